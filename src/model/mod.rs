@@ -1,0 +1,11 @@
+//! Plain types that every layer may know.
+
+mod error;
+mod game;
+mod job;
+mod settings;
+
+pub use error::{Error, ErrorKind, Result};
+pub use game::Game;
+pub use job::{Job, Progress};
+pub use settings::Settings;

@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Game;
+
+/// Everything that the user can configure, after flags and variables are resolved.
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// Explicit PoB folders. Either may hold either game.
+    pub pob_path: Option<PathBuf>,
+    pub pob2_path: Option<PathBuf>,
+    pub builds_path: Option<PathBuf>,
+    /// Our downloads, caches and database.
+    pub data_dir: PathBuf,
+    pub json: bool,
+    /// Engines of one game that a scan may use, the main one included.
+    pub workers: usize,
+    pub offline: bool,
+    pub fast_paths: bool,
+    pub redis_url: Option<String>,
+    /// A loopback server that stands in for every online service: `https://HOST/PATH` is requested
+    /// as `MIRROR/HOST/PATH`.
+    pub mirror: Option<url::Url>,
+    /// How long one engine request may run before its thread is abandoned.
+    pub engine_timeout: Duration,
+    /// The most that one Lua state may allocate, in bytes.
+    pub engine_memory: usize,
+}
+
+impl Settings {
+    /// The defaults, with `data_dir` as the data folder.
+    pub fn new(data_dir: PathBuf) -> Self {
+        Self {
+            pob_path: None,
+            pob2_path: None,
+            builds_path: None,
+            data_dir,
+            json: false,
+            workers: 1,
+            offline: false,
+            fast_paths: true,
+            redis_url: None,
+            mirror: None,
+            engine_timeout: Duration::from_secs(40),
+            engine_memory: 2 << 30,
+        }
+    }
+
+    pub fn explicit_pob_path(&self, game: Game) -> Option<&PathBuf> {
+        match game {
+            Game::Poe1 => self.pob_path.as_ref(),
+            Game::Poe2 => self.pob2_path.as_ref(),
+        }
+    }
+}
