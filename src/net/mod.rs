@@ -1,1 +1,148 @@
-//! Placeholder.
+//! The one HTTP client. Every request of the program passes through here.
+
+mod hosts;
+mod request;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use reqwest::header::{AUTHORIZATION, LOCATION};
+use reqwest::{Method, StatusCode};
+use url::Url;
+
+pub(crate) use self::request::{Reply, Request};
+use crate::model::{Error, ErrorKind, Result, Settings};
+
+const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_REDIRECTS: usize = 5;
+
+#[derive(Clone)]
+pub struct Client {
+    inner: Arc<Inner>,
+}
+
+struct Inner {
+    offline: bool,
+    mirror: Option<Url>,
+    /// Built on first use: loading the system's certificates would slow every start.
+    http: OnceLock<Result<reqwest::Client>>,
+}
+
+impl Client {
+    pub fn new(settings: &Settings) -> Self {
+        let inner = Inner { offline: settings.offline, mirror: settings.mirror.clone(), http: OnceLock::new() };
+        Self { inner: Arc::new(inner) }
+    }
+
+    /// Fails when `--offline` is set. `purpose` starts the message: "Downloading Path of Building".
+    pub(crate) fn require_online(&self, purpose: &str) -> Result<()> {
+        if self.inner.offline {
+            let message = format!("{purpose} needs the network, and this server is offline (--offline).");
+            return Err(Error::new(ErrorKind::Offline, message));
+        }
+        Ok(())
+    }
+
+    /// Makes the request and returns the reply, whatever its status.
+    pub(crate) async fn send(&self, request: &Request) -> Result<Reply> {
+        self.require_online(&format!("Reaching {}", request.host()))?;
+        let timed_out = || Err(timed_out(request.host()));
+        tokio::time::timeout(request.timeout, self.follow_redirects(request.clone()))
+            .await
+            .unwrap_or_else(|_| timed_out())
+    }
+
+    async fn follow_redirects(&self, mut request: Request) -> Result<Reply> {
+        let first_host = request.host().to_owned();
+        if !hosts::is_known(&request.url) {
+            return Err(Error::network(format!("{first_host} is not one of the sites that this program contacts.")));
+        }
+        for _ in 0..=MAX_REDIRECTS {
+            let reply = self.exchange(&request).await?;
+            let location = reply.header(LOCATION.as_str()).filter(|_| reply.status.is_redirection());
+            let Some(target) = location.and_then(|location| request.url.join(location).ok()) else {
+                return Ok(reply);
+            };
+            if !hosts::is_known(&target) {
+                let target = target.origin().ascii_serialization();
+                return Err(Error::network(format!(
+                    "{first_host} redirected to {target}, which is not one of the sites that this program contacts."
+                )));
+            }
+            if target.host() != request.url.host() {
+                request.headers.remove(AUTHORIZATION);
+            }
+            if !matches!(reply.status, StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT) {
+                (request.method, request.body) = (Method::GET, None);
+            }
+            request.url = target;
+        }
+        Err(Error::network(format!("{first_host} redirects in a circle. Try again later.")))
+    }
+
+    async fn exchange(&self, request: &Request) -> Result<Reply> {
+        let host = request.host();
+        let mut builder =
+            self.http()?.request(request.method.clone(), self.address(&request.url)).headers(request.headers.clone());
+        if let Some(body) = &request.body {
+            builder = builder.body(body.clone());
+        }
+        let mut response = builder.send().await.map_err(|error| unreachable(host, &error))?;
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|error| unreachable(host, &error))? {
+            if body.len() + chunk.len() > request.max_bytes {
+                let limit = request.max_bytes >> 20;
+                return Err(Error::network(format!("{host} sent more than the limit of {limit} MB.")));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(Reply { host: host.to_owned(), status: response.status(), headers: response.headers().clone(), body })
+    }
+
+    /// Where a request for `url` really goes: there, or to the mirror.
+    fn address(&self, url: &Url) -> String {
+        match &self.inner.mirror {
+            Some(mirror) => {
+                format!("{}/{}", mirror.as_str().trim_end_matches('/'), &url[url::Position::BeforeHost..])
+            }
+            None => url.to_string(),
+        }
+    }
+
+    fn http(&self) -> Result<&reqwest::Client> {
+        let built = self.inner.http.get_or_init(|| {
+            // An error only means that a provider is installed already.
+            #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM")]
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            let mut builder = reqwest::Client::builder()
+                .user_agent(USER_AGENT)
+                .connect_timeout(CONNECT_TIMEOUT)
+                .read_timeout(STALL_TIMEOUT)
+                .redirect(reqwest::redirect::Policy::none());
+            if self.inner.mirror.is_some() {
+                builder = builder.no_proxy().tls_certs_only([]);
+            }
+            builder.build().map_err(|error| Error::network(format!("HTTPS is not available: {}.", root_cause(&error))))
+        });
+        built.as_ref().map_err(Error::clone)
+    }
+}
+
+fn timed_out(host: &str) -> Error {
+    Error::network(format!("{host} timed out. Check your connection, or try again later."))
+}
+
+fn unreachable(host: &str, error: &reqwest::Error) -> Error {
+    if error.is_timeout() {
+        return timed_out(host);
+    }
+    let cause = root_cause(error);
+    Error::network(format!("Could not reach {host} ({cause}). Check your connection, or try again later."))
+}
+
+/// The innermost error. The outer ones repeat the address, which may hold an account name.
+fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}

@@ -1,1 +1,3 @@
-//! Placeholder.
+//! The online services, a module for each.
+
+pub mod share;
