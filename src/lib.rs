@@ -4,3 +4,4 @@ pub mod install;
 pub mod model;
 pub mod net;
 pub mod online;
+mod store;

@@ -5,6 +5,8 @@ mod folder;
 mod installer;
 mod manifest;
 mod places;
+#[cfg(test)]
+mod tests;
 mod user_data;
 
 use std::fmt;

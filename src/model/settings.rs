@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Game;
+use super::{Game, OnlineSettings};
 
 /// Everything that the user can configure, after flags and variables are resolved.
 #[derive(Debug, Clone)]
@@ -21,6 +21,7 @@ pub struct Settings {
     /// A loopback server that stands in for every online service: `https://HOST/PATH` is requested
     /// as `MIRROR/HOST/PATH`.
     pub mirror: Option<url::Url>,
+    pub online: OnlineSettings,
     /// How long one engine request may run before its thread is abandoned.
     pub engine_timeout: Duration,
     /// The most that one Lua state may allocate, in bytes.
@@ -41,6 +42,7 @@ impl Settings {
             fast_paths: true,
             redis_url: None,
             mirror: None,
+            online: OnlineSettings::default(),
             engine_timeout: Duration::from_secs(40),
             engine_memory: 2 << 30,
         }

@@ -1,19 +1,33 @@
 //! The one HTTP client. Every request of the program passes through here.
 
+mod bucket;
+mod cached;
 mod hosts;
+mod limiter;
 mod request;
+#[cfg(test)]
+pub(crate) mod tests;
 
+use std::collections::HashMap;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use reqwest::header::{AUTHORIZATION, LOCATION};
 use reqwest::{Method, StatusCode};
+use serde::Serialize;
 use url::Url;
 
-pub(crate) use self::request::{Reply, Request};
+use self::bucket::Feedback;
+pub(crate) use self::cached::Fetched;
+pub use self::limiter::LimitUse;
+use self::limiter::Limiter;
+pub(crate) use self::request::{Reply, Request, changed_format, json};
 use crate::model::{Error, ErrorKind, Result, Settings};
+use crate::store::{Cache, Store, Tier};
 
-const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
+const PRODUCT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;
@@ -26,14 +40,76 @@ pub struct Client {
 struct Inner {
     offline: bool,
     mirror: Option<Url>,
+    timeout: Duration,
+    contact: Option<String>,
     /// Built on first use: loading the system's certificates would slow every start.
     http: OnceLock<Result<reqwest::Client>>,
+    store: Store,
+    limiter: Limiter,
+    cache: Cache,
+    turns: parking_lot::Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+    counters: Counters,
+}
+
+#[derive(Default)]
+struct Counters {
+    requests: AtomicU64,
+    /// By tier.
+    hits: [AtomicU64; 3],
+    misses: AtomicU64,
+    stale_served: AtomicU64,
+}
+
+/// This process's use of the network so far.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Usage {
+    pub requests: u64,
+    pub memory_hits: u64,
+    pub redis_hits: u64,
+    pub disk_hits: u64,
+    pub cache_misses: u64,
+    pub stale_served: u64,
+    pub rate_limits: Vec<LimitUse>,
 }
 
 impl Client {
     pub fn new(settings: &Settings) -> Self {
-        let inner = Inner { offline: settings.offline, mirror: settings.mirror.clone(), http: OnceLock::new() };
+        let store = Store::new(settings);
+        let inner = Inner {
+            offline: settings.offline,
+            mirror: settings.mirror.clone(),
+            timeout: settings.online.timeout,
+            contact: settings.online.contact.clone(),
+            http: OnceLock::new(),
+            limiter: Limiter::new(store.clone()),
+            cache: Cache::new(store.clone()),
+            store,
+            turns: parking_lot::Mutex::default(),
+            counters: Counters::default(),
+        };
         Self { inner: Arc::new(inner) }
+    }
+
+    pub fn usage(&self) -> Usage {
+        let counters = &self.inner.counters;
+        let hits = |tier: Tier| counters.hits[tier as usize].load(Relaxed);
+        Usage {
+            requests: counters.requests.load(Relaxed),
+            memory_hits: hits(Tier::Memory),
+            redis_hits: hits(Tier::Redis),
+            disk_hits: hits(Tier::Disk),
+            cache_misses: counters.misses.load(Relaxed),
+            stale_served: counters.stale_served.load(Relaxed),
+            rate_limits: self.inner.limiter.usage(),
+        }
+    }
+
+    /// `product`, followed by the user's contact if they gave one.
+    pub(crate) fn user_agent(&self, product: &str) -> String {
+        let printable = |text: &str| text.chars().filter(|c| (' '..='~').contains(c)).collect::<String>();
+        let contact = self.inner.contact.as_deref().map(|contact| format!(" (contact: {})", printable(contact)));
+        format!("{product}{}", contact.unwrap_or_default())
     }
 
     /// Fails when `--offline` is set. `purpose` starts the message: "Downloading Path of Building".
@@ -45,13 +121,26 @@ impl Client {
         Ok(())
     }
 
-    /// Makes the request and returns the reply, whatever its status.
+    /// Makes the request. Any status but a success is an error.
+    pub(crate) async fn fetch(&self, request: &Request) -> Result<Reply> {
+        request.check(self.send(request).await?)
+    }
+
+    /// Makes the request within the rate limit, and returns the reply whatever its status.
     pub(crate) async fn send(&self, request: &Request) -> Result<Reply> {
         self.require_online(&format!("Reaching {}", request.host()))?;
-        let timed_out = || Err(timed_out(request.host()));
-        tokio::time::timeout(request.timeout, self.follow_redirects(request.clone()))
-            .await
-            .unwrap_or_else(|_| timed_out())
+        let endpoint = hosts::endpoint(&request.url);
+        if let Some(endpoint) = endpoint {
+            self.inner.limiter.acquire(endpoint).await?;
+        }
+        self.inner.counters.requests.fetch_add(1, Relaxed);
+        let timeout = request.timeout.unwrap_or(self.inner.timeout);
+        let result = tokio::time::timeout(timeout, self.follow_redirects(request.clone())).await;
+        let result = result.unwrap_or_else(|_| Err(timed_out(request.host())));
+        if let Some(endpoint) = endpoint {
+            self.inner.limiter.learn(endpoint, &result.as_ref().map_or(Feedback::NO_REPLY, Feedback::of)).await;
+        }
+        result
     }
 
     async fn follow_redirects(&self, mut request: Request) -> Result<Reply> {
@@ -117,7 +206,7 @@ impl Client {
             #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM")]
             let _ = rustls::crypto::ring::default_provider().install_default();
             let mut builder = reqwest::Client::builder()
-                .user_agent(USER_AGENT)
+                .user_agent(self.user_agent(PRODUCT))
                 .connect_timeout(CONNECT_TIMEOUT)
                 .read_timeout(STALL_TIMEOUT)
                 .redirect(reqwest::redirect::Policy::none());

@@ -1,12 +1,15 @@
 //! Sites where players share build codes.
 
 mod recognise;
+#[cfg(test)]
+mod tests;
+mod upload;
 
 use std::fmt;
 
 use reqwest::StatusCode;
-use url::Url;
 
+pub(crate) use self::upload::{UploadSite, upload};
 use crate::model::{Error, Game, Result};
 use crate::net::{Client, Request};
 
@@ -41,7 +44,7 @@ impl Link {
     /// The build code behind the link.
     pub async fn download(&self, client: &Client) -> Result<String> {
         const WAY_OUT: &str = "Open the link in a browser and paste the build code itself.";
-        let url = Url::parse(&self.raw_address()).map_err(|error| Error::internal(error.to_string()))?;
+        let url = super::address(&self.raw_address(), &[])?;
         let reply = client.send(&Request::get(url)).await.map_err(|error| error.and(WAY_OUT))?;
         if matches!(reply.status, StatusCode::NOT_FOUND | StatusCode::GONE) {
             return Err(Error::input(format!(

@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{Link, Site};
 use crate::model::Game::{Poe1, Poe2};
-use crate::model::{Error, Result};
+use crate::model::{Error, Game, Result};
 
 const MAX_LENGTH: usize = 4096;
 const MAX_ID_LENGTH: usize = 100;
@@ -93,7 +93,7 @@ fn redirect_target(url: &Url) -> Option<String> {
     addresses_in(&target).pop()
 }
 
-fn protocol_link(game: crate::model::Game, rest: &str) -> Result<Link> {
+fn protocol_link(game: Game, rest: &str) -> Result<Link> {
     let rest = rest.split(['?', '#']).next().unwrap_or_default();
     let parts: Vec<&str> = rest.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
     let [name, id] = parts[..] else {
@@ -144,7 +144,7 @@ fn web_link(url: &Url) -> Result<Link> {
     with_id(site, id)
 }
 
-fn with_id(site: Site, id: &str) -> Result<Link> {
+pub(super) fn with_id(site: Site, id: &str) -> Result<Link> {
     let id = percent_decode_str(id).decode_utf8_lossy();
     match id.split_once(':') {
         Some((user, id)) if site == Site::Pobbin => user_paste(user, id),

@@ -1,0 +1,50 @@
+//! What outlives a process or is shared between several: SQLite, and Redis when it is configured.
+
+mod cache;
+mod database;
+mod redis;
+#[cfg(test)]
+pub(crate) mod tests;
+
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+pub(crate) use self::cache::{Cache, Entry, Tier};
+use self::database::Database;
+pub(crate) use self::redis::Redis;
+use crate::model::{Error, Result, Settings};
+
+/// Cheap to make and to clone: nothing is opened before its first use.
+#[derive(Clone)]
+pub(crate) struct Store {
+    database: Arc<Database>,
+    redis: Option<Arc<Redis>>,
+}
+
+impl Store {
+    pub fn new(settings: &Settings) -> Self {
+        Self {
+            database: Arc::new(Database::at(settings.data_dir.join(database::FILE_NAME))),
+            redis: settings.redis_url.clone().map(|url| Arc::new(Redis::at(url))),
+        }
+    }
+
+    /// Runs `work` on the database, off the async threads.
+    pub async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut rusqlite::Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let database = self.database.clone();
+        let task = tokio::task::spawn_blocking(move || database.run(work));
+        task.await.map_err(|error| Error::internal(error.to_string()))?
+    }
+
+    pub fn redis(&self) -> Option<&Redis> {
+        self.redis.as_deref()
+    }
+}
+
+/// Wall-clock time, the only clock that processes share.
+pub(crate) fn now_ms() -> i64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as i64)
+}

@@ -1,0 +1,78 @@
+//! A Redis that may be away at any time. Callers get `None` then, and carry on without it.
+
+use std::time::{Duration, Instant};
+
+use redis::aio::MultiplexedConnection;
+use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, RedisResult};
+use tokio::sync::Mutex;
+
+const CONNECT_TIMEOUT: Duration = Duration::from_millis(500);
+const RESPONSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a Redis that failed is left alone, so that an outage does not slow every call.
+const REST: Duration = Duration::from_secs(5);
+
+pub(crate) struct Redis {
+    url: String,
+    state: Mutex<State>,
+}
+
+enum State {
+    Unused,
+    Up(MultiplexedConnection),
+    Down(Instant),
+}
+
+impl Redis {
+    pub(super) fn at(url: String) -> Self {
+        Self { url, state: Mutex::new(State::Unused) }
+    }
+
+    /// The key for `name`. The number is the version of everything that we keep in Redis.
+    pub fn key(name: &str) -> String {
+        format!("pathofbuilding-mcp:1:{name}")
+    }
+
+    /// The command's result, or `None` if Redis is away.
+    pub async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Option<T> {
+        let mut connection = self.connection().await?;
+        match command.query_async(&mut connection).await {
+            Ok(value) => Some(value),
+            Err(error) => {
+                *self.state.lock().await = gone(&error);
+                None
+            }
+        }
+    }
+
+    /// Sets `key` to `new` only if it still holds `old`. The empty string stands for no value.
+    pub async fn swap(&self, key: &str, old: &str, new: &str, keep: Duration) -> Option<bool> {
+        const SCRIPT: &str = "if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end \
+            redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) return 1";
+        self.query(redis::cmd("EVAL").arg(SCRIPT).arg(1).arg(key).arg(old).arg(new).arg(keep.as_millis() as u64)).await
+    }
+
+    async fn connection(&self) -> Option<MultiplexedConnection> {
+        let mut state = self.state.lock().await;
+        match &*state {
+            State::Up(connection) => return Some(connection.clone()),
+            State::Down(since) if since.elapsed() < REST => return None,
+            State::Down(_) | State::Unused => {}
+        }
+        let connection = self.connect().await;
+        *state = connection.as_ref().map_or_else(gone, |connection| State::Up(connection.clone()));
+        connection.ok()
+    }
+
+    async fn connect(&self) -> RedisResult<MultiplexedConnection> {
+        let config = AsyncConnectionConfig::new()
+            .set_connection_timeout(Some(CONNECT_TIMEOUT))
+            .set_response_timeout(Some(RESPONSE_TIMEOUT));
+        redis::Client::open(self.url.as_str())?.get_multiplexed_async_connection_with_config(&config).await
+    }
+}
+
+fn gone(error: &redis::RedisError) -> State {
+    // Only the category: the address may hold a password.
+    tracing::warn!(cause = error.category(), "Redis is not available; going on without it");
+    State::Down(Instant::now())
+}
