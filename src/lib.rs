@@ -1,7 +1,18 @@
 //! Path of Building, run headlessly behind MCP. `docs/architecture.md` has the code map.
+//!
+//! [`App`] runs tools by name, exactly as the MCP server and the command line do.
 
-pub mod install;
-pub mod model;
-pub mod net;
-pub mod online;
+mod cli;
+mod engine;
+mod install;
+mod model;
+mod net;
+mod online;
+mod server;
 mod store;
+mod tools;
+mod workspace;
+
+pub use cli::run;
+pub use model::{Error, ErrorKind, Game, Job, OnlineSettings, Progress, Settings};
+pub use tools::{App, Reply, tool_reference};

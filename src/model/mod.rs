@@ -1,13 +1,32 @@
 //! Plain types that every layer may know.
 
+pub mod code;
+pub mod document;
+mod edit;
 mod error;
 mod game;
 mod job;
+pub mod names;
 mod online_settings;
+pub mod paths;
+mod revision;
 mod settings;
 
+pub use document::Document;
+pub use edit::*;
 pub use error::{Error, ErrorKind, Result};
 pub use game::Game;
 pub use job::{Job, Progress};
 pub use online_settings::OnlineSettings;
+pub use revision::{DAMAGE_TYPES, DPS, MainSkill, Points, Revision, RevisionId, Stats, Summary};
 pub use settings::Settings;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+pub(crate) fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

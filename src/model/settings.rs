@@ -13,6 +13,10 @@ pub struct Settings {
     /// Our downloads, caches and database.
     pub data_dir: PathBuf,
     pub json: bool,
+    /// The names of the toolsets to offer; empty for all.
+    pub toolsets: Vec<String>,
+    /// Nothing writes a file of the user's or uploads.
+    pub read_only: bool,
     /// Engines of one game that a scan may use, the main one included.
     pub workers: usize,
     pub offline: bool,
@@ -37,6 +41,8 @@ impl Settings {
             builds_path: None,
             data_dir,
             json: false,
+            toolsets: Vec::new(),
+            read_only: false,
             workers: 1,
             offline: false,
             fast_paths: true,

@@ -1,0 +1,47 @@
+-- The engine's one entry point: calls `require("bridge.<module>").<function>(build, args)`.
+
+local files = require("host.files")
+local host = require("host.init")
+local session = require("bridge.session")
+
+---@class Reply
+---@field value any
+---@field failure Failure? An expected failure, worded for the caller
+---@field crash string? The message of any other error
+---@field traceback string?
+---@field retire boolean? This Lua state must not be used again
+
+---@param problem any
+---@return Reply
+local function describe(problem)
+	if type(problem) == "table" and problem.is_failure then
+		return { failure = problem }
+	end
+	return { crash = tostring(problem), traceback = debug.traceback("", 2), retire = true }
+end
+
+---@param method string
+---@param args table
+---@param revision integer? The build that the method needs
+---@param read_xml fun(): string Its text, fetched only if the engine holds another
+---@return Reply
+return function(method, args, revision, read_xml)
+	local ok, result = xpcall(function()
+		if revision then
+			session.hold(revision, read_xml)
+		end
+		local module, name = method:match("^(.+)%.([%w_]+)$")
+		return require("bridge." .. module)[name](session.build, args)
+	end, describe)
+
+	if host.out_of_memory then
+		return { crash = "not enough memory", retire = true }
+	elseif files.unloaded_jewel_table then
+		return { failure = session.missing_jewel_table(files.unloaded_jewel_table), retire = true }
+	elseif ok then
+		return { value = result }
+	end
+	-- After a load that failed half way, PoB fails later loads too.
+	result.retire = result.retire or session.broken
+	return result
+end

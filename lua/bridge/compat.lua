@@ -1,0 +1,274 @@
+-- Where the two games, or generations of PoB, differ. Detects features, never versions.
+
+local core = require("bridge.core")
+
+local M = {}
+
+---@param fn function
+---@param name string
+---@return any
+function M.upvalue(fn, name)
+	for index = 1, math.huge do
+		local found, value = debug.getupvalue(fn, index)
+		if not found or found == name then
+			return value
+		end
+	end
+end
+
+---@param method function
+---@return string[] names Its parameters after `self`
+function M.parameters(method)
+	local names = {}
+	for index = 2, debug.getinfo(method, "u").nparams do
+		names[index - 1] = debug.getlocal(method, index)
+	end
+	return names
+end
+
+---Calls a method whose parameters differ between versions, matching them by name.
+---@param object table
+---@param method string
+---@param named table<string, any>
+---@return any ...
+function M.call_by_name(object, method, named)
+	local parameters, values = M.parameters(object[method]), {}
+	for index, name in ipairs(parameters) do
+		values[index] = named[name]
+	end
+	return object[method](object, unpack(values, 1, #parameters))
+end
+
+---@return boolean
+function M.has_named_constructors()
+	return type(rawget(common.classes.ControlHost, "ControlHost")) == "function"
+end
+
+---Makes an object of one of PoB's classes.
+---@param class string
+---@return any
+function M.new(class, ...)
+	if M.has_named_constructors() then
+		local object = _G.new(class)
+		object[class](object, ...)
+		return object
+	end
+	return _G.new(class, ...)
+end
+
+---@type table<string, any>
+local modules = {}
+
+---One of PoB's modules, such as "Modules/ConfigOptions": the very one that PoB uses, where it shares them.
+---@param path string
+---@return any
+function M.module(path)
+	modules[path] = modules[path] or package.loaded[path:gsub("/", ".")] or _G.LoadModule(path)
+	return modules[path]
+end
+
+---One of PoB's classes, loaded if need be, for wrapping its methods.
+---@param name string
+---@return table<string, any>
+function M.class(name)
+	if not common.classes[name] then
+		if M.has_named_constructors() then
+			require("Classes." .. name)
+		else
+			_G.LoadModule("Classes/" .. name)
+		end
+	end
+	return common.classes[name]
+end
+
+---@param build Build
+---@return table<string, any>
+function M.config_set(build)
+	return build.configTab.configSets[build.configTab.activeConfigSetId]
+end
+
+---The custom modifier lines in force.
+---@param build Build
+---@return string[]
+function M.custom_mods(build)
+	local set, lines = M.config_set(build), {}
+	local function add(text)
+		for line in (text or ""):gmatch("[^\r\n]+") do
+			lines[#lines + 1] = core.plain(line) ~= "" and core.plain(line) or nil
+		end
+	end
+	for _, block in ipairs(set.customModsList or {}) do
+		add(block.enabled ~= false and block.text or nil)
+	end
+	-- Where there are blocks, the old field counts only while they are empty.
+	add(not lines[1] and set.input.customMods or nil)
+	return lines
+end
+
+local OUR_BLOCK = "Assistant"
+
+---Adds custom modifier lines to the active config set. The caller rebuilds the mod list.
+---@param build Build
+---@param text string
+---@return fun() revert
+function M.add_custom_mods(build, text)
+	local set = M.config_set(build)
+	local holder, field = set.input, "customMods"
+	local blocks, added_block = set.customModsList, false
+	if blocks then
+		holder, field = blocks[#blocks], "text"
+		if not (holder and holder.title == OUR_BLOCK and holder.enabled) then
+			holder, added_block = { title = OUR_BLOCK, enabled = true }, true
+			table.insert(blocks, holder)
+		end
+	end
+	local before = holder[field]
+	holder[field] = before and before:find("%S") and before .. "\n" .. text or text
+	return function()
+		holder[field] = before
+		if added_block then
+			table.remove(blocks)
+		end
+	end
+end
+
+---Replaces all custom modifiers of the active config set. The caller rebuilds the mod list.
+---@param build Build
+---@param text string
+function M.set_custom_mods(build, text)
+	local set = M.config_set(build)
+	set.input.customMods = nil
+	if set.customModsList then
+		wipeTable(set.customModsList)
+	end
+	if text:find("%S") then
+		M.add_custom_mods(build, text)
+	end
+end
+
+---Replaces a spec's allocation; whatever `changes` leaves out stays as it is.
+---@param spec Spec
+---@param changes table<string, any> By PoB's parameter names: hashList, masteryEffects, weaponSets and so on
+function M.import_nodes(spec, changes)
+	local weapon_sets = {}
+	for id, node in pairs(spec.allocNodes) do
+		weapon_sets[id] = node.allocMode ~= 0 and node.allocMode or nil
+	end
+	local current = {
+		classId = spec.curClassId,
+		ascendClassId = spec.curAscendClassId,
+		secondaryAscendClassId = spec.curSecondaryAscendClassId or 0,
+		hashList = core.sorted_keys(spec.allocNodes),
+		weaponSets = weapon_sets,
+		hashOverrides = spec.hashOverrides,
+		-- PoB wipes its own table before reading the one passed.
+		masteryEffects = copyTable(spec.masterySelections),
+	}
+	M.call_by_name(spec, "ImportFromNodeList", setmetatable(changes, { __index = current }))
+end
+
+---@param skill Skill
+---@return table<string, boolean>
+function M.skill_flags(skill)
+	local stat_set = skill.activeEffect.statSet or skill.activeEffect.statSetCalcs
+	return skill.skillFlags or stat_set and stat_set.skillFlags or {}
+end
+
+---The selectable parts (PoE1) or stat sets (PoE2) of a skill, and the one in use.
+---@param skill Skill
+---@return string[] names, integer selected
+function M.skill_parts(skill)
+	local effect, gem = skill.activeEffect.grantedEffect, skill.activeEffect.srcInstance or {}
+	if effect.parts and effect.parts[2] then
+		return core.map(effect.parts, function(part)
+			return part.name
+		end), gem.skillPart or 1
+	elseif effect.statSets and effect.statSets[2] then
+		return core.map(effect.statSets, function(set)
+			return set.label
+		end),
+			gem.statSet and gem.statSet[effect.id] or 1
+	end
+	return {}, 1
+end
+
+---The level and the quest points at the start of each act.
+---@param build Build
+---@return { level: integer, questPoints: integer }[]?
+function M.acts(build)
+	return build.acts or M.upvalue(build.EstimatePlayerProgress, "acts")
+end
+
+---@class Points
+---@field used integer
+---@field available integer At the build's level; with an automatic level, at level 100
+---@field ascendancy_used integer
+---@field ascendancy_available integer
+---@field weapon_set_1_used integer?
+---@field weapon_set_2_used integer?
+---@field weapon_set_available integer?
+
+local ASCENDANCY_POINTS = 8
+
+---@param build Build
+---@param level integer?
+---@return Points
+function M.points(build, level)
+	level = level or build.characterLevelAutoMode and 100 or build.characterLevel
+	local used, ascendancy_used, _, _, set_1, set_2 = build.spec:CountAllocNodes()
+	local output = build.calcsTab.mainOutput
+	local quest_points = 0
+	for _, act in ipairs(M.acts(build) or {}) do
+		quest_points = level >= act.level and act.questPoints or quest_points
+	end
+	return {
+		-- One point buys a passive in each weapon set.
+		used = used - math.min(set_1 or 0, set_2 or 0),
+		available = level - 1 + quest_points + (output.ExtraPoints or 0),
+		ascendancy_used = ascendancy_used,
+		ascendancy_available = ASCENDANCY_POINTS,
+		weapon_set_1_used = set_1,
+		weapon_set_2_used = set_2,
+		weapon_set_available = set_1 and quest_points + (output.PassivePointsToWeaponSetPoints or 0),
+	}
+end
+
+---What the bridge relies on, as paths from the globals or from the build.
+-- stylua: ignore
+local NEEDS = {
+	"data.gems", "data.itemBases", "data.itemMods", "data.skills", "itemLib.applyRange", "modLib.parseMod",
+	"main.uniqueDB", "treeVersions", "wipeGlobalCache",
+	"build.SaveDB", "build.EstimatePlayerProgress", "build.RefreshStatList", "build.SyncLoadouts",
+	"build.controls.warnings.lines", "build.calcsTab.BuildOutput", "build.calcsTab.GetMiscCalculator",
+	"build.calcsTab.calcs.initEnv", "build.calcsTab.calcs.perform", "build.calcsTab.calcs.calcFullDPS",
+	"build.configTab.BuildModList", "build.configTab.configSets", "build.itemsTab.AddItem",
+	"build.itemsTab.IsItemValidForSlot", "build.itemsTab.PopulateSlots", "build.itemsTab.orderedSlots",
+	"build.skillsTab.ProcessSocketGroup", "build.skillsTab.skillSets", "build.spec.AllocNode",
+	"build.spec.CountAllocNodes", "build.spec.DeallocNode", "build.spec.ImportFromNodeList", "build.treeTab.specList",
+}
+
+---Which conventions this PoB follows, and which of our needs it does not meet.
+---@param build Build
+---@return { conventions: string[], missing: string[] }
+function M.features(build)
+	local missing = core.map(NEEDS, function(path)
+		local value = setmetatable({ build = build }, { __index = _G })
+		for key in path:gmatch("[^.]+") do
+			value = type(value) == "table" and value[key] or nil
+		end
+		return not value and path or nil
+	end)
+	if missing[1] then
+		return { conventions = {}, missing = missing }
+	end
+	return {
+		conventions = {
+			M.has_named_constructors() and "named constructors" or "positional constructors",
+			package.loaded["Modules.ConfigOptions"] and "modules by require" or "modules by LoadModule",
+			M.config_set(build).customModsList and "custom modifier blocks" or "one custom modifier field",
+		},
+		missing = { not M.acts(build) and "the table of quest points" or nil },
+	}
+end
+
+return M

@@ -1,0 +1,142 @@
+-- Reads the Configuration tab.
+
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+
+local M = {}
+
+local TYPES = { check = "boolean", list = "choice", text = "text", float = "number" }
+
+---@type table[]?
+local options
+
+---PoB's options that hold a value, each with the `section` that it stands in.
+---@return table[]
+function M.options()
+	if not options then
+		local section
+		options = core.map(compat.module("Modules/ConfigOptions"), function(option)
+			section = option.section or section
+			return option.var and setmetatable({ section = section }, { __index = option })
+		end)
+	end
+	return options
+end
+
+---@param option table
+---@return string
+function M.label(option)
+	local label = type(option.label) == "string" and core.plain(option.label):gsub(":$", "") or ""
+	return label ~= "" and label or option.var
+end
+
+---@param option table
+---@param value any
+---@return string
+local function choice_label(option, value)
+	for _, choice in ipairs(option.list or {}) do
+		if choice.val == value then
+			return core.plain(choice.label)
+		end
+	end
+	return tostring(value)
+end
+
+---The option's value, if the build sets it to something other than PoB's default.
+---@param build Build
+---@param option table
+---@return any
+function M.changed_value(build, option)
+	local value = compat.config_set(build).input[option.var]
+	local default = build.configTab:GetDefaultState(option.var, type(value))
+	if value == default or (default == nil and not value) or option.var == "customMods" then
+		return nil
+	end
+	return value
+end
+
+---Whether PoB's window would offer the option for this build, were it not set.
+---@param build Build
+---@param option table
+---@return boolean
+function M.applies(build, option)
+	local control, input = build.configTab.varControls[option.var], compat.config_set(build).input
+	if not control then
+		return true
+	end
+	local value = input[option.var]
+	input[option.var] = nil
+	local shown = control:GetProperty("shown")
+	input[option.var] = value
+	return not not shown
+end
+
+---@param build Build
+---@return string
+function M.enemy(build)
+	local kind = compat.config_set(build).input.enemyIsBoss
+	for _, option in ipairs(M.options()) do
+		if option.var == "enemyIsBoss" and kind and kind ~= "None" then
+			return ("%s, level %d"):format(choice_label(option, kind), build.calcsTab.mainEnv.enemyLevel)
+		end
+	end
+	return ("Normal monster, level %d"):format(build.calcsTab.mainEnv.enemyLevel)
+end
+
+---One short phrase for each setting that the numbers rest on.
+---@param build Build
+---@return string[]
+function M.assumptions(build)
+	local phrases = core.map(M.options(), function(option)
+		local value = M.changed_value(build, option)
+		if value == nil or option.var == "enemyIsBoss" or not M.applies(build, option) then
+			return nil
+		end
+		local label = M.label(option):gsub("%?$", "")
+		if option.type == "check" then
+			return label .. (value and "? yes" or "? no")
+		end
+		return ("%s: %s"):format(label, choice_label(option, value):gsub("%s+", " "))
+	end)
+	for _, line in ipairs(compat.custom_mods(build)) do
+		table.insert(phrases, "Custom modifier: " .. line)
+	end
+	return phrases
+end
+
+---@param build Build
+---@param option table
+---@return table
+local function describe(build, option)
+	local set = compat.config_set(build)
+	local value = set.input[option.var]
+	if value == nil then
+		value = set.placeholder[option.var]
+	end
+	return {
+		key = option.var,
+		label = M.label(option),
+		section = option.section,
+		type = TYPES[option.type] or "integer",
+		value = value,
+		changed = M.changed_value(build, option) ~= nil,
+		applies = M.applies(build, option),
+		choices = core.map(option.list or {}, function(choice)
+			return { value = choice.val, label = core.plain(choice.label) }
+		end),
+	}
+end
+
+---@param build Build
+---@return { enemy: string, custom_mods: string[], options: table[] }
+function M.list(build)
+	return {
+		enemy = M.enemy(build),
+		custom_mods = compat.custom_mods(build),
+		options = core.map(M.options(), function(option)
+			return option.var ~= "customMods" and describe(build, option)
+		end),
+	}
+end
+
+return M

@@ -1,0 +1,94 @@
+-- Small helpers that every bridge module uses.
+
+local native = require("native")
+
+local M = {}
+
+---@class Failure
+---@field is_failure true
+---@field message string
+---@field missing string[]? Data that PoB lacks, relative to its script folder
+
+---@param template string
+---@return Failure
+function M.failure(template, ...)
+	return { is_failure = true, message = template:format(...) }
+end
+
+---Ends the call with a message for the caller. Users' text goes in the arguments, never the template.
+---@param template string
+function M.fail(template, ...)
+	error(M.failure(template, ...), 0)
+end
+
+---@param problem any What `pcall` caught
+---@return boolean
+function M.is_failure(problem)
+	return type(problem) == "table" and problem.is_failure == true
+end
+
+---A sentence, with a leading space, that names the candidates most like `name`; empty if none is.
+---@param name string
+---@param candidates string[]
+---@return string
+function M.suggest(name, candidates)
+	local closest = native.closest(name, candidates, 5)
+	return closest[1] and (" Closest: %s."):format(table.concat(closest, ", ")) or ""
+end
+
+---The form in which names are compared: no case, spacing or punctuation.
+---@param name string
+---@return string
+function M.fold(name)
+	return (name:lower():gsub("[%s%p]", ""):gsub("\226\128[\152\153]", ""))
+end
+
+---Text without colour codes or surrounding space.
+---@param text string
+---@return string
+function M.plain(text)
+	return StripEscapes(text):match("^%s*(.*%S)") or ""
+end
+
+---@generic K
+---@param map table<K, any>
+---@return K[]
+function M.sorted_keys(map)
+	local keys = {}
+	for key in pairs(map) do
+		keys[#keys + 1] = key
+	end
+	table.sort(keys)
+	return keys
+end
+
+---Applies `transform` to a list, leaving out nil and false results.
+---@generic T, R
+---@param list T[]
+---@param transform fun(entry: T, index: integer): R?
+---@return R[]
+function M.map(list, transform)
+	local results = {}
+	for index, entry in ipairs(list) do
+		results[#results + 1] = transform(entry, index) or nil
+	end
+	return results
+end
+
+---The first few of `names`, saying how many more there are.
+---@param names string[]
+---@param limit integer
+---@return string
+function M.some(names, limit)
+	local shown = table.concat(names, ", ", 1, math.min(limit, #names))
+	return #names > limit and ("%s and %d more"):format(shown, #names - limit) or shown
+end
+
+---@param count number
+---@param noun string
+---@return string
+function M.counted(count, noun)
+	return ("%g %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+return M

@@ -1,0 +1,108 @@
+-- PoB writes into its shared skill data while it calculates, so one build would change the numbers
+-- of the next. This records that data and puts it back.
+
+local compat = require("bridge.compat")
+
+local M = {}
+
+---@alias Record table<table, table> Shallow copies, by the table that each was taken from
+
+---Every skill's own fields and stat maps, as they were at boot.
+---@type Record
+local pristine = {}
+
+---The level tables of the skills in use. Those of all skills would take longer to copy than a load.
+---@type Record
+local levels = {}
+
+---@type table[]
+local skills = {}
+
+---@param record Record
+---@param subject table?
+local function remember(record, subject)
+	if subject and not record[subject] then
+		local copy = {}
+		for key, value in next, subject do
+			copy[key] = value
+		end
+		record[subject] = copy
+	end
+end
+
+---@param record Record
+local function put_back(record)
+	for subject, copy in pairs(record) do
+		for key in next, subject do
+			if copy[key] == nil then
+				rawset(subject, key, nil)
+			end
+		end
+		for key, value in pairs(copy) do
+			rawset(subject, key, value)
+		end
+	end
+end
+
+---@param skill table?
+local function remember_levels(skill)
+	if skill and skill.levels and not levels[skill.levels] then
+		remember(levels, skill.levels)
+		for _, level in pairs(skill.levels) do
+			remember(levels, level)
+		end
+	end
+end
+
+---Call once, before any build is loaded.
+function M.record()
+	for _, skill in pairs(data.skills) do
+		table.insert(skills, skill)
+		remember(pristine, skill)
+		remember(pristine, skill.statMap)
+		for _, stat_set in ipairs(skill.statSets or {}) do
+			remember(pristine, stat_set)
+			remember(pristine, stat_set.statMap)
+		end
+	end
+
+	-- Every skill passes through here before it is calculated.
+	local tab = compat.class("SkillsTab")
+	local process = tab.ProcessSocketGroup
+	tab.ProcessSocketGroup = function(self, group, ...)
+		for _, gem in ipairs(group.gemList) do
+			remember_levels(data.skills[gem.skillId])
+			for _, skill in ipairs((data.gems[gem.gemId] or {}).grantedEffectList or {}) do
+				remember_levels(skill)
+			end
+		end
+		return process(self, group, ...)
+	end
+end
+
+---Call before each load.
+function M.restore()
+	put_back(pristine)
+	put_back(levels)
+	levels = {}
+	-- PoB2 keeps radius jewels' mods here by socket, and reads a stale entry once.
+	wipeGlobalCache()
+end
+
+---An item that grants a support marks it for good. Call this before trying items in a what-if.
+---@return fun() unmark Takes back the marks made since
+function M.watch_granted_supports()
+	local marked = {}
+	for index, skill in ipairs(skills) do
+		marked[index] = skill.fromItem or false
+	end
+	return function()
+		for index, skill in ipairs(skills) do
+			if skill.fromItem and not marked[index] then
+				skill.fromItem = nil
+			end
+		end
+	end
+end
+
+return M

@@ -1,0 +1,89 @@
+-- Makes revisions: the XML of a build with PoB's numbers for it.
+
+local compat = require("bridge.compat")
+local config = require("bridge.config")
+local core = require("bridge.core")
+local items = require("bridge.items")
+local losses = require("bridge.losses")
+local session = require("bridge.session")
+local sets = require("bridge.sets")
+local skills = require("bridge.skills")
+local stats = require("bridge.stats")
+local warnings = require("bridge.warnings")
+
+local M = {}
+
+---@param build Build
+---@return string?
+local function flasks_in_use(build)
+	local worn, active = 0, 0
+	for _, slot in ipairs(items.existing_slots(build)) do
+		if slot.controls.activate and items.in_slot(build, slot) then
+			worn, active = worn + 1, active + (slot.active and 1 or 0)
+		end
+	end
+	local what = build.itemsTab.slots["Charm 1"] and "Flasks and charms" or "Flasks"
+	return worn > 0 and ("%s active: %d of %d"):format(what, active, worn) or nil
+end
+
+---@param build Build
+---@return table
+local function summarise(build)
+	local spec, loadouts = build.spec, sets.loadouts(build)
+	local assumptions = config.assumptions(build)
+	local flasks = flasks_in_use(build)
+	if flasks then
+		table.insert(assumptions, 1, flasks)
+	end
+	return {
+		class = spec.curClassName,
+		ascendancy = spec.curAscendClassId ~= 0 and spec.curAscendClassName or nil,
+		secondary_ascendancy = (spec.curSecondaryAscendClassId or 0) ~= 0 and spec.curSecondaryAscendClassName or nil,
+		level = build.characterLevel,
+		automatic_level = build.characterLevelAutoMode == true,
+		tree_version = spec.treeVersion,
+		points = compat.points(build),
+		main_skill = skills.main_skill(build),
+		dps = stats.dps(build.calcsTab.mainEnv),
+		enemy = config.enemy(build),
+		assumptions = assumptions,
+		loadouts = core.map(loadouts, function(loadout)
+			return #loadouts > 1 and loadout.name .. (loadout.active and " (active)" or "")
+		end),
+	}
+end
+
+---Describes the build as it was just loaded, and tags the engine with the new revision.
+---@param build Build
+---@param revision integer
+---@return table
+function M.snapshot(build, revision)
+	local summary = summarise(build)
+	local numbers = stats.all(build.calcsTab.mainOutput)
+	numbers.DPS = numbers[summary.dps.metric] or 0
+	local snapshot = {
+		xml = session.save(build),
+		stats = numbers,
+		summary = summary,
+		warnings = warnings.list(build),
+		losses = losses.list(build),
+	}
+	session.tag(revision)
+	return snapshot
+end
+
+---@param build Build
+---@param args { xml: string?, revision: integer } Without `xml`, an empty build
+---@return table
+function M.open(build, args)
+	session.load(args.xml)
+	return M.snapshot(build, args.revision)
+end
+
+---@param build Build
+---@return string
+function M.notes(build)
+	return core.plain(build.notesTab.controls.edit.buf)
+end
+
+return M

@@ -1,0 +1,231 @@
+-- The life of the one build that an engine holds: boot, load, recalculate, save.
+
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+local fast = require("bridge.fast.init")
+local files = require("host.files")
+local host = require("host.init")
+local leaks = require("bridge.leaks")
+
+local M = {}
+
+---PoB reuses this one object for every build.
+---@type Build
+M.build = nil
+
+---True while a load is under way, and so after one that failed.
+M.broken = false
+
+---The revision that the build equals, if any.
+---@type integer?
+local held = nil
+
+---What is worked out from the build and must go when it changes.
+---@type table<string, any>
+local derived = {}
+
+---PoB reports errors in a prompt or a popup, and carries on.
+---@return string?
+local function take_complaint()
+	local popup = main and main.popups and main.popups[1]
+	local complaint = launch.promptMsg or popup and popup.title
+	launch.promptMsg = nil
+	return complaint and core.plain(complaint):gsub("%s*Press Enter/Escape.*", ""):gsub("%s+", " ") or nil
+end
+
+---@param versions string[]
+local function require_trees(versions)
+	local absent, seen = {}, {}
+	for _, version in ipairs(versions) do
+		if not treeVersions[version] then
+			core.fail(
+				"This build uses passive tree %s, which Path of Building %s does not know: its newest is %s. "
+					.. "Update Path of Building, or run `pathofbuilding-mcp setup`.",
+				version:sub(1, 40),
+				launch.versionNumber,
+				latestTreeVersion
+			)
+		elseif not seen[version] and not files.exists("TreeData/" .. version .. "/tree.lua") then
+			table.insert(absent, version)
+		end
+		seen[version] = true
+	end
+	if absent[1] then
+		local failure = core.failure(
+			"This build uses passive tree %s, whose data is missing from this copy of Path of Building. "
+				.. "Update or reinstall Path of Building, or convert the build to the latest tree there.",
+			table.concat(absent, ", ")
+		)
+		failure.missing = core.map(absent, function(version)
+			return "TreeData/" .. version .. "/"
+		end)
+		error(failure, 0)
+	end
+end
+
+---@param name string The table's file name, such as GloriousVanity
+---@return Failure
+function M.missing_jewel_table(name)
+	local failure = core.failure(
+		"This needs the timeless jewel table for %s, which is missing or incomplete in this copy of "
+			.. "Path of Building (Data/TimelessJewelData). Update or reinstall Path of Building.",
+		(name:gsub("(%l)(%u)", "%1 %2"))
+	)
+	failure.missing = { "Data/TimelessJewelData/" .. name }
+	return failure
+end
+
+function M.boot()
+	host.install()
+	fast.before_launch()
+	dofile("Launch.lua")
+	launch.CheckForUpdate = function() end
+	launch:OnInit()
+	local complaint = take_complaint()
+	if complaint then
+		error(complaint, 0)
+	end
+	main.disableDevAutoSave = true
+	M.build = main.modes.BUILD
+
+	local load_tree = main.LoadTree
+	main.LoadTree = function(self, version)
+		require_trees({ version })
+		return load_tree(self, version)
+	end
+
+	leaks.record()
+	fast.after_launch()
+	-- PoB's own setting lets the heap grow to four times what is in use.
+	collectgarbage("setpause", 200)
+end
+
+---Call before changing the build, so that the next request loads its revision afresh.
+function M.release()
+	held, derived = nil, {}
+end
+
+---A value that is worked out once for the build as it stands.
+---@generic T
+---@param key string
+---@param compute fun(): T
+---@return T
+function M.derived(key, compute)
+	if derived[key] == nil then
+		derived[key] = compute()
+	end
+	return derived[key]
+end
+
+---@param build Build
+local function calculate(build)
+	wipeGlobalCache()
+	build.outputRevision = (build.outputRevision or 0) + 1
+	build.buildFlag = false
+	build.calcsTab:BuildOutput()
+	build:RefreshStatList()
+end
+
+---PoB adjusts an automatic level, and counts points for its warnings, only while drawing.
+---@param build Build
+local function settle_level(build)
+	local level = build.characterLevel
+	build:EstimatePlayerProgress()
+	if build.characterLevel ~= level then
+		calculate(build)
+		build:EstimatePlayerProgress()
+	end
+end
+
+---Brings PoB's output, and the skills that items and passives grant, up to date after edits.
+---@param build Build
+function M.recalculate(build)
+	M.release()
+	build.configTab:BuildModList()
+	calculate(build)
+	settle_level(build)
+end
+
+---@param xml string? Without one, an empty build
+function M.load(xml)
+	local versions = {}
+	for version in (xml or ""):gmatch("<Spec%s[^>]-treeVersion=[\"']([^\"']*)") do
+		table.insert(versions, version)
+	end
+	require_trees(versions)
+
+	M.release()
+	M.broken = true
+	leaks.restore()
+	local build = M.build
+	-- The last argument accepts PoB's offer to convert a build from before game version 3.0.
+	main:SetMode("BUILD", false, "Build", xml, true)
+	fast.open_build(function()
+		launch:OnFrame()
+	end)
+	local complaint = take_complaint()
+	if complaint or main.newMode or main.mode ~= "BUILD" or not build.calcsTab.mainOutput then
+		core.fail(
+			"Path of Building %s could not open this build: %s. If the build opens in a newer Path of Building, update this one.",
+			launch.versionNumber,
+			(complaint or "it gave no numbers"):sub(1, 300)
+		)
+	end
+	settle_level(build)
+	M.broken = false
+end
+
+---Marks the build, as it stands, as this revision.
+---@param revision integer
+function M.tag(revision)
+	held = revision
+end
+
+---@param revision integer
+---@param read_xml fun(): string
+function M.hold(revision, read_xml)
+	if held ~= revision then
+		M.load(read_xml())
+		held = revision
+	end
+end
+
+---@param build Build
+---@return string
+function M.save(build)
+	return build:SaveDB("build") or error(take_complaint() or "the build could not be saved")
+end
+
+---Saves and loads again, so that the numbers are those that an export would give.
+---@param build Build
+function M.reload(build)
+	M.load(M.save(build))
+end
+
+---Waits for PoB's unique and rare item databases, which it builds over many frames.
+function M.finish_item_databases()
+	while main.onFrameFuncs.LoadItems do
+		main.onFrameFuncs.LoadItems()
+	end
+end
+
+---For work that needs PoB's tabs but no build in particular.
+---@return Build
+function M.any_build()
+	if not M.build.spec then
+		M.load(nil)
+	end
+	return M.build
+end
+
+---Loads the revision that came with the call, ahead of need.
+function M.warm() end
+
+---@return { version: string, latest_tree: string, conventions: string[], missing: string[], fast_paths: string[] }
+function M.about()
+	local about = compat.features(M.any_build()) --[[@as table]]
+	about.version, about.latest_tree, about.fast_paths = launch.versionNumber, latestTreeVersion, fast.active
+	return about
+end
+
+return M

@@ -1,0 +1,114 @@
+-- Reads socket groups and gems.
+
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+local sets = require("bridge.sets")
+
+local M = {}
+
+---@param gem Gem
+---@return table? effect What the gem grants, if PoB knows the gem
+function M.effect(gem)
+	return gem.gemData and gem.gemData.grantedEffect or gem.grantedEffect
+end
+
+---@param gem Gem
+---@return string
+function M.gem_name(gem)
+	local name = gem.gemData and gem.gemData.name or gem.grantedEffect and gem.grantedEffect.name or gem.nameSpec
+	return core.plain(name ~= "" and name or gem.skillId or "")
+end
+
+---Why PoB leaves a gem out of its calculation, if it does.
+---@param group Group
+---@param gem Gem
+---@return string?
+function M.gem_problem(group, gem)
+	local effect = M.effect(gem)
+	if not effect then
+		return M.gem_name(gem) ~= "" and "unknown to this Path of Building, or not supported by it" or nil
+	elseif effect.support and gem.enabled and group.enabled and group.slotEnabled ~= false and gem.displayEffect then
+		if gem.displayEffect.superseded then
+			return "superseded by another support"
+		elseif gem.displayEffect.isSupporting and not next(gem.displayEffect.isSupporting) then
+			return "supports none of the linked skills"
+		end
+	end
+	return nil
+end
+
+---@param group Group
+---@return string
+function M.group_name(group)
+	local names = core.map(group.displaySkillList or {}, function(skill)
+		return skill.activeEffect.grantedEffect.name
+	end)
+	return names[1] and table.concat(names, ", ") or core.plain(group.displayLabel or group.label or "")
+end
+
+---@param build Build
+---@return table?
+function M.main_skill(build)
+	local env = build.calcsTab.mainEnv
+	local skill = env.player.mainSkill
+	local parts, selected = compat.skill_parts(skill)
+	return {
+		name = skill.activeEffect.grantedEffect.name,
+		group = skill.socketGroup and build.mainSocketGroup,
+		part = parts[selected],
+		minion = env.minion and env.minion.minionData.name,
+		minion_skill = env.minion and env.minion.mainSkill.activeEffect.grantedEffect.name,
+		supports = core.map(skill.effectList, function(effect)
+			return effect.grantedEffect.support and not effect.grantedEffect.hidden and effect.grantedEffect.name
+		end),
+	}
+end
+
+---@param build Build
+---@param group Group
+---@param index integer
+---@return table
+local function describe_group(build, group, index)
+	local shown = group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
+	local label = core.plain(group.label or "")
+	return {
+		group = index,
+		name = M.group_name(group),
+		label = label ~= "" and label or nil,
+		slot = group.slot,
+		granted_by = group.source and core.plain(group.sourceItem and group.sourceItem.name or group.source),
+		main = index == build.mainSocketGroup or nil,
+		disabled = not group.enabled or nil,
+		on_other_weapon_set = group.slotEnabled == false or nil,
+		in_full_dps = group.includeInFullDPS or nil,
+		parts = shown and compat.skill_parts(shown) or {},
+		gems = core.map(group.gemList, function(gem, gem_index)
+			local effect = M.effect(gem)
+			return M.gem_name(gem) ~= ""
+				and {
+					index = gem_index,
+					name = M.gem_name(gem),
+					level = gem.level or 1,
+					quality = gem.quality or 0,
+					support = effect and effect.support or nil,
+					disabled = not gem.enabled or nil,
+					count = gem.count ~= 1 and gem.count or nil,
+					problem = M.gem_problem(group, gem),
+				}
+		end),
+	}
+end
+
+---@param build Build
+---@return table
+function M.list(build)
+	return {
+		main_skill = M.main_skill(build),
+		skill_sets = sets.list(build, { kind = "skill_set" }),
+		groups = core.map(build.skillsTab.socketGroupList, function(group, index)
+			return describe_group(build, group, index)
+		end),
+	}
+end
+
+return M

@@ -1,0 +1,168 @@
+-- What is wrong with a build: PoB's own warnings, and those that it leaves to the player to notice.
+
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+local items = require("bridge.items")
+local skills = require("bridge.skills")
+local stats = require("bridge.stats")
+
+local M = {}
+
+---@alias Warn fun(template: string, ...: any)
+
+---PoB's warnings that ours repeat with figures.
+local REPLACED = { "^You do not meet the", "^Your unreserved", "^You have too many passive points" }
+
+local ATTRIBUTES =
+	{ { "Str", "Strength" }, { "Dex", "Dexterity" }, { "Int", "Intelligence" }, { "Omni", "Omniscience" } }
+
+---@param build Build
+---@param warn Warn
+local function from_pob(build, warn)
+	local lines = core.map(build.controls.warnings.lines, function(line)
+		local replaced = core.map(REPLACED, function(pattern)
+			return line:find(pattern)
+		end)[1]
+		return not replaced and core.plain(line):gsub("%.$", "")
+	end)
+	table.sort(lines)
+	for _, line in ipairs(lines) do
+		warn("%s.", line)
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function resistances(build, warn)
+	local output = build.calcsTab.mainOutput
+	for _, element in ipairs({ "Fire", "Cold", "Lightning" }) do
+		local value, missing = output[element .. "Resist"], output["Missing" .. element .. "Resist"] or 0
+		if missing > 0 then
+			warn("%s resistance is %g%%, under its cap of %g%%.", element, value, value + missing)
+		end
+	end
+	if (output.ChaosResist or 0) < 0 and (output.ChaosMaximumHitTaken or 0) < math.huge then
+		warn("Chaos resistance is negative: %g%%.", output.ChaosResist)
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function requirements(build, warn)
+	local output = build.calcsTab.mainOutput
+	for _, attribute in ipairs(ATTRIBUTES) do
+		local key, name = attribute[1], attribute[2]
+		local have, need, source = output[key] or 0, output["Req" .. key] or 0, output["Req" .. key .. "Item"] or {}
+		if need > have then
+			local needer = source.sourceItem and source.sourceItem.name
+				or source.sourceGem and skills.gem_name(source.sourceGem)
+				or "the support gems"
+			warn("%s requirement not met: %g of %g, for %s.", name, have, need, needer)
+		end
+	end
+	if build.characterLevelAutoMode then
+		return
+	end
+	local too_high = core.map(items.existing_slots(build), function(slot)
+		local item = items.in_slot(build, slot)
+		local level = item and item.requirements and item.requirements.level or 0
+		return level > build.characterLevel and ("%s (%d)"):format(slot.slotName, level)
+	end)
+	if too_high[1] then
+		warn("Level %d is too low for the items in: %s.", build.characterLevel, core.some(too_high, 6))
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function reservation(build, warn)
+	local output = build.calcsTab.mainOutput
+	if (output.LifeUnreserved or 1) <= 0 then
+		warn("Life is over-reserved: %g unreserved, and at least 1 is needed.", output.LifeUnreserved)
+	end
+	for _, pool in ipairs({ "Mana", "Spirit" }) do
+		local unreserved = output[pool .. "Unreserved"] or 0
+		if unreserved < 0 then
+			warn("%s is over-reserved by %g, of %g.", pool, -unreserved, output[pool])
+		end
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function points(build, warn)
+	local spent = compat.points(build)
+	if spent.used > spent.available then
+		local level = build.characterLevelAutoMode and 100 or build.characterLevel
+		warn("Too many passive points: %d used, and level %d gives %d.", spent.used, level, spent.available)
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function gems(build, warn)
+	for index, group in ipairs(build.skillsTab.socketGroupList) do
+		for _, gem in ipairs(group.gemList) do
+			local problem = group.enabled and gem.enabled and skills.gem_problem(group, gem)
+			if problem then
+				warn("Gem %s in group %d has no effect: %s.", skills.gem_name(gem), index, problem)
+			end
+		end
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function unsupported_mods(build, warn)
+	local count = 0
+	local slots = core.map(items.existing_slots(build), function(slot)
+		local item = not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot)
+		local lines = item and #items.unsupported_lines(item) or 0
+		count = count + lines
+		return lines > 0 and slot.slotName
+	end)
+	if count > 0 then
+		local what = core.counted(count, "item modifier")
+		warn("PoB does not calculate %s, in: %s. get_items lists them.", what, core.some(slots, 8))
+	end
+	for _, line in ipairs(compat.custom_mods(build)) do
+		local mods, extra = modLib.parseMod(line)
+		if not mods or extra then
+			warn('PoB does not understand the custom modifier "%s".', line)
+		end
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function damage(build, warn)
+	local env = build.calcsTab.mainEnv
+	local skill, full_dps = env.player.mainSkill, env.player.output.FullDPS or 0
+	local name = skill.activeEffect.grantedEffect.name
+	if not skill.socketGroup then
+		warn("The build has no main skill, so its DPS is that of a default attack.")
+	elseif compat.skill_flags(skill).disable then
+		warn("The main skill, %s, is disabled: %s.", name, core.plain(skill.disableReason or "PoB gives no reason"))
+	elseif not stats.main_skill_deals_damage(env) then
+		local way_out = full_dps > 0 and "DPS is the build's Full DPS" or "choose another with set_main_skill"
+		warn("The main skill, %s, deals no damage; %s.", name, way_out)
+	elseif full_dps > 0 and not stats.full_dps_includes_main_skill(env) then
+		warn("Full DPS leaves out the main skill, %s.", name)
+	end
+end
+
+local CHECKS = { damage, resistances, requirements, reservation, points, from_pob, gems, unsupported_mods }
+
+---@param build Build
+---@return string[]
+function M.list(build)
+	local warnings = {}
+	for _, check in ipairs(CHECKS) do
+		check(build, function(template, ...)
+			table.insert(warnings, template:format(...))
+		end)
+	end
+	return warnings
+end
+
+return M

@@ -1,0 +1,18 @@
+---@meta native
+
+---What src/engine/native.rs gives to Lua. Paths are relative to PoB's script folder.
+---@class Native
+---@field fast_paths boolean
+---@field exists fun(path: string): boolean
+---@field read fun(path: string): string?
+---@field list fun(folder: string): { name: string, modified: number, is_folder: boolean }[]
+---@field load fun(path: string): function?, string? Compiles a script
+---@field load_library fun(path: string): function?, string? The same, from PoB's folder of Lua libraries
+---@field compile fun(text: string, name: string): function?, string? Through the bytecode cache
+---@field inflate fun(bytes: string): string?, string?
+---@field deflate fun(bytes: string, gzip: boolean?): string
+---@field now fun(): number Milliseconds since boot
+---@field closest fun(name: string, candidates: string[], limit: integer): string[]
+local native
+
+return native

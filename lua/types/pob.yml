@@ -1,0 +1,29 @@
+# PoB's globals, for selene. `new` and `LoadModule` are left out on purpose: they differ between
+# generations of PoB, so only bridge/compat.lua may reach them.
+---
+globals:
+  bit: { any: true }
+  buildSites: { any: true }
+  calcLib: { any: true }
+  colorCodes: { any: true }
+  common: { any: true }
+  copyTable: { any: true }
+  data: { any: true }
+  GlobalCache: { any: true }
+  isValueInArray: { any: true }
+  itemLib: { any: true }
+  jit: { any: true }
+  KeywordFlag: { any: true }
+  latestTreeVersion: { any: true }
+  launch: { any: true }
+  liveTargetVersion: { any: true }
+  main: { any: true }
+  ModFlag: { any: true }
+  modLib: { any: true }
+  round: { any: true }
+  SkillType: { any: true }
+  StripEscapes: { any: true }
+  treeVersionList: { any: true }
+  treeVersions: { any: true }
+  wipeGlobalCache: { any: true }
+  wipeTable: { any: true }

@@ -1,0 +1,131 @@
+//! The command line: arguments, settings and terminal output.
+
+mod doctor;
+mod options;
+mod review;
+mod setup;
+mod terminal;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{Parser, Subcommand};
+use serde_json::{Value, json};
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use self::options::Options;
+use self::terminal::{Bar, print};
+use crate::model::paths::user_path;
+use crate::model::{Error, Game, Result};
+use crate::server;
+use crate::tools::App;
+use crate::workspace::source;
+
+/// Path of Building for AI assistants. Without a command, serves MCP on stdio.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a build's review
+    Review {
+        /// A share code, share link, XML or file; - reads stdin
+        source: String,
+    },
+    /// Run one tool
+    Call {
+        tool: String,
+        /// The arguments as a JSON object; @FILE reads a file, and - stdin
+        #[arg(value_name = "JSON")]
+        arguments: Option<String>,
+        /// Load this build first
+        #[arg(long, value_name = "SOURCE")]
+        build: Option<String>,
+    },
+    /// Download or update Path of Building, and print the client configuration
+    Setup {
+        /// Only this game
+        #[arg(long)]
+        game: Option<Game>,
+    },
+    /// Say what was found, where it was looked for, and what to do next
+    Doctor,
+}
+
+/// The whole program.
+pub fn run() -> ExitCode {
+    let Cli { command, options } = Cli::parse();
+    start_logging(options.log.unwrap_or(if command.is_none() { LevelFilter::INFO } else { LevelFilter::ERROR }));
+    let outcome = options.settings().and_then(App::new).and_then(|app| {
+        let runtime = tokio::runtime::Runtime::new().map_err(|error| Error::internal(error.to_string()))?;
+        let outcome = runtime.block_on(execute(command, app.clone()));
+        // Nothing waits for the engines: freeing a Lua state is slow, and a stuck one never ends.
+        std::mem::forget(app);
+        runtime.shutdown_background();
+        outcome
+    });
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn start_logging(level: LevelFilter) {
+    // Libraries log whole messages, which hold builds.
+    let ours_only = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    let to_stderr = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_ansi(false).with_target(false);
+    tracing_subscriber::registry().with(to_stderr).with(ours_only).init();
+}
+
+async fn execute(command: Option<Command>, app: Arc<App>) -> Result<()> {
+    match command {
+        None => server::serve_stdio(app).await,
+        Some(Command::Review { source }) => review::run(&app, &or_stdin(source)?).await,
+        Some(Command::Call { tool, arguments, build }) => call(&app, &tool, arguments, build).await,
+        Some(Command::Setup { game }) => setup::run(&app, game).await,
+        Some(Command::Doctor) => doctor::run(&app).await,
+    }
+}
+
+fn or_stdin(argument: String) -> Result<String> {
+    if argument == "-" { source::read_all(std::io::stdin(), "stdin") } else { Ok(argument) }
+}
+
+async fn call(app: &Arc<App>, tool: &str, arguments: Option<String>, build: Option<String>) -> Result<()> {
+    app.tool(tool)?;
+    let text = match arguments {
+        Some(argument) if argument.starts_with('@') => source::read_text(&user_path(&argument[1..]))?,
+        Some(argument) => or_stdin(argument)?,
+        None => json!({}).to_string(),
+    };
+    // cmd.exe passes single quotes on.
+    let arguments: Value = serde_json::from_str(text.trim().trim_matches('\'')).map_err(|error| {
+        Error::input(format!("The arguments are not JSON: {error}. If the shell drops quotes, pass them as @FILE."))
+    })?;
+    let bar = Bar::new();
+    if let Some(source) = build {
+        app.workspace.load(&or_stdin(source)?, &bar.job()).await?;
+    }
+    let reply = app.call(tool, arguments, bar.job()).await?;
+    drop(bar);
+    print(&reply.text);
+    if let Some(png) = reply.png {
+        let path = app.settings.data_dir.join(format!("{tool}.png"));
+        std::fs::create_dir_all(&app.settings.data_dir)
+            .and_then(|()| std::fs::write(&path, png))
+            .map_err(|error| Error::internal(format!("Could not write {}: {error}.", path.display())))?;
+        eprintln!("The picture is at {}", path.display());
+    }
+    Ok(())
+}

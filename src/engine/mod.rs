@@ -1,0 +1,50 @@
+//! Runs PoB: Lua states on their own threads, behind plain data. The only place that names `mlua`.
+
+mod bytecode;
+mod native;
+mod pool;
+mod vm;
+mod worker;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use self::pool::Pool;
+pub use self::worker::{Engine, Watchdog};
+use crate::model::Revision;
+
+/// One call of a bridge function.
+#[derive(Clone)]
+pub struct Request {
+    /// `module.function`, for a module under `lua/bridge/`.
+    method: &'static str,
+    args: Arc<Value>,
+    /// The build that the function sees. The engine loads it first unless it holds it already.
+    revision: Option<Arc<Revision>>,
+}
+
+impl Request {
+    pub fn new(method: &'static str, args: impl Serialize) -> Self {
+        let args = serde_json::to_value(args).expect("bridge arguments are plain data");
+        Self { method, args: Arc::new(args), revision: None }
+    }
+
+    #[must_use]
+    pub fn on(mut self, revision: &Arc<Revision>) -> Self {
+        self.revision = Some(revision.clone());
+        self
+    }
+
+    /// Equal for requests that ask the same of the same build.
+    fn fingerprint(&self) -> u64 {
+        let mut args = Value::clone(&self.args);
+        if let Some(fields) = args.as_object_mut() {
+            // The number for the revision to be made differs from one try to the next.
+            fields.remove("revision");
+        }
+        let xml = self.revision.as_ref().map_or("", |revision| &revision.xml);
+        xxhash_rust::xxh3::xxh3_64(format!("{}{args}{xml}", self.method).as_bytes())
+    }
+}

@@ -1,0 +1,120 @@
+//! One Lua state with PoB booted in it.
+
+use std::path::PathBuf;
+
+use mlua::serde::{DeserializeOptions, SerializeOptions};
+use mlua::{Function, Lua, LuaOptions, LuaSerdeExt, StdLib, Table};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{Request, native};
+use crate::install::Install;
+use crate::model::{Error, ErrorKind, Result};
+
+/// Read from disk in debug builds, embedded in release builds.
+#[derive(rust_embed::Embed)]
+#[folder = "lua"]
+struct Scripts;
+
+/// All that it takes to boot a state.
+pub struct Blueprint {
+    pub install: Install,
+    pub fast_paths: bool,
+    pub bytecode_dir: Option<PathBuf>,
+    pub memory_limit: usize,
+}
+
+pub struct Vm {
+    lua: Lua,
+    dispatch: Function,
+    /// Set when the state can no longer be trusted and must be replaced.
+    pub retired: bool,
+}
+
+#[derive(Deserialize)]
+struct Failure {
+    message: String,
+    missing: Option<Vec<PathBuf>>,
+}
+
+impl Vm {
+    pub fn boot(blueprint: &Blueprint) -> Result<Self> {
+        let mut vm = Self::new(blueprint).map_err(|error| crashed(&error.to_string()))?;
+        vm.call::<()>(&Request::new("session.boot", ())).map_err(|error| {
+            let install = &blueprint.install;
+            let message = format!(
+                "Path of Building {} in {} did not start. {error} Run `pathofbuilding-mcp doctor`.",
+                install.version,
+                install.script_dir.display()
+            );
+            Error::engine(message)
+        })?;
+        Ok(vm)
+    }
+
+    fn new(blueprint: &Blueprint) -> mlua::Result<Self> {
+        // SAFETY: beyond the safe libraries this opens `debug`, with which the compatibility layer
+        // reads parameter names, and `ffi`. Only PoB's code and ours run here; builds arrive as data.
+        let lua = unsafe { Lua::unsafe_new_with(StdLib::ALL, LuaOptions::default()) };
+        lua.set_memory_limit(blueprint.memory_limit)?;
+        lua.register_module("native", native::module(&lua, blueprint)?)?;
+
+        let package: Table = lua.globals().get("package")?;
+        let preloaded: Function = package.get::<Table>("loaders")?.get(1)?;
+        package.set("loaders", [preloaded, lua.create_function(|lua, name: String| own_module(lua, &name))?])?;
+        let dispatch = lua.load("return require('bridge')").eval()?;
+        Ok(Self { lua, dispatch, retired: false })
+    }
+
+    pub fn call<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
+        // Stays set if the call panics or fails outside the dispatcher's care.
+        self.retired = true;
+        self.dispatch(request).unwrap_or_else(|error| Err(crashed(&error.to_string())))
+    }
+
+    fn dispatch<T: DeserializeOwned>(&mut self, request: &Request) -> mlua::Result<Result<T>> {
+        let lua = &self.lua;
+        let nil_for_absent = SerializeOptions::new()
+            .serialize_none_to_null(false)
+            .serialize_unit_to_null(false)
+            .set_array_metatable(false);
+        let args = lua.to_value_with(&*request.args, nil_for_absent)?;
+        let revision = request.revision.as_ref();
+        let reply: Table = lua.scope(|scope| {
+            let read_xml = scope.create_function(|lua, ()| lua.create_string(revision.map_or("", |held| &held.xml)))?;
+            self.dispatch.call((request.method, args, revision.map(|held| held.id.0), read_xml))
+        })?;
+        self.retired = reply.get("retire")?;
+
+        if let Some(message) = reply.get::<Option<mlua::LuaString>>("crash")? {
+            // The message may quote a build; the traceback only names code.
+            tracing::warn!(method = request.method, traceback = reply.get::<Option<String>>("traceback")?, "Lua error");
+            return Ok(Err(crashed(&message.to_string_lossy())));
+        }
+        if let Some(Failure { message, missing }) = lua.from_value(reply.get("failure")?)? {
+            return Ok(Err(Error::new(missing.map_or(ErrorKind::Input, ErrorKind::MissingData), message)));
+        }
+        // The options matter only to untyped results, where Lua leaves the order and kind of a table open.
+        let options = DeserializeOptions::new().sort_keys(true).encode_empty_tables_as_array(true);
+        let value = mlua::serde::Deserializer::new_with_options(reply.get("value")?, options);
+        Ok(serde_path_to_error::deserialize(value)
+            .map_err(|error| Error::internal(format!("{} gave an unexpected result: {error}", request.method))))
+    }
+
+    pub fn memory(&self) -> usize {
+        self.lua.used_memory()
+    }
+}
+
+fn own_module(lua: &Lua, name: &str) -> mlua::Result<Option<Function>> {
+    let path = format!("{}.lua", name.replace('.', "/"));
+    Scripts::get(&path).map(|file| lua.load(&*file.data).set_name(format!("@lua/{path}")).into_function()).transpose()
+}
+
+fn crashed(message: &str) -> Error {
+    if message.contains("not enough memory") {
+        return Error::engine("Path of Building ran out of memory on this call.");
+    }
+    let first_line: String = message.lines().next().unwrap_or_default().chars().take(400).collect();
+    Error::engine(format!("Path of Building hit an error: {}.", first_line.trim_end_matches('.')))
+}

@@ -1,0 +1,153 @@
+//! An engine: a thread that owns a Lua state, and the watchdog that gives up on it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use tokio::sync::oneshot;
+
+use super::Request;
+use super::vm::{Blueprint, Vm};
+use crate::model::{Error, Result};
+
+/// Each abandoned thread keeps a core busy until the process ends.
+const MAX_ABANDONED: usize = 2;
+const STACK_SIZE: usize = 16 << 20;
+
+/// Shared by all engines of a process.
+pub struct Watchdog {
+    timeout: Duration,
+    /// The fingerprint of each request that got stuck.
+    stuck: Mutex<Vec<u64>>,
+}
+
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    blueprint: Arc<Blueprint>,
+    watchdog: Arc<Watchdog>,
+    /// How long the state may stay unused before it is freed.
+    idle_limit: Duration,
+    /// Held for the length of a request. The lock is fair, so a call waits for one slice of a scan at most.
+    thread: tokio::sync::Mutex<Option<mpsc::Sender<Task>>>,
+    /// The Lua heap after the last request; 0 without a state.
+    memory: Arc<AtomicUsize>,
+}
+
+type Task = Box<dyn FnOnce(&mut Option<Vm>) + Send>;
+
+impl Watchdog {
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, stuck: Mutex::default() }
+    }
+
+    fn admit(&self, request: &Request) -> Result<()> {
+        let stuck = self.stuck.lock();
+        if stuck.len() >= MAX_ABANDONED {
+            Err(Error::engine(
+                "Path of Building got stuck twice, so no more calculations are run. Open builds can still be \
+                 read and exported. Restart the server.",
+            ))
+        } else if !stuck.is_empty() && stuck.contains(&request.fingerprint()) {
+            Err(Error::engine("Path of Building got stuck on this same input before, so it is not tried again."))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn abandon(&self, request: &Request) -> Error {
+        tracing::error!(method = request.method, "engine abandoned");
+        self.stuck.lock().push(request.fingerprint());
+        Error::engine(format!(
+            "Path of Building did not finish within {} s, so the call was given up and its engine replaced.",
+            self.timeout.as_secs()
+        ))
+    }
+}
+
+impl Engine {
+    /// Costs nothing until its first request.
+    pub(super) fn new(blueprint: Arc<Blueprint>, watchdog: Arc<Watchdog>, idle_limit: Duration) -> Self {
+        Self(Arc::new(Shared { blueprint, watchdog, idle_limit, thread: Default::default(), memory: Arc::default() }))
+    }
+
+    /// Runs a bridge function after the requests already waiting. If the caller goes away, a request
+    /// that has begun still runs to its end under the watchdog.
+    pub async fn call<T: DeserializeOwned + Send + 'static>(&self, request: Request) -> Result<T> {
+        let (answer, answered) = oneshot::channel();
+        let shared = self.0.clone();
+        tokio::spawn(async move {
+            let mut thread = shared.thread.lock().await;
+            if !answer.is_closed() {
+                let _ = answer.send(shared.run(&mut thread, request).await);
+            }
+        });
+        answered.await.unwrap_or_else(|_| Err(Error::cancelled()))
+    }
+
+    /// The size of the Lua heap in bytes, if PoB is running.
+    pub fn memory(&self) -> Option<usize> {
+        Some(self.0.memory.load(Ordering::Relaxed)).filter(|&bytes| bytes > 0)
+    }
+}
+
+impl Shared {
+    async fn run<T: DeserializeOwned + Send + 'static>(
+        &self,
+        thread: &mut Option<mpsc::Sender<Task>>,
+        request: Request,
+    ) -> Result<T> {
+        self.watchdog.admit(&request)?;
+        let tasks = match thread {
+            Some(tasks) => tasks,
+            None => thread.insert(self.spawn()?),
+        };
+        let (answer, answered) = oneshot::channel();
+        let (blueprint, memory, sent) = (self.blueprint.clone(), self.memory.clone(), request.clone());
+        let _ = tasks.send(Box::new(move |state| {
+            let result = match state {
+                Some(vm) => vm.call(&sent),
+                None => Vm::boot(&blueprint).and_then(|vm| state.insert(vm).call(&sent)),
+            };
+            memory.store(state.as_ref().filter(|vm| !vm.retired).map_or(0, Vm::memory), Ordering::Relaxed);
+            let _ = answer.send(result);
+        }));
+        match tokio::time::timeout(self.watchdog.timeout, answered).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(_)) => Err(Error::internal("The engine panicked on this call and was replaced.")),
+            // Hooks do not run in compiled Lua, so the thread cannot be stopped. It is never joined.
+            Err(_) => {
+                *thread = None;
+                Err(self.watchdog.abandon(&request))
+            }
+        }
+    }
+
+    fn spawn(&self) -> Result<mpsc::Sender<Task>> {
+        let (tasks, inbox) = mpsc::channel::<Task>();
+        let (idle_limit, memory) = (self.idle_limit, self.memory.clone());
+        let serve = move || {
+            let mut state: Option<Vm> = None;
+            loop {
+                let keep = match inbox.recv_timeout(idle_limit) {
+                    Ok(task) => catch_unwind(AssertUnwindSafe(|| task(&mut state))).is_ok(),
+                    Err(mpsc::RecvTimeoutError::Timeout) => false,
+                    Err(mpsc::RecvTimeoutError::Disconnected) => return,
+                };
+                if state.take_if(|vm| !keep || vm.retired).is_some() {
+                    memory.store(0, Ordering::Relaxed);
+                }
+            }
+        };
+        std::thread::Builder::new()
+            .name(format!("engine-{}", self.blueprint.install.game.id()))
+            .stack_size(STACK_SIZE)
+            .spawn(serve)
+            .map_err(|error| Error::internal(format!("Could not start an engine thread: {error}.")))?;
+        Ok(tasks)
+    }
+}

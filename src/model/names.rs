@@ -1,0 +1,50 @@
+//! Finds what a misspelt name was meant to be.
+
+const SHOWN: usize = 5;
+const LEAST_LIKENESS: f64 = 0.4;
+/// Comparing is quadratic in length, and no name in the game is this long.
+const LONGEST_NAME: usize = 200;
+
+/// The candidates most like `name`, best first; none if nothing is near.
+pub fn closest<'a>(name: &str, candidates: &'a [impl AsRef<str>], limit: usize) -> Vec<&'a str> {
+    let name: String = name.trim().to_lowercase().chars().take(LONGEST_NAME).collect();
+    let mut scored: Vec<(f64, &str)> = candidates
+        .iter()
+        .map(|candidate| (likeness(&name, &candidate.as_ref().to_lowercase()), candidate.as_ref()))
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
+    scored.dedup_by_key(|entry| entry.1);
+    // Beside a near miss, the distant ones are noise.
+    let floor = scored.first().map_or(0.0, |best| LEAST_LIKENESS.max(best.0 - 0.2));
+    scored.into_iter().take_while(|entry| entry.0 >= floor).take(limit).map(|entry| entry.1).collect()
+}
+
+/// A sentence, with a leading space, that names the closest candidates; empty if there are none.
+pub fn suggest(name: &str, candidates: &[impl AsRef<str>]) -> String {
+    match closest(name, candidates, SHOWN).as_slice() {
+        [] => String::new(),
+        near => format!(" Closest: {}.", near.join(", ")),
+    }
+}
+
+fn likeness(name: &str, candidate: &str) -> f64 {
+    let spelling = strsim::normalized_damerau_levenshtein(name, candidate).max(strsim::sorensen_dice(name, candidate));
+    if name.len() >= 3 && candidate.contains(name) {
+        spelling.max(0.7 + 0.3 * name.len() as f64 / candidate.len() as f64)
+    } else {
+        spelling
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forgives_slips_and_word_order_but_not_nonsense() {
+        let names = ["Heart of Oak", "Heart of Ice", "Finesse", "Iron Reflexes"];
+        assert_eq!(closest("hart of oak", &names, 1), ["Heart of Oak"]);
+        assert_eq!(closest("reflexes iron", &names, 5), ["Iron Reflexes"]);
+        assert_eq!(suggest("qqqq", &names), "");
+    }
+}

@@ -1,0 +1,123 @@
+//! A build at one moment: its XML, and what PoB made of it.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Game, Result, names};
+
+/// The name of the figure that fits a build; `Summary::dps` says which that is.
+pub const DPS: &str = "DPS";
+
+pub const DAMAGE_TYPES: [&str; 5] = ["Physical", "Fire", "Cold", "Lightning", "Chaos"];
+
+/// PoB's numbers by name. Flags are 0 or 1, and infinity is `f64::MAX`.
+pub type Stats = BTreeMap<String, f64>;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub struct RevisionId(pub u32);
+
+/// Immutable. An engine is only a cache of one of these.
+#[derive(Debug)]
+pub struct Revision {
+    pub id: RevisionId,
+    pub game: Game,
+    pub xml: String,
+    pub stats: Stats,
+    pub summary: Summary,
+    pub warnings: Vec<String>,
+    /// What PoB left out when it read the XML that this revision was made from.
+    pub losses: Vec<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Summary {
+    pub class: String,
+    pub ascendancy: Option<String>,
+    pub secondary_ascendancy: Option<String>,
+    pub level: u32,
+    pub automatic_level: bool,
+    pub tree_version: String,
+    pub points: Points,
+    pub main_skill: MainSkill,
+    pub dps: Dps,
+    pub enemy: String,
+    pub assumptions: Vec<String>,
+    pub loadouts: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Points {
+    pub used: i32,
+    /// At the build's level; with an automatic level, at level 100.
+    pub available: i32,
+    pub ascendancy_used: i32,
+    pub ascendancy_available: i32,
+    pub weapon_set_1_used: Option<i32>,
+    pub weapon_set_2_used: Option<i32>,
+    pub weapon_set_available: Option<i32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct MainSkill {
+    pub name: String,
+    /// None for the default attack of a build without skills.
+    pub group: Option<u32>,
+    pub part: Option<String>,
+    pub minion: Option<String>,
+    pub minion_skill: Option<String>,
+    pub supports: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Dps {
+    /// PoB's name for the figure.
+    pub metric: String,
+    pub meaning: String,
+}
+
+impl RevisionId {
+    pub fn next() -> Self {
+        static LAST: AtomicU32 = AtomicU32::new(0);
+        Self(LAST.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+}
+
+impl Revision {
+    /// PoB leaves out many numbers that are zero.
+    pub fn stat(&self, name: &str) -> f64 {
+        self.stats.get(name).copied().unwrap_or_default()
+    }
+
+    /// PoB's spelling of a metric that a caller named.
+    pub fn metric_name(&self, name: &str) -> Result<&str> {
+        let wanted = name.replace([' ', '_'], "");
+        let exact = self.stats.get_key_value(name).map(|(key, _)| key);
+        exact
+            .or_else(|| self.stats.keys().find(|key| key.eq_ignore_ascii_case(&wanted)))
+            .map(String::as_str)
+            .ok_or_else(|| {
+                let known: Vec<_> = self.stats.keys().collect();
+                Error::input(format!(
+                    "PoB has no stat named {name:?} for this build.{} get_stats with `filter` searches the names.",
+                    names::suggest(name, &known)
+                ))
+            })
+    }
+
+    /// One sentence on what `DPS` means here: the figure, the skill and the enemy.
+    pub fn basis(&self) -> String {
+        let Summary { dps, main_skill, enemy, .. } = &self.summary;
+        format!("DPS is {} ({}). Main skill: {}. Enemy: {enemy}.", dps.metric, dps.meaning, main_skill.label())
+    }
+}
+
+impl MainSkill {
+    pub fn label(&self) -> String {
+        let minion = self.minion.as_ref().zip(self.minion_skill.as_ref());
+        let details: Vec<_> =
+            self.part.clone().into_iter().chain(minion.map(|(minion, skill)| format!("{minion}: {skill}"))).collect();
+        if details.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, details.join("; ")) }
+    }
+}

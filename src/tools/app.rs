@@ -1,0 +1,145 @@
+//! Runs a tool by name: the one path that MCP, the command line and tests all take.
+
+use std::collections::BTreeMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use super::proposals::Proposals;
+use super::registry::{self, render, trim};
+use super::{CORE, Context, Effect, TOOLSETS, Tool};
+use crate::model::{Error, Job, Result, Settings, names};
+use crate::net;
+use crate::workspace::Workspace;
+
+/// Everything that a server keeps between calls.
+pub struct App {
+    pub(crate) settings: Settings,
+    pub(crate) client: net::Client,
+    pub(crate) workspace: Workspace,
+    pub(super) proposals: Proposals,
+    pub(super) usage: Mutex<BTreeMap<&'static str, Usage>>,
+    pub(super) started: Instant,
+    offered: Vec<&'static Tool>,
+}
+
+/// A tool's result.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Reply {
+    /// With numbers unrounded.
+    pub value: Value,
+    /// Lean text, or `value` as JSON if the settings ask for that.
+    pub text: String,
+    pub png: Option<Vec<u8>>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub(super) struct Usage {
+    pub calls: u32,
+    pub errors: u32,
+    pub total: Duration,
+    pub longest: Duration,
+}
+
+impl App {
+    /// Starts nothing yet: engines boot on first use.
+    pub fn new(settings: Settings) -> Result<Arc<Self>> {
+        let client = net::Client::new(&settings);
+        Ok(Arc::new(Self {
+            offered: offered_tools(&settings)?,
+            workspace: Workspace::new(&settings, client.clone()),
+            client,
+            settings,
+            proposals: Proposals::default(),
+            usage: Mutex::default(),
+            started: Instant::now(),
+        }))
+    }
+
+    pub(crate) fn tools(&self) -> &[&'static Tool] {
+        &self.offered
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Result<&'static Tool> {
+        let name = registry::listed_name(name);
+        self.offered.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
+            Error::input(if registry::all().any(|tool| tool.name == name) {
+                format!("The tool {name} is switched off by --toolsets or --read-only.")
+            } else {
+                let offered: Vec<_> = self.offered.iter().map(|tool| tool.name).collect();
+                format!("There is no tool named {name:?}.{}", names::suggest(name, &offered))
+            })
+        })
+    }
+
+    /// Must be called inside a Tokio runtime.
+    pub async fn call(self: &Arc<Self>, name: &str, arguments: Value, job: Job) -> Result<Reply> {
+        let tool = self.tool(name)?;
+        let began = Instant::now();
+        let context = Context { app: self.clone(), job, extras: Mutex::default() };
+        let outcome = match AssertUnwindSafe((tool.handler.run)(&context, arguments)).catch_unwind().await {
+            Ok(outcome) => outcome,
+            Err(_) => Err(Error::internal("The server hit a bug in this call; its log has the details.")),
+        };
+        self.record(tool, began.elapsed(), outcome.as_ref().err());
+        match outcome {
+            Ok(value) => Ok(self.reply(value, context)),
+            Err(error) if tool.effect == Effect::EditsBuild => Err(error.and("The build is unchanged.")),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn record(&self, tool: &Tool, took: Duration, error: Option<&Error>) {
+        // Only the kind of an error: its message may quote a build or a token.
+        let outcome = error.map_or("ok", |error| error.kind.label());
+        tracing::info!(tool = tool.name, ms = took.as_millis() as u64, outcome, "call");
+        let mut usage = self.usage.lock();
+        let usage = usage.entry(tool.name).or_default();
+        usage.calls += 1;
+        usage.errors += u32::from(error.is_some());
+        usage.total += took;
+        usage.longest = usage.longest.max(took);
+    }
+
+    fn reply(&self, mut value: Value, context: Context) -> Reply {
+        let extras = context.extras.into_inner();
+        drop_nulls(&mut value);
+        if let Some(build) = &extras.subject {
+            self.proposals.register(&mut value, build);
+        }
+        let text = |value: &Value| if self.settings.json { value.to_string() } else { render::text(value) };
+        if !extras.any_size {
+            trim::fit(&mut value, |value| text(value).chars().count());
+        }
+        Reply { text: text(&value), value, png: extras.png }
+    }
+}
+
+fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(entries) => entries.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+fn offered_tools(settings: &Settings) -> Result<Vec<&'static Tool>> {
+    let known: Vec<_> = ["all", "core"].into_iter().chain(TOOLSETS.iter().map(|toolset| toolset.name)).collect();
+    if let Some(unknown) = settings.toolsets.iter().find(|name| !known.contains(&name.as_str())) {
+        return Err(Error::input(format!("There is no toolset named {unknown:?}. Toolsets: {}.", known.join(", "))));
+    }
+    let wanted = |name: &str| settings.toolsets.iter().any(|wanted| wanted == name);
+    let tools = TOOLSETS.iter().flat_map(|toolset| {
+        let whole = settings.toolsets.is_empty() || wanted("all") || wanted(toolset.name);
+        toolset.tools.iter().filter(move |tool| whole || (wanted("core") && CORE.contains(&tool.name)))
+    });
+    Ok(tools.filter(|tool| !(settings.read_only && tool.effect == Effect::WritesFiles)).collect())
+}

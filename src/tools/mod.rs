@@ -1,0 +1,65 @@
+//! The tools: typed arguments in, a typed result out. One module for each toolset.
+
+mod app;
+mod context;
+mod proposals;
+mod read;
+mod registry;
+
+pub use self::app::{App, Reply};
+use self::context::Context;
+pub(crate) use self::read::summary::BuildSummary;
+use self::registry::handler;
+pub use self::registry::reference::tool_reference;
+pub(crate) use self::registry::render::number;
+pub(crate) use self::registry::{Effect, Tool, Toolset};
+
+/// Every toolset, in the order that `tools/list` and the reference show them.
+pub(crate) const TOOLSETS: &[Toolset] = &[
+    read::TOOLSET,
+    // edit
+
+    // catalogue
+
+    // analyse
+
+    // tree
+
+    // online
+];
+
+/// The tools of `--toolsets core`, for clients with a cap on their number. At most 30.
+const CORE: &[&str] = &[
+    "load_build",
+    "get_build_summary",
+    "get_stats",
+    "get_skills",
+    "get_items",
+    "get_passive_tree",
+    "get_config",
+    "list_config_options",
+    "get_warnings",
+    "export_build",
+    "compare_changes",
+    "apply_changes",
+    "undo_last_change",
+    "new_build",
+    "find_passive_nodes",
+    "search_items",
+    "list_item_mods",
+    "explain_stat",
+    "explain_defences",
+    "audit_config",
+    "rank_passives",
+    "rank_support_gems",
+    "rank_uniques",
+    "rank_gear_upgrades",
+    "optimize_passive_tree",
+];
+
+/// Cuts a list to `limit`. Returns the sentence for the result's `omitted` field, if anything was cut.
+fn limit<T>(list: &mut Vec<T>, limit: usize, what: &str) -> Option<String> {
+    let left_out = list.len().checked_sub(limit).filter(|&count| count > 0)?;
+    list.truncate(limit);
+    Some(format!("{left_out} more {what}; raise `limit` or narrow the search."))
+}

@@ -1,0 +1,209 @@
+//! The tools that show one part of a build: skills, items, tree, sets, notes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::BuildArgs;
+use crate::model::{Error, MainSkill, Points, Result, names};
+use crate::tools::Context;
+
+const UNWORN_SHOWN: usize = 40;
+const NOTES_PAGE: usize = 18_000;
+
+#[derive(Serialize, Deserialize)]
+pub struct Skills {
+    main_skill: MainSkill,
+    skill_sets: Vec<Set>,
+    groups: Vec<Group>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Group {
+    group: u32,
+    name: String,
+    label: Option<String>,
+    slot: Option<String>,
+    granted_by: Option<String>,
+    main: Option<bool>,
+    disabled: Option<bool>,
+    on_other_weapon_set: Option<bool>,
+    in_full_dps: Option<bool>,
+    parts: Vec<String>,
+    gems: Vec<Gem>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Gem {
+    index: u32,
+    name: String,
+    level: i32,
+    quality: i32,
+    support: Option<bool>,
+    disabled: Option<bool>,
+    count: Option<f64>,
+    problem: Option<String>,
+}
+
+pub async fn get_skills(context: &Context, args: BuildArgs) -> Result<Skills> {
+    context.read(&context.build(&args.build)?, "skills.list", ()).await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ItemsArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Only the items with this in their slot or name; unworn ones then come in full too.
+    filter: Option<String>,
+    /// Most unworn items to list; default 40.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Items {
+    items: Vec<Item>,
+    unworn: Vec<Item>,
+    omitted: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Item {
+    slot: Option<String>,
+    id: u32,
+    name: String,
+    active: Option<bool>,
+    on_other_weapon_set: Option<bool>,
+    text: Option<String>,
+    unsupported: Vec<String>,
+}
+
+pub async fn get_items(context: &Context, args: ItemsArgs) -> Result<Items> {
+    let mut all: Items = context.read(&context.build(&args.build)?, "items.list", ()).await?;
+    if let Some(filter) = args.filter.as_deref().map(str::trim) {
+        let labels = |item: &Item| item.slot.iter().chain([&item.name]).cloned().collect::<Vec<_>>();
+        let known: Vec<_> = all.items.iter().chain(&all.unworn).flat_map(labels).collect();
+        let matches =
+            |item: &Item| labels(item).iter().any(|label| label.to_lowercase().contains(&filter.to_lowercase()));
+        all.items.retain(matches);
+        all.unworn.retain(matches);
+        if all.items.is_empty() && all.unworn.is_empty() {
+            let hint = names::suggest(filter, &known);
+            return Err(Error::input(format!("No item has {filter:?} in its slot or name.{hint}")));
+        }
+    } else {
+        for item in &mut all.unworn {
+            (item.text, item.unsupported) = (None, Vec::new());
+        }
+    }
+    all.omitted = crate::tools::limit(&mut all.unworn, args.limit.unwrap_or(UNWORN_SHOWN), "unworn items");
+    Ok(all)
+}
+
+#[derive(Serialize)]
+pub struct Slots {
+    slots: Vec<Slot>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Slot {
+    slot: String,
+    item: Option<String>,
+    active: Option<bool>,
+    on_other_weapon_set: Option<bool>,
+}
+
+pub async fn list_item_slots(context: &Context, args: BuildArgs) -> Result<Slots> {
+    Ok(Slots { slots: context.read(&context.build(&args.build)?, "items.slots", ()).await? })
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PassiveTree {
+    tree_version: String,
+    points: Points,
+    keystones: Vec<Node>,
+    ascendancy: Vec<Node>,
+    notables: Vec<Node>,
+    masteries: Vec<Node>,
+    tattoos: Vec<Node>,
+    /// By anoints and other items.
+    granted: Vec<Node>,
+    sockets: Vec<Slot>,
+    /// Every allocated node.
+    nodes: Vec<u32>,
+    url: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Node {
+    id: u32,
+    name: String,
+    weapon_set: Option<u8>,
+    stats: Vec<String>,
+}
+
+pub async fn get_passive_tree(context: &Context, args: BuildArgs) -> Result<PassiveTree> {
+    context.read(&context.build(&args.build)?, "passives.list", ()).await
+}
+
+#[derive(Serialize)]
+pub struct Sets {
+    sets: Vec<Set>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Set {
+    id: u32,
+    name: String,
+    active: bool,
+    tree_version: Option<String>,
+    ascendancy: Option<String>,
+    points: Option<u32>,
+}
+
+async fn list_sets(context: &Context, args: BuildArgs, kind: &str) -> Result<Sets> {
+    Ok(Sets { sets: context.read(&context.build(&args.build)?, "sets.list", json!({ "kind": kind })).await? })
+}
+
+pub async fn list_item_sets(context: &Context, args: BuildArgs) -> Result<Sets> {
+    list_sets(context, args, "item_set").await
+}
+
+pub async fn list_config_sets(context: &Context, args: BuildArgs) -> Result<Sets> {
+    list_sets(context, args, "config_set").await
+}
+
+pub async fn list_tree_specs(context: &Context, args: BuildArgs) -> Result<Sets> {
+    list_sets(context, args, "tree_spec").await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NotesArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Characters to skip, for long notes.
+    offset: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Notes {
+    answer: Option<&'static str>,
+    notes: String,
+    omitted: Option<String>,
+}
+
+pub async fn get_notes(context: &Context, args: NotesArgs) -> Result<Notes> {
+    let whole: String = context.read(&context.build(&args.build)?, "revision.notes", ()).await?;
+    let (start, length) = (args.offset.unwrap_or(0), whole.chars().count());
+    let end = start.saturating_add(NOTES_PAGE);
+    Ok(Notes {
+        answer: (start >= length).then_some(if length == 0 {
+            "The build has no notes."
+        } else {
+            "The notes end earlier."
+        }),
+        notes: whole.chars().skip(start).take(NOTES_PAGE).collect(),
+        omitted: (length > end).then(|| format!("{} more characters; continue with offset {end}.", length - end)),
+    })
+}

@@ -1,0 +1,200 @@
+//! The tools that answer from a revision alone, without an engine.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::BuildArgs;
+use crate::model::{DPS, Error, Game, MainSkill, Points, Result, Revision, names};
+use crate::tools::Context;
+use crate::workspace::Build;
+
+const OFFENCE: &[&str] =
+    &["TotalDPS", "TotalDotDPS", "AverageDamage", "Speed", "HitChance", "CritChance", "CritMultiplier"];
+const COSTS: &[&str] = &["FullDPS", "ManaCost", "LifeCost"];
+const RESISTANCES: &[&str] = &["FireResist", "ColdResist", "LightningResist", "ChaosResist"];
+const DEFENCE: &[&str] = &[
+    "TotalEHP",
+    "Life",
+    "LifeUnreserved",
+    "EnergyShield",
+    "Ward",
+    "Mana",
+    "ManaUnreserved",
+    "Spirit",
+    "SpiritUnreserved",
+    "PhysicalMaximumHitTaken",
+    "FireMaximumHitTaken",
+    "ColdMaximumHitTaken",
+    "LightningMaximumHitTaken",
+    "ChaosMaximumHitTaken",
+    "Armour",
+    "Evasion",
+    "DeflectChance",
+    "EffectiveBlockChance",
+    "EffectiveSpellBlockChance",
+    "EffectiveSpellSuppressionChance",
+];
+const OTHER_USUAL: &[&str] = &[
+    "Str",
+    "Dex",
+    "Int",
+    "LifeRegenRecovery",
+    "LifeLeechGainRate",
+    "EnergyShieldRegenRecovery",
+    "ManaRegenRecovery",
+    "EffectiveMovementSpeedMod",
+];
+
+type StatMap = IndexMap<String, f64>;
+
+#[derive(Serialize)]
+pub struct BuildSummary {
+    build: String,
+    game: Game,
+    class: String,
+    ascendancy: Option<String>,
+    secondary_ascendancy: Option<String>,
+    level: u32,
+    automatic_level: Option<bool>,
+    tree_version: String,
+    points: Points,
+    main_skill: MainSkill,
+    dps: f64,
+    dps_metric: String,
+    dps_meaning: String,
+    enemy: String,
+    offence: StatMap,
+    defence: StatMap,
+    assumptions: Vec<String>,
+    loadouts: Vec<String>,
+    warnings: Vec<String>,
+}
+
+impl BuildSummary {
+    pub fn of(build: &Build) -> Self {
+        let revision = &build.revision;
+        let summary = revision.summary.clone();
+        Self {
+            build: build.handle().to_owned(),
+            game: revision.game,
+            class: summary.class,
+            ascendancy: summary.ascendancy,
+            secondary_ascendancy: summary.secondary_ascendancy,
+            level: summary.level,
+            automatic_level: summary.automatic_level.then_some(true),
+            tree_version: summary.tree_version,
+            points: summary.points,
+            main_skill: summary.main_skill,
+            dps: revision.stat(DPS),
+            dps_metric: summary.dps.metric,
+            dps_meaning: summary.dps.meaning,
+            enemy: summary.enemy,
+            offence: offence(revision),
+            defence: defence(revision),
+            assumptions: summary.assumptions,
+            loadouts: summary.loadouts,
+            warnings: build.warnings(),
+        }
+    }
+}
+
+fn non_zero<'a>(revision: &'a Revision, prefix: &'a str, names: &'a [&str]) -> impl Iterator<Item = (String, f64)> {
+    let named = names.iter().map(move |name| format!("{prefix}{name}"));
+    named.map(|name| (revision.stat(&name), name)).filter(|(value, _)| *value != 0.0).map(|(value, name)| (name, value))
+}
+
+fn offence(revision: &Revision) -> StatMap {
+    let actor = if revision.summary.dps.metric.starts_with("Minion.") { "Minion." } else { "" };
+    non_zero(revision, actor, OFFENCE).chain(non_zero(revision, "", COSTS)).collect()
+}
+
+fn defence(revision: &Revision) -> StatMap {
+    let resistances = RESISTANCES.iter().map(|&name| (name.to_owned(), revision.stat(name)));
+    non_zero(revision, "", DEFENCE).chain(resistances).collect()
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LoadArgs {
+    /// Share code, share link (pobb.in, pastebin, Maxroll, poe.ninja, pob://), XML, or file path.
+    source: String,
+}
+
+pub async fn load_build(context: &Context, args: LoadArgs) -> Result<BuildSummary> {
+    Ok(BuildSummary::of(&context.workspace().load(&args.source, &context.job).await?))
+}
+
+pub async fn get_build_summary(context: &Context, args: BuildArgs) -> Result<BuildSummary> {
+    Ok(BuildSummary::of(&context.build(&args.build)?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StatsArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Exact names, such as DPS, TotalEHP or Minion.Life.
+    stats: Option<Vec<String>>,
+    /// Every stat whose name contains this; "*" for all.
+    filter: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct StatsResult {
+    stats: StatMap,
+    /// Asked for, but not among PoB's numbers for this build.
+    unmeasured: Vec<String>,
+    basis: String,
+}
+
+pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult> {
+    let revision = context.build(&args.build)?.revision;
+    let (mut stats, mut unmeasured) = (StatMap::new(), Vec::new());
+    for name in args.stats.iter().flatten().flat_map(|names| names.split(',')).map(str::trim) {
+        match revision.metric_name(name) {
+            Ok(name) => stats.extend([(name.to_owned(), revision.stat(name))]),
+            Err(_) if is_a_headline_stat(name) => unmeasured.push(name.to_owned()),
+            Err(error) => return Err(error),
+        }
+    }
+    if let Some(filter) = &args.filter {
+        let wanted = filter.replace([' ', '_', '*'], "").to_lowercase();
+        let mut matching = revision.stats.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).peekable();
+        if matching.peek().is_none() {
+            let hint = names::suggest(filter, &revision.stats.keys().collect::<Vec<_>>());
+            return Err(Error::input(format!("No stat of this build has {filter:?} in its name.{hint}")));
+        }
+        stats.extend(matching.map(|(name, value)| (name.clone(), *value)));
+        if wanted.is_empty() {
+            // Asking for every number is an export of them.
+            context.allow_any_size();
+        }
+    } else if stats.is_empty() && unmeasured.is_empty() {
+        stats.insert(DPS.to_owned(), revision.stat(DPS));
+        stats.extend(non_zero(&revision, "", &["CombinedDPS", "Minion.CombinedDPS"]));
+        stats.extend(offence(&revision).into_iter().chain(defence(&revision)).chain(non_zero(
+            &revision,
+            "",
+            OTHER_USUAL,
+        )));
+    }
+    Ok(StatsResult { stats, unmeasured, basis: revision.basis() })
+}
+
+/// A name that is spelt right, though PoB gives it only for some builds.
+fn is_a_headline_stat(name: &str) -> bool {
+    let name = name.strip_prefix("Minion.").unwrap_or(name);
+    [OFFENCE, COSTS, DEFENCE, OTHER_USUAL, &["CombinedDPS"]].concat().contains(&name)
+}
+
+#[derive(Serialize)]
+pub struct WarningsResult {
+    answer: Option<&'static str>,
+    warnings: Vec<String>,
+}
+
+pub async fn get_warnings(context: &Context, args: BuildArgs) -> Result<WarningsResult> {
+    let warnings = context.build(&args.build)?.warnings();
+    Ok(WarningsResult { answer: warnings.is_empty().then_some("No warnings."), warnings })
+}

@@ -1,0 +1,121 @@
+//! Reads arguments as clients really send them: objects, lists and numbers as strings, `null` for absent.
+//! Lenient about form, strict about meaning: an unknown name is always an error.
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::schema::{self, choices, description, fields, operations, present, signature, type_of};
+use crate::model::{Error, Result, names};
+
+pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: Value) -> Result<T> {
+    let arguments = if arguments.is_null() { json!({}) } else { arguments };
+    let arguments = coerce(arguments, &schema::full::<T>(), "the arguments")?;
+    serde_path_to_error::deserialize(arguments)
+        .map_err(|error| Error::input(format!("Argument `{}` is not valid: {}.", error.path(), error.inner())))
+}
+
+/// `place` names the value in errors.
+fn coerce(value: Value, schema: &Value, place: &str) -> Result<Value> {
+    let schema = present(schema);
+    let Some(wanted) = type_of(schema) else { return Ok(value) };
+    let value = match value {
+        Value::String(text) if wanted != "string" => parse_text(text, wanted, schema),
+        other => other,
+    };
+    match (wanted, value) {
+        ("object", Value::Object(object)) if !operations(schema).is_empty() => coerce_edit(object, schema, place),
+        ("object", Value::Object(object)) => coerce_fields(object, schema, place),
+        ("array", value) => {
+            let entries = if let Value::Array(entries) = value { entries } else { vec![value] };
+            let is_edit = !operations(&schema["items"]).is_empty();
+            let entry = |(index, entry)| {
+                let number = index + 1;
+                let place = if is_edit { format!("edit {number}") } else { format!("entry {number} of {place}") };
+                coerce(entry, &schema["items"], &place)
+            };
+            entries.into_iter().enumerate().map(entry).collect()
+        }
+        ("string", Value::String(text)) => choose(text, &choices(schema), place).map(Value::String),
+        ("string", value @ (Value::Number(_) | Value::Bool(_))) => coerce(json!(value.to_string()), schema, place),
+        // Text that is itself JSON, such as a saved character, may arrive parsed.
+        ("string", value @ Value::Object(_)) if choices(schema).is_empty() => Ok(json!(value.to_string())),
+        ("integer", Value::Number(number)) if number.is_f64() => match number.as_f64() {
+            Some(float) if float.fract() == 0.0 => Ok(json!(float as i64)),
+            _ => Err(Error::input(format!("Expected a whole number for {place}, not {number}."))),
+        },
+        ("integer" | "number", value @ Value::Number(_)) | ("boolean", value @ Value::Bool(_)) => Ok(value),
+        (_, value) => {
+            let shown: String = value.to_string().chars().take(60).collect();
+            let article = if wanted.starts_with(['i', 'o']) { "an" } else { "a" };
+            Err(Error::input(format!("Expected {article} {wanted} for {place}, not {shown}.")))
+        }
+    }
+}
+
+fn parse_text(text: String, wanted: &str, schema: &Value) -> Value {
+    let parsed = serde_json::from_str(&if wanted == "boolean" { text.to_lowercase() } else { text.clone() });
+    match parsed {
+        Ok(list @ Value::Array(_)) => list,
+        // One string where a list of strings belongs is that list's only entry.
+        Ok(value) if type_of(&schema["items"]) != Some("string") => value,
+        _ => Value::String(text),
+    }
+}
+
+fn choose(text: String, choices: &[&str], place: &str) -> Result<String> {
+    let folded = text.trim().replace([' ', '-'], "_");
+    match choices.iter().find(|choice| choice.eq_ignore_ascii_case(&folded)) {
+        Some(choice) => Ok((*choice).to_owned()),
+        None if choices.is_empty() => Ok(text),
+        None => Err(Error::input(format!("{text:?} is no choice for {place}. Choices: {}.", choices.join(", ")))),
+    }
+}
+
+fn coerce_edit(mut edit: Map<String, Value>, schema: &Value, place: &str) -> Result<Value> {
+    let known = operations(schema);
+    let given = edit.shift_remove("op");
+    let given = given.as_ref().and_then(Value::as_str).unwrap_or_default();
+    let Some(&(name, operation)) = known.iter().find(|(name, _)| name.eq_ignore_ascii_case(given.trim())) else {
+        let all: Vec<_> = known.iter().map(|(name, _)| *name).collect();
+        let hint = Some(names::suggest(given, &all)).filter(|hint| !hint.is_empty());
+        let hint = hint.unwrap_or_else(|| format!(" Operations: {}.", all.join(", ")));
+        return Err(Error::input(format!("Unknown `op` {given:?} in {place}.{hint}")));
+    };
+    let mut coerced = coerce_fields(edit, operation, &format!("{place} ({name})"))
+        .map_err(|error| error.and(&usage(name, operation)))?;
+    coerced["op"] = json!(name);
+    Ok(coerced)
+}
+
+/// Clients see only the signatures of operations, so an error explains the one at fault.
+fn usage(name: &str, operation: &Value) -> String {
+    let described = fields(operation).map(|(name, field, _)| (name, description(field)));
+    let fields: String =
+        described.filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!(" `{name}`: {text}")).collect();
+    format!("{}: {}{fields}", signature(name, operation), description(operation))
+}
+
+fn coerce_fields(object: Map<String, Value>, schema: &Value, place: &str) -> Result<Value> {
+    let mut coerced = Map::new();
+    for (name, value) in object {
+        let field = match (&schema["properties"][&name], &schema["additionalProperties"]) {
+            (Value::Null, Value::Bool(false)) => {
+                let known: Vec<_> = fields(schema).map(|(name, ..)| name).collect();
+                let accepted = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+                let hint = names::suggest(&name, &known);
+                return Err(Error::input(format!("Unknown name `{name}` in {place}.{hint} Accepted: {accepted}.")));
+            }
+            (Value::Null, other) => other,
+            (field, _) => field,
+        };
+        if !value.is_null() {
+            let place = if place == "the arguments" { format!("`{name}`") } else { format!("`{name}` in {place}") };
+            coerced.insert(name, coerce(value, field, &place)?);
+        }
+    }
+    match fields(schema).find(|&(name, _, required)| required && !coerced.contains_key(name)) {
+        Some((name, ..)) => Err(Error::input(format!("`{name}` is missing from {place}."))),
+        None => Ok(Value::Object(coerced)),
+    }
+}

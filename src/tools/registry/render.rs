@@ -1,0 +1,143 @@
+//! Turns any result into lean text. Layout and rounding live here and nowhere else.
+//!
+//! Fields keep their order and empty ones vanish. `answer` and `basis` stand without a label. Flat rows
+//! become a table. `edits` give way to the `proposal` that stands for them. Integers print as they are,
+//! as they may be ids; other numbers are rounded.
+
+use serde_json::{Map, Value};
+
+const UNLABELLED: [&str; 2] = ["answer", "basis"];
+/// A list or an object that is longer than this gets a line for each entry.
+const LONGEST_INLINE: usize = 320;
+
+pub fn text(result: &Value) -> String {
+    let mut out = String::new();
+    match result {
+        Value::Object(fields) => object(&mut out, fields, ""),
+        other => field(&mut out, "result", other, ""),
+    }
+    out.trim_end().to_owned()
+}
+
+/// With thousands separators, and as many decimals as a player would read.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if size >= 1e300 {
+        return if value > 0.0 { "infinite" } else { "-infinite" }.to_owned();
+    }
+    let decimals = [1000.0, 100.0, 0.1, 0.01].iter().take_while(|&&step| size < step).count();
+    let rounded = format!("{size:.decimals$}");
+    let (whole, fraction) = rounded.split_once('.').unwrap_or((&rounded, ""));
+    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let digits = format!("{}.{fraction}", groups.join(","));
+    let digits = digits.trim_end_matches('0').trim_end_matches('.');
+    format!("{}{digits}", if value < 0.0 && digits != "0" { "-" } else { "" })
+}
+
+fn shown(fields: &Map<String, Value>) -> impl Iterator<Item = (&String, &Value)> {
+    fields.iter().filter(|(name, value)| !is_empty(value) && (*name != "edits" || !fields.contains_key("proposal")))
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(entries) => entries.is_empty(),
+        Value::Object(fields) => fields.values().all(is_empty),
+        _ => false,
+    }
+}
+
+fn object(out: &mut String, fields: &Map<String, Value>, indent: &str) {
+    for (name, value) in shown(fields) {
+        match value {
+            Value::String(text) if UNLABELLED.contains(&name.as_str()) => *out += &format!("{indent}{text}\n"),
+            _ => field(out, name, value, indent),
+        }
+    }
+}
+
+fn field(out: &mut String, name: &str, value: &Value, indent: &str) {
+    let is_sentences = value.as_array().is_some_and(|list| list.len() > 1 && list.iter().any(is_sentence));
+    let is_long = |line: &String| line.len() > LONGEST_INLINE && (value.is_object() || value[0].is_string());
+    if let Some(line) = inline(value).filter(|line| !is_sentences && !is_long(line)) {
+        *out += &format!("{indent}{name}: {line}\n");
+        return;
+    }
+    *out += &format!("{indent}{name}:\n");
+    let deeper = format!("{indent}  ");
+    match value {
+        Value::Object(fields) => object(out, fields, &deeper),
+        Value::Array(entries) => match table(entries) {
+            Some(lines) => out.extend(lines.iter().map(|line| format!("{indent}{line}\n"))),
+            None => entries.iter().for_each(|entry| bullet(out, entry, indent)),
+        },
+        // Not indented, so that item text and XML can be copied as they are.
+        other => *out += &format!("{}\n", other.as_str().unwrap_or_default().trim_end()),
+    }
+}
+
+fn is_sentence(value: &Value) -> bool {
+    value.as_str().is_some_and(|text| text.ends_with('.'))
+}
+
+fn bullet(out: &mut String, entry: &Value, indent: &str) {
+    let mut block = String::new();
+    match entry {
+        Value::Object(fields) => object(&mut block, fields, &format!("{indent}  ")),
+        Value::String(text) => block.clone_from(text),
+        other => block = inline(other).unwrap_or_else(|| other.to_string()),
+    }
+    *out += &format!("{indent}- {}\n", block.trim());
+}
+
+/// A scalar, or a list or object of scalars, on one line.
+fn inline(value: &Value) -> Option<String> {
+    match value {
+        Value::Array(entries) => Some(join(entries.iter().map(scalar).collect::<Option<_>>()?)),
+        Value::Object(fields) => {
+            let pairs = shown(fields).map(|(name, value)| Some(format!("{name} {}", scalar(value)?)));
+            Some(join(pairs.collect::<Option<_>>()?))
+        }
+        other => scalar(other),
+    }
+}
+
+fn join(parts: Vec<String>) -> String {
+    parts.join(if parts.iter().any(|part| part.contains(',')) { "; " } else { ", " })
+}
+
+fn scalar(value: &Value) -> Option<String> {
+    match value {
+        Value::Null => Some(String::new()),
+        Value::Bool(flag) => Some(if *flag { "yes" } else { "no" }.to_owned()),
+        Value::Number(float) if float.is_f64() => float.as_f64().map(number),
+        Value::Number(integer) => Some(integer.to_string()),
+        Value::String(text) if !text.contains('\n') => Some(text.clone()),
+        _ => None,
+    }
+}
+
+fn table(rows: &[Value]) -> Option<Vec<String>> {
+    let rows: Vec<_> = rows.iter().map(Value::as_object).collect::<Option<_>>()?;
+    let mut columns: Vec<&String> = Vec::new();
+    for row in &rows {
+        // A column that earlier rows lack goes after the one that precedes it in this row.
+        let mut next = 0;
+        for (name, _) in shown(row) {
+            next = 1 + columns.iter().position(|column| *column == name).unwrap_or_else(|| {
+                columns.insert(next, name);
+                next
+            });
+        }
+    }
+    let mut lines = vec![columns.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" | ")];
+    for row in rows {
+        let cell = |column: &&String| {
+            shown(row).find(|(name, _)| name == column).map_or(Some(String::new()), |(_, v)| inline(v))
+        };
+        let cells: Vec<_> = columns.iter().map(cell).collect::<Option<_>>()?;
+        lines.push(cells.join(" | ").trim_end_matches([' ', '|']).to_owned());
+    }
+    Some(lines)
+}

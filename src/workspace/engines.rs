@@ -1,0 +1,130 @@
+//! Each game's engines, started on the copy of PoB that is found or downloaded for it.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Engine, Pool, Request, Watchdog};
+use crate::install::{Install, Installer};
+use crate::model::{ErrorKind, Game, Job, Result, Settings};
+use crate::net;
+
+pub struct Engines {
+    pub installer: Installer,
+    settings: Settings,
+    watchdog: Arc<Watchdog>,
+    pools: Mutex<HashMap<Game, Arc<Pool>>>,
+    last_game: Mutex<Game>,
+}
+
+/// What a running PoB says of itself.
+#[derive(Serialize, Deserialize)]
+pub struct About {
+    pub version: String,
+    pub latest_tree: String,
+    pub conventions: Vec<String>,
+    /// What the bridge needs and this PoB lacks.
+    pub missing: Vec<String>,
+    pub fast_paths: Vec<String>,
+}
+
+impl Engines {
+    pub fn new(settings: &Settings, client: net::Client) -> Self {
+        let remembered = fs::read_to_string(last_game_file(settings)).unwrap_or_default();
+        Self {
+            installer: Installer::new(settings, client),
+            settings: settings.clone(),
+            watchdog: Arc::new(Watchdog::new(settings.engine_timeout)),
+            pools: Mutex::default(),
+            last_game: Mutex::new(Game::ALL.into_iter().find(|game| game.id() == remembered).unwrap_or(Game::Poe1)),
+        }
+    }
+
+    /// The game of the build opened last, in this run or an earlier one.
+    pub fn last_game(&self) -> Game {
+        *self.last_game.lock()
+    }
+
+    pub(super) fn remember_game(&self, game: Game) {
+        if std::mem::replace(&mut *self.last_game.lock(), game) != game {
+            let path = last_game_file(&self.settings);
+            if let Err(error) = fs::create_dir_all(&self.settings.data_dir).and_then(|()| fs::write(path, game.id())) {
+                tracing::debug!(%error, "last game not stored");
+            }
+        }
+    }
+
+    /// Boots PoB for the game used last, if it is on this machine. Downloads nothing.
+    pub async fn warm_up(&self) {
+        if let Some(install) = self.installer.find(self.last_game()).found
+            && let Err(error) = self.pool_for(install).main().call::<()>(Request::new("session.warm", ())).await
+        {
+            tracing::warn!(%error, "PoB did not start");
+        }
+    }
+
+    pub async fn pool(&self, game: Game, job: &Job) -> Result<Arc<Pool>> {
+        match self.running(game) {
+            Some(pool) => Ok(pool),
+            None => Ok(self.pool_for(self.installer.ensure(game, job).await?)),
+        }
+    }
+
+    /// The game's pool, if it has been used and its PoB has not changed since.
+    pub fn running(&self, game: Game) -> Option<Arc<Pool>> {
+        self.pools.lock().get(&game).filter(|pool| !pool.is_outdated()).cloned()
+    }
+
+    fn pool_for(&self, install: Install) -> Arc<Pool> {
+        let mut pools = self.pools.lock();
+        pools.retain(|_, pool| !pool.is_outdated());
+        let pool = pools.entry(install.game);
+        pool.or_insert_with(|| Arc::new(Pool::new(install, &self.settings, &self.watchdog))).clone()
+    }
+
+    /// Runs a request on the game's main engine.
+    pub async fn call<T: DeserializeOwned + Send + 'static>(
+        &self,
+        game: Game,
+        request: Request,
+        job: &Job,
+    ) -> Result<T> {
+        let pool = self.pool(game, job).await?;
+        self.call_on(&pool, pool.main(), request, job).await
+    }
+
+    /// Runs a request, downloading any tree or jewel table that PoB turns out to need.
+    pub async fn call_on<T: DeserializeOwned + Send + 'static>(
+        &self,
+        pool: &Pool,
+        engine: &Engine,
+        request: Request,
+        job: &Job,
+    ) -> Result<T> {
+        loop {
+            let error = match job.unless_cancelled(engine.call(request.clone())).await {
+                Ok(value) => return Ok(value),
+                Err(error) => error,
+            };
+            let ErrorKind::MissingData(paths) = &error.kind else { return Err(error) };
+            match self.installer.fetch_missing(pool.install(), paths, job).await {
+                Ok(true) => {}
+                Ok(false) => return Err(error),
+                Err(cause) => return Err(error.and(&format!("Downloading it failed: {cause}"))),
+            }
+        }
+    }
+
+    pub async fn about(&self, game: Game, job: &Job) -> Result<About> {
+        self.call(game, Request::new("session.about", ()), job).await
+    }
+}
+
+fn last_game_file(settings: &Settings) -> PathBuf {
+    settings.data_dir.join("last-game")
+}

@@ -1,0 +1,33 @@
+//! Tests through the real dispatcher and a real PoB. Each module lists its tests with `tests!`.
+
+#[macro_use]
+mod support;
+
+mod read;
+// edits
+
+// items
+
+// analyse
+
+// tree
+
+// online
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() {
+    support::run([
+        read::tests(),
+        // edits
+
+        // items
+
+        // analyse
+
+        // tree
+
+        // online
+    ]);
+}

@@ -1,0 +1,84 @@
+//! The harness, and helpers that all tests share.
+
+pub mod pob;
+mod session;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use libtest_mimic::{Arguments, Completion, Trial};
+use serde_json::Value;
+
+pub use self::session::Session;
+
+/// Lists a module's tests, each an `async fn()`, in a function named `tests`:
+/// `tests![a, b]` for tests that need PoB, `tests![a, b; shared: c]` where `c` also needs `../shared/builds`.
+macro_rules! tests {
+    ($($test:ident),* $(,)? $(; shared: $($shared:ident),* $(,)?)?) => {
+        pub fn tests() -> Vec<libtest_mimic::Trial> {
+            vec![
+                $($crate::support::trial(module_path!(), stringify!($test), false, $test),)*
+                $($($crate::support::trial(module_path!(), stringify!($shared), true, $shared),)*)?
+            ]
+        }
+    };
+}
+
+static RUNTIME: LazyLock<tokio::runtime::Runtime> = LazyLock::new(|| tokio::runtime::Runtime::new().unwrap());
+
+pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ! {
+    let mut arguments = Arguments::from_args();
+    // Each thread keeps engines of its own, at some hundred megabytes apiece.
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    arguments.test_threads.get_or_insert(cores.min(4));
+    libtest_mimic::run(&arguments, modules.into_iter().flatten().collect()).exit()
+}
+
+pub fn trial<F: Future<Output = ()> + 'static>(module: &str, name: &str, needs_shared: bool, test: fn() -> F) -> Trial {
+    Trial::ignorable_test(format!("{}::{name}", module.trim_start_matches("it::")), move || {
+        if let Err(reason) = pob::provide() {
+            let required = std::env::var_os("POB_MCP_REQUIRE_POB").is_some();
+            return if required { Err(reason.into()) } else { Ok(Completion::ignored_with(reason)) };
+        } else if needs_shared && !shared("").is_dir() {
+            return Ok(Completion::ignored_with("needs the players' builds in ../shared/builds"));
+        }
+        RUNTIME.block_on(test());
+        Ok(Completion::Completed)
+    })
+}
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// One of our own builds in `samples/`: `poe1` or `poe2`.
+pub fn sample(name: &str) -> PathBuf {
+    project(&format!("samples/{name}.xml"))
+}
+
+/// A file among the players' builds, which are not part of the project.
+pub fn shared(path: &str) -> PathBuf {
+    project("../shared/builds").join(path)
+}
+
+/// Every `step`th build of a shared folder, or all of them under `POB_MCP_ALL_BUILDS=1`.
+pub fn shared_builds(folder: &str, step: usize) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = std::fs::read_dir(shared(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter().step_by(if std::env::var_os("POB_MCP_ALL_BUILDS").is_some() { 1 } else { step }).collect()
+}
+
+pub fn is_close(actual: f64, expected: f64, tolerance: f64) -> bool {
+    (actual - expected).abs() <= tolerance * actual.abs().max(expected.abs()) + 1e-9
+}
+
+/// Asserts that two results of `Session::stats` agree, but for the order in which PoB adds floats.
+#[track_caller]
+pub fn assert_same_stats(actual: &Value, expected: &Value, what: &str) {
+    let names = actual.as_object().unwrap().keys().chain(expected.as_object().unwrap().keys());
+    let differences: std::collections::BTreeSet<_> = names
+        .filter(|&name| !actual[name].as_f64().zip(expected[name].as_f64()).is_some_and(|(a, b)| is_close(a, b, 1e-9)))
+        .map(|name| format!("{name}: {} is not {}", actual[name], expected[name]))
+        .collect();
+    assert!(differences.is_empty(), "{what}: {:#?}", differences.iter().take(12).collect::<Vec<_>>());
+}
