@@ -26,6 +26,9 @@ fn coerce(value: Value, schema: &Value, place: &str) -> Result<Value> {
     match (wanted, value) {
         ("object", Value::Object(object)) if !operations(schema).is_empty() => coerce_edit(object, schema, place),
         ("object", Value::Object(object)) => coerce_fields(object, schema, place),
+        ("object", text @ Value::String(_)) if let Some(field) = schema[schema::SHORTHAND].as_str() => {
+            coerce(json!({ field: text }), schema, place)
+        }
         ("array", value) => {
             let entries = if let Value::Array(entries) = value { entries } else { vec![value] };
             let is_edit = !operations(&schema["items"]).is_empty();
@@ -99,6 +102,10 @@ fn usage(name: &str, operation: &Value) -> String {
 fn coerce_fields(object: Map<String, Value>, schema: &Value, place: &str) -> Result<Value> {
     let mut coerced = Map::new();
     for (name, value) in object {
+        let name = schema::field_called(schema, &name).map_or(name, str::to_owned);
+        if coerced.contains_key(&name) && !value.is_null() {
+            return Err(Error::input(format!("`{name}` is given twice in {place}, under two of its names.")));
+        }
         let field = match (&schema["properties"][&name], &schema["additionalProperties"]) {
             (Value::Null, Value::Bool(false)) => {
                 let known: Vec<_> = fields(schema).map(|(name, ..)| name).collect();

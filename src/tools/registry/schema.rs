@@ -7,6 +7,10 @@ use serde_json::{Map, Value, json};
 
 /// On a list of edits, asks for every operation's signature in the description. One tool should have it.
 const LIST_OPERATIONS: &str = "x-list-operations";
+/// On a field, lists other names that callers are likely to guess for it.
+const ALIASES: &str = "x-aliases";
+/// On an object, names the field that a bare string stands for.
+pub const SHORTHAND: &str = "x-shorthand";
 
 pub fn full<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
@@ -54,6 +58,12 @@ pub fn fields(schema: &Value) -> impl Iterator<Item = (&str, &Value, bool)> {
         let required = schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
         (name.as_str(), field, required)
     })
+}
+
+/// The field that has `alias` among its other names.
+pub fn field_called<'a>(schema: &'a Value, alias: &str) -> Option<&'a str> {
+    let answers = |field: &Value| field[ALIASES].as_array().is_some_and(|aliases| aliases.contains(&json!(alias)));
+    fields(schema).find(|(_, field, _)| answers(field)).map(|(name, ..)| name)
 }
 
 /// Such as `equip_unique{name,slot?}`.
