@@ -1,20 +1,59 @@
 //! Every change that a build can take. Each operation is a function of the same name under `lua/bridge/edit/`.
 
 mod items;
+mod sets;
+mod settings;
+mod skills;
+mod tree;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::items::*;
+pub use self::sets::*;
+pub use self::settings::*;
+pub use self::skills::*;
+pub use self::tree::*;
 
 /// Nodes, gems, groups, slots and sets are named by id or by name, in any letter case.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Edit {
+    /// Changes the class. Passives that the new start does not reach are lost.
+    SetClass(SetClass),
+    /// Chooses an ascendancy, with its class if need be, or a secondary one such as a bloodline.
+    SetAscendancy(SetAscendancy),
     /// Sets the character's level and switches the automatic level off.
     SetLevel {
         level: u32,
     },
+
+    /// Allocates a passive by the shortest path.
+    AllocateNode(AllocateNode),
+    /// Allocates and refunds exactly these passives, in one step and in any order.
+    AllocatePath(AllocatePath),
+    /// Refunds a passive and all that hang on it.
+    DeallocateNode(DeallocateNode),
+    /// Chooses a mastery's effect, and allocates the mastery if need be.
+    SetMastery(SetMastery),
+    /// Puts a tattoo or runegraft on an allocated passive.
+    SetTattoo(SetTattoo),
+    /// Chooses the attribute of allocated travel nodes (PoE2).
+    SetAttribute(SetAttribute),
+    /// Refunds the tree, after fixing an automatic level.
+    ResetTree(ResetTree),
+    /// Converts the active tree to the latest version.
+    ConvertTree {},
+
+    CreateSocketGroup(CreateSocketGroup),
+    DeleteSocketGroup(DeleteSocketGroup),
+    AddGem(AddGem),
+    RemoveGem(RemoveGem),
+    ReplaceGem(ReplaceGem),
+    SetGem(SetGem),
+    /// Chooses the skill that the numbers are for, and how it is used.
+    SetMainSkill(SetMainSkill),
+    SetGroupEnabled(SetGroupEnabled),
 
     EquipItem(EquipItem),
     EquipUnique(EquipUnique),
@@ -26,4 +65,51 @@ pub enum Edit {
     CreateClusterJewel(CreateClusterJewel),
     Anoint(Anoint),
     SetRune(SetRune),
+
+    /// Sets an option of the Configuration tab.
+    SetConfig(SetConfig),
+    /// Adds modifier lines that no item or passive grants.
+    AddCustomMod(CustomMod),
+    RemoveCustomMod(CustomMod),
+    SetNotes(SetNotes),
+
+    AddTreeSpec(AddTreeSpec),
+    SwitchTreeSpec(SetName),
+    RenameTreeSpec(RenameSet),
+    DeleteTreeSpec(SetName),
+    AddItemSet(AddSet),
+    SwitchItemSet(SetName),
+    RenameItemSet(RenameSet),
+    DeleteItemSet(SetName),
+    AddSkillSet(AddSet),
+    SwitchSkillSet(SetName),
+    RenameSkillSet(RenameSet),
+    DeleteSkillSet(SetName),
+    AddConfigSet(AddConfigSet),
+    SwitchConfigSet(SetName),
+    RenameConfigSet(RenameSet),
+    DeleteConfigSet(SetName),
+    /// Switches tree, items, skills and configuration together.
+    SwitchLoadout(SetName),
+    /// Switches to the other weapon set.
+    SwapWeapons {},
+}
+
+/// Shorthands for the edits that advice is made of.
+impl Edit {
+    pub fn allocate_node(node: impl ToString) -> Self {
+        Self::AllocateNode(AllocateNode { node: node.to_string(), ..Default::default() })
+    }
+
+    pub fn deallocate_node(node: impl ToString) -> Self {
+        Self::DeallocateNode(DeallocateNode { node: node.to_string() })
+    }
+
+    pub fn set_mastery(node: impl ToString, effect: impl ToString) -> Self {
+        Self::SetMastery(SetMastery { node: node.to_string(), effect: effect.to_string() })
+    }
+
+    pub fn set_config(key: impl ToString, value: impl Into<serde_json::Value>) -> Self {
+        Self::SetConfig(SetConfig { key: key.to_string(), value: value.into() })
+    }
 }

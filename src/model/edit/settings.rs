@@ -1,0 +1,33 @@
+//! The arguments of the edits that change the configuration and the notes.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetConfig {
+    /// A key or label from list_config_options.
+    #[schemars(extend("x-aliases" = ["name", "option"]))]
+    pub key: String,
+    /// Without one, PoB's default.
+    #[serde(default)]
+    pub value: Value,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CustomMod {
+    /// One modifier on each line.
+    #[schemars(extend("x-aliases" = ["mod", "line"]))]
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SetNotes {
+    #[schemars(extend("x-aliases" = ["notes"]))]
+    pub text: String,
+    /// Adds to the notes instead of replacing them.
+    pub append: Option<bool>,
+}
