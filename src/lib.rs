@@ -2,6 +2,7 @@
 //!
 //! [`App`] runs tools by name, exactly as the MCP server and the command line do.
 
+mod advice;
 mod cli;
 mod engine;
 mod install;
