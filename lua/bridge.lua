@@ -9,6 +9,7 @@ local session = require("bridge.session")
 ---@field failure Failure? An expected failure, worded for the caller
 ---@field crash string? The message of any other error
 ---@field traceback string?
+---@field held integer? The revision that the engine now holds
 ---@field retire boolean? This Lua state must not be used again
 
 ---@param problem any
@@ -39,7 +40,7 @@ return function(method, args, revision, read_xml)
 	elseif files.unloaded_jewel_table then
 		return { failure = session.missing_jewel_table(files.unloaded_jewel_table), retire = true }
 	elseif ok then
-		return { value = result }
+		return { value = result, held = session.held() }
 	end
 	-- After a load that failed half way, PoB fails later loads too.
 	result.retire = result.retire or session.broken

@@ -5,6 +5,7 @@
 mod advice;
 mod cli;
 mod engine;
+mod evaluate;
 mod install;
 mod model;
 mod net;

@@ -1,5 +1,6 @@
 -- The life of the one build that an engine holds: boot, load, recalculate, save.
 
+local Trial = require("bridge.evaluate.trial")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
 local fast = require("bridge.fast.init")
@@ -175,6 +176,11 @@ function M.load(xml)
 	M.broken = false
 end
 
+---@return integer?
+function M.held()
+	return held
+end
+
 ---Marks the build, as it stands, as this revision.
 ---@param revision integer
 function M.tag(revision)
@@ -200,6 +206,39 @@ end
 ---@param build Build
 function M.reload(build)
 	M.load(M.save(build))
+end
+
+---What the Calcs tab chooses for itself, beside the sidebar's choice of the same name.
+-- stylua: ignore
+local CALCS_TAB_CHOICES = {
+	"mainActiveSkill", "skillPart", "skillStageCount", "skillMineCount", "skillMinion", "skillMinionItemSet",
+	"skillMinionSkill", "statSet", "skillMinionSkillStatSetIndexLookup",
+}
+
+---A calculation with breakdowns, of the main skill as the sidebar shows it.
+---@param build Build
+---@return Env
+function M.calcs_env(build)
+	return M.derived("calcs env", function()
+		local trial = Trial.new(build)
+		local function follow_sidebar(subject)
+			for _, choice in ipairs(CALCS_TAB_CHOICES) do
+				trial:set(subject, choice .. "Calcs", subject[choice])
+			end
+		end
+		trial:set(build.calcsTab.input, "skill_number", build.mainSocketGroup)
+		trial:set(build.calcsTab.input, "misc_buffMode", "EFFECTIVE")
+		for _, group in ipairs(build.skillsTab.socketGroupList) do
+			follow_sidebar(group)
+			for _, gem in ipairs(group.gemList) do
+				follow_sidebar(gem)
+			end
+		end
+		wipeTable(GlobalCache.cachedData.CALCS)
+		local env = build.calcsTab.calcs.buildOutput(build, "CALCS")
+		trial:revert()
+		return env
+	end)
 end
 
 ---Waits for PoB's unique and rare item databases, which it builds over many frames.

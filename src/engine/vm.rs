@@ -29,6 +29,8 @@ pub struct Vm {
     dispatch: Function,
     /// Set when the state can no longer be trusted and must be replaced.
     pub retired: bool,
+    /// The id of the revision that the state is known to hold.
+    pub held: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -63,7 +65,7 @@ impl Vm {
         let preloaded: Function = package.get::<Table>("loaders")?.get(1)?;
         package.set("loaders", [preloaded, lua.create_function(|lua, name: String| own_module(lua, &name))?])?;
         let dispatch = lua.load("return require('bridge')").eval()?;
-        Ok(Self { lua, dispatch, retired: false })
+        Ok(Self { lua, dispatch, retired: false, held: None })
     }
 
     pub fn call<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
@@ -84,7 +86,7 @@ impl Vm {
             let read_xml = scope.create_function(|lua, ()| lua.create_string(revision.map_or("", |held| &held.xml)))?;
             self.dispatch.call((request.method, args, revision.map(|held| held.id.0), read_xml))
         })?;
-        self.retired = reply.get("retire")?;
+        (self.retired, self.held) = (reply.get("retire")?, reply.get("held")?);
 
         if let Some(message) = reply.get::<Option<mlua::LuaString>>("crash")? {
             // The message may quote a build; the traceback only names code.

@@ -1,7 +1,6 @@
 //! An engine: a thread that owns a Lua state, and the watchdog that gives up on it.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use tokio::sync::oneshot;
 
 use super::Request;
 use super::vm::{Blueprint, Vm};
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, RevisionId};
 
 /// Each abandoned thread keeps a core busy until the process ends.
 const MAX_ABANDONED: usize = 2;
@@ -34,8 +33,14 @@ struct Shared {
     idle_limit: Duration,
     /// Held for the length of a request. The lock is fair, so a call waits for one slice of a scan at most.
     thread: tokio::sync::Mutex<Option<mpsc::Sender<Task>>>,
-    /// The Lua heap after the last request; 0 without a state.
-    memory: Arc<AtomicUsize>,
+    status: Arc<Mutex<Option<Status>>>,
+}
+
+/// The Lua state as the last request left it.
+#[derive(Clone, Copy)]
+struct Status {
+    memory: usize,
+    held: Option<u32>,
 }
 
 type Task = Box<dyn FnOnce(&mut Option<Vm>) + Send>;
@@ -72,7 +77,7 @@ impl Watchdog {
 impl Engine {
     /// Costs nothing until its first request.
     pub(super) fn new(blueprint: Arc<Blueprint>, watchdog: Arc<Watchdog>, idle_limit: Duration) -> Self {
-        Self(Arc::new(Shared { blueprint, watchdog, idle_limit, thread: Default::default(), memory: Arc::default() }))
+        Self(Arc::new(Shared { blueprint, watchdog, idle_limit, thread: Default::default(), status: Arc::default() }))
     }
 
     /// Runs a bridge function after the requests already waiting. If the caller goes away, a request
@@ -91,7 +96,12 @@ impl Engine {
 
     /// The size of the Lua heap in bytes, if PoB is running.
     pub fn memory(&self) -> Option<usize> {
-        Some(self.0.memory.load(Ordering::Relaxed)).filter(|&bytes| bytes > 0)
+        self.0.status.lock().map(|status| status.memory)
+    }
+
+    /// Whether a request on this revision can start at once. Only a hint: another may come first.
+    pub fn holds(&self, revision: RevisionId) -> bool {
+        self.0.status.lock().is_some_and(|status| status.held == Some(revision.0))
     }
 }
 
@@ -107,13 +117,14 @@ impl Shared {
             None => thread.insert(self.spawn()?),
         };
         let (answer, answered) = oneshot::channel();
-        let (blueprint, memory, sent) = (self.blueprint.clone(), self.memory.clone(), request.clone());
+        let (blueprint, status, sent) = (self.blueprint.clone(), self.status.clone(), request.clone());
         let _ = tasks.send(Box::new(move |state| {
             let result = match state {
                 Some(vm) => vm.call(&sent),
                 None => Vm::boot(&blueprint).and_then(|vm| state.insert(vm).call(&sent)),
             };
-            memory.store(state.as_ref().filter(|vm| !vm.retired).map_or(0, Vm::memory), Ordering::Relaxed);
+            *status.lock() =
+                state.as_ref().filter(|vm| !vm.retired).map(|vm| Status { memory: vm.memory(), held: vm.held });
             let _ = answer.send(result);
         }));
         match tokio::time::timeout(self.watchdog.timeout, answered).await {
@@ -121,7 +132,7 @@ impl Shared {
             Ok(Err(_)) => Err(Error::internal("The engine panicked on this call and was replaced.")),
             // Hooks do not run in compiled Lua, so the thread cannot be stopped. It is never joined.
             Err(_) => {
-                *thread = None;
+                (*thread, *self.status.lock()) = (None, None);
                 Err(self.watchdog.abandon(&request))
             }
         }
@@ -129,7 +140,7 @@ impl Shared {
 
     fn spawn(&self) -> Result<mpsc::Sender<Task>> {
         let (tasks, inbox) = mpsc::channel::<Task>();
-        let (idle_limit, memory) = (self.idle_limit, self.memory.clone());
+        let (idle_limit, status) = (self.idle_limit, self.status.clone());
         let serve = move || {
             let mut state: Option<Vm> = None;
             loop {
@@ -139,7 +150,7 @@ impl Shared {
                     Err(mpsc::RecvTimeoutError::Disconnected) => return,
                 };
                 if state.take_if(|vm| !keep || vm.retired).is_some() {
-                    memory.store(0, Ordering::Relaxed);
+                    *status.lock() = None;
                 }
             }
         };

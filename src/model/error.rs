@@ -65,6 +65,11 @@ impl Error {
 }
 
 impl ErrorKind {
+    /// Whether other input could succeed where this failed.
+    pub(crate) fn is_about_the_input(&self) -> bool {
+        matches!(self, Self::Input | Self::MissingData(_) | Self::Engine)
+    }
+
     pub fn label(&self) -> &'static str {
         match self {
             Self::Input => "input",

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::proposals::Proposals;
 use super::registry::{self, render, trim};
 use super::{CORE, Context, Effect, TOOLSETS, Tool};
+use crate::evaluate::Evaluator;
 use crate::model::{Error, Job, Result, Settings, names};
 use crate::net;
 use crate::workspace::Workspace;
@@ -21,6 +22,7 @@ pub struct App {
     pub(crate) settings: Settings,
     pub(crate) client: net::Client,
     pub(crate) workspace: Workspace,
+    pub(crate) evaluator: Evaluator,
     pub(super) proposals: Proposals,
     pub(super) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
@@ -55,6 +57,7 @@ impl App {
             workspace: Workspace::new(&settings, client.clone()),
             client,
             settings,
+            evaluator: Evaluator::default(),
             proposals: Proposals::default(),
             usage: Mutex::default(),
             started: Instant::now(),

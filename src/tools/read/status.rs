@@ -1,6 +1,7 @@
 //! What the server is doing. Asks no engine, so it answers even while they are busy or stuck.
 
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub struct Status {
     workers: usize,
     fast_paths: bool,
     offline: bool,
+    what_ifs_calculated: u64,
+    what_ifs_from_memo: u64,
     pob: Vec<PobStatus>,
     builds: Vec<OpenBuild>,
     calls: Vec<ToolUsage>,
@@ -80,6 +83,8 @@ pub async fn server_status(context: &Context, _: StatusArgs) -> Result<Status> {
         workers: app.settings.workers,
         fast_paths: app.settings.fast_paths,
         offline: app.settings.offline,
+        what_ifs_calculated: app.evaluator.calculations.load(Ordering::Relaxed),
+        what_ifs_from_memo: app.evaluator.memo_hits.load(Ordering::Relaxed),
         pob: Game::ALL.map(|game| pob_status(context, game)).into(),
         builds: builds.collect(),
         calls: calls.collect(),

@@ -1,0 +1,157 @@
+-- The changes that a probe can make: one function for each kind of `Tweak` in src/evaluate/variant.rs.
+
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+local session = require("bridge.session")
+
+local M = {}
+
+---@param trial Trial
+---@param id integer
+---@return Node
+local function node_by_id(trial, id)
+	local spec = trial.build.spec
+	return spec.nodes[id] or spec.tree.nodes[id] or core.fail("The tree has no node %d.", id)
+end
+
+---A node like `node` but for its stats.
+---@param trial Trial
+---@param node Node
+---@param key string Tells this stand-in from the node's others
+---@param lines string[]
+---@return Node
+local function stand_in(trial, node, key, lines)
+	return session.derived(("stand-in %d %s"):format(node.id, key), function()
+		local copy = setmetatable({ sd = copyTable(lines), isTattoo = false }, { __index = node })
+		trial.build.spec.tree:ProcessStats(copy)
+		return copy
+	end)
+end
+
+---@param trial Trial
+---@param name string
+---@return Slot
+local function slot_by_name(trial, name)
+	return trial.build.itemsTab.slots[name] or core.fail('There is no slot named "%s".', name)
+end
+
+---@param trial Trial
+---@param index integer
+---@return Group
+local function group_by_index(trial, index)
+	return trial.build.skillsTab.socketGroupList[index] or core.fail("There is no socket group %d.", index)
+end
+
+---@param trial Trial
+---@param tweak { nodes: integer[] }
+function M.add_nodes(trial, tweak)
+	for _, id in ipairs(tweak.nodes) do
+		-- PoB would count an allocated node twice among the notables.
+		if not trial.build.spec.allocNodes[id] then
+			trial:mark("addNodes", node_by_id(trial, id))
+		end
+	end
+end
+
+---@param trial Trial
+---@param tweak { nodes: integer[] }
+function M.remove_nodes(trial, tweak)
+	for _, id in ipairs(tweak.nodes) do
+		trial:mark("removeNodes", trial.build.spec.allocNodes[id] or node_by_id(trial, id))
+	end
+end
+
+---An unallocated mastery carries all of its effects at once, so it needs a stand-in too.
+---@param trial Trial
+---@param tweak { node: integer, effect: integer }
+function M.mastery(trial, tweak)
+	local node = node_by_id(trial, tweak.node)
+	local effect = trial.build.spec.tree.masteryEffects[tweak.effect]
+		or core.fail("There is no mastery effect %d.", tweak.effect)
+	trial:replace_node(node, stand_in(trial, node, "effect " .. tweak.effect, effect.sd))
+end
+
+---@param trial Trial
+---@param tweak { node: integer, choice: integer }
+function M.attribute(trial, tweak)
+	local node = node_by_id(trial, tweak.node)
+	local option = node.isAttribute and node.options[tweak.choice] or core.fail("Node %d has no such choice.", node.id)
+	trial:replace_node(node, stand_in(trial, node, "choice " .. tweak.choice, option.sd))
+end
+
+---@param trial Trial
+---@param tweak { slot: string, text: string? }
+function M.item(trial, tweak)
+	local item = tweak.text and compat.new("Item", tweak.text)
+	if item and not item.base then
+		core.fail("PoB does not know the item's base.")
+	end
+	trial:put_item(slot_by_name(trial, tweak.slot), item)
+end
+
+---@param trial Trial
+---@param tweak { slot: string, active: boolean }
+function M.flask(trial, tweak)
+	trial:set(slot_by_name(trial, tweak.slot), "active", tweak.active)
+end
+
+---@param trial Trial
+---@param tweak { key: string, value: any }
+function M.config(trial, tweak)
+	local value = tweak.value
+	if value == nil then
+		-- As after a save and a load, which keep only what differs from the default.
+		value = trial.build.configTab.defaultState[tweak.key]
+		value = value ~= 0 and value or nil
+	end
+	trial:set(compat.config_set(trial.build).input, tweak.key, value)
+	trial.config_changed = true
+end
+
+---@param trial Trial
+---@param tweak { lines: string[] }
+function M.mods(trial, tweak)
+	for _, line in ipairs(tweak.lines) do
+		local mods, extra = modLib.parseMod(line)
+		if not mods or extra then
+			core.fail('PoB does not calculate "%s".', line)
+		end
+		for _, mod in ipairs(mods) do
+			table.insert(trial.mods, modLib.setSource(mod, "Custom"))
+		end
+	end
+end
+
+---@param trial Trial
+---@param tweak { group: integer, index: integer?, gem: string?, level: integer?, quality: integer?, enabled: boolean? }
+function M.gem(trial, tweak)
+	local group = group_by_index(trial, tweak.group)
+	local gems = copyTable(group.gemList, true)
+	local index = tweak.index or #gems + 1
+	local gem
+	if tweak.gem then
+		local known = data.gems[tweak.gem] or core.fail('There is no gem "%s".', tweak.gem)
+		gem = { gemId = known.id, nameSpec = known.name, level = known.naturalMaxLevel, quality = 0, count = 1 }
+		gem.enabled, gem.enableGlobal1, gem.enableGlobal2 = true, true, true
+	else
+		gem = copyTable(gems[index] or core.fail("Group %d has no gem %d.", tweak.group, index), true)
+	end
+	for _, field in ipairs({ "level", "quality", "enabled" }) do
+		if tweak[field] ~= nil then
+			gem[field] = tweak[field]
+		end
+	end
+	gems[index] = gem
+	trial:set(group, "gemList", gems)
+	trial:set(group, "displayGemList", group.displayGemList)
+	trial:set(group, "mainActiveSkill", group.mainActiveSkill)
+	trial.build.skillsTab:ProcessSocketGroup({ gemList = { gem } })
+end
+
+---@param trial Trial
+---@param tweak { group: integer, enabled: boolean }
+function M.group(trial, tweak)
+	trial:set(group_by_index(trial, tweak.group), "enabled", tweak.enabled)
+end
+
+return M

@@ -1,0 +1,197 @@
+//! The one primitive of all analysis: chosen metrics for many variants of a build, which stays as it is.
+
+mod variant;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::json;
+use xxhash_rust::xxh3::xxh3_128;
+
+pub use self::variant::{Tweak, Variant};
+use crate::engine::{Engine, Pool, Request};
+use crate::model::{DPS, Error, Job, Result, Revision};
+use crate::workspace::Workspace;
+
+/// An engine returns after this long, so that other calls get their turn and a scan can stop.
+const SLICE_MS: u32 = 100;
+/// The most that one slice is offered, in what-if calculations.
+const SLICE_COST: usize = 48;
+/// Smaller batches are done before a helper engine has loaded the build.
+const WORTH_A_HELPER: usize = 16;
+const MEMO_BYTES: u64 = 48 << 20;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Outcome {
+    /// In the order of the metrics. What PoB leaves out is 0, and infinity is `f64::MAX`.
+    Measured(Arc<[f64]>),
+    /// The variant cannot be made, or PoB failed on it; the text says why.
+    Failed(String),
+    /// The job's time ran out first.
+    Skipped,
+}
+
+pub struct Evaluator {
+    memo: moka::sync::Cache<u128, Arc<[f64]>>,
+    pub calculations: AtomicU64,
+    pub memo_hits: AtomicU64,
+}
+
+/// One entry of what `evaluate.init.slice` returns.
+#[derive(Deserialize)]
+struct Answer {
+    values: Option<Vec<f64>>,
+    failure: Option<String>,
+}
+
+struct Batch<'a> {
+    workspace: &'a Workspace,
+    pool: Arc<Pool>,
+    revision: &'a Arc<Revision>,
+    variants: &'a [Variant],
+    metrics: Vec<&'a str>,
+    job: &'a Job,
+    state: Mutex<State>,
+}
+
+struct State {
+    waiting: VecDeque<usize>,
+    /// How many variants the engines hold at the moment.
+    running: usize,
+    outcomes: Vec<Outcome>,
+}
+
+impl Outcome {
+    pub fn values(&self) -> Option<&[f64]> {
+        match self {
+            Outcome::Measured(values) => Some(values),
+            _ => None,
+        }
+    }
+}
+
+impl Default for Evaluator {
+    fn default() -> Self {
+        let memo = moka::sync::Cache::builder()
+            .max_capacity(MEMO_BYTES)
+            .weigher(|_, values: &Arc<[f64]>| 200 + 8 * values.len() as u32);
+        Self { memo: memo.build(), calculations: AtomicU64::new(0), memo_hits: AtomicU64::new(0) }
+    }
+}
+
+impl Evaluator {
+    /// One outcome for each variant, tried in order, whatever the number of engines. `DPS` among the metrics
+    /// keeps the meaning that it has in `revision`. Fails if the job is cancelled.
+    pub async fn evaluate(
+        &self,
+        workspace: &Workspace,
+        revision: &Arc<Revision>,
+        variants: &[Variant],
+        metrics: &[impl AsRef<str>],
+        job: &Job,
+    ) -> Result<Vec<Outcome>> {
+        let dps = revision.summary.dps.metric.as_str();
+        let metrics: Vec<_> =
+            metrics.iter().map(|name| if name.as_ref() == DPS { dps } else { name.as_ref() }).collect();
+        let shared_key = xxh3_128(json!([revision.id, metrics]).to_string().as_bytes());
+        let key = |variant| shared_key ^ xxh3_128(&serde_json::to_vec(variant).expect("variants are plain data"));
+        let keys: Vec<_> = variants.iter().map(key).collect();
+
+        let outcomes: Vec<_> =
+            keys.iter().map(|key| self.memo.get(key).map_or(Outcome::Skipped, Outcome::Measured)).collect();
+        let unknown: Vec<_> = (0..variants.len()).filter(|&index| outcomes[index] == Outcome::Skipped).collect();
+        self.memo_hits.fetch_add((variants.len() - unknown.len()) as u64, Ordering::Relaxed);
+        if unknown.is_empty() {
+            return Ok(outcomes);
+        }
+
+        let state = Mutex::new(State { waiting: unknown.iter().copied().collect(), running: 0, outcomes });
+        let pool = workspace.engines.pool(revision.game, job).await?;
+        let batch = Batch { workspace, pool, revision, variants, metrics, job, state };
+        let finished = batch.run().await;
+        let outcomes = batch.state.into_inner().outcomes;
+        for index in unknown {
+            if let Outcome::Measured(values) = &outcomes[index] {
+                self.calculations.fetch_add(1, Ordering::Relaxed);
+                self.memo.insert(keys[index], values.clone());
+            }
+        }
+        finished.map(|()| outcomes)
+    }
+}
+
+impl Batch<'_> {
+    async fn run(&self) -> Result<()> {
+        let (count, cost) = {
+            let state = self.state.lock();
+            (state.waiting.len(), state.waiting.iter().map(|&index| self.variants[index].cost()).sum::<usize>())
+        };
+        let engines = self.pool.engines().iter().take(if cost < WORTH_A_HELPER { 1 } else { count });
+        let mut workers: FuturesUnordered<_> = engines.map(|engine| self.work(engine)).collect();
+        while let Some(ended) = workers.next().await {
+            ended?;
+            // A helper that is still booting is not waited for.
+            if self.state.lock().running == 0 {
+                break;
+            }
+        }
+        if self.job.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    async fn work(&self, engine: &Engine) -> Result<()> {
+        let call =
+            |request: Request| self.workspace.engines.call_on(&self.pool, engine, request.on(self.revision), self.job);
+        if !engine.holds(self.revision.id) {
+            // An engine takes no work until it is ready for it.
+            let _: Option<Vec<Answer>> = call(Request::new("session.warm", ())).await?;
+        }
+        loop {
+            let claimed = self.claim();
+            if claimed.is_empty() {
+                return Ok(());
+            }
+            let variants: Vec<_> = claimed.iter().map(|&index| &self.variants[index]).collect();
+            let args = json!({ "variants": variants, "metrics": self.metrics, "budget_ms": SLICE_MS });
+            let answers = match call(Request::new("evaluate.init.slice", args)).await {
+                Ok(answers) => answers.unwrap_or_default(),
+                // A real edit comes alone in its slice, so the fault is that variant's.
+                Err(error) if error.kind.is_about_the_input() && matches!(variants[..], [Variant::Edits(_)]) => {
+                    vec![Answer { values: None, failure: Some(error.message) }]
+                }
+                Err(error) => return Err(error),
+            };
+            self.settle(&claimed, answers);
+        }
+    }
+
+    fn claim(&self) -> Vec<usize> {
+        let mut state = self.state.lock();
+        // Smaller shares towards the end, so that the engines finish together.
+        let share = state.waiting.len().div_ceil(self.pool.engines().len()).min(SLICE_COST);
+        let is_probe = |index: &&usize| matches!(self.variants[**index], Variant::Probe(_));
+        let probes = state.waiting.iter().take(share).take_while(is_probe).count();
+        let count = if self.job.should_stop() { 0 } else { probes.max(1).min(state.waiting.len()) };
+        state.running += count;
+        state.waiting.drain(..count).collect()
+    }
+
+    /// Records the answers, and puts back the variants that the slice did not reach.
+    fn settle(&self, claimed: &[usize], answers: Vec<Answer>) {
+        let mut state = self.state.lock();
+        state.running -= claimed.len();
+        claimed[answers.len()..].iter().rev().for_each(|&index| state.waiting.push_front(index));
+        for (&index, Answer { values, failure }) in claimed.iter().zip(answers) {
+            state.outcomes[index] = values.map_or_else(
+                || Outcome::Failed(failure.unwrap_or_default()),
+                |values| Outcome::Measured(values.into()),
+            );
+        }
+        let total = self.variants.len();
+        self.job.report("Calculating", (total - state.waiting.len() - state.running) as u64, total as u64);
+    }
+}

@@ -1,0 +1,81 @@
+//! What can be tried on a build.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::model::Edit;
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variant {
+    /// PoB's what-if calculation, over changes made in memory and put back. Takes milliseconds, but checks
+    /// no legality, and has the blind spots listed in `docs/architecture.md`. Empty, it gives the baseline.
+    Probe(Vec<Tweak>),
+    /// A real edit, save and reload: exactly what applying the edits would give, at the cost of two loads.
+    Edits(Vec<Edit>),
+}
+
+/// One change in a probe. Each is a function of the same name in `lua/bridge/evaluate/tweaks.lua`.
+#[derive(Debug, Clone, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Tweak {
+    /// Connected or not. Masteries go through `Mastery`.
+    AddNodes {
+        nodes: Vec<u32>,
+    },
+    RemoveNodes {
+        nodes: Vec<u32>,
+    },
+    /// Adds the mastery with this effect, or swaps its effect for this one.
+    Mastery {
+        node: u32,
+        effect: u32,
+    },
+    /// Adds a PoE2 travel node with this choice, or swaps its choice: 1 Strength, 2 Dexterity, 3 Intelligence.
+    Attribute {
+        node: u32,
+        choice: u8,
+    },
+    /// An item in PoB's format, or with no text an empty slot. A two-hander empties the off hand.
+    Item {
+        slot: String,
+        text: Option<String>,
+    },
+    /// A flask, charm or tincture.
+    Flask {
+        slot: String,
+        active: bool,
+    },
+    /// With no value, PoB's default.
+    Config {
+        key: String,
+        value: Option<Value>,
+    },
+    /// Modifier lines, as if among the custom modifiers.
+    Mods {
+        lines: Vec<String>,
+    },
+    /// Changes the gem at `index`, from 1, or with no index adds one. `gem` is a key of PoB's `data.gems`.
+    Gem {
+        group: u32,
+        index: Option<u32>,
+        gem: Option<String>,
+        level: Option<u32>,
+        quality: Option<u32>,
+        enabled: Option<bool>,
+    },
+    Group {
+        group: u32,
+        enabled: bool,
+    },
+}
+
+impl Variant {
+    /// A rough cost, in what-if calculations.
+    pub(super) fn cost(&self) -> usize {
+        match self {
+            Variant::Probe(_) => 1,
+            Variant::Edits(_) => 40,
+        }
+    }
+}
