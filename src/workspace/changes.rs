@@ -33,10 +33,23 @@ impl Workspace {
 
     /// Applies all of the edits to the build as it is now, or none, as one step to undo.
     pub async fn apply(&self, build: &Build, edits: &[Edit], label: &str, job: &Job) -> Result<Change> {
+        Ok(self.apply_if(build, edits, label, |_| Ok(()), job).await?.0)
+    }
+
+    /// The same, unless `accept` refuses the outcome.
+    pub async fn apply_if<T>(
+        &self,
+        build: &Build,
+        edits: &[Edit],
+        label: &str,
+        accept: impl FnOnce(&Change) -> Result<T>,
+        job: &Job,
+    ) -> Result<(Change, T)> {
         let _turn = build.open.turn.lock().await;
         let change = self.preview(&build.latest().revision, edits, job).await?;
+        let verdict = accept(&change)?;
         keep(build, &change, label)?;
-        Ok(change)
+        Ok((change, verdict))
     }
 
     /// Keeps a previewed change, unless the build has changed since the preview began.

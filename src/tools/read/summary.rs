@@ -182,8 +182,14 @@ pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult
     Ok(StatsResult { stats, unmeasured, basis: revision.basis() })
 }
 
+/// The names of the figures that a player watches, where this build has them.
+pub fn headline_stats(revision: &Revision) -> impl Iterator<Item = String> {
+    let others = non_zero(revision, "", OTHER_USUAL).map(|(name, _)| name);
+    offence(revision).into_keys().chain(defence(revision).into_keys()).chain(others)
+}
+
 /// A name that is spelt right, though PoB gives it only for some builds.
-fn is_a_headline_stat(name: &str) -> bool {
+pub fn is_a_headline_stat(name: &str) -> bool {
     let name = name.strip_prefix("Minion.").unwrap_or(name);
     [OFFENCE, COSTS, DEFENCE, OTHER_USUAL, &["CombinedDPS"]].concat().contains(&name)
 }
