@@ -7,6 +7,7 @@ local fast = require("bridge.fast.init")
 local files = require("host.files")
 local host = require("host.init")
 local leaks = require("bridge.leaks")
+local saving = require("bridge.compat.saving")
 
 local M = {}
 
@@ -95,6 +96,7 @@ function M.boot()
 		return load_tree(self, version)
 	end
 
+	saving.install()
 	leaks.record()
 	fast.after_launch()
 	-- PoB's own setting lets the heap grow to four times what is in use.
