@@ -2,6 +2,7 @@
 
 mod app;
 mod context;
+mod edit;
 mod proposals;
 mod read;
 mod registry;
@@ -17,8 +18,7 @@ pub(crate) use self::registry::{Effect, Tool, Toolset};
 /// Every toolset, in the order that `tools/list` and the reference show them.
 pub(crate) const TOOLSETS: &[Toolset] = &[
     read::TOOLSET,
-    // edit
-
+    edit::TOOLSET,
     // catalogue
 
     // analyse

@@ -1,0 +1,68 @@
+-- What the edits of one batch share. PoB's paths and output are costly, so they are brought up to date only
+-- when an edit reads them.
+
+local session = require("bridge.session")
+
+local M = {}
+
+local paths_stale, output_stale = false, false
+
+---@type fun()[]
+local final_checks = {}
+
+function M.begin()
+	paths_stale, output_stale, final_checks = false, false, {}
+end
+
+---Call after changing anything that PoB calculates with.
+function M.changed()
+	output_stale = true
+end
+
+---Call after changing the active tree without PoB's own methods.
+function M.changed_tree()
+	paths_stale, output_stale = true, true
+end
+
+---Has PoB work out paths, jewel radii and the text of each passive. It drops passives that it cannot connect.
+---@param build Build
+function M.rebuild_tree(build)
+	if paths_stale then
+		paths_stale = false
+		build.spec:BuildAllDependsAndPaths()
+	end
+end
+
+---Brings the output, and the skills that items and passives grant, up to date with the edits so far.
+---@param build Build
+function M.recalculate(build)
+	if not output_stale then
+		return
+	end
+	M.rebuild_tree(build)
+	output_stale = false
+	local groups = build.skillsTab.socketGroupList
+	local main_group = groups[build.mainSocketGroup]
+	session.recalculate(build)
+	-- PoB keeps the main group's position when it drops a granted group before it.
+	local index = isValueInArray(groups, main_group)
+	if index and index ~= build.mainSocketGroup then
+		build.mainSocketGroup = index
+		session.recalculate(build)
+	end
+end
+
+---Puts off a check until the finished build has been loaded and calculated.
+---@param check fun()
+function M.finally(check)
+	table.insert(final_checks, check)
+end
+
+function M.finish()
+	for _, check in ipairs(final_checks) do
+		check()
+	end
+	M.begin()
+end
+
+return M

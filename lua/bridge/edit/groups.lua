@@ -1,0 +1,202 @@
+-- Edits of socket groups and their gems.
+
+local core = require("bridge.core")
+local gems = require("bridge.edit.gems")
+local lookup = require("bridge.edit.lookup")
+local skills = require("bridge.skills")
+
+local M = {}
+
+local MOST_GEMS = 30
+
+---@param build Build
+---@param wanted string
+---@return string? name
+local function find_slot(build, wanted)
+	if lookup.is_none(wanted) then
+		return nil
+	end
+	local names = core.map(build.skillsTab.controls.groupSlot.list, function(entry)
+		return entry.slotName
+	end)
+	return names[lookup.position("slot that holds gems", lookup.number(wanted) and "" or wanted, names)]
+end
+
+---PoB rewrites a granted group at every calculation.
+---@param build Build
+---@param group Group
+local function refuse_if_granted(build, group)
+	if group.source then
+		local way_out = group.slot and (" To support it, create a group of supports in the slot %s."):format(group.slot)
+		core.fail(
+			"An item or a passive grants %s, which set_group_enabled can only switch off.%s",
+			gems.group_label(build, group),
+			way_out or ""
+		)
+	end
+end
+
+---@param group Group
+---@return Gem? gem The gem of the group's chosen skill, as far as PoB last calculated
+local function chosen_gem(group)
+	local skill = group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
+	return skill and skill.activeEffect.srcInstance
+end
+
+---Keeps the group's choice of skill on the same skill when one before it goes.
+---@param group Group
+---@param gem Gem
+local function forget_skills_of(group, gem)
+	local chosen = group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
+	group.displaySkillList = lookup.filter(group.displaySkillList or {}, function(skill)
+		return skill.activeEffect.srcInstance ~= gem
+	end)
+	group.mainActiveSkill = chosen and isValueInArray(group.displaySkillList, chosen) or 1
+end
+
+---@param build Build
+---@param edit { gems: table[], slot: string?, label: string?, set_main: boolean?, full_dps: boolean? }
+---@param note Note
+---@return string
+function M.create_socket_group(build, edit, note)
+	if not edit.gems[1] or #edit.gems > MOST_GEMS then
+		core.fail("A socket group takes 1 to %d gems.", MOST_GEMS)
+	end
+	local groups = build.skillsTab.socketGroupList
+	local group = {
+		label = edit.label and edit.label:find("%S") and lookup.title(edit.label) or "",
+		enabled = true,
+		slot = edit.slot and find_slot(build, edit.slot),
+		includeInFullDPS = edit.full_dps == true,
+		mainActiveSkill = 1,
+		mainActiveSkillCalcs = 1,
+		gemList = core.map(edit.gems, function(gem)
+			return gems.new(build, gem.name, gem, note)
+		end),
+	}
+	local main_group = groups[build.mainSocketGroup]
+	table.insert(groups, group)
+	build.skillsTab:ProcessSocketGroup(group)
+	local is_main = edit.set_main
+		or edit.set_main == nil and (not main_group or main_group.source ~= nil and #groups == 2)
+	if is_main then
+		build.mainSocketGroup = #groups
+	end
+	return ("Created group %d%s%s: %s."):format(
+		#groups,
+		group.slot and " in " .. group.slot or "",
+		is_main and ", with the main skill" or "",
+		table.concat(core.map(group.gemList, gems.label), ", ")
+	)
+end
+
+---@param build Build
+---@param edit { group: string }
+---@param note Note
+---@return string
+function M.delete_socket_group(build, edit, note)
+	local groups, group = build.skillsTab.socketGroupList, gems.find_group(build, edit.group)
+	refuse_if_granted(build, group)
+	local label, position = gems.group_label(build, group), isValueInArray(groups, group)
+	table.remove(groups, position)
+	if position == build.mainSocketGroup then
+		gems.guess_main_group(build, nil, note)
+	elseif position < build.mainSocketGroup then
+		build.mainSocketGroup = build.mainSocketGroup - 1
+	end
+	return ("Deleted %s.%s"):format(label, groups[position] and " The groups after it moved up by one." or "")
+end
+
+---@param build Build
+---@param edit { group: string?, gem: string, level: integer?, quality: integer? }
+---@param note Note
+---@return string
+function M.add_gem(build, edit, note)
+	local group = gems.find_group(build, edit.group)
+	refuse_if_granted(build, group)
+	if #group.gemList >= MOST_GEMS then
+		core.fail("A socket group takes 1 to %d gems.", MOST_GEMS)
+	end
+	local gem = gems.new(build, edit.gem, edit, note)
+	table.insert(group.gemList, gem)
+	build.skillsTab:ProcessSocketGroup(group)
+	return ("Added %s to %s."):format(gems.label(gem), gems.group_label(build, group))
+end
+
+---@param build Build
+---@param edit { group: string?, gem: string }
+---@return string
+function M.remove_gem(build, edit)
+	local group, position = gems.find_socketed(build, edit)
+	refuse_if_granted(build, group)
+	local label, gem = gems.group_label(build, group), table.remove(group.gemList, position)
+	forget_skills_of(group, gem)
+	return ("Removed %s from %s."):format(gems.label(gem), label)
+end
+
+---@param build Build
+---@param edit { group: string?, gem: string, with: string, level: integer?, quality: integer? }
+---@param note Note
+---@return string
+function M.replace_gem(build, edit, note)
+	local group, position = gems.find_socketed(build, edit)
+	refuse_if_granted(build, group)
+	local label, old, new =
+		gems.group_label(build, group), group.gemList[position], gems.new(build, edit.with, edit, note)
+	if skills.effect(new).support and chosen_gem(group) ~= old then
+		forget_skills_of(group, old)
+	end
+	group.gemList[position] = new
+	build.skillsTab:ProcessSocketGroup(group)
+	return ("Replaced %s with %s in %s."):format(gems.label(old), gems.label(new), label)
+end
+
+---@param build Build
+---@param edit { group: string?, gem: string, level: integer?, quality: integer?, enabled: boolean?, count: integer? }
+---@param note Note
+---@return string
+function M.set_gem(build, edit, note)
+	local group, position = gems.find_socketed(build, edit)
+	local gem, label = group.gemList[position], gems.group_label(build, group)
+	if not (edit.level or edit.quality or edit.count) and edit.enabled == nil then
+		core.fail("Give `level`, `quality`, `enabled` or `count`.")
+	elseif edit.level then
+		refuse_if_granted(build, group)
+	end
+	if edit.enabled == false then
+		forget_skills_of(group, gem)
+	end
+	gems.adjust(build, gem, edit, note)
+	build.skillsTab:ProcessSocketGroup(group)
+	local count = edit.count and (", counted %d times"):format(edit.count) or ""
+	return ("In %s: %s%s%s."):format(label, gems.label(gem), gem.enabled and "" or ", switched off", count)
+end
+
+---@param build Build
+---@param edit { group: string, enabled: boolean?, full_dps: boolean?, slot: string? }
+---@param note Note
+---@return string
+function M.set_group_enabled(build, edit, note)
+	local group, said = gems.find_group(build, edit.group), {}
+	if edit.enabled ~= nil then
+		group.enabled = edit.enabled
+		table.insert(said, edit.enabled and "switched on" or "switched off")
+	end
+	if edit.full_dps ~= nil then
+		group.includeInFullDPS = edit.full_dps
+		table.insert(said, edit.full_dps and "counted in Full DPS" or "left out of Full DPS")
+	end
+	if edit.slot then
+		refuse_if_granted(build, group)
+		group.slot = find_slot(build, edit.slot)
+		table.insert(said, "in " .. (group.slot or "no slot"))
+	end
+	if not said[1] then
+		core.fail("Give `enabled`, `full_dps` or `slot`.")
+	elseif edit.enabled == false and group == build.skillsTab.socketGroupList[build.mainSocketGroup] then
+		note("PoB calculates the main skill even while its group is off; set_main_skill chooses another.")
+	end
+	return ("Socket %s is %s."):format(gems.group_label(build, group), table.concat(said, " and "))
+end
+
+return M

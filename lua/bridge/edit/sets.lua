@@ -1,0 +1,326 @@
+-- Edits of tree specs, of item, skill and config sets, and of the loadouts that join them.
+
+local core = require("bridge.core")
+local gems = require("bridge.edit.gems")
+local lookup = require("bridge.edit.lookup")
+local nodes = require("bridge.edit.nodes")
+local options = require("bridge.edit.options")
+local sets = require("bridge.sets")
+local skills = require("bridge.skills")
+local specs = require("bridge.edit.specs")
+
+local M = {}
+
+local KINDS = { "tree_spec", "item_set", "skill_set", "config_set" }
+---As in the names of PoB's methods.
+local CLASSES = { item_set = "ItemSet", skill_set = "SkillSet", config_set = "ConfigSet" }
+local MOST_SETS = 100
+
+---@param kind string
+---@return string
+local function noun(kind)
+	return (kind:gsub("_", " "))
+end
+
+---@generic T: { id: integer?, name: string }
+---@param what string
+---@param rows T[]
+---@param wanted string
+---@return T
+local function find_row(what, rows, wanted)
+	local folded = core.fold(wanted)
+	local tests = {
+		function(row)
+			return row.name == wanted
+		end,
+		function(row)
+			return row.id == lookup.number(wanted)
+		end,
+		function(row)
+			return core.fold(row.name) == folded
+		end,
+		function(row)
+			return #folded > 2 and core.fold(row.name):find(folded, 1, true)
+		end,
+	}
+	local function listed(list)
+		local names = core.map(list, function(row)
+			return ('%d "%s"'):format(row.id, row.name)
+		end)
+		return core.some(names, 20)
+	end
+	for _, test in ipairs(tests) do
+		local matches = lookup.filter(rows, test)
+		if matches[2] then
+			core.fail("%s could mean the %s %s. Give the number.", lookup.quoted(wanted), what, listed(matches))
+		elseif matches[1] then
+			return matches[1]
+		end
+	end
+	return core.fail(
+		"There is no %s %s. The build has: %s.",
+		what,
+		lookup.quoted(wanted),
+		rows[1] and listed(rows) or "none"
+	)
+end
+
+---@param build Build
+---@param kind string
+---@param wanted string
+---@return SetRow
+local function find(build, kind, wanted)
+	return find_row(noun(kind), sets.list(build, { kind = kind }), wanted)
+end
+
+---@param build Build
+---@param kind string
+---@param text string
+---@param renamed integer? The set that will bear the name
+---@return string
+local function unused_title(build, kind, text, renamed)
+	local title = lookup.title(text)
+	for _, row in ipairs(sets.list(build, { kind = kind })) do
+		if row.id ~= renamed and row.name:lower() == core.plain(title):lower() then
+			core.fail('There already is a %s named "%s".', noun(kind), row.name)
+		end
+	end
+	return title
+end
+
+---@param build Build
+---@return string? name The skill gem of the main group
+local function main_gem_name(build)
+	local group = build.skillsTab.socketGroupList[build.mainSocketGroup]
+	local skill = group and group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
+	local gem = skill and skill.activeEffect.srcInstance or group and gems.of_kind(group, false)[1]
+	return gem and skills.gem_name(gem)
+end
+
+---@param build Build
+---@param kind string
+---@param id integer
+---@param note Note
+local function activate(build, kind, id, note)
+	if kind == "tree_spec" then
+		return build.treeTab:SetActiveSpec(id)
+	end
+	local place = sets.KINDS[kind]
+	local tab, skill = build[place.tab], main_gem_name(build)
+	if id ~= tab[place.active] then
+		tab["SetActive" .. CLASSES[kind]](tab, id)
+		-- PoB keeps the main group's position, whatever the new set has there.
+		if kind == "skill_set" then
+			gems.guess_main_group(build, skill, note)
+		end
+	end
+end
+
+---@param set table
+---@param kind string
+---@return table
+local function copy_of(set, kind)
+	if kind ~= "skill_set" then
+		return copyTable(set)
+	end
+	-- Groups and gems point into PoB's data, which must not be copied.
+	local groups = core.map(set.socketGroupList, function(group)
+		local copy = copyTable(group, true)
+		copy.displaySkillList = nil
+		copy.gemList = core.map(group.gemList, function(gem)
+			return copyTable(gem, true)
+		end)
+		return copy
+	end)
+	return { socketGroupList = groups }
+end
+
+---@param build Build
+---@param kind string
+---@param title string
+---@param edit { copy: boolean?, nodes: string[]? }
+---@return integer id
+local function create(build, kind, title, edit)
+	if kind == "tree_spec" then
+		local spec = specs.copy(build, edit.nodes or edit.copy == false and {} or nil)
+		spec.title = title
+		table.insert(build.treeTab.specList, spec)
+		return #build.treeTab.specList
+	end
+	local place = sets.KINDS[kind]
+	local tab = build[place.tab]
+	local all, id = tab[place.sets], math.max(unpack(tab[place.order])) + 1
+	if edit.copy == false then
+		tab["New" .. CLASSES[kind]](tab, id)
+	else
+		all[id] = copy_of(all[tab[place.active]], kind)
+	end
+	all[id].id, all[id].title = id, title
+	if not isValueInArray(tab[place.order], id) then
+		table.insert(tab[place.order], id)
+	end
+	return id
+end
+
+---@param build Build
+---@param id integer
+---@param values table<string, any>
+---@param note Note
+local function fill_config_set(build, id, values, note)
+	local active = build.configTab.activeConfigSetId
+	activate(build, "config_set", id, note)
+	for _, key in ipairs(core.sorted_keys(values)) do
+		options.set(build, key, values[key], note)
+	end
+	activate(build, "config_set", active, note)
+end
+
+---@param kind string
+---@param build Build
+---@param edit { name: string, copy: boolean?, activate: boolean?, nodes: string[]?, values: table? }
+---@param note Note
+---@return string
+local function add(kind, build, edit, note)
+	if #sets.list(build, { kind = kind }) >= MOST_SETS then
+		core.fail("A build takes at most %d %ss.", MOST_SETS, noun(kind))
+	end
+	local title = unused_title(build, kind, edit.name)
+	local id = create(build, kind, title, edit)
+	if edit.values then
+		fill_config_set(build, id, edit.values, note)
+	end
+	if edit.activate then
+		activate(build, kind, id, note)
+	end
+	local content = edit.nodes and "" or edit.copy == false and ", empty" or ", a copy of the active one"
+	local state = edit.activate and "It is active." or ("switch_%s makes it active."):format(kind)
+	return ('Added %s %d "%s"%s. %s'):format(noun(kind), id, title, content, state)
+end
+
+---@param kind string
+---@param build Build
+---@param edit { name: string }
+---@param note Note
+---@return string
+local function switch(kind, build, edit, note)
+	local row = find(build, kind, edit.name)
+	activate(build, kind, row.id, note)
+	return ('The %s "%s" %s active.'):format(noun(kind), row.name, row.active and "was already" or "is now")
+end
+
+---@param kind string
+---@param build Build
+---@param edit { name: string, new_name: string }
+---@return string
+local function rename(kind, build, edit)
+	local row, place = find(build, kind, edit.name), sets.KINDS[kind]
+	local set = (place and build[place.tab][place.sets] or build.treeTab.specList)[row.id]
+	set.title = unused_title(build, kind, edit.new_name, row.id)
+	return ('Renamed the %s "%s" to "%s".'):format(noun(kind), row.name, set.title)
+end
+
+---@param kind string
+---@param build Build
+---@param edit { name: string }
+---@param note Note
+---@return string
+local function delete(kind, build, edit, note)
+	local rows = sets.list(build, { kind = kind })
+	local row = find_row(noun(kind), rows, edit.name)
+	local position = isValueInArray(rows, row)
+	if not rows[2] then
+		core.fail('"%s" is the only %s, and a build needs one.', row.name, noun(kind))
+	elseif row.active then
+		local heir = rows[position - 1] or rows[2]
+		note('The %s "%s" is now active.', noun(kind), heir.name)
+		activate(build, kind, heir.id, note)
+	end
+	local place = sets.KINDS[kind]
+	if place then
+		table.remove(build[place.tab][place.order], position)
+		build[place.tab][place.sets][row.id] = nil
+	else
+		table.remove(build.treeTab.specList, position)
+		build.treeTab.activeSpec = isValueInArray(build.treeTab.specList, build.spec)
+	end
+	return ('Deleted the %s "%s".'):format(noun(kind), row.name)
+end
+
+for _, kind in ipairs(KINDS) do
+	for verb, operation in pairs({ add = add, switch = switch, rename = rename, delete = delete }) do
+		M[verb .. "_" .. kind] = function(...)
+			return operation(kind, ...)
+		end
+	end
+end
+
+---@param build Build
+---@param edit { name: string }
+---@param note Note
+---@return string
+function M.switch_loadout(build, edit, note)
+	local rows = core.map(sets.loadouts(build), function(loadout, position)
+		return { id = position, name = loadout.name, ids = loadout.ids }
+	end)
+	local loadout = find_row("loadout", rows, edit.name)
+	local parts = core.map(KINDS, function(kind)
+		activate(build, kind, loadout.ids[kind], note)
+		local active = lookup.filter(sets.list(build, { kind = kind }), function(row)
+			return row.active
+		end)[1]
+		return ('%s "%s"'):format(noun(kind), active.name)
+	end)
+	return ("Switched to %s."):format(table.concat(parts, ", "))
+end
+
+---@param build Build
+---@param _ table
+---@param note Note
+---@return string
+function M.convert_tree(build, _, note)
+	local old, tab = build.spec, build.treeTab
+	-- Such as "_ruthless".
+	local version = latestTreeVersion .. (old.treeVersion:match("_%a.*") or "")
+	version = treeVersions[version] and version or latestTreeVersion
+	if old.treeVersion == version then
+		core.fail("The tree already has the latest version, %s.", version)
+	end
+	local new = specs.converted(build, version)
+	tab.specList[tab.activeSpec] = new
+	tab:SetActiveSpec(tab.activeSpec)
+
+	local lost = specs.missing(old.allocNodes, new)
+	if lost[1] then
+		note("The conversion lost %s.", nodes.listed(lost))
+	end
+	local renamed = core.map(core.sorted_keys(new.allocNodes), function(id)
+		local was, is = old.allocNodes[id], new.allocNodes[id]
+		local is_major = is.type == "Notable" or is.type == "Keystone"
+		return was and is_major and was.dn ~= is.dn and ("%s is now %s"):format(was.dn, is.dn) or nil
+	end)
+	if renamed[1] then
+		note("%s.", core.some(renamed, 12))
+	end
+	return ("Converted the tree from %s to %s."):format(old.treeVersion, version)
+end
+
+---@param build Build
+---@param _ table
+---@param note Note
+---@return string
+function M.swap_weapons(build, _, note)
+	local tab, main_group = build.itemsTab, build.mainSocketGroup
+	local set = tab.activeItemSet.useSecondWeaponSet and 1 or 2
+	-- PoB's button also moves the main skill to a group in the other weapons.
+	tab.controls["weaponSwap" .. set].onClick()
+	if build.mainSocketGroup ~= main_group then
+		note(
+			"The main skill is now in %s.",
+			gems.group_label(build, build.skillsTab.socketGroupList[build.mainSocketGroup])
+		)
+	end
+	local weapon = tab.items[tab.slots[set == 1 and "Weapon 1" or "Weapon 1 Swap"].selItemId]
+	return ("Weapon set %d is in hand, with %s."):format(set, weapon and weapon.name or "no weapon")
+end
+
+return M

@@ -1,0 +1,124 @@
+-- What a batch did besides what was asked, found by comparing the build before and after.
+
+local core = require("bridge.core")
+local gems = require("bridge.edit.gems")
+local items = require("bridge.items")
+local lookup = require("bridge.edit.lookup")
+local skills = require("bridge.skills")
+
+local M = {}
+
+local LONGEST_LINK = 6
+local MOST_SUPPORTS = 5
+local GEM_COLOURS = { R = true, G = true, B = true, W = true }
+
+---In PoE2 a skill has its sockets by itself.
+---@param build Build
+---@return boolean
+local function items_hold_gems(build)
+	return not build.skillsTab.UpdateGlobalGemCountAssignments
+end
+
+---@param build Build
+---@param problems table<string, string>
+local function check_sockets(build, problems)
+	local socketed = {}
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		local supports, actives = #gems.of_kind(group, true), #gems.of_kind(group, false)
+		local name = skills.group_name(group)
+		if group.enabled and not group.source then
+			if not items_hold_gems(build) then
+				problems[name .. supports] = supports > MOST_SUPPORTS
+						and ("%s has %d supports, and a skill has room for %d."):format(name, supports, MOST_SUPPORTS)
+					or nil
+			elseif group.slot then
+				socketed[group.slot] = (socketed[group.slot] or 0) + supports + actives
+			elseif supports + actives > LONGEST_LINK then
+				problems[name .. supports] = ("%s has %d gems, and no item links more than %d."):format(
+					name,
+					supports + actives,
+					LONGEST_LINK
+				)
+			end
+		end
+	end
+	for name, count in pairs(socketed) do
+		local slot = build.itemsTab.slots[name]
+		local item = slot and items.in_slot(build, slot)
+		local sockets = #lookup.filter(item and item.sockets or {}, function(socket)
+			return GEM_COLOURS[socket.color]
+		end)
+		if count > sockets then
+			local holder = item and ("%s has %s"):format(item.name, core.counted(sockets, "socket"))
+				or "the slot is empty"
+			problems[name .. count - sockets] = ("%s in %s left without a socket, as %s. PoB still counts all its gems."):format(
+				core.counted(count - sockets, "gem"),
+				name,
+				holder
+			)
+		end
+	end
+end
+
+---@class Survey
+---@field problems table<string, string> By a key that stays while the problem is the same
+---@field granted table<string, boolean> The skills that items and passives grant
+---@field jewels table<integer, string> The jewels in allocated sockets
+---@field stage string The active tree and sets
+
+---Needs a build that is calculated.
+---@param build Build
+---@return Survey
+function M.survey(build)
+	local stage = { build.treeTab.activeSpec, build.itemsTab.activeItemSetId, build.skillsTab.activeSkillSetId }
+	local survey = { problems = {}, granted = {}, jewels = {}, stage = table.concat(stage, " ") }
+	check_sockets(build, survey.problems)
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		if group.source and group.gemList[1] then
+			survey.granted[skills.gem_name(group.gemList[1])] = true
+		end
+	end
+	for id in pairs(build.spec.allocNodes) do
+		local jewel = build.spec:GetJewel(build.spec.jewels[id])
+		survey.jewels[id] = jewel and jewel.name
+	end
+	return survey
+end
+
+---@param these table
+---@param those table
+---@return any[] keys Those of `these` that `those` lacks
+local function only_in(these, those)
+	return lookup.filter(core.sorted_keys(these), function(key)
+		return not those[key]
+	end)
+end
+
+---@param build Build
+---@param before Survey
+---@param note Note
+function M.report(build, before, note)
+	local after = M.survey(build)
+	for _, key in ipairs(only_in(after.problems, before.problems)) do
+		note("%s", after.problems[key])
+	end
+	-- Another stage of a guide differs in everything.
+	if after.stage ~= before.stage then
+		return
+	end
+	local gained, lost = only_in(after.granted, before.granted), only_in(before.granted, after.granted)
+	if gained[1] then
+		note("Newly granted, in a socket group of its own: %s.", table.concat(gained, ", "))
+	end
+	if lost[1] then
+		note("No longer granted: %s.", table.concat(lost, ", "))
+	end
+	local idle = core.map(only_in(before.jewels, build.spec.allocNodes), function(id)
+		return before.jewels[id]
+	end)
+	if idle[1] then
+		note("Jewels that lost their socket: %s.", core.some(idle, 8))
+	end
+end
+
+return M

@@ -1,0 +1,82 @@
+-- Makes tree specs out of the active one.
+
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+local nodes = require("bridge.edit.nodes")
+local routes = require("bridge.edit.routes")
+
+local M = {}
+
+---Copies by saving and loading: PoB's own copy forgets the secondary ascendancy.
+---@param build Build
+---@param version string
+---@param adjust fun(attributes: table<string, string>, tree: table)
+---@return Spec
+local function copy_active(build, version, adjust)
+	local xml, spec = { elem = "Spec" }, compat.new("PassiveSpec", build, version)
+	build.spec:Save(xml)
+	adjust(xml.attrib, spec.tree)
+	spec:Load(xml, "copy")
+	spec:PostLoad()
+	return spec
+end
+
+---A copy of the active tree that has exactly these passives, or else all of its own.
+---@param build Build
+---@param names string[]?
+---@return Spec
+function M.copy(build, names)
+	local active = build.spec
+	if not names then
+		return copy_active(build, active.treeVersion, function() end)
+	end
+	local wanted = {}
+	for id, node in pairs(active.allocNodes) do
+		wanted[id] = routes.is_start(node) and node or nil
+	end
+	for _, name in ipairs(names) do
+		local node = nodes.find(build, name, function(match)
+			return match.alloc
+		end)
+		if node.type == "Mastery" and not active.masterySelections[node.id] then
+			core.fail("%s has no effect in the active tree. Leave it out, and use set_mastery.", nodes.label(node))
+		end
+		wanted[node.id] = node
+	end
+	local spec = copy_active(build, active.treeVersion, function(attributes)
+		attributes.nodes = table.concat(core.sorted_keys(wanted), ",")
+	end)
+	local loose = M.missing(wanted, spec)
+	if loose[1] then
+		core.fail("The new tree would not connect to %s.", nodes.listed(loose))
+	end
+	return spec
+end
+
+---@param expected table<integer, Node>
+---@param spec Spec
+---@return Node[]
+function M.missing(expected, spec)
+	return core.map(core.sorted_keys(expected), function(id)
+		return not spec.allocNodes[id] and not routes.is_start(expected[id]) and expected[id] or nil
+	end)
+end
+
+---The active tree in another version of the game.
+---@param build Build
+---@param version string
+---@return Spec
+function M.converted(build, version)
+	local secondary = build.spec.curSecondaryAscendClass
+	return copy_active(build, version, function(attributes, tree)
+		-- Their numbers change from league to league.
+		attributes.secondaryAscendClassId = "0"
+		for id, other in pairs(secondary and tree.alternate_ascendancies or {}) do
+			if other.id == secondary.id and other.startNodeId then
+				attributes.secondaryAscendClassId = tostring(id)
+			end
+		end
+	end)
+end
+
+return M

@@ -1,0 +1,243 @@
+//! Trying, keeping and undoing changes, and starting a build from nothing.
+
+mod report;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use self::report::{Outcome, Shown};
+use super::read::BuildArgs;
+use super::{BuildSummary, Context, Effect, Tool, Toolset, handler};
+use crate::model::{Edit, Error, ErrorKind, Game, Result};
+use crate::workspace::{Build, Change, Origin};
+
+const MAX_VARIANTS: usize = 20;
+
+pub(super) const TOOLSET: Toolset = Toolset {
+    name: "edit",
+    tools: &[
+        Tool {
+            name: "compare_changes",
+            effect: Effect::Reads,
+            description: "What-if: the stat changes, points and new warnings that edits would bring. Keeps nothing.",
+            handler: handler!(compare_changes, CompareArgs),
+        },
+        Tool {
+            name: "apply_changes",
+            effect: Effect::EditsBuild,
+            description: "Apply edits in order and keep them, all or none, and report the stat changes. Names work \
+                wherever ids do. An error explains the operation's arguments.",
+            handler: handler!(apply_changes, ApplyArgs),
+        },
+        Tool {
+            name: "undo_last_change",
+            effect: Effect::EditsBuild,
+            description: "Take back the last kept change, an optimiser's too. Repeat to go further back.",
+            handler: handler!(undo_last_change, BuildArgs),
+        },
+        Tool {
+            name: "new_build",
+            effect: Effect::Reads,
+            description: "Open an empty build, to fill with apply_changes. Returns its handle and summary.",
+            handler: handler!(new_build, NewArgs),
+        },
+    ],
+};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct CompareArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// As for apply_changes.
+    #[schemars(extend("x-aliases" = ["changes"]))]
+    edits: Option<Vec<Edit>>,
+    /// A proposal's id, instead of edits.
+    proposal: Option<String>,
+    /// Alternatives to compare side by side, instead of edits.
+    variants: Option<Vec<Variant>>,
+    /// Default: the headline stats that change.
+    stats: Option<Vec<String>>,
+    /// Edits for both sides, such as a config.
+    #[serde(default)]
+    given: Vec<Edit>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Variant {
+    /// Its name.
+    #[schemars(extend("x-aliases" = ["name"]))]
+    label: Option<String>,
+    /// Its edits.
+    edits: Option<Vec<Edit>>,
+    /// Or a proposal's id.
+    proposal: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Report {
+    answer: String,
+    #[serde(flatten)]
+    outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    variants: Vec<Alternative>,
+    /// Asked for, but not among PoB's numbers for this build.
+    unmeasured: Vec<String>,
+    given: Option<String>,
+    basis: String,
+    /// Of a what-if, so that its proposal can be applied.
+    edits: Option<Vec<Edit>>,
+}
+
+#[derive(Serialize)]
+struct Alternative {
+    label: String,
+    #[serde(flatten)]
+    outcome: Outcome,
+    edits: Vec<Edit>,
+}
+
+impl Report {
+    fn of(answer: String, change: &Change, shown: Shown) -> Self {
+        Self {
+            answer,
+            outcome: Some(Outcome::of(change, &shown)),
+            variants: Vec::new(),
+            unmeasured: shown.unmeasured,
+            given: None,
+            basis: change.after.basis(),
+            edits: None,
+        }
+    }
+}
+
+/// The build that a call names or, failing that, the one that its proposal was made for.
+fn subject(context: &Context, handle: Option<String>, proposal: Option<&str>) -> Result<Build> {
+    let proposed_for = proposal.map(|id| context.app.proposals.get(id)).transpose()?.map(|proposal| proposal.build);
+    context.build(&handle.or(proposed_for))
+}
+
+/// A proposal's edits, followed by any others.
+fn gather(context: &Context, build: &Build, proposal: Option<&str>, edits: Option<Vec<Edit>>) -> Result<Vec<Edit>> {
+    if proposal.is_none() && edits.is_none() {
+        return Err(Error::input("Give `edits`, or the id of a `proposal`."));
+    }
+    let proposed = proposal.map(|id| context.app.proposals.get(id)?.edits_for(build)).transpose()?;
+    Ok(proposed.into_iter().chain(edits).flatten().collect())
+}
+
+fn within(place: &str) -> impl FnOnce(Error) -> Error {
+    move |error| Error::new(error.kind, format!("In {place}: {}", error.message))
+}
+
+async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report> {
+    let (workspace, job) = (context.workspace(), &context.job);
+    let build = subject(context, args.build, args.proposal.as_deref())?;
+    let variants = args.variants.unwrap_or_default();
+    if variants.len() > MAX_VARIANTS {
+        return Err(Error::input(format!("One call compares at most {MAX_VARIANTS} variants.")));
+    } else if !variants.is_empty() && (args.proposal.is_some() || args.edits.iter().flatten().next().is_some()) {
+        return Err(Error::input("Give `variants` or `edits`, not both. Edits for every variant go in `given`."));
+    }
+    let baseline = workspace.preview(&build.revision, &args.given, job).await.map_err(within("`given`"))?;
+    let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
+    let answer = "A what-if: the build is unchanged.".to_owned();
+
+    if variants.is_empty() {
+        let edits = gather(context, &build, args.proposal.as_deref(), args.edits)?;
+        let change = workspace.preview(&baseline.after, &edits, job).await?;
+        let shown = Shown::new(args.stats.as_deref(), &[&change])?;
+        return Ok(Report { given, edits: Some(edits), ..Report::of(answer, &change, shown) });
+    }
+
+    let (total, mut tried) = (variants.len(), Vec::new());
+    for (index, variant) in variants.into_iter().enumerate() {
+        job.report("Comparing variants", index as u64, total as u64);
+        let label = variant.label.or(variant.proposal.clone()).unwrap_or_else(|| (index + 1).to_string());
+        let place = format!("variant {label:?}");
+        let edits = gather(context, &build, variant.proposal.as_deref(), variant.edits).map_err(within(&place))?;
+        let change = workspace.preview(&baseline.after, &edits, job).await.map_err(within(&place))?;
+        tried.push((label, change, edits));
+    }
+    let shown = Shown::new(args.stats.as_deref(), &tried.iter().map(|(_, change, _)| change).collect::<Vec<_>>())?;
+    let variants = tried
+        .into_iter()
+        .map(|(label, change, edits)| Alternative { label, outcome: Outcome::of(&change, &shown), edits })
+        .collect();
+    let basis = baseline.after.basis();
+    Ok(Report { answer, outcome: None, variants, unmeasured: shown.unmeasured, given, basis, edits: None })
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ApplyArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Each is {"op": NAME, ...}, one of:
+    #[schemars(extend("x-list-operations" = true, "x-aliases" = ["changes"]))]
+    edits: Option<Vec<Edit>>,
+    /// A proposal's id, instead of edits.
+    proposal: Option<String>,
+    /// Default: the headline stats that change.
+    stats: Option<Vec<String>>,
+}
+
+async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
+    let build = subject(context, args.build, args.proposal.as_deref())?;
+    let edits = gather(context, &build, args.proposal.as_deref(), args.edits)?;
+    if edits.is_empty() {
+        return Err(Error::input("`edits` is empty."));
+    }
+    let label = report::label(&edits);
+    let accept = |change: &Change| {
+        if args.proposal.is_some() && change.before.id != build.revision.id {
+            return Err(Error::input("The build has changed since that proposal. Run the tool that made it again."));
+        }
+        Shown::new(args.stats.as_deref(), &[change])
+    };
+    let (change, shown) = context.workspace().apply_if(&build, &edits, &label, accept, &context.job).await?;
+    Ok(Report::of(format!("Applied {label}."), &change, shown))
+}
+
+async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> {
+    let mut change = context.workspace().undo(&context.build(&args.build)?).await?;
+    let answer = format!("Undid {}.", std::mem::take(&mut change.notes).concat());
+    let shown = Shown::new(None, &[&change])?;
+    Ok(Report::of(answer, &change, shown))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct NewArgs {
+    /// Default: that of the last build, or the one with this class.
+    game: Option<Game>,
+    /// Implies its class.
+    ascendancy: Option<String>,
+    /// Such as Witch.
+    #[schemars(extend("x-aliases" = ["class_name"]))]
+    class: Option<String>,
+    /// Default: follows the points spent.
+    level: Option<u32>,
+}
+
+async fn new_build(context: &Context, args: NewArgs) -> Result<BuildSummary> {
+    let workspace = context.workspace();
+    let create = |game| {
+        let choices = json!({ "class": args.class, "ascendancy": args.ascendancy, "level": args.level });
+        workspace.make_revision(game, None, "edit.init.create", choices, &context.job)
+    };
+    let game = context.game(args.game);
+    let mut made = create(game).await;
+    // Only a game that is at hand: a misspelt class should not start a download.
+    if let Err(error) = &made
+        && error.kind == ErrorKind::Input
+        && args.game.is_none()
+        && let Some(other) = Game::ALL.into_iter().find(|&other| other != game)
+        && workspace.engines.installer.find(other).found.is_some()
+    {
+        made = create(other).await.or(made);
+    }
+    Ok(BuildSummary::of(&workspace.open(made?.0, Origin::Made("new_build".into()))))
+}

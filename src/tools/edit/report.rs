@@ -1,0 +1,146 @@
+//! What a change did to a build's numbers, points and warnings.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use crate::model::{DPS, Edit, Points, Result, Revision};
+use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
+use crate::workspace::Change;
+
+/// A capped resistance hides what an edit did to the total.
+const OVERCAPS: [&str; 4] = ["FireResistOverCap", "ColdResistOverCap", "LightningResistOverCap", "ChaosResistOverCap"];
+
+/// The stats that a report has rows for.
+pub struct Shown {
+    names: IndexSet<String>,
+    chosen_by_caller: bool,
+    pub unmeasured: Vec<String>,
+}
+
+impl Shown {
+    /// The stats asked for, or else the headline stats that any of the changes moved.
+    pub fn new(asked: Option<&[String]>, changes: &[&Change]) -> Result<Self> {
+        let revisions: Vec<&Revision> = changes.iter().flat_map(|change| [&*change.after, &*change.before]).collect();
+        let asked = asked.unwrap_or_default().iter().flat_map(|names| names.split(',')).map(str::trim);
+        let mut shown = Self { names: IndexSet::new(), chosen_by_caller: false, unmeasured: Vec::new() };
+        for name in asked {
+            shown.chosen_by_caller = true;
+            let found = revisions.iter().find_map(|revision| revision.metric_name(name).ok());
+            match found.map_or_else(|| revisions[0].metric_name(name), Ok) {
+                Ok(name) => shown.names.extend([name.to_owned()]),
+                Err(_) if is_a_headline_stat(name) => shown.unmeasured.push(name.to_owned()),
+                Err(error) => return Err(error),
+            }
+        }
+        if !shown.chosen_by_caller {
+            let headlines = revisions.iter().flat_map(|revision| headline_stats(revision));
+            let names = [DPS.to_owned()].into_iter().chain(headlines).chain(OVERCAPS.map(str::to_owned));
+            shown.names = names.filter(|name| changes.iter().any(|change| moved(change, name))).collect();
+        }
+        Ok(shown)
+    }
+}
+
+/// PoB adds floats in no fixed order, so the last digits can differ between two loads.
+fn moved(change: &Change, stat: &str) -> bool {
+    let (before, after) = (change.before.stat(stat), change.after.stat(stat));
+    (after - before).abs() > 1e-9 * before.abs().max(after.abs()).max(1.0)
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    notes: Vec<String>,
+    changes: Vec<Row>,
+    omitted: Option<String>,
+    /// Negative for a refund.
+    points_spent: i32,
+    /// Only when they changed.
+    points: Option<Points>,
+    new_warnings: Vec<String>,
+    resolved_warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    stat: String,
+    before: f64,
+    after: f64,
+    change: Option<f64>,
+    change_percent: Option<f64>,
+}
+
+impl Row {
+    fn of(change: &Change, stat: &str) -> Self {
+        let (before, after) = (change.before.stat(stat), change.after.stat(stat));
+        let difference = if moved(change, stat) { after - before } else { 0.0 };
+        let is_finite = before.abs().max(after.abs()) < f64::MAX;
+        // A percentage of a percentage would mislead.
+        let is_share = ["Resist", "Chance"].iter().any(|word| stat.contains(word));
+        Self {
+            stat: stat.to_owned(),
+            before,
+            after,
+            change: is_finite.then_some(difference),
+            change_percent: (is_finite && before > 0.0 && !is_share).then(|| 100.0 * difference / before),
+        }
+    }
+}
+
+impl Outcome {
+    pub fn of(change: &Change, shown: &Shown) -> Self {
+        let Change { before, after, .. } = change;
+        let (points_before, points) = (&before.summary.points, &after.summary.points);
+        let gone = |warning: &&String| !after.warnings.iter().any(|other| wording(other).eq(wording(warning)));
+        Self {
+            notes: change.notes.iter().cloned().chain(new_meaning(before, after)).collect(),
+            changes: shown.names.iter().map(|stat| Row::of(change, stat)).collect(),
+            omitted: (!shown.chosen_by_caller).then(|| omitted(change, shown)).flatten(),
+            points_spent: points.used - points_before.used,
+            points: (points != points_before).then(|| points.clone()),
+            new_warnings: after.warnings.iter().filter(|warning| !before.warnings.contains(warning)).cloned().collect(),
+            resolved_warnings: before.warnings.iter().filter(gone).cloned().collect(),
+        }
+    }
+}
+
+/// A warning without its figures: one that only changes them still stands.
+fn wording(warning: &str) -> impl Iterator<Item = char> {
+    warning.chars().filter(|letter| letter.is_alphabetic())
+}
+
+fn omitted(change: &Change, shown: &Shown) -> Option<String> {
+    let all: BTreeSet<_> = change.before.stats.keys().chain(change.after.stats.keys()).collect();
+    let others: Vec<_> = all.into_iter().filter(|name| !shown.names.contains(*name) && moved(change, name)).collect();
+    match (others.len(), shown.names.is_empty()) {
+        (0, true) => Some("No stat changes.".to_owned()),
+        (0, false) => None,
+        (count, true) => {
+            let some: Vec<_> = others.iter().take(8).map(|name| name.as_str()).collect();
+            Some(format!("No headline stat changes, but {count} others do, such as {}.", some.join(", ")))
+        }
+        (count, false) => Some(format!("{count} other stats change; `stats` shows any.")),
+    }
+}
+
+fn new_meaning(before: &Revision, after: &Revision) -> Option<String> {
+    let (old, new) = (&before.summary, &after.summary);
+    let describe = |summary: &crate::model::Summary| {
+        format!("{} of {} ({})", summary.dps.metric, summary.main_skill.label(), summary.dps.meaning)
+    };
+    let differs = old.dps != new.dps || old.main_skill.label() != new.main_skill.label();
+    differs.then(|| format!("DPS changes its meaning: before, {}; after, {}.", describe(old), describe(new)))
+}
+
+/// Such as "3 edits (allocate_node, add_gem)".
+pub fn label(edits: &[Edit]) -> String {
+    let operation = |edit| Some(serde_json::to_value(edit).ok()?["op"].as_str()?.to_owned());
+    let operations: IndexSet<_> = edits.iter().filter_map(operation).collect();
+    let mut named: Vec<_> = operations.iter().take(4).map(String::as_str).collect();
+    named.extend((operations.len() > named.len()).then_some("..."));
+    match edits.len() {
+        1 => named.concat(),
+        count => format!("{count} edits ({})", named.join(", ")),
+    }
+}
