@@ -9,6 +9,7 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 use serde_json::Value;
 
+use super::catalogue::Catalogue;
 use super::proposals::Proposals;
 use super::registry::{self, render, trim};
 use super::{CORE, Context, Effect, TOOLSETS, Tool};
@@ -23,6 +24,7 @@ pub struct App {
     pub(crate) client: net::Client,
     pub(crate) workspace: Workspace,
     pub(crate) evaluator: Evaluator,
+    pub(super) catalogue: Catalogue,
     pub(super) proposals: Proposals,
     pub(super) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
@@ -58,6 +60,7 @@ impl App {
             client,
             settings,
             evaluator: Evaluator::default(),
+            catalogue: Catalogue::default(),
             proposals: Proposals::default(),
             usage: Mutex::default(),
             started: Instant::now(),

@@ -1,6 +1,7 @@
 //! The tools: typed arguments in, a typed result out. One module for each toolset.
 
 mod app;
+mod catalogue;
 mod context;
 mod edit;
 mod proposals;
@@ -19,8 +20,7 @@ pub(crate) use self::registry::{Effect, Tool, Toolset};
 pub(crate) const TOOLSETS: &[Toolset] = &[
     read::TOOLSET,
     edit::TOOLSET,
-    // catalogue
-
+    catalogue::TOOLSET,
     // analyse
 
     // tree

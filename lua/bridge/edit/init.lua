@@ -14,7 +14,8 @@ local M = {}
 
 ---@alias Note fun(template: string, ...: any)
 
-local MODULES = { "character", "tree", "reset", "tattoos", "groups", "main_skill", "settings", "sets" }
+local MODULES =
+	{ "character", "tree", "reset", "tattoos", "groups", "main_skill", "settings", "sets", "items", "jewels" }
 
 ---These name the passives that they refund.
 local REPORTS_PASSIVES = { character = true, tree = true, reset = true }

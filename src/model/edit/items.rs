@@ -31,7 +31,8 @@ pub struct EquipUnique {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub slot: Option<String>,
     /// Variants by name, number or modifier text; several for an item such as Watcher's Eye. Default: the current one.
-    #[serde(default, alias = "variant", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-aliases" = ["variant"]))]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub variants: Vec<String>,
     /// Where every value lies in its range, from 0 to 1. Default: 0.5.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,10 +140,12 @@ pub struct EquipTimeless {
     /// The name on the jewel, such as Kaom, which decides the keystone.
     pub conqueror: String,
     /// Such as Lethal Pride. Default: the jewel that has this conqueror.
-    #[serde(alias = "name", skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-aliases" = ["name"]))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub jewel: Option<String>,
     /// The socket's node id. Default: the first empty one.
-    #[serde(alias = "slot", skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-aliases" = ["slot"]))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub socket: Option<String>,
     /// The two devotion modifiers of a Militant Faith, by name or text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -154,7 +157,8 @@ pub struct EquipTimeless {
 #[serde(deny_unknown_fields)]
 pub struct CreateClusterJewel {
     /// The socket's node id; it is allocated if need be. Default: the first empty one that fits.
-    #[serde(alias = "slot", skip_serializing_if = "Option::is_none")]
+    #[schemars(extend("x-aliases" = ["slot"]))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub socket: Option<String>,
     /// What the small passives grant, by id or text, from `list_cluster_jewel_options`. It decides the size.
     pub enchant: String,

@@ -1,0 +1,46 @@
+-- What a new item takes over from the one that it replaces.
+
+local anoints = require("bridge.gear.anoints")
+local compat_items = require("bridge.compat.items")
+local core = require("bridge.core")
+local items = require("bridge.items")
+local runes = require("bridge.gear.runes")
+
+local M = {}
+
+---A new item with what a player would put on it at once: the anointment and the runes of the one that it replaces.
+---Does not change the build.
+---@param build Build
+---@param item Item
+---@param slot Slot
+---@return Item item, string[] kept Names of the notables and runes
+function M.inherit(build, item, slot)
+	local worn, kept = items.in_slot(build, slot), {}
+	if not worn then
+		return item, kept
+	end
+	local anointed = anoints.on(worn)[1]
+	if anointed and anoints.can_take(item) and not anoints.on(item)[1] then
+		item = anoints.with(item, { dn = anointed })
+		table.insert(kept, anointed)
+	end
+	if runes.on(worn)[1] and not item.runeModLines[1] and not item.corrupted then
+		local fitting, names = {}, {}
+		for _, rune in ipairs(runes.list(item)) do
+			fitting[rune.name] = true
+		end
+		local movable = core.map(runes.on(worn), function(name)
+			return fitting[name] and name
+		end)
+		local has_jewel_sockets = (item.jewelSocketCount or 0) > 0
+		local sockets =
+			math.max(#runes.on(item), has_jewel_sockets and 0 or compat_items.ordinary_rune_sockets(item.base))
+		for index = 1, sockets do
+			names[index], kept[#kept + 1] = movable[index] or runes.EMPTY, movable[index]
+		end
+		item = movable[1] and names[1] and runes.with(item, names) or item
+	end
+	return item, kept
+end
+
+return M

@@ -1,0 +1,87 @@
+//! Searching gems.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::rows;
+use super::search::{Query, Searchable};
+use crate::model::{Game, Result};
+use crate::tools::{Context, limit};
+
+const GEMS_SHOWN: usize = 8;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct GemArgs {
+    /// Words, in any order.
+    query: Option<String>,
+    /// Default: both.
+    kind: Option<GemKind>,
+    /// Default: the open build's.
+    game: Option<Game>,
+    /// Default 8.
+    limit: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum GemKind {
+    Skill,
+    Support,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Gem {
+    pub name: String,
+    pub kind: GemKind,
+    pub tags: String,
+    attribute: String,
+    /// The character level that its first level needs.
+    level: Option<u32>,
+    /// The level of the uncut gem that it is cut from.
+    tier: Option<u32>,
+    spirit: Option<f64>,
+    legacy: Option<bool>,
+    description: String,
+}
+
+impl GemKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Skill => "active skill gem",
+            Self::Support => "support gem",
+        }
+    }
+}
+
+impl Searchable for Gem {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn lines(&self) -> Vec<&str> {
+        vec![self.kind.label(), &self.tags, &self.description]
+    }
+}
+
+#[derive(Serialize)]
+pub struct Gems {
+    gems: Vec<Gem>,
+    omitted: Option<String>,
+}
+
+pub async fn all(context: &Context, game: Game) -> Result<Arc<Vec<Gem>>> {
+    rows::of_game(context, game, "catalogue.gems.list").await
+}
+
+pub async fn search_gems(context: &Context, args: GemArgs) -> Result<Gems> {
+    let query = Query::new(args.query.as_deref())?;
+    let gems = all(context, context.game(args.game)).await?;
+    let mut wanted: Vec<_> = gems.iter().filter(|gem| args.kind.is_none_or(|kind| kind == gem.kind)).collect();
+    wanted.sort_by_key(|gem| (gem.legacy, gem.name.len()));
+    let mut found = query.find(wanted, "gem")?;
+    let omitted = limit(&mut found, args.limit.unwrap_or(GEMS_SHOWN), "gems");
+    Ok(Gems { gems: found.into_iter().cloned().collect(), omitted })
+}
