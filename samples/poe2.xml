@@ -149,5 +149,5 @@ Implicits: 0
 			<Input name="conditionEnemyShocked" boolean="true"/>
 		</ConfigSet>
 	</Config>
-	<Notes>^7A sample with room to improve: ^xE05030cold resistance^7 is short, and points are unspent.</Notes>
+	<Notes>^7A sample with room to improve: ^xE05030resistances^7 are short, and points are unspent.</Notes>
 </PathOfBuilding2>
