@@ -43,6 +43,6 @@ return function(method, args, revision, read_xml)
 		return { value = result, held = session.held() }
 	end
 	-- After a load that failed half way, PoB fails later loads too.
-	result.retire = result.retire or session.broken
+	result.retire = result.retire or session.loading
 	return result
 end

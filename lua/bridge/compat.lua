@@ -67,6 +67,12 @@ function M.module(path)
 	return modules[path]
 end
 
+---The table of PoB's calculation functions. Builds share it in new PoB, and in old PoB through a fast path.
+---@return table<string, any>
+function M.calcs()
+	return M.has_named_constructors() and require("Modules.Calcs") or _G.LoadModule("Modules/Calcs")
+end
+
 ---One of PoB's classes, loaded if need be, for wrapping its methods.
 ---@param name string
 ---@return table<string, any>

@@ -16,7 +16,10 @@ local M = {}
 M.build = nil
 
 ---True while a load is under way, and so after one that failed.
-M.broken = false
+M.loading = false
+
+---True while the build lacks what only warnings need: the costs of the skills besides the main one.
+M.numbers_only = false
 
 ---The revision that the build equals, if any.
 ---@type integer?
@@ -121,7 +124,7 @@ function M.derived(key, compute)
 end
 
 ---@param build Build
-local function calculate(build)
+function M.calculate(build)
 	wipeGlobalCache()
 	build.outputRevision = (build.outputRevision or 0) + 1
 	build.buildFlag = false
@@ -135,7 +138,7 @@ local function settle_level(build)
 	local level = build.characterLevel
 	build:EstimatePlayerProgress()
 	if build.characterLevel ~= level then
-		calculate(build)
+		M.calculate(build)
 		build:EstimatePlayerProgress()
 	end
 end
@@ -144,13 +147,31 @@ end
 ---@param build Build
 function M.recalculate(build)
 	M.release()
+	M.numbers_only = false
 	build.configTab:BuildModList()
-	calculate(build)
+	M.calculate(build)
 	settle_level(build)
 end
 
+---Opens the build that `main:SetMode` asked for, in PoB's own way. A fast path replaces this.
+function M.open_build()
+	M.finish_item_databases()
+	launch:OnFrame()
+end
+
+---Fills in a spec's shortest paths. PoB does that as it goes, unless a fast path has deferred them.
+---@param _ Spec
+function M.build_paths(_) end
+
+---Call before reading a node's `path` or `pathDist`.
+---@param build Build
+function M.paths(build)
+	M.build_paths(build.spec)
+end
+
 ---@param xml string? Without one, an empty build
-function M.load(xml)
+---@param numbers_only boolean? Only the numbers will be read, not the warnings
+function M.load(xml, numbers_only)
 	local versions = {}
 	for version in (xml or ""):gmatch("<Spec%s[^>]-treeVersion=[\"']([^\"']*)") do
 		table.insert(versions, version)
@@ -158,14 +179,12 @@ function M.load(xml)
 	require_trees(versions)
 
 	M.release()
-	M.broken = true
+	M.loading, M.numbers_only = true, numbers_only == true
 	leaks.restore()
 	local build = M.build
 	-- The last argument accepts PoB's offer to convert a build from before game version 3.0.
 	main:SetMode("BUILD", false, "Build", xml, true)
-	fast.open_build(function()
-		launch:OnFrame()
-	end)
+	M.open_build()
 	local complaint = take_complaint()
 	if complaint or main.newMode or main.mode ~= "BUILD" or not build.calcsTab.mainOutput then
 		core.fail(
@@ -175,7 +194,7 @@ function M.load(xml)
 		)
 	end
 	settle_level(build)
-	M.broken = false
+	M.loading = false
 end
 
 ---@return integer?
@@ -189,11 +208,12 @@ function M.tag(revision)
 	held = revision
 end
 
+---Loads a revision unless it is held. Its warnings are known already, so they are not worked out again.
 ---@param revision integer
 ---@param read_xml fun(): string
 function M.hold(revision, read_xml)
 	if held ~= revision then
-		M.load(read_xml())
+		M.load(read_xml(), true)
 		held = revision
 	end
 end
@@ -206,8 +226,9 @@ end
 
 ---Saves and loads again, so that the numbers are those that an export would give.
 ---@param build Build
-function M.reload(build)
-	M.load(M.save(build))
+---@param numbers_only boolean?
+function M.reload(build, numbers_only)
+	M.load(M.save(build), numbers_only)
 end
 
 ---What the Calcs tab chooses for itself, beside the sidebar's choice of the same name.

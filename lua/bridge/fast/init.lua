@@ -1,7 +1,6 @@
--- Fast paths: each wraps or skips some of PoB's work, gives equal output, and stays off when PoB
--- does not look as it expects.
+-- Fast paths. Each wraps or skips some of PoB's work at run time, gives equal output, and stays off
+-- when PoB does not look as it expects. docs/performance.md lists them.
 
-local files = require("host.files")
 local native = require("native")
 
 local M = {}
@@ -10,48 +9,27 @@ local M = {}
 ---@type string[]
 M.active = {}
 
-local LARGE_CHUNK = 100000
+---@class FastPath
+---@field name string
+---@field install fun(): boolean? False, with nothing changed, if PoB looks different
+
+---@param modules string[]
+local function install(modules)
+	for _, module in ipairs(native.fast_paths and modules or {}) do
+		---@type FastPath
+		local path = require("bridge.fast." .. module)
+		if path.install() ~= false then
+			table.insert(M.active, path.name)
+		end
+	end
+end
 
 function M.before_launch()
-	if not native.fast_paths then
-		return
-	end
-	-- PoB reads its trees as text and compiles them itself.
-	local compile = loadstring
-	_G.loadstring = function(text, name)
-		if #text > LARGE_CHUNK and files.last_read and not name then
-			return native.compile(text, files.last_read)
-		end
-		return compile(text, name)
-	end
-	table.insert(M.active, "cached bytecode")
+	install({ "interpreter", "scripts" })
 end
 
 function M.after_launch()
-	if not native.fast_paths then
-		require("bridge.session").finish_item_databases()
-	end
-end
-
----Opens the build that `main:SetMode` asked for.
----@param run_frame fun() PoB's own way to do it
-function M.open_build(run_frame)
-	if not native.fast_paths then
-		return run_frame()
-	end
-	main.screenW, main.screenH = 1920, 1080
-	if main.mode then
-		main:CallMode("Shutdown")
-	end
-	main.mode, main.newMode = main.newMode, nil
-	launch.promptMsg = _G.PCall(main.CallMode, main, "Init", unpack(main.newModeArgs)) or launch.promptMsg
-	local build = main.modes.BUILD
-	if build.buildFlag and not launch.promptMsg then
-		wipeGlobalCache()
-		build.buildFlag = false
-		build.calcsTab:BuildOutput()
-		build:RefreshStatList()
-	end
+	install({ "opening", "tree_rebuilds", "mastery_options", "mod_stores", "passes", "node_mods" })
 end
 
 return M

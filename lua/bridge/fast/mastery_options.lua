@@ -1,0 +1,38 @@
+-- On each rebuild, PoB parses every effect of every unallocated mastery again. This keeps the result.
+
+local compat = require("bridge.compat")
+
+local M = { name = "masteries parsed once" }
+
+local RESULT = { "sd", "mods", "modList", "modKey", "allMasteryOptions", "unknown", "extra" }
+
+function M.install()
+	local class = compat.class("PassiveSpec")
+	local add_options = class.AddMasteryEffectOptionsToNode
+	if not add_options then
+		return false
+	end
+	---By the list of effects, which belongs to one node of one tree.
+	---@type table<table, table<string, any>>
+	local results = {}
+	class.AddMasteryEffectOptionsToNode = function(spec, node)
+		local effects = node.masteryEffects
+		local result = effects and results[effects]
+		if not result then
+			add_options(spec, node)
+		end
+		if effects and not result then
+			result = {}
+			results[effects] = result
+			for _, field in ipairs(RESULT) do
+				result[field] = node[field]
+			end
+		end
+		for field, value in pairs(result or {}) do
+			node[field] = value
+		end
+	end
+	return true
+end
+
+return M

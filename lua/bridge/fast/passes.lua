@@ -1,0 +1,70 @@
+-- After each change PoB calculates the build four times over: for the sidebar, for the Calcs tab, and for two
+-- what-if calculators. This does the first, and the others when they are asked for.
+
+local compat = require("bridge.compat")
+local session = require("bridge.session")
+
+local M = { name = "one pass a calculation" }
+
+---A table that is filled in by `compute` when it is first read.
+---@param compute fun(): table
+---@return table
+local function lazily(compute)
+	local value
+	return setmetatable({}, {
+		__index = function(_, key)
+			value = value or compute()
+			return value[key]
+		end,
+	})
+end
+
+local function nothing() end
+
+function M.install()
+	local tab, calcs = compat.class("CalcsTab"), compat.calcs()
+	local build_output, build_tab_output = calcs.buildOutput, tab.BuildOutput
+	local misc_calculator, node_calculator = calcs.getMiscCalculator, calcs.getNodeCalculator
+	local build_skill, perform = calcs.buildActiveSkill, calcs.perform
+	if not (build_output and misc_calculator and build_skill and perform) then
+		return false
+	end
+
+	local function sidebar_only(build, mode)
+		if mode == "MAIN" then
+			return build_output(build, mode)
+		end
+		-- PoB2 saves the lists of buffs in this output, for sites that show builds.
+		local output = lazily(function()
+			return session.calcs_env(build).player.output
+		end)
+		return { player = { output = output } }
+	end
+
+	---The sidebar calculates every other skill too, only to warn of those that cost too much.
+	local function perform_main_skill_only(...)
+		calcs.buildActiveSkill = build_skill
+		perform(...)
+		calcs.buildActiveSkill = nothing
+	end
+
+	tab.BuildOutput = function(self)
+		calcs.buildOutput, calcs.getMiscCalculator, calcs.getNodeCalculator = sidebar_only, nothing, nothing
+		calcs.perform = session.numbers_only and perform_main_skill_only or perform
+		-- An error here retires the state, so nothing needs putting back.
+		build_tab_output(self)
+		calcs.buildOutput, calcs.getMiscCalculator, calcs.getNodeCalculator = build_output, misc_calculator, node_calculator
+		calcs.buildActiveSkill, calcs.perform = build_skill, perform
+	end
+
+	local get_calculator = tab.GetMiscCalculator
+	tab.GetMiscCalculator = function(self)
+		if not self.miscCalculator[1] then
+			self.miscCalculator = { misc_calculator(self.build) }
+		end
+		return get_calculator(self)
+	end
+	return true
+end
+
+return M
