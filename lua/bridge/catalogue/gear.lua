@@ -125,19 +125,16 @@ function M.mods(build, args)
 		return row
 	end)
 	for _, rune in ipairs(runes.list(item)) do
-		table.insert(
-			mods,
-			{
-				id = rune.name,
-				kind = "rune",
-				group = rune.name,
-				tier = 1,
-				level = 1,
-				source = "rune",
-				name = "",
-				lines = rune.lines,
-			}
-		)
+		table.insert(mods, {
+			id = rune.name,
+			kind = "rune",
+			group = rune.name,
+			tier = 1,
+			level = 1,
+			source = "rune",
+			name = "",
+			lines = rune.lines,
+		})
 	end
 	return {
 		base = item.baseName,

@@ -72,6 +72,9 @@ end
 ---@return table[]
 function M.nodes(build, args)
 	local tree, nodes = tree_for(build, args)
+	if args.in_build then
+		session.paths(build)
+	end
 	local ascendancies = ascendancy_names(tree)
 	return core.map(core.sorted_keys(nodes), function(id)
 		local node = nodes[id]

@@ -68,14 +68,15 @@ end
 
 ---PoB keeps the main group's position when it drops a granted group before it.
 ---@param build Build
-local function reload_with_main_group(build)
+---@param numbers_only boolean?
+local function reload_with_main_group(build, numbers_only)
 	local main_group = signature(build.skillsTab.socketGroupList[build.mainSocketGroup])
-	session.reload(build)
+	session.reload(build, numbers_only)
 	local signatures = core.map(build.skillsTab.socketGroupList, signature)
 	local position = isValueInArray(signatures, main_group)
 	if position and signatures[build.mainSocketGroup] ~= main_group then
 		build.mainSocketGroup = position
-		session.reload(build)
+		session.reload(build, numbers_only)
 	end
 end
 
@@ -83,9 +84,9 @@ end
 ---A failure needs no rollback: the engine has let go of its revision, and loads it again when asked for it.
 ---@param build Build
 ---@param edits table[]
----@param unnumbered boolean? Errors do not name the edit, as the caller wrote none
+---@param options { unnumbered: boolean?, numbers_only: boolean? } Errors name no edit; no warnings will be read
 ---@return string[] notes
-function M.perform(build, edits, unnumbered)
+function M.perform(build, edits, options)
 	local before = side_effects.survey(build)
 	session.release()
 	batch.begin()
@@ -98,7 +99,7 @@ function M.perform(build, edits, unnumbered)
 		local ok, outcome = xpcall(run, function(caught)
 			return core.is_failure(caught) and caught or debug.traceback(tostring(caught), 2)
 		end, build, edit, note)
-		if core.is_failure(outcome) and not unnumbered then
+		if core.is_failure(outcome) and not options.unnumbered then
 			---@cast outcome Failure
 			outcome.message = ("Edit %d (%s): %s"):format(index, edit.op, outcome.message)
 		end
@@ -109,7 +110,7 @@ function M.perform(build, edits, unnumbered)
 		end
 	end
 	local allocated = copyTable(build.spec.allocNodes, true)
-	reload_with_main_group(build)
+	reload_with_main_group(build, options.numbers_only)
 	report_lost_passives(build, allocated, note)
 	side_effects.report(build, before, note)
 	batch.finish()
@@ -120,7 +121,7 @@ end
 ---@param args { edits: table[], revision: integer }
 ---@return table
 function M.apply(build, args)
-	local notes = M.perform(build, args.edits)
+	local notes = M.perform(build, args.edits, {})
 	local snapshot = revision.snapshot(build, args.revision)
 	snapshot.notes = notes
 	return snapshot
@@ -136,7 +137,7 @@ function M.create(build, args)
 	edits[#edits + 1] = args.ascendancy
 		and { op = "set_ascendancy", ascendancy = args.ascendancy, keep_class = args.class ~= nil }
 	edits[#edits + 1] = args.level and { op = "set_level", level = args.level }
-	M.perform(build, edits, true)
+	M.perform(build, edits, { unnumbered = true })
 	return revision.snapshot(build, args.revision)
 end
 

@@ -39,7 +39,7 @@ end
 ---@return { values: number[]?, failure: string? }[]
 function M.slice(build, args)
 	if args.variants[1].edits then
-		edit.perform(build, args.variants[1].edits)
+		edit.perform(build, args.variants[1].edits, { numbers_only = true })
 		return { { values = pick(build.calcsTab.mainOutput, args.metrics) } }
 	end
 

@@ -53,7 +53,8 @@ function M.install()
 		calcs.perform = session.numbers_only and perform_main_skill_only or perform
 		-- An error here retires the state, so nothing needs putting back.
 		build_tab_output(self)
-		calcs.buildOutput, calcs.getMiscCalculator, calcs.getNodeCalculator = build_output, misc_calculator, node_calculator
+		calcs.buildOutput, calcs.getMiscCalculator, calcs.getNodeCalculator =
+			build_output, misc_calculator, node_calculator
 		calcs.buildActiveSkill, calcs.perform = build_skill, perform
 	end
 
