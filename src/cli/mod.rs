@@ -1,6 +1,7 @@
 //! The command line: arguments, settings and terminal output.
 
 mod doctor;
+mod online;
 mod options;
 mod review;
 mod setup;

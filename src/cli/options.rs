@@ -7,6 +7,7 @@ use clap::ArgAction;
 use clap::builder::FalseyValueParser;
 use tracing::level_filters::LevelFilter;
 
+use super::online::OnlineOptions;
 use crate::model::paths::user_path;
 use crate::model::{Error, Result, Settings};
 
@@ -59,6 +60,9 @@ pub struct Options {
     engine_timeout_s: Option<u32>,
     #[arg(long, global = true, env = "POB_MCP_ENGINE_MEMORY_MB", hide = true)]
     engine_memory_mb: Option<u32>,
+
+    #[command(flatten)]
+    online: OnlineOptions,
 }
 
 impl Options {
@@ -82,13 +86,14 @@ impl Options {
             mirror: self.mirror.clone(),
             engine_timeout: self.engine_timeout_s.map_or(defaults.engine_timeout, |s| Duration::from_secs(s.into())),
             engine_memory: self.engine_memory_mb.map_or(defaults.engine_memory, |mb| (mb as usize) << 20),
+            online: self.online.settings()?,
             ..defaults
         })
     }
 }
 
 /// Clients pass a setting that the user left blank as an empty string or an unexpanded `${…}`.
-fn given(value: &Option<String>) -> Option<&str> {
+pub(super) fn given(value: &Option<String>) -> Option<&str> {
     value.as_deref().map(str::trim).filter(|text| !text.is_empty() && !text.starts_with("${"))
 }
 

@@ -48,14 +48,19 @@ const SAVED_DAMAGE: &[Figure] =
 
 pub async fn run(app: &App, source: &str) -> Result<()> {
     let bar = Bar::new();
+    let show = |build: &Build| {
+        print(&if app.settings.json { json!(BuildSummary::of(build)).to_string() } else { review(build) });
+    };
+    if let Some(build) = app.workspace.load_json(source, &bar.job()).await? {
+        drop(bar);
+        show(&build);
+        return Ok(());
+    }
     let (document, origin) = source::read(source, &app.client, &bar.job()).await?;
     let calculated = app.workspace.calculate(&document, &bar.job()).await;
     drop(bar);
     match calculated {
-        Ok(revision) => {
-            let build = app.workspace.open(revision, origin);
-            print(&if app.settings.json { json!(BuildSummary::of(&build)).to_string() } else { review(&build) });
-        }
+        Ok(revision) => show(&app.workspace.open(revision, origin)),
         Err(error) if matches!(error.kind, ErrorKind::PobMissing | ErrorKind::Offline) && app.settings.json => {
             print(&json!({ "recalculated": false, "saved": document.saved, "reason": error.message }).to_string());
         }

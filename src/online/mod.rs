@@ -1,5 +1,6 @@
 //! The online services, a module for each, and the file formats that come with them.
 
+pub(crate) mod census;
 pub(crate) mod character;
 pub(crate) mod ladder;
 pub(crate) mod pathofexile;
@@ -30,21 +31,6 @@ pub(crate) fn fold(name: &str) -> String {
         other => other,
     };
     name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).map(plain).collect()
-}
-
-/// "Closest: A, B." or nothing.
-pub(crate) fn closest<'a>(wanted: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let wanted = fold(wanted);
-    let likeness = |name: &str| {
-        let name = fold(name);
-        strsim::normalized_damerau_levenshtein(&wanted, &name) + if name.contains(&wanted) { 0.6 } else { 0.0 }
-    };
-    let mut scored: Vec<(f64, &str)> = names.into_iter().map(|name| (likeness(name), name)).collect();
-    scored.retain(|(score, _)| *score > 0.55);
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(b.1)));
-    scored.dedup();
-    let names: Vec<&str> = scored.iter().take(3).map(|(_, name)| *name).collect();
-    if names.is_empty() { String::new() } else { format!(" Closest: {}.", names.join(", ")) }
 }
 
 /// How old the data behind one answer is, and why if it is older than it should be.

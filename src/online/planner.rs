@@ -78,6 +78,38 @@ impl Plan {
         serde_json::to_string_pretty(&self).map_err(|error| Error::internal(error.to_string()))
     }
 
+    /// Drops what the plan stops using before its last stage begins, and says how many entries that was.
+    pub fn keep_last_stage(&mut self) -> usize {
+        let supports = self.skills.iter().flat_map(|skill| &skill.support_skills);
+        let entries = self.passives.iter().chain(&self.skills).chain(supports).map(|entry| &entry.level_interval);
+        let intervals = entries.chain(self.inventory_slots.iter().map(|slot| &slot.level_interval)).flatten();
+        let last_start = intervals.filter_map(|interval| interval.as_u64().or(interval[0].as_u64())).max();
+        let mut dropped = 0;
+        let mut lasts = |interval: &Option<Value>| {
+            let ends_early =
+                interval.as_ref().and_then(|interval| interval[1].as_u64()).is_some_and(|end| Some(end) < last_start);
+            dropped += usize::from(ends_early);
+            !ends_early
+        };
+        self.passives.retain(|entry| lasts(&entry.level_interval));
+        self.skills.retain(|entry| lasts(&entry.level_interval));
+        self.skills.iter_mut().for_each(|skill| skill.support_skills.retain(|entry| lasts(&entry.level_interval)));
+        self.inventory_slots.retain(|slot| lasts(&slot.level_interval));
+        dropped
+    }
+
+    /// The author's words, for the build's notes.
+    pub fn advice(&self) -> String {
+        let title =
+            self.author.as_ref().map_or_else(|| self.name.clone(), |author| format!("{}, by {author}", self.name));
+        let gems = self.skills.iter().flat_map(|skill| [skill].into_iter().chain(&skill.support_skills));
+        let of_gems = gems.map(|gem| (gem.id.rsplit('/').next().unwrap_or_default(), &gem.additional_text));
+        let of_slots = self.inventory_slots.iter().map(|slot| (slot.inventory_id.as_str(), &slot.additional_text));
+        let hints =
+            of_gems.chain(of_slots).filter_map(|(subject, text)| Some(format!("{subject}: {}", text.as_ref()?)));
+        [title].into_iter().chain(self.description.clone()).chain(hints).collect::<Vec<_>>().join("\n\n")
+    }
+
     fn texts(&mut self) -> impl Iterator<Item = &mut String> {
         let of_entries = self.passives.iter_mut().chain(&mut self.skills).flat_map(|entry| {
             let supports = entry.support_skills.iter_mut().map(|support| &mut support.additional_text);

@@ -25,8 +25,6 @@ pub(crate) struct Search<'a> {
     pub budget: Option<&'a Budget>,
     pub max_level: Option<u32>,
     pub min_links: Option<u32>,
-    /// Whether to leave out sellers who trade only in person.
-    pub instant_only: bool,
 }
 
 impl Search<'_> {
@@ -61,8 +59,8 @@ impl Search<'_> {
         if let Some(links) = self.min_links {
             filters["socket_filters"] = json!({ "filters": { "links": { "min": links } } });
         }
-        let status = if self.instant_only { "securable" } else { "available" };
-        let query = json!({ "status": { "option": status }, "stats": [stats], "filters": filters });
+        // Instant buyout, where the listed price is the real one.
+        let query = json!({ "status": { "option": "securable" }, "stats": [stats], "filters": filters });
 
         let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
         let packed = gzip.write_all(query.to_string().as_bytes()).and_then(|()| gzip.finish());
@@ -102,16 +100,7 @@ mod tests {
 
     fn search<'a>(game: Game, league: &'a str, budget: &'a Budget) -> Search<'a> {
         let (category, budget) = ("accessory.ring", Some(budget));
-        Search {
-            game,
-            realm: Realm::Pc,
-            league,
-            category,
-            budget,
-            max_level: Some(70),
-            min_links: None,
-            instant_only: true,
-        }
+        Search { game, realm: Realm::Pc, league, category, budget, max_level: Some(70), min_links: None }
     }
 
     #[test]

@@ -16,6 +16,7 @@ use super::{CORE, Context, Effect, TOOLSETS, Tool};
 use crate::evaluate::Evaluator;
 use crate::model::{Error, Job, Result, Settings, names};
 use crate::net;
+use crate::online::pathofexile::Login;
 use crate::workspace::Workspace;
 
 /// Everything that a server keeps between calls.
@@ -25,6 +26,7 @@ pub struct App {
     pub(crate) workspace: Workspace,
     pub(crate) evaluator: Evaluator,
     pub(super) catalogue: Catalogue,
+    pub(super) login: Login,
     pub(super) proposals: Proposals,
     pub(super) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
@@ -57,6 +59,7 @@ impl App {
         Ok(Arc::new(Self {
             offered: offered_tools(&settings)?,
             workspace: Workspace::new(&settings, client.clone()),
+            login: Login::new(&settings.online, client.clone()),
             client,
             settings,
             evaluator: Evaluator::default(),

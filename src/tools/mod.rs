@@ -4,6 +4,7 @@ mod app;
 mod catalogue;
 mod context;
 mod edit;
+mod online;
 mod proposals;
 mod read;
 mod registry;
@@ -24,8 +25,7 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     // analyse
 
     // tree
-
-    // online
+    online::TOOLSET,
 ];
 
 /// The tools of `--toolsets core`, for clients with a cap on their number. At most 30.

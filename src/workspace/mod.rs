@@ -3,6 +3,7 @@
 mod builds;
 mod changes;
 mod engines;
+pub mod imports;
 pub mod source;
 
 use std::sync::Arc;
@@ -43,8 +44,11 @@ impl Workspace {
         Self { engines: Engines::new(settings, client.clone()), client, builds: Mutex::default() }
     }
 
-    /// Opens a share code, link, XML or file.
+    /// Opens a share code, link, XML, JSON or file.
     pub async fn load(&self, source: &str, job: &Job) -> Result<Build> {
+        if let Some(build) = self.load_json(source, job).await? {
+            return Ok(build);
+        }
         let (document, origin) = source::read(source, &self.client, job).await?;
         Ok(self.open(self.calculate(&document, job).await?, origin))
     }

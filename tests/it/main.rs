@@ -12,7 +12,7 @@ mod read;
 
 // tree
 
-// online
+mod online;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,7 +27,10 @@ fn main() {
         // analyse
 
         // tree
-
-        // online
+        online::characters::tests(),
+        online::ladder::tests(),
+        online::prices::tests(),
+        online::sharing::tests(),
+        online::trade::tests(),
     ]);
 }

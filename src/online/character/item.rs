@@ -1,5 +1,8 @@
 //! GGG's item JSON. The fields that PoB indexes without checking are typed; the rest pass through.
 
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -59,6 +62,10 @@ impl Item {
         matches!(self.frame_type, Some(3 | 9 | 10 | 14))
     }
 
+    pub fn is_gem(&self) -> bool {
+        self.frame_type == Some(4)
+    }
+
     pub fn enchantments(&self) -> impl Iterator<Item = &str> {
         self.enchant_mods.iter().map(Mod::text)
     }
@@ -74,7 +81,7 @@ impl Item {
         self.frame_type = self.frame_type.or_else(|| FRAMES.iter().position(|frame| Some(*frame) == named_frame));
 
         self.implicit_mods.iter_mut().chain(&mut self.explicit_mods).for_each(|line| *line = line.flagged(None));
-        self.enchant_mods.iter_mut().for_each(|line| *line = Mod::Line(line.text().to_owned()));
+        self.enchant_mods.iter_mut().for_each(|line| *line = Mod::Line(without_links(line.text())));
         for (list, flag) in FOLDED_LISTS {
             let lines =
                 self.rest.remove(list).and_then(|lines| Vec::<Mod>::deserialize(lines).ok()).unwrap_or_default();
@@ -97,6 +104,13 @@ impl Mod {
             _ => Map::new(),
         };
         flags.extend(flag.map(|flag| (flag.to_owned(), true.into())));
-        Mod::Flagged { description: self.text().to_owned(), flags: flags.into() }
+        Mod::Flagged { description: without_links(self.text()), flags: flags.into() }
     }
+}
+
+/// `[Resistances|Cold Resistance]` and `[Spirit]` are the game's links to its glossary.
+fn without_links(line: &str) -> String {
+    static LINK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]").expect("the pattern is valid"));
+    LINK.replace_all(line, "$1").into_owned()
 }

@@ -13,8 +13,8 @@ use reqwest::StatusCode;
 use serde::Deserialize;
 
 pub(crate) use self::search::{Row, Search};
-use super::{Freshness, address, closest, fold};
-use crate::model::{Error, ErrorKind, Game, OnlineSettings, Result};
+use super::{Freshness, address, fold};
+use crate::model::{Error, ErrorKind, Game, OnlineSettings, Result, names};
 use crate::net::{Client, Request, changed_format, json};
 
 const HOST: &str = "poe.ninja";
@@ -132,7 +132,7 @@ impl Ladder {
             let everyone = self.request_search(&[]).await?;
             let names = self.counts(&everyone, dimension).await?;
             let exact = names.iter().find(|(name, _)| fold(name) == fold(wanted)).ok_or_else(|| {
-                let hint = closest(wanted, names.iter().map(|(name, _)| name.as_str()));
+                let hint = names::suggest(wanted, &names.iter().map(|(name, _)| name).collect::<Vec<_>>());
                 Error::input(format!("No character in {} has the {kind} {wanted:?}.{hint}", self.league()))
             })?;
             query.push((dimension, exact.0.clone()));

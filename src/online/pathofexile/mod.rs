@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::oauth::{Access, Login};
 pub(crate) use self::profile::Profile;
-use super::closest;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, names};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -19,7 +18,6 @@ pub(crate) enum Realm {
     #[default]
     Pc,
     Xbox,
-    #[serde(alias = "playstation")]
     Sony,
 }
 
@@ -55,7 +53,7 @@ fn in_order(mut characters: Vec<Listed>) -> Vec<Listed> {
 pub(crate) fn find_listed<'a>(characters: &'a [Listed], name: &str) -> Result<&'a Listed> {
     let wanted = name.trim().to_lowercase();
     characters.iter().find(|character| character.name.to_lowercase() == wanted).ok_or_else(|| {
-        let hint = closest(name, characters.iter().map(|character| character.name.as_str()));
+        let hint = names::suggest(name, &characters.iter().map(|character| &character.name).collect::<Vec<_>>());
         Error::input(format!("That account has no character named {name:?}.{hint} Leave out `character` to list them."))
     })
 }

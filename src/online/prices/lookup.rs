@@ -6,8 +6,8 @@ use regex_lite::Regex;
 use serde::Deserialize;
 
 use super::{Listing, Market};
-use crate::model::{Error, Result};
-use crate::online::{closest, fold};
+use crate::model::{Error, Result, names};
+use crate::online::fold;
 
 static LINKS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)\b([1-6])[ -]?l(?:ink(?:ed|s)?)?\b").expect("the pattern is valid"));
@@ -30,15 +30,9 @@ impl Market {
     /// base: "Shavronne's Wrappings 6L", "Impresence (Chaos)", "Empower 4".
     pub fn search(&self, text: &str) -> Result<Vec<&Listing>> {
         let links: Option<u32> = LINKS.captures(text).and_then(|found| found[1].parse().ok());
-        let without_links = LINKS.replace(text, " ");
-        let words: Vec<&str> = without_links.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()).collect();
-        let named = (1..=words.len().min(12)).rev().find_map(|count| {
-            let name = words[..count].concat();
-            let all = ["", "support", "orb"].iter().find_map(|end| self.listings.get(&(fold(&name) + end)))?;
-            Some((all, words[count..].join(" ")))
-        });
-        let Some((all, detail)) = named else {
-            let hint = closest(&without_links, self.listings.values().map(|lines| lines[0].name.as_str()));
+        let Some((all, detail)) = self.named(text) else {
+            let known: Vec<&String> = self.listings.values().map(|lines| &lines[0].name).collect();
+            let hint = names::suggest(&LINKS.replace(text, ""), &known);
             return Err(Error::input(format!("poe.ninja has no price for {text:?} in {}.{hint}", self.league)));
         };
 
@@ -61,6 +55,21 @@ impl Market {
         }
         lines.sort_by(|a, b| a.price.total_cmp(&b.price));
         Ok(lines)
+    }
+
+    pub fn knows(&self, text: &str) -> bool {
+        self.named(text).is_some()
+    }
+
+    /// The lines of the longest name that `text` starts with, and the words after it.
+    fn named(&self, text: &str) -> Option<(&[Listing], String)> {
+        let without_links = LINKS.replace(text, " ");
+        let words: Vec<&str> = without_links.split([' ', ',', '(', ')']).filter(|word| !word.is_empty()).collect();
+        (1..=words.len().min(12)).rev().find_map(|count| {
+            let name = words[..count].concat();
+            let all = ["", "support", "orb"].iter().find_map(|end| self.listings.get(&(fold(&name) + end)))?;
+            Some((&all[..], words[count..].join(" ")))
+        })
     }
 
     /// The lines that fit `item` best, cheapest first. Several mean that its variant is not certain.

@@ -18,14 +18,10 @@ const WAY_OUT: &str = "Choose another `site`, or export the build as a `code`.";
 #[serde(rename_all = "lowercase")]
 pub(crate) enum UploadSite {
     #[default]
-    #[serde(alias = "pobb.in")]
     Pobbin,
-    #[serde(alias = "pob.codes")]
     Pobcodes,
     Maxroll,
-    #[serde(alias = "poe.ninja")]
     Poeninja,
-    #[serde(alias = "poe2db")]
     Poedb,
 }
 

@@ -9,6 +9,7 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::engine::Engine;
 use crate::model::{Game, Result};
+use crate::net;
 use crate::tools::Context;
 
 #[derive(Deserialize, JsonSchema)]
@@ -28,6 +29,7 @@ pub struct Status {
     pob: Vec<PobStatus>,
     builds: Vec<OpenBuild>,
     calls: Vec<ToolUsage>,
+    network: net::Usage,
 }
 
 #[derive(Serialize)]
@@ -88,6 +90,7 @@ pub async fn server_status(context: &Context, _: StatusArgs) -> Result<Status> {
         pob: Game::ALL.map(|game| pob_status(context, game)).into(),
         builds: builds.collect(),
         calls: calls.collect(),
+        network: app.client.usage(),
     })
 }
 

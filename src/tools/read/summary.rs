@@ -117,7 +117,7 @@ fn defence(revision: &Revision) -> StatMap {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LoadArgs {
-    /// Share code, share link (pobb.in, pastebin, Maxroll, poe.ninja, pob://), XML, or file path.
+    /// Share code, share link (pobb.in, pastebin, Maxroll, poe.ninja, pob://), XML, PoE2 planner JSON, or file path.
     source: String,
 }
 

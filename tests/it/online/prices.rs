@@ -1,0 +1,158 @@
+use std::net::{TcpListener, TcpStream};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use wiremock::matchers::query_param;
+use wiremock::{Mock, ResponseTemplate};
+
+use super::{Advice, Services, assert_says, at, check_failures, ok};
+use crate::support::sample;
+
+tests![
+    names_are_priced_by_variant_and_links,
+    worn_uniques_are_priced_and_added_up,
+    old_prices_are_served_with_their_age_when_the_service_is_down,
+    price_check_says_what_to_do_when_the_service_fails,
+    two_instances_on_one_redis_make_one_request_between_them,
+];
+
+/// poe.ninja with these lists by their `type`, and every other list empty. A divine is 100 chaos.
+pub(super) async fn economy(game: &str, lists: &[(&str, Value)]) -> Services {
+    let services = Services::start().await;
+    let core = json!({ "primary": "chaos", "rates": { "divine": 0.01, "exalted": 2 } });
+    services
+        .answer(
+            &format!("poe.ninja/{game}/api/economy/leagues"),
+            ok(json!([{ "id": "Tin Age" }, { "id": "Standard" }])),
+        )
+        .await;
+    for (list, lines) in lists {
+        let body = if lines[0]["chaosValue"].is_null() {
+            json!({ "core": core, "lines": lines })
+        } else {
+            json!({ "lines": lines })
+        };
+        Mock::given(query_param("type", *list)).respond_with(ok(body)).mount(&services.server).await;
+    }
+    for endpoint in ["exchange/current/overview", "stash/current/item/overview"] {
+        let empty = ok(json!({ "core": core, "lines": [] })).set_delay(Duration::from_millis(10));
+        at(&format!("poe.ninja/{game}/api/economy/{endpoint}")).respond_with(empty).mount(&services.server).await;
+    }
+    services
+}
+
+async fn armours() -> Services {
+    let line = |links: u32, price: f64, listed| json!({ "name": "Shavronne's Wrappings", "links": links, "chaosValue": price, "listingCount": listed });
+    let gem = json!({ "name": "Empower Support", "variant": "4c", "chaosValue": 780, "listingCount": 37 });
+    economy("poe1", &[("UniqueArmour", json!([line(6, 308.0, 3), line(0, 4.5, 200)])), ("SkillGem", json!([gem]))])
+        .await
+}
+
+fn wrappings() -> Value {
+    json!({ "names": ["shavronnes wrappings 6L"], "game": "poe1" })
+}
+
+async fn names_are_priced_by_variant_and_links() {
+    let services = armours().await;
+    let session = services.session(|_| {});
+    assert_eq!(session.call("price_check", wrappings()).await["prices"][0]["price"], 308.0);
+    assert!(!services.requests().await.iter().any(|request| request.url.as_str().contains("SkillGem")));
+
+    let names = json!({ "names": ["Shavronne's Wrappings", "Empower 4", "Shavron Wrappings"], "game": "poe1" });
+    assert_snapshot!(session.reply("price_check", names).await.text, @r#"
+    league: Tin Age
+    currency: chaos
+    age_minutes: 0
+    prices:
+    name | variant | links | price | about | listed | note
+    Shavronne's Wrappings |  |  | 4.5 | 4.5 chaos | 200
+    Shavronne's Wrappings |  | 6 | 308 | 3.1 divine | 3 | few listings
+    Empower Support | 4c |  | 780 | 7.8 divine | 37
+    not_priced: poe.ninja has no price for "Shavron Wrappings" in Tin Age. Closest: Shavronne's Wrappings.
+    "#);
+    let other_league = json!({ "names": "Mageblood", "game": "poe1", "league": "Mirage" });
+    assert_says(session.error("price_check", other_league).await, "It has Tin Age, Standard.");
+    let network = &session.call("server_status", json!({})).await["network"];
+    assert_eq!(network["requests"], services.requests().await.len());
+}
+
+async fn worn_uniques_are_priced_and_added_up() {
+    let services = armours().await;
+    let session = services.session(|_| {});
+    let unique = |id, text| format!("<Item id=\"{id}\">Rarity: UNIQUE\n{text}\nImplicits: 0</Item>");
+    let xml = format!(
+        "<PathOfBuilding><Build level=\"90\" targetVersion=\"3_0\"/><Tree/><Items>{}{}\
+         <Slot name=\"Body Armour\" itemId=\"1\"/><Slot name=\"Belt\" itemId=\"2\"/></Items></PathOfBuilding>",
+        unique(1, "Shavronne's Wrappings\nOccultist's Vestment\nSockets: B-B-B-B-B-B"),
+        unique(2, "Headhunter\nLeather Belt"),
+    );
+    let sample = std::fs::read_to_string(sample("poe1")).unwrap();
+    let tree = &sample[sample.find("<Tree").unwrap()..sample.find("</Tree>").unwrap() + "</Tree>".len()];
+    session.load(xml.replace("<Tree/>", tree)).await;
+    let prices = session.call("price_check", json!({})).await;
+    assert_eq!((&prices["total"], &prices["prices"][0]["slot"]), (&json!(308.0), &json!("Body Armour")));
+    assert_eq!(prices["not_priced"], json!(["Headhunter"]));
+}
+
+async fn old_prices_are_served_with_their_age_when_the_service_is_down() {
+    let (services, data) = (armours().await, TempDir::new().unwrap());
+    let session = || services.session(|settings| settings.data_dir = data.path().to_owned());
+    let age_by = |minutes: u32| {
+        let database = rusqlite::Connection::open(data.path().join("store.sqlite")).unwrap();
+        database.execute("UPDATE http_cache SET fetched_ms = fetched_ms - ?", [minutes * 60_000]).unwrap();
+    };
+    session().call("price_check", wrappings()).await;
+    services.server.reset().await;
+    let down = ResponseTemplate::new(503).insert_header("retry-after", "300");
+    Mock::given(wiremock::matchers::any()).respond_with(down).mount(&services.server).await;
+
+    age_by(14);
+    let kept = session().call("price_check", wrappings()).await;
+    assert_eq!((&kept["age_minutes"], &kept["warnings"], services.requests().await.len()), (&json!(14), &json!([]), 0));
+    age_by(30);
+    let stale = session().call("price_check", wrappings()).await;
+    assert_eq!(stale["prices"][0]["price"], 308.0);
+    assert_says(&stale["warnings"], "These figures are 44 minutes old. poe.ninja is having trouble");
+}
+
+async fn price_check_says_what_to_do_when_the_service_fails() {
+    let advice = Advice {
+        not_found: "name a `league`",
+        forbidden: "look the price up on the site",
+        changed: "update pathofbuilding-mcp",
+    };
+    check_failures("price_check", wrappings(), None, advice).await;
+}
+
+async fn two_instances_on_one_redis_make_one_request_between_them() {
+    struct Stopped(std::process::Child);
+    impl Drop for Stopped {
+        fn drop(&mut self) {
+            _ = self.0.kill().and_then(|()| self.0.wait());
+        }
+    }
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let flags = ["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()];
+    let Ok(_redis) = Command::new("redis-server").args(flags).stdout(Stdio::null()).spawn().map(Stopped) else {
+        return assert!(std::env::var_os("POB_MCP_TEST_STRICT").is_none(), "redis-server is not installed");
+    };
+    for _ in (0..500).take_while(|_| TcpStream::connect(("127.0.0.1", port)).is_err()) {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+
+    let services = armours().await;
+    let instance = async || {
+        let data = TempDir::new().unwrap();
+        let mut command = tokio::process::Command::new(crate::support::pob::BINARY);
+        command.args(["call", "price_check", &wrappings().to_string()]).env("POB_MCP_DATA_DIR", data.path());
+        command.env("POB_MCP_MIRROR", &services.mirror).env("POB_MCP_REDIS_URL", format!("redis://127.0.0.1:{port}"));
+        let output = command.env_remove("POB_MCP_OFFLINE").output().await.unwrap();
+        assert_says(String::from_utf8_lossy(&[output.stdout, output.stderr].concat()), "3.1 divine");
+    };
+    tokio::join!(instance(), instance());
+    let addresses: Vec<String> = services.requests().await.iter().map(|request| request.url.to_string()).collect();
+    assert_eq!(addresses.len(), addresses.iter().collect::<std::collections::HashSet<_>>().len(), "{addresses:#?}");
+}
