@@ -13,7 +13,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-pub use self::installer::{Installer, Looked, Outcome, Search};
+pub use self::installer::{Installer, Outcome};
 use crate::model::Game;
 
 /// One copy of PoB on disk.

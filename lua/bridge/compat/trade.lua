@@ -48,7 +48,7 @@ local function pobs_category(slot, item)
 			return categorise(slot.slotName, item)
 		end
 	end
-	return core.fail("This Path of Building has no table of trade categories where one is expected.")
+	error(core.failure("This Path of Building has no table of trade categories where one is expected."), 0)
 end
 
 ---The site's category for such an item, and its key in PoB's list of stats.

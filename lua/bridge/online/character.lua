@@ -175,12 +175,14 @@ local function lost_passives(build, wanted)
 	local lost = core.map(wanted, function(id)
 		return not build.spec.allocNodes[id] and tostring(id)
 	end)
-	return lost[1]
-		and ("The import left out %s that PoB's tree %s lacks or cannot connect (ids %s)."):format(
-			core.counted(#lost, "passive"),
-			build.spec.treeVersion,
-			core.some(lost, 8)
-		)
+	if not lost[1] then
+		return nil
+	end
+	return ("The import left out %s that PoB's tree %s lacks or cannot connect (ids %s)."):format(
+		core.counted(#lost, "passive"),
+		build.spec.treeVersion,
+		core.some(lost, 8)
+	)
 end
 
 ---@param build Build

@@ -49,7 +49,7 @@ local function any_base(build, slot)
 			return name
 		end
 	end
-	return core.fail("No base fits %s.", slot.slotName)
+	error(core.failure("No base fits %s.", slot.slotName), 0)
 end
 
 ---The item that each stat is tried on: the worn one if it is not unique, else a blank one.
@@ -62,7 +62,10 @@ local function reference_item(build, slot, base)
 	if base then
 		local item = blank((bases.find(base)))
 		local fits, reason = slots.fits(build, item, slot)
-		return fits and item or core.fail("%s", reason), false
+		if not fits then
+			core.fail("%s", reason)
+		end
+		return item, false
 	elseif worn and worn.clusterJewel then
 		core.fail("A cluster jewel is worth its notables, which a weighted search cannot add up. Name another socket.")
 	elseif worn and not names.is_unique(worn) then
@@ -144,7 +147,7 @@ function M.trials(build, args)
 	local reference, is_worn = reference_item(build, slot, args.base)
 	local category, key = trade.category(slot, reference)
 	if not (category and key) then
-		core.fail("PoB has no trade stats for a %s, so it cannot weigh them.", reference.baseName)
+		error(core.failure("PoB has no trade stats for the base %s, so it cannot weigh them.", reference.baseName), 0)
 	end
 	local text = items.text(reference)
 	local copy, stats, worn = compat.new("Item", text), trade.stats(key), items.in_slot(build, slot)
