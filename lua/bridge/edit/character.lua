@@ -59,11 +59,11 @@ end
 
 ---Runs one of PoB's selections.
 ---@param spec Spec
----@param select fun()
+---@param choose fun()
 ---@return Node[] lost
-local function losses_of(spec, select)
+local function losses_of(spec, choose)
 	local before, tolerated = copyTable(spec.allocNodes, true), routes.tolerated(spec)
-	select()
+	choose()
 	nodes.refund_stranded(spec, tolerated)
 	return core.map(core.sorted_keys(before), function(id)
 		return not spec.allocNodes[id] and not routes.is_start(before[id]) and before[id] or nil

@@ -10,11 +10,12 @@ local M = {}
 ---The highest quality that corruption gives.
 local BEST_QUALITY = 23
 
----@param name string
----@return string
-local function key(name)
-	-- PoB names some gems by a template, such as "Spectre: {0}".
-	return core.fold((name:gsub("{%d}", "")))
+---The gem's name in the game, folded, where that is not PoB's: with "Support", or as in "Spectre: {0}".
+---@param gem_data table
+---@return string?
+local function other_key(gem_data)
+	local template = (gem_data.baseTypeName or ""):match("^(.+){%d}")
+	return template and core.fold(template) or gem_data.grantedEffect.support and core.fold(gem_data.name .. "Support") or nil
 end
 
 ---@type table<string, table[]>?
@@ -27,14 +28,13 @@ local function gems_named(wanted)
 		index = {}
 		for _, id in ipairs(core.sorted_keys(data.gems)) do
 			local gem = data.gems[id]
-			local name = key(gem.name)
-			for _, alias in ipairs({ name, gem.grantedEffect.support and name .. "support" or nil }) do
+			for _, alias in ipairs({ core.fold(gem.name), other_key(gem) }) do
 				index[alias] = index[alias] or {}
 				table.insert(index[alias], gem)
 			end
 		end
 	end
-	return data.gems[wanted] and { data.gems[wanted] } or index[key(wanted)] or {}
+	return data.gems[wanted] and { data.gems[wanted] } or index[core.fold(wanted)] or {}
 end
 
 ---@param wanted string A name, with or without "Support", or PoB's id
@@ -146,11 +146,9 @@ function M.answers_to(gem, wanted)
 	for _, granted in ipairs(gem.gemData and gem.gemData.grantedEffectList or { effect }) do
 		table.insert(names, granted.name)
 	end
+	table.insert(names, gem.gemData and other_key(gem.gemData) or "")
 	for _, name in ipairs(names) do
-		if
-			name ~= ""
-			and (key(name) == key(wanted) or effect and effect.support and key(name) .. "support" == key(wanted))
-		then
+		if name ~= "" and core.fold(name) == core.fold(wanted) then
 			return true
 		end
 	end

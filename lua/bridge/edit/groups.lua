@@ -27,7 +27,9 @@ end
 ---@param group Group
 local function refuse_if_granted(build, group)
 	if group.source then
-		local way_out = group.slot and (" To support it, create a group of supports in the slot %s."):format(group.slot)
+		local gem = group.gemList[1]
+		local way_out = gem and gem.gemData and " To support it, create a group of the same skill and the supports."
+			or group.slot and (" To support it, create a group of supports in the slot %s."):format(group.slot)
 		core.fail(
 			"An item or a passive grants %s, which set_group_enabled can only switch off.%s",
 			gems.group_label(build, group),
@@ -74,11 +76,12 @@ function M.create_socket_group(build, edit, note)
 			return gems.new(build, gem.name, gem, note)
 		end),
 	}
-	local main_group = groups[build.mainSocketGroup]
+	local has_own_skill = lookup.filter(groups, function(other)
+		return not other.source and gems.of_kind(other, false)[1]
+	end)[1]
 	table.insert(groups, group)
 	build.skillsTab:ProcessSocketGroup(group)
-	local is_main = edit.set_main
-		or edit.set_main == nil and (not main_group or main_group.source ~= nil and #groups == 2)
+	local is_main = edit.set_main or edit.set_main == nil and not has_own_skill and gems.of_kind(group, false)[1] ~= nil
 	if is_main then
 		build.mainSocketGroup = #groups
 	end

@@ -69,14 +69,14 @@ function M.position(what, wanted, names)
 	for index, name in ipairs(names) do
 		if core.fold(name) == folded then
 			return index
-		elseif #folded > 2 and not number and core.fold(name):find(folded, 1, true) then
+		elseif (number and not names[number] or not number and #folded > 2) and core.fold(name):find(folded, 1, true) then
 			table.insert(partial, index)
 		end
 	end
 	if not (names[number] or #partial == 1) then
 		core.fail("%s is no %s.%s", M.quoted(wanted), what, M.alternatives(wanted, names))
 	end
-	return number or partial[1]
+	return partial[1] or number
 end
 
 ---A name for a set or a group, as PoB can save it.

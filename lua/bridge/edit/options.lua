@@ -35,7 +35,7 @@ local function similar_mods(line)
 	end
 	local number = line:match("%d+") or "10"
 	for known, parsed in pairs(modLib.parseModCache or {}) do
-		if parsed[1] and parsed[1][1] and not parsed[2] then
+		if parsed[1] and parsed[1][1] and not parsed[2] and known:find("%u") then
 			local lower, shared = known:lower(), 0
 			for _, word in ipairs(words) do
 				shared = shared + (lower:find(word, 1, true) and #word or 0)
@@ -47,7 +47,7 @@ local function similar_mods(line)
 	table.sort(candidates, function(a, b)
 		return scores[a] > scores[b] or scores[a] == scores[b] and a < b
 	end)
-	return core.suggest(line, { unpack(candidates, 1, math.min(#candidates, 3)) })
+	return core.suggest(line, { unpack(candidates, 1, math.min(#candidates, 200)) })
 end
 
 ---Each line as PoB understands it. PoB reads "30% to ..." as nothing, and "+30% increased ..." too.

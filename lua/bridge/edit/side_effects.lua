@@ -19,26 +19,28 @@ local function items_hold_gems(build)
 	return not build.skillsTab.UpdateGlobalGemCountAssignments
 end
 
+---@alias Excess table<string, { gems: integer, sentence: string }> By slot or group
+
+---Where a build has more gems than sockets.
 ---@param build Build
----@param problems table<string, string>
-local function check_sockets(build, problems)
-	local socketed = {}
+---@return Excess
+local function excess_gems(build)
+	local excess, socketed = {}, {}
+	local function check(place, count, room, template, ...)
+		if count > room then
+			excess[place] = { gems = count - room, sentence = template:format(...) }
+		end
+	end
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
-		local supports, actives = #gems.of_kind(group, true), #gems.of_kind(group, false)
-		local name = skills.group_name(group)
+		local supports, name = #gems.of_kind(group, true), skills.group_name(group)
+		local all = supports + #gems.of_kind(group, false)
 		if group.enabled and not group.source then
 			if not items_hold_gems(build) then
-				problems[name .. supports] = supports > MOST_SUPPORTS
-						and ("%s has %d supports, and a skill has room for %d."):format(name, supports, MOST_SUPPORTS)
-					or nil
+				check(name, supports, MOST_SUPPORTS, "%s has %d supports, and a skill has room for %d.", name, supports, MOST_SUPPORTS)
 			elseif group.slot then
-				socketed[group.slot] = (socketed[group.slot] or 0) + supports + actives
-			elseif supports + actives > LONGEST_LINK then
-				problems[name .. supports] = ("%s has %d gems, and no item links more than %d."):format(
-					name,
-					supports + actives,
-					LONGEST_LINK
-				)
+				socketed[group.slot] = (socketed[group.slot] or 0) + all
+			else
+				check(name, all, LONGEST_LINK, "%s has %d gems, and no item links more than %d.", name, all, LONGEST_LINK)
 			end
 		end
 	end
@@ -48,20 +50,15 @@ local function check_sockets(build, problems)
 		local sockets = #lookup.filter(item and item.sockets or {}, function(socket)
 			return GEM_COLOURS[socket.color]
 		end)
-		if count > sockets then
-			local holder = item and ("%s has %s"):format(item.name, core.counted(sockets, "socket"))
-				or "the slot is empty"
-			problems[name .. count - sockets] = ("%s in %s left without a socket, as %s. PoB still counts all its gems."):format(
-				core.counted(count - sockets, "gem"),
-				name,
-				holder
-			)
-		end
+		local cause = item and ("%s has %s"):format(item.name, core.counted(sockets, "socket")) or "the slot is empty"
+		local template = "%s in %s left without a socket, as %s. PoB still counts all its gems."
+		check(name, count, sockets, template, core.counted(count - sockets, "gem"), name, cause)
 	end
+	return excess
 end
 
 ---@class Survey
----@field problems table<string, string> By a key that stays while the problem is the same
+---@field excess Excess
 ---@field granted table<string, boolean> The skills that items and passives grant
 ---@field jewels table<integer, string> The jewels in allocated sockets
 ---@field stage string The active tree and sets
@@ -71,8 +68,7 @@ end
 ---@return Survey
 function M.survey(build)
 	local stage = { build.treeTab.activeSpec, build.itemsTab.activeItemSetId, build.skillsTab.activeSkillSetId }
-	local survey = { problems = {}, granted = {}, jewels = {}, stage = table.concat(stage, " ") }
-	check_sockets(build, survey.problems)
+	local survey = { excess = excess_gems(build), granted = {}, jewels = {}, stage = table.concat(stage, " ") }
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
 		if group.source and group.gemList[1] then
 			survey.granted[skills.gem_name(group.gemList[1])] = true
@@ -99,8 +95,10 @@ end
 ---@param note Note
 function M.report(build, before, note)
 	local after = M.survey(build)
-	for _, key in ipairs(only_in(after.problems, before.problems)) do
-		note("%s", after.problems[key])
+	for _, place in ipairs(core.sorted_keys(after.excess)) do
+		if after.excess[place].gems > (before.excess[place] and before.excess[place].gems or 0) then
+			note("%s", after.excess[place].sentence)
+		end
 	end
 	-- Another stage of a guide differs in everything.
 	if after.stage ~= before.stage then
