@@ -3,8 +3,8 @@
 #[macro_use]
 mod support;
 
+mod edit;
 mod read;
-// edits
 
 // items
 
@@ -20,8 +20,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 fn main() {
     support::run([
         read::tests(),
-        // edits
-
+        edit::tests(),
         // items
 
         // analyse

@@ -15,7 +15,9 @@ local BEST_QUALITY = 23
 ---@return string?
 local function other_key(gem_data)
 	local template = (gem_data.baseTypeName or ""):match("^(.+){%d}")
-	return template and core.fold(template) or gem_data.grantedEffect.support and core.fold(gem_data.name .. "Support") or nil
+	return template and core.fold(template)
+		or gem_data.grantedEffect.support and core.fold(gem_data.name .. "Support")
+		or nil
 end
 
 ---@type table<string, table[]>?

@@ -69,7 +69,9 @@ function M.position(what, wanted, names)
 	for index, name in ipairs(names) do
 		if core.fold(name) == folded then
 			return index
-		elseif (number and not names[number] or not number and #folded > 2) and core.fold(name):find(folded, 1, true) then
+		elseif
+			(number and not names[number] or not number and #folded > 2) and core.fold(name):find(folded, 1, true)
+		then
 			table.insert(partial, index)
 		end
 	end

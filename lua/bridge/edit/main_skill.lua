@@ -12,7 +12,8 @@ local M = {}
 ---@param skill Skill
 ---@return string
 local function name_of(skill)
-	return skill.activeEffect.grantedEffect.name
+	-- A spectre's skill is named by a template until it has a minion.
+	return (skill.activeEffect.grantedEffect.name:gsub(": {%d}.*", ""))
 end
 
 ---@param build Build

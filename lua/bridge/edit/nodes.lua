@@ -34,6 +34,14 @@ function M.listed(nodes)
 	return ("%s: %s"):format(core.counted(#nodes, "passive"), M.labels(nodes))
 end
 
+---@param spec Spec
+---@return Node[] nodes In the order of their ids
+function M.allocated(spec)
+	return core.map(core.sorted_keys(spec.allocNodes), function(id)
+		return spec.allocNodes[id]
+	end)
+end
+
 ---@param node Node
 ---@return boolean
 local function is_real(node)

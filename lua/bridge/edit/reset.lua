@@ -42,9 +42,7 @@ function M.reset_tree(build, edit, note)
 		note("Fixed the level at %d, which PoB had worked out from the points spent.", build.characterLevel)
 	end
 
-	local allocated = core.map(core.sorted_keys(spec.allocNodes), function(id)
-		return spec.allocNodes[id]
-	end)
+	local allocated = nodes.allocated(spec)
 	local from_class = routes.search(spec, { spec.nodes[spec.curClass.startNodeId] }, is_common)
 	local kept, targets = {}, {}
 	for _, node in ipairs(allocated) do

@@ -293,13 +293,12 @@ function M.convert_tree(build, _, note)
 	if lost[1] then
 		note("The conversion lost %s.", nodes.listed(lost))
 	end
-	local renamed = core.map(core.sorted_keys(new.allocNodes), function(id)
-		local was, is = old.allocNodes[id], new.allocNodes[id]
-		local is_major = is.type == "Notable" or is.type == "Keystone"
-		return was and is_major and was.dn ~= is.dn and ("%s is now %s"):format(was.dn, is.dn) or nil
+	local reworded = lookup.filter(nodes.allocated(new), function(node)
+		local was = old.allocNodes[node.id]
+		return was and table.concat(was.sd or {}) ~= table.concat(node.sd or {})
 	end)
-	if renamed[1] then
-		note("%s.", core.some(renamed, 12))
+	if reworded[1] then
+		note("The new tree changes what is given by %s.", nodes.listed(reworded))
 	end
 	return ("Converted the tree from %s to %s."):format(old.treeVersion, version)
 end

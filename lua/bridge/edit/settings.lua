@@ -38,12 +38,12 @@ function M.remove_custom_mod(build, edit)
 	for wanted in edit.text:gmatch("[^\r\n]*%S[^\r\n]*") do
 		local position = isValueInArray(lines, wanted)
 			or lookup.position("custom modifier of this build", wanted, lines)
+		compat.remove_custom_mod(build, lines[position])
 		table.insert(removed, table.remove(lines, position))
 	end
 	if not removed[1] then
 		core.fail("`text` is empty. get_config lists the custom modifiers.")
 	end
-	compat.set_custom_mods(build, table.concat(lines, "\n"))
 	return ("Removed from the custom modifiers: %s."):format(table.concat(removed, "; "))
 end
 

@@ -36,11 +36,27 @@ local function excess_gems(build)
 		local all = supports + #gems.of_kind(group, false)
 		if group.enabled and not group.source then
 			if not items_hold_gems(build) then
-				check(name, supports, MOST_SUPPORTS, "%s has %d supports, and a skill has room for %d.", name, supports, MOST_SUPPORTS)
+				check(
+					name,
+					supports,
+					MOST_SUPPORTS,
+					"%s has %d supports, and a skill has room for %d.",
+					name,
+					supports,
+					MOST_SUPPORTS
+				)
 			elseif group.slot then
 				socketed[group.slot] = (socketed[group.slot] or 0) + all
 			else
-				check(name, all, LONGEST_LINK, "%s has %d gems, and no item links more than %d.", name, all, LONGEST_LINK)
+				check(
+					name,
+					all,
+					LONGEST_LINK,
+					"%s has %d gems, and no item links more than %d.",
+					name,
+					all,
+					LONGEST_LINK
+				)
 			end
 		end
 	end

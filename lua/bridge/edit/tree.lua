@@ -45,7 +45,7 @@ local function fail_if_any_loose(spec, loose)
 	if #loose == 1 and not routes.path(routes.outward(spec, 0), loose[1]) then
 		core.fail("%s cannot be allocated: %s.", nodes.label(loose[1]), nodes.why_unreachable(spec, loose[1], 0))
 	elseif loose[1] then
-		core.fail("This leaves the tree unconnected to %s. allocate_node finds a path by itself.", nodes.listed(loose))
+		core.fail("This would leave nothing to connect %s.", nodes.listed(loose))
 	end
 end
 
@@ -209,21 +209,58 @@ function M.deallocate_node(build, edit, note)
 	return ("Refunded %s."):format(nodes.label(node))
 end
 
+---The allocated travel nodes that an id, an attribute's name or "all" stands for.
 ---@param build Build
----@param edit { nodes: string[], attribute: string }
+---@param wanted string
+---@return Node[]
+local function find_travel_nodes(build, wanted)
+	local spec, folded = build.spec, core.fold(wanted)
+	local matches = core.map(core.sorted_keys(spec.allocNodes), function(id)
+		local node = spec.allocNodes[id]
+		return node.isAttribute
+			and (folded == "all" or core.fold((spec.hashOverrides[id] or node).dn) == folded)
+			and node
+	end)
+	if matches[1] then
+		return matches
+	elseif not lookup.number(wanted) then
+		core.fail("No allocated travel node is named %s.", lookup.quoted(wanted))
+	end
+	local node = nodes.find_allocated(build, wanted)
+	if not node.isAttribute then
+		core.fail("%s is not a travel node with a choice of attribute.", nodes.label(node))
+	end
+	return { node }
+end
+
+---@param build Build
+---@param edit { nodes: string[], attribute: string, count: integer? }
 ---@return string
 function M.set_attribute(build, edit)
-	local attribute = choices.find_attribute(build.spec, edit.attribute)
-	local travel = core.map(edit.nodes, function(name)
-		local node = nodes.find_allocated(build, name)
-		return node.isAttribute and node
-			or core.fail("%s is not a travel node with a choice of attribute.", nodes.label(node))
-	end)
-	if not travel[1] then
-		core.fail("Give the ids of one or more travel nodes.")
+	local spec, attribute = build.spec, choices.find_attribute(build.spec, edit.attribute)
+	local name, travel = choices.ATTRIBUTES[attribute], {}
+	for _, wanted in ipairs(edit.nodes) do
+		for _, node in ipairs(find_travel_nodes(build, wanted)) do
+			local has_it = spec.hashOverrides[node.id] and spec.hashOverrides[node.id].dn == name
+			travel[#travel + 1] = not has_it and not isValueInArray(travel, node) and node or nil
+		end
 	end
+	if not edit.nodes[1] then
+		core.fail('`nodes` is empty. Give ids, the name of an attribute, or "all".')
+	elseif #travel < (edit.count or 0) then
+		core.fail("Only %d of these travel nodes can change to %s.", #travel, name)
+	end
+	travel = { unpack(travel, 1, edit.count) }
 	choices.choose_attributes(build, travel, attribute)
-	return ("Chose %s on %s."):format(choices.ATTRIBUTES[attribute], core.counted(#travel, "travel node"))
+	local ids = core.map(travel, function(node)
+		return tostring(node.id)
+	end)
+	return ("Changed %s to %s%s%s."):format(
+		core.counted(#ids, "travel node"),
+		name,
+		ids[1] and ": " or "",
+		core.some(ids, 12)
+	)
 end
 
 return M

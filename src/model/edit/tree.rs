@@ -91,12 +91,14 @@ pub struct SetTattoo {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SetAttribute {
-    /// Ids.
-    #[schemars(extend("x-aliases" = ["node", "id", "node_id"]))]
+    /// Ids; or "all", or the attribute that they have now.
+    #[schemars(extend("x-aliases" = ["node", "id", "node_id", "from"]))]
     pub nodes: Vec<String>,
     /// Strength, Dexterity or Intelligence.
     #[schemars(extend("x-aliases" = ["value"]))]
     pub attribute: String,
+    /// Changes only this many of them.
+    pub count: Option<u32>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

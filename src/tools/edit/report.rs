@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use crate::model::{DPS, Edit, Points, Result, Revision};
+use crate::model::{DPS, Edit, Points, Result, Revision, Summary};
 use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
 use crate::workspace::Change;
 
@@ -126,11 +126,12 @@ fn omitted(change: &Change, shown: &Shown) -> Option<String> {
 
 fn new_meaning(before: &Revision, after: &Revision) -> Option<String> {
     let (old, new) = (&before.summary, &after.summary);
-    let describe = |summary: &crate::model::Summary| {
-        format!("{} of {} ({})", summary.dps.metric, summary.main_skill.label(), summary.dps.meaning)
+    let describe = |Summary { dps, main_skill, .. }: &Summary| match old.dps == new.dps {
+        true => format!("that of {}", main_skill.label()),
+        false => format!("{} of {} ({})", dps.metric, main_skill.label(), dps.meaning),
     };
-    let differs = old.dps != new.dps || old.main_skill.label() != new.main_skill.label();
-    differs.then(|| format!("DPS changes its meaning: before, {}; after, {}.", describe(old), describe(new)))
+    let (old, new) = (describe(old), describe(new));
+    (old != new).then(|| format!("DPS changes its meaning: before, {old}; after, {new}."))
 }
 
 /// Such as "3 edits (allocate_node, add_gem)".
