@@ -209,6 +209,24 @@ function M.tag(revision)
 end
 
 ---Loads a revision unless it is held. Its warnings are known already, so they are not worked out again.
+---Runs a change. If it is refused before it has altered anything that PoB saves, the engine keeps its revision.
+---@generic T
+---@param build Build
+---@param change fun(): T
+---@return T
+function M.attempt(build, change)
+	local revision, xml = held, M.save(build)
+	local ok, result = xpcall(change, function(caught)
+		return core.is_failure(caught) and caught or debug.traceback(tostring(caught), 2)
+	end)
+	if ok then
+		return result
+	elseif core.is_failure(result) and not M.broken and M.save(build) == xml then
+		held = revision
+	end
+	error(result, 0)
+end
+
 ---@param revision integer
 ---@param read_xml fun(): string
 function M.hold(revision, read_xml)

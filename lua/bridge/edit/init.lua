@@ -109,8 +109,11 @@ function M.perform(build, edits, options)
 			table.insert(notes, first_note, outcome)
 		end
 	end
-	local allocated = copyTable(build.spec.allocNodes, true)
+	local allocated, stage = copyTable(build.spec.allocNodes, true), side_effects.stage(build)
 	reload_with_main_group(build, options.numbers_only)
+	if stage ~= side_effects.stage(build) then
+		note("PoB took the titles of the active sets for a loadout, and switched to all of that loadout's sets.")
+	end
 	report_lost_passives(build, allocated, note)
 	side_effects.report(build, before, note)
 	batch.finish()
@@ -121,7 +124,9 @@ end
 ---@param args { edits: table[], revision: integer }
 ---@return table
 function M.apply(build, args)
-	local notes = M.perform(build, args.edits, {})
+	local notes = session.attempt(build, function()
+		return M.perform(build, args.edits, {})
+	end)
 	local snapshot = revision.snapshot(build, args.revision)
 	snapshot.notes = notes
 	return snapshot

@@ -97,18 +97,33 @@ local function main_gem_name(build)
 	return gem and skills.gem_name(gem)
 end
 
+---After a switch PoB selects a loadout with similar titles, if there is one, and so switches other sets too.
+---@param build Build
+---@param tab table
+---@param method string
+---@param id integer
+local function switch_alone(build, tab, method, id)
+	local sync = build.SyncLoadouts
+	build.SyncLoadouts = function() end
+	local ok, problem = pcall(tab[method], tab, id)
+	build.SyncLoadouts = sync
+	if not ok then
+		error(problem, 0)
+	end
+end
+
 ---@param build Build
 ---@param kind string
 ---@param id integer
 ---@param note Note
 local function activate(build, kind, id, note)
 	if kind == "tree_spec" then
-		return build.treeTab:SetActiveSpec(id)
+		return switch_alone(build, build.treeTab, "SetActiveSpec", id)
 	end
 	local place = sets.KINDS[kind]
 	local tab, skill = build[place.tab], main_gem_name(build)
 	if id ~= tab[place.active] then
-		tab["SetActive" .. CLASSES[kind]](tab, id)
+		switch_alone(build, tab, "SetActive" .. CLASSES[kind], id)
 		-- PoB keeps the main group's position, whatever the new set has there.
 		if kind == "skill_set" then
 			gems.guess_main_group(build, skill, note)
@@ -287,7 +302,7 @@ function M.convert_tree(build, _, note)
 	end
 	local new = specs.converted(build, version)
 	tab.specList[tab.activeSpec] = new
-	tab:SetActiveSpec(tab.activeSpec)
+	activate(build, "tree_spec", tab.activeSpec, note)
 
 	local lost = specs.missing(old.allocNodes, new)
 	if lost[1] then

@@ -79,12 +79,18 @@ end
 ---@field jewels table<integer, string> The jewels in allocated sockets
 ---@field stage string The active tree and sets
 
+---@param build Build
+---@return string
+function M.stage(build)
+	local items_set, skill_set = build.itemsTab.activeItemSetId, build.skillsTab.activeSkillSetId
+	return table.concat({ build.treeTab.activeSpec, items_set, skill_set, build.configTab.activeConfigSetId }, " ")
+end
+
 ---Needs a build that is calculated.
 ---@param build Build
 ---@return Survey
 function M.survey(build)
-	local stage = { build.treeTab.activeSpec, build.itemsTab.activeItemSetId, build.skillsTab.activeSkillSetId }
-	local survey = { excess = excess_gems(build), granted = {}, jewels = {}, stage = table.concat(stage, " ") }
+	local survey = { excess = excess_gems(build), granted = {}, jewels = {}, stage = M.stage(build) }
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
 		if group.source and group.gemList[1] then
 			survey.granted[skills.gem_name(group.gemList[1])] = true

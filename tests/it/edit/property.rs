@@ -19,7 +19,7 @@ async fn poe1_batches() {
 }
 
 async fn poe2_batches() {
-    check("poe2", &["set_mastery", "set_tattoo", "create_cluster_jewel", "equip_timeless"]).await;
+    check("poe2", &["set_mastery", "set_tattoo", "create_cluster_jewel"]).await;
 }
 
 /// For each operation, an edit with random arguments, after the edits that it needs.
@@ -62,10 +62,10 @@ fn moves(game: &str, rng: &mut StdRng) -> Vec<Value> {
         json!([{ "op": "create_rare", "slot": "Ring 2", "base": "Gold Ring", "mods": ["+20% to Fire Resistance"] },
             { "op": "unequip_slot", "slot": "Ring 2" }]),
         json!([{ "op": "create_flask", "base": flask }, { "op": "set_flask_active", "slot": flask, "active": flag }]),
-        json!([allocate(socket), { "op": "equip_timeless", "seed": 10_000 + level, "conqueror": "Kaom", "socket": socket }]),
+        json!([allocate(socket), { "op": "equip_timeless", "seed": if game == "poe1" { 10_000 + level } else { 100 + level }, "conqueror": any(&["Kaom"], &["Vorana"]), "socket": socket }]),
         json!([{ "op": "create_cluster_jewel", "socket": 7960, "enchant": "affliction_lightning_damage", "notables": ["Storm Drinker"] }]),
         json!([{ "op": "create_rare", "slot": "Amulet", "base": "Jade Amulet" },
-            { "op": "anoint", "node": any(&["Heart of Oak", "Whispers of Doom"], &["Raw Power", "Melding"]) }]),
+            { "op": "anoint", "node": any(&["Heart of Oak", "Whispers of Doom"], &["Heavy Buffer", "Melding"]) }]),
         json!([{ "op": "create_rare", "slot": "Helmet", "base": any(&["Iron Hat"], &["Jade Tiara"]) },
             { "op": "set_rune", "slot": "Helmet", "rune": "Desert Rune" }]),
         json!([{ "op": "set_config", "key": "enemyIsBoss", "value": any(&["None", "Uber"], &["None", "Pinnacle"]) },

@@ -30,8 +30,12 @@ async fn config_values_are_checked_set_and_cleared() {
     assert_same_stats(&session.stats().await, &stats, "with the old values");
 
     let none = apply(&session, json!([set("enemyLightningResist", 0), set("conditionEnemyBleeding", true)])).await;
-    assert!(gain(&none, "DPS") > 0.0);
+    says(&none["notes"], "takes 0 for enemyLightningResist as not set, and uses 40");
     says(&none["notes"], "does not offer conditionEnemyBleeding");
+
+    // PoB by itself would not save this 0.
+    apply(&session, json!([set("overrideInspirationCharges", 0)])).await;
+    assert!(session.stat("DPS").await < stats["DPS"].as_f64().unwrap());
 }
 
 async fn a_missing_plus_sign_is_not_taken_as_zero() {

@@ -77,7 +77,7 @@ async fn groups_come_and_go_around_the_main_one() {
 
 async fn the_main_skill_and_how_it_is_used() {
     let session = Session::on(sample("poe1")).await;
-    let groups = ["Vaal Blade Vortex", "Winter Orb", "Pyroclast Mine", "Raise Spectre"];
+    let groups = ["Vaal Blade Vortex", "Winter Orb", "Stormblast Mine", "Raise Spectre"];
     let mut edits = groups.map(|gem| json!({ "op": "create_socket_group", "gems": [gem] })).to_vec();
     edits.push(json!({ "op": "set_main_skill", "skill": "Blade Vortex", "part": "10" }));
     apply(&session, json!(edits)).await;
@@ -85,7 +85,7 @@ async fn the_main_skill_and_how_it_is_used() {
     assert_eq!([&main["name"], &main["part"]], ["Blade Vortex", "10 Blades"]);
     refuses(&session, json!([{ "op": "set_main_skill", "part": "many" }]), "Choices: 0 Blades; 5 Blades").await;
 
-    for (skill, field) in [("Winter Orb", "stages"), ("Pyroclast Mine", "mines")] {
+    for (skill, field) in [("Winter Orb", "stages"), ("Stormblast Mine", "mines")] {
         let arguments = json!({
             "given": [{ "op": "set_main_skill", "skill": skill, field: 1 }],
             "edits": [{ "op": "set_main_skill", field: 8 }],

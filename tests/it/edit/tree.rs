@@ -60,17 +60,17 @@ async fn allocating_and_refunding_by_name() {
 async fn a_respec_is_one_edit_in_any_order() {
     let session = Session::on(sample("poe1")).await;
     let (old, stats) = (nodes(&session).await, session.stats().await);
-    apply(&session, json!([{ "op": "allocate_node", "node": "Mind Over Matter" }])).await;
+    apply(&session, json!([{ "op": "allocate_node", "node": "Elemental Overload" }])).await;
     let added: Vec<_> = nodes(&session).await.into_iter().filter(|id| !old.contains(id)).collect();
     let swap = json!([{ "op": "allocate_path", "remove": added, "nodes": [] }]);
     apply(&session, swap).await;
     assert_same_stats(&session.stats().await, &stats, "after the removal");
 
-    refuses(&session, json!([{ "op": "allocate_path", "nodes": ["Mind Over Matter"] }]), "connect 1 passive").await;
+    refuses(&session, json!([{ "op": "allocate_path", "nodes": ["Elemental Overload"] }]), "connect 1 passive").await;
     refuses(&session, json!([{ "op": "allocate_path", "remove": [4397] }]), "nothing to connect").await;
     let swap = json!([{ "op": "allocate_path", "nodes": added, "remove": ["Holy Dominion"] }]);
     assert_eq!(apply(&session, swap).await["points_spent"], added.len() - 1);
-    assert_eq!(read(&session, "get_passive_tree").await["keystones"][0]["name"], "Mind Over Matter");
+    assert_eq!(read(&session, "get_passive_tree").await["keystones"][0]["name"], "Elemental Overload");
 }
 
 async fn masteries_and_tattoos() {
@@ -80,7 +80,7 @@ async fn masteries_and_tattoos() {
     let life = mastery(json!("Life Mastery"), "+30 to maximum Life");
     refuses(&session, json!([mastery(json!(12125), "flying")]), "47642: +30 to maximum Life").await;
     refuses(&session, json!([{ "op": "allocate_node", "node": 12125 }]), "needs an effect").await;
-    refuses(&session, json!([life, life]), "can be taken once").await;
+    refuses(&session, json!([life, mastery(json!(32241), "47642")]), "can be taken once").await;
     refuses(&session, json!([tattoo(4397, "Ngamahu Firewalker")]), "goes on a Small Strength passive").await;
     refuses(&session, json!([tattoo(4397, "None")]), "has no tattoo").await;
     refuses(&session, json!([tattoo(4397, "Valako Makanga")]), "adjacent passives").await;
