@@ -98,9 +98,20 @@ impl Objective {
         Ok(Self { terms: terms.collect(), targets: targets.collect::<Result<_>>()? })
     }
 
+    /// Damage and defence in equal parts.
+    pub fn balanced(revision: &Revision) -> Self {
+        Self::new(&Aim { goal: Some(Goal::Balanced), ..Aim::default() }, revision).expect("a preset is valid")
+    }
+
     /// The one metric, unless several are weighted.
     pub fn single(&self) -> Option<&Term> {
         if let [term] = self.terms.as_slice() { Some(term) } else { None }
+    }
+
+    /// The term that counts most; of equal ones, the first.
+    pub fn heaviest(&self) -> &Term {
+        let heaviest = self.terms.iter().min_by(|a, b| b.weight.abs().total_cmp(&a.weight.abs()));
+        heaviest.expect("an objective has a term")
     }
 
     /// What must be calculated for `score` and `unmet`, each once.

@@ -1,6 +1,6 @@
 //! What can be tried on a build.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::model::Edit;
@@ -16,7 +16,7 @@ pub enum Variant {
 }
 
 /// One change in a probe. Each is a function of the same name in `lua/bridge/evaluate/tweaks.lua`.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Tweak {
     /// Connected or not. Masteries go through `Mastery`.
@@ -40,6 +40,24 @@ pub enum Tweak {
     Item {
         slot: String,
         text: Option<String>,
+    },
+    /// A unique as `equip_unique` would make it, by its full name.
+    Unique {
+        slot: String,
+        name: String,
+        variants: Option<Vec<String>>,
+    },
+    /// The worn rare without its affix at `remove`, from 1, and with the modifiers of these ids.
+    Affixes {
+        slot: String,
+        remove: Option<u32>,
+        add: Vec<String>,
+        roll: Option<f64>,
+    },
+    /// This notable in place of the worn item's anointment.
+    Anoint {
+        slot: String,
+        node: u32,
     },
     /// A flask, charm or tincture.
     Flask {
@@ -67,6 +85,13 @@ pub enum Tweak {
     Group {
         group: u32,
         enabled: bool,
+    },
+    /// A new socket group, to which later `Gem` tweaks can add; its number is one past the last group's.
+    NewGroup,
+    /// Makes a group's skill, counted from 1, the main one.
+    MainSkill {
+        group: u32,
+        skill: u32,
     },
 }
 

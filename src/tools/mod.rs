@@ -1,5 +1,6 @@
 //! The tools: typed arguments in, a typed result out. One module for each toolset.
 
+mod analyse;
 mod app;
 mod catalogue;
 mod context;
@@ -22,8 +23,7 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     read::TOOLSET,
     edit::TOOLSET,
     catalogue::TOOLSET,
-    // analyse
-
+    analyse::TOOLSET,
     // tree
     online::TOOLSET,
 ];

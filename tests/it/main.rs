@@ -8,7 +8,8 @@ mod read;
 
 // items
 
-// analyse
+mod analyse;
+mod rankings;
 
 // tree
 
@@ -22,9 +23,8 @@ fn main() {
         read::tests(),
         edit::tests(),
         // items
-
-        // analyse
-
+        analyse::tests(),
+        rankings::tests(),
         // tree
         online::characters::tests(),
         online::ladder::tests(),

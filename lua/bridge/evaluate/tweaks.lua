@@ -1,8 +1,12 @@
 -- The changes that a probe can make: one function for each kind of `Tweak` in src/evaluate/variant.rs.
 
+local anoints = require("bridge.gear.anoints")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
+local items = require("bridge.items")
 local session = require("bridge.session")
+local uniques = require("bridge.gear.uniques")
+local wear = require("bridge.gear.wear")
 
 local M = {}
 
@@ -90,6 +94,33 @@ function M.item(trial, tweak)
 end
 
 ---@param trial Trial
+---@param tweak { slot: string, name: string, variants: string[]? }
+function M.unique(trial, tweak)
+	local slot = slot_by_name(trial, tweak.slot)
+	trial:put_item(slot, (wear.inherit(trial.build, uniques.make(tweak.name, { variants = tweak.variants }), slot)))
+end
+
+---@param trial Trial
+---@param tweak AffixChange
+function M.affixes(trial, tweak)
+	-- Required here, as that module leads back to this one.
+	trial:put_item(slot_by_name(trial, tweak.slot), require("bridge.analyse.rares").changed(trial.build, tweak))
+end
+
+---The notable comes as a modifier beside an item that has room for it, which saves making an item for each.
+---@param trial Trial
+---@param tweak { slot: string, node: integer }
+function M.anoint(trial, tweak)
+	local slot = slot_by_name(trial, tweak.slot)
+	local with_room = session.derived("room for an anoint in " .. tweak.slot, function()
+		local worn = items.in_slot(trial.build, slot) or core.fail("%s is empty.", tweak.slot)
+		return anoints.with(worn --[[@as Item]], { dn = "Nothing" })
+	end)
+	trial:put_item(slot, with_room)
+	M.mods(trial, { lines = { "Allocates " .. trial.build.spec.tree.nodes[tweak.node].dn } })
+end
+
+---@param trial Trial
 ---@param tweak { slot: string, active: boolean }
 function M.flask(trial, tweak)
 	trial:set(slot_by_name(trial, tweak.slot), "active", tweak.active)
@@ -152,6 +183,20 @@ end
 ---@param tweak { group: integer, enabled: boolean }
 function M.group(trial, tweak)
 	trial:set(group_by_index(trial, tweak.group), "enabled", tweak.enabled)
+end
+
+---@param trial Trial
+function M.new_group(trial)
+	local groups = copyTable(trial.build.skillsTab.socketGroupList, true)
+	table.insert(groups, { label = "", enabled = true, gemList = {}, mainActiveSkill = 1 })
+	trial:set(trial.build.skillsTab, "socketGroupList", groups)
+end
+
+---@param trial Trial
+---@param tweak { group: integer, skill: integer }
+function M.main_skill(trial, tweak)
+	trial:set(group_by_index(trial, tweak.group), "mainActiveSkill", tweak.skill)
+	trial:set(trial.build, "mainSocketGroup", tweak.group)
 end
 
 return M

@@ -1,0 +1,41 @@
+-- Every notable that a worn item could be anointed with.
+
+local anoints = require("bridge.gear.anoints")
+local candidate = require("bridge.analyse.candidate")
+local core = require("bridge.core")
+local items = require("bridge.items")
+local passives = require("bridge.passives")
+local slots = require("bridge.gear.slots")
+
+local M = {}
+
+---@param build Build
+---@param args { slot: string? }
+---@return { candidates: Candidate[], current: string[], obstacle: string? }
+function M.candidates(build, args)
+	local slot = slots.find(build, args.slot or "Amulet")
+	local item = items.in_slot(build, slot)
+	if not item then
+		return { candidates = {}, current = {}, obstacle = slot.slotName .. " is empty." }
+	end
+	local can, obstacle = anoints.can_take(item)
+	local allocated = build.calcsTab.mainEnv.allocNodes
+	local found = core.map(can and anoints.list(build) or {}, function(anoint)
+		-- A timeless jewel rewrites the notables in its radius.
+		local node = build.spec.nodes[anoint.id] or anoint.node
+		return not allocated[anoint.id]
+			and {
+				id = candidate.sortable(anoint.id),
+				name = anoint.name,
+				details = {
+					recipe = table.concat(anoint.recipe, ", "):gsub(" Oil", ""),
+					stats = candidate.stats(passives.stat_lines(node)),
+				},
+				probe = { { kind = "anoint", slot = slot.slotName, node = anoint.id } },
+				edits = { { op = "anoint", node = anoint.name, slot = args.slot and slot.slotName } },
+			}
+	end)
+	return { candidates = found, current = anoints.on(item), obstacle = obstacle }
+end
+
+return M

@@ -1,0 +1,54 @@
+//! Ranks passives to take or to refund.
+
+use serde::Serialize;
+
+use super::candidate::Candidate;
+use super::objective::Objective;
+use super::ranking::{Ranking, Rules, rank};
+use super::study::Study;
+use crate::model::Result;
+
+/// Which passives `analyse.passives.additions` offers.
+#[derive(Default, Serialize)]
+pub struct Reach {
+    pub max_points: u32,
+    /// Small passives too.
+    pub small: bool,
+    /// Only these nodes.
+    pub nodes: Option<Vec<u32>>,
+    /// Only these mastery effects.
+    pub effects: Option<Vec<u32>>,
+    /// For new travel nodes: 1 Strength, 2 Dexterity, 3 Intelligence.
+    pub attribute: Option<u8>,
+}
+
+pub fn free_points(study: &Study) -> u32 {
+    let points = &study.revision.summary.points;
+    u32::try_from(points.available - points.used).unwrap_or_default()
+}
+
+/// Each says by how much it overspends.
+pub async fn additions(study: &Study<'_>, reach: &Reach) -> Result<Vec<Candidate>> {
+    let mut candidates: Vec<Candidate> = study.read("analyse.passives.additions", reach).await?;
+    let free = free_points(study);
+    for candidate in &mut candidates {
+        let over = candidate.details.points.unwrap_or_default().saturating_sub(free);
+        candidate.breaks.extend((over > 0).then(|| format!("points overspent by {over}")));
+    }
+    Ok(candidates)
+}
+
+pub async fn removals(study: &Study<'_>) -> Result<Vec<Candidate>> {
+    study.read("analyse.passives.removals", ()).await
+}
+
+pub async fn rank_additions(study: &Study<'_>, rules: Rules, max_points: u32) -> Result<Ranking> {
+    let candidates = additions(study, &Reach { max_points, ..Reach::default() }).await?;
+    rank(study, &Rules { per_point: true, ..rules }, candidates).await
+}
+
+/// Least loss first; of those that lose the same, the one that costs the least in all else.
+pub async fn rank_removals(study: &Study<'_>, rules: Rules) -> Result<Ranking> {
+    let balanced = Objective::balanced(&study.revision);
+    rank(study, &Rules { second_objective: Some(balanced), playable_first: 1, ..rules }, removals(study).await?).await
+}

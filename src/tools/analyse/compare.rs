@@ -1,0 +1,220 @@
+//! `compare_builds`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::rankings::{describe, rules};
+use super::study;
+use crate::advice::candidate::Row;
+use crate::advice::comparison::{Pair, shown};
+use crate::advice::costs::{change_percent, signed_percent};
+use crate::advice::objective::{Aim, rounded};
+use crate::advice::profile::{Gem, Profile};
+use crate::advice::ranking::{self, Ranking, Rules};
+use crate::advice::study::Study;
+use crate::model::{DPS, Edit, Error, Result, Revision, SetName};
+use crate::tools::{Context, number};
+use crate::workspace::source;
+
+#[rustfmt::skip]
+const STATS: [&str; 22] = [
+    DPS, "TotalEHP", "Life", "EnergyShield", "Mana", "Spirit", "PhysicalMaximumHitTaken", "FireMaximumHitTaken",
+    "ChaosMaximumHitTaken", "FireResist", "ColdResist", "LightningResist", "ChaosResist", "Armour", "Evasion",
+    "EffectiveBlockChance", "EffectiveSpellSuppressionChance", "AverageDamage", "Speed", "CritChance", "CritMultiplier",
+    "HitChance",
+];
+const NODE_KINDS: [(&str, &str); 4] =
+    [("Ascendancy", "ascendancy"), ("Keystone", "keystones"), ("Notable", "notables"), ("Mastery", "masteries")];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// A handle, a loadout's name, or what load_build takes.
+    other: String,
+    /// Try each difference on this build, to see which explain the gap.
+    rank: Option<bool>,
+    /// Default DPS.
+    metric: Option<String>,
+    /// Metric to weight.
+    #[serde(default)]
+    weights: BTreeMap<String, f64>,
+    /// Edits assumed on both, not kept.
+    #[serde(default)]
+    given: Vec<Edit>,
+    /// Default 8.
+    limit: Option<usize>,
+    /// Default 40.
+    time_limit_s: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Comparison {
+    answer: String,
+    #[serde(flatten)]
+    ranking: Option<Ranking>,
+    /// Several differences at once.
+    together: Vec<Row>,
+    stats: Vec<StatRow>,
+    differences: Vec<Difference>,
+    basis: String,
+}
+
+#[derive(Serialize)]
+struct StatRow {
+    stat: &'static str,
+    this: f64,
+    other: f64,
+    difference_percent: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Difference {
+    area: &'static str,
+    what: String,
+    this: String,
+    other: String,
+}
+
+async fn find_other(context: &Context, this: &Arc<Revision>, name: &str) -> Result<Arc<Revision>> {
+    let (workspace, job) = (context.workspace(), &context.job);
+    let is_named = |loadout: &String| loadout.trim_end_matches(" (active)").eq_ignore_ascii_case(name.trim());
+    let not_a_handle = match workspace.build(Some(name)) {
+        Ok(build) => return Ok(build.revision),
+        Err(error) => error,
+    };
+    if this.summary.loadouts.iter().any(is_named) {
+        let switch = Edit::SwitchLoadout(SetName { name: name.into() });
+        return Ok(workspace.preview(this, &[switch], job).await?.after);
+    }
+    match source::read(name, &context.app.client, job).await {
+        Ok((document, _)) => workspace.calculate(&document, job).await,
+        // Too short for a code, and nothing like a link or a file.
+        Err(_) if name.len() < 80 && !name.contains(['/', '\\', '.']) => Err(match &this.summary.loadouts[..] {
+            [] => not_a_handle,
+            loadouts => not_a_handle.and(&format!("Loadouts: {}.", loadouts.join("; "))),
+        }),
+        Err(error) => Err(error),
+    }
+}
+
+fn differences(pair: &Pair, this: &Revision) -> Vec<Difference> {
+    let Pair { mine, theirs, other } = *pair;
+    let mut rows = Vec::new();
+    let mut add = |area, what: &str, this: String, other: String| {
+        rows.extend((this != other).then(|| Difference { area, what: what.into(), this, other }));
+    };
+    let character = |revision: &Revision| {
+        let summary = &revision.summary;
+        format!("level {} {}", summary.level, summary.ascendancy.as_ref().unwrap_or(&summary.class))
+    };
+    add("character", "class", character(this), character(other));
+    add("character", "main skill", this.summary.main_skill.label(), other.summary.main_skill.label());
+
+    let only = |own: BTreeSet<String>, rest: BTreeSet<String>| {
+        [own.difference(&rest), rest.difference(&own)].map(|names| names.cloned().collect::<Vec<_>>().join("; "))
+    };
+    for (kind, label) in NODE_KINDS {
+        let names =
+            |of: &Profile| of.nodes.iter().filter(|node| node.kind == kind).map(|node| node.name.clone()).collect();
+        let [this, other] = only(names(mine), names(theirs));
+        add("tree", label, this, other);
+    }
+
+    let skills = |of: &Profile| of.groups.iter().flat_map(|group| group.skills()).map(|gem| gem.name.clone()).collect();
+    let (own_skills, other_skills): (BTreeSet<_>, BTreeSet<_>) = (skills(mine), skills(theirs));
+    let mut seen = BTreeSet::new();
+    for skill in &own_skills {
+        let Some((own, rest)) = mine.group_with(skill).zip(theirs.group_with(skill)) else { continue };
+        let with_supports = seen.insert((own.index, rest.index));
+        let counts = |gem: &&Gem| gem.name == *skill || (gem.support && with_supports);
+        let [own, rest] = [own, rest].map(|group| group.gems.iter().filter(counts).map(Gem::label).collect());
+        let [this, other] = only(own, rest);
+        add("gems", skill, this, other);
+    }
+    let [this, other] = only(own_skills, other_skills);
+    add("gems", "other skills", this, other);
+
+    let slots: indexmap::IndexSet<_> =
+        mine.gear.iter().chain(&theirs.gear).filter(|w| !w.is_socket).map(|w| &w.slot).collect();
+    for slot in slots {
+        let [own, rest] = [mine, theirs].map(|profile| profile.item_in(slot));
+        let [this, mut other] = [own, rest].map(|item| item.map(|item| item.name.clone()).unwrap_or_default());
+        if this == other && own.map(|item| &item.text) != rest.map(|item| &item.text) {
+            other += " (other mods)";
+        }
+        add("gear", slot, this, other);
+    }
+    let jewels =
+        |of: &Profile| of.gear.iter().filter(|w| w.is_socket).flat_map(|w| &w.item).map(|i| i.name.clone()).collect();
+    let [this, other] = only(jewels(mine), jewels(theirs));
+    add("gear", "jewels", this, other);
+
+    let settings = |of: &Profile| {
+        let values = of.config.iter().map(|setting| format!("{}={}", setting.key, shown(Some(&setting.value))));
+        values.map(|text| text.trim_end_matches("=true").to_owned()).chain(of.custom_mods.clone()).collect()
+    };
+    let [this, other] = only(settings(mine), settings(theirs));
+    add("config", "values", this, other);
+    rows
+}
+
+/// The single differences that gain most, and whole areas at once.
+async fn rank(study: &Study<'_>, rules: &Rules, pair: &Pair<'_>) -> Result<(Ranking, Vec<Row>)> {
+    let first_part = Study { timed: study.share(0.8), ..study.clone() };
+    let mut ranking = ranking::rank(&first_part, rules, pair.candidates(study).await?).await?;
+    ranking.results.retain(|row| row.score > 0.0);
+    let areas =
+        ranking::rank(study, &Rules { limit: usize::MAX, ..rules.clone() }, pair.areas(&study.revision)).await?;
+    let mut together = areas.results;
+    let gap = rules.objective.score(|metric| pair.other.stat(metric));
+    for row in ranking.results.iter_mut().chain(&mut together).filter(|_| rounded(gap) > 0) {
+        row.gap_explained_percent = Some(row.score / gap * 100.0);
+    }
+    Ok((ranking, together))
+}
+
+pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison> {
+    let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
+    let this = &study.revision;
+    let other = find_other(context, &context.build(&args.build)?.revision, &args.other).await?;
+    if other.game != this.game {
+        return Err(Error::input("One build is for Path of Exile 1 and the other for 2, so they cannot be compared."));
+    }
+    let other = study.workspace.preview(&other, &args.given, &study.job).await?.after;
+    let theirs: Profile = study.workspace.read(&other, "analyse.profile.describe", (), &study.job).await?;
+    let mine: Profile = study.read("analyse.profile.describe", ()).await?;
+    let pair = Pair { mine: &mine, theirs: &theirs, other: &other };
+
+    let aim = Aim { metric: args.metric, weights: args.weights, ..Aim::default() };
+    let rules = Rules { playable_first: 0, ..rules(&study, &aim, args.limit, &[])? };
+    let metric = &rules.objective.heaviest().metric;
+    let gap = change_percent(this.stat(metric), other.stat(metric)).map(|gap| format!(" ({})", signed_percent(gap)));
+    let (own, rest) = (number(this.stat(metric)), number(other.stat(metric)));
+    let mut answer = format!("{metric} is {own} here and {rest} in the other build{}.", gap.unwrap_or_default());
+    let (mut ranking, mut together) = (None, Vec::new());
+    if args.rank == Some(true) {
+        let found = rank(&study, &rules, &pair).await?;
+        answer += &match found.0.results.first() {
+            Some(row) => format!(" The largest single difference is {}", describe(row, &rules.objective)),
+            None => " No single difference gains anything on this build.".into(),
+        };
+        (ranking, together) = (Some(found.0), found.1);
+    }
+
+    let row = |stat| {
+        let (this, other) = (this.stat(stat), other.stat(stat));
+        StatRow { stat, this, other, difference_percent: change_percent(this, other) }
+    };
+    let differs = |row: &StatRow| row.stat == DPS || (row.this - row.other).abs() > 1e-9 * row.this.abs();
+    let basis = match (this.basis(), other.basis()) {
+        (own, rest) if own == rest => own,
+        (own, rest) => format!("This build: {own} The other: {rest}"),
+    };
+    let stats = STATS.into_iter().map(row).filter(differs).collect();
+    Ok(Comparison { answer, ranking, together, stats, differences: differences(&pair, this), basis })
+}

@@ -1,0 +1,180 @@
+//! `explain_defences`.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::rankings::rules;
+use super::study;
+use crate::advice::candidate::Row;
+use crate::advice::costs::{AFFLICTIONS, ELEMENTS, max_hit};
+use crate::advice::objective::{Aim, is_infinite};
+use crate::advice::passives::Reach;
+use crate::advice::ranking::{Rules, rank};
+use crate::advice::study::Study;
+use crate::advice::{passives, rares};
+use crate::model::{DAMAGE_TYPES, Edit, Game, Result, Revision};
+use crate::tools::{Context, number};
+
+const USUAL_TIME_LIMIT_S: f64 = 15.0;
+const FIXES_OF_EACH_KIND: usize = 2;
+const NEAR_POINTS: u32 = 4;
+
+const POOLS: [(&str, &str); 4] =
+    [("life", "LifeUnreserved"), ("energy_shield", "EnergyShield"), ("ward", "Ward"), ("mana", "ManaUnreserved")];
+const MITIGATION: [(&str, &str); 6] = [
+    ("armour", "Armour"),
+    ("physical_reduction_percent", "PhysicalDamageReduction"),
+    ("endurance_charges", "EnduranceCharges"),
+    ("fortification", "FortificationStacks"),
+    ("guard_absorbs", "sharedGuardAbsorb"),
+    ("taken_from_mana_percent", "sharedMindOverMatter"),
+];
+const AVOIDANCE: [(&str, &str); 7] = [
+    ("evade", "MeleeEvadeChance"),
+    ("deflect", "DeflectChance"),
+    ("block", "EffectiveBlockChance"),
+    ("spell_block", "EffectiveSpellBlockChance"),
+    ("suppress", "EffectiveSpellSuppressionChance"),
+    ("dodge", "EffectiveAttackDodgeChance"),
+    ("spell_dodge", "EffectiveSpellDodgeChance"),
+];
+const RECOVERY: [(&str, &str); 9] = [
+    ("life_regen_per_s", "LifeRegenRecovery"),
+    ("degen_per_s", "TotalBuildDegen"),
+    ("life_leech_per_s", "LifeLeechGainRate"),
+    ("life_on_block", "LifeOnBlock"),
+    ("life_recoup_percent", "LifeRecoup"),
+    ("es_regen_per_s", "EnergyShieldRegenRecovery"),
+    ("es_leech_per_s", "EnergyShieldLeechGainRate"),
+    ("es_recharge_per_s", "EnergyShieldRecharge"),
+    ("es_on_block", "EnergyShieldOnBlock"),
+];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Edits assumed, not kept.
+    #[serde(default)]
+    given: Vec<Edit>,
+    /// For finding fixes; default 15.
+    time_limit_s: Option<f64>,
+}
+
+type Figures = IndexMap<&'static str, f64>;
+
+#[derive(Serialize)]
+pub struct Defences {
+    answer: String,
+    ehp: f64,
+    /// The damage type whose max hit the fixes raise.
+    weakest: &'static str,
+    max_hits: Vec<Hit>,
+    pools: Figures,
+    mitigation: Figures,
+    avoidance_percent: Figures,
+    recovery: Figures,
+    immune_to: Vec<&'static str>,
+    exposed_to: Vec<String>,
+    stun_threshold: f64,
+    fixes: Vec<Row>,
+    basis: String,
+}
+
+#[derive(Serialize)]
+struct Hit {
+    r#type: &'static str,
+    max_hit: f64,
+    resistance: Option<f64>,
+    under_cap: Option<f64>,
+    over_cap: Option<f64>,
+    /// How much damage over time the pools absorb.
+    over_time: f64,
+}
+
+fn hit(revision: &Revision, kind: &'static str) -> Hit {
+    let positive = |name: String| Some(revision.stat(&name)).filter(|&value| value > 0.0);
+    Hit {
+        r#type: kind,
+        max_hit: revision.stat(&max_hit(kind)),
+        resistance: (kind != "Physical").then(|| revision.stat(&format!("{kind}Resist"))),
+        under_cap: positive(format!("Missing{kind}Resist")).filter(|_| !is_infinite(revision.stat(&max_hit(kind)))),
+        over_cap: positive(format!("{kind}ResistOverCap")),
+        over_time: revision.stat(&format!("{kind}DotEHP")),
+    }
+}
+
+/// An element under its cap comes first, as the game's hits assume the cap. Otherwise, the lowest max hit.
+fn weakest(hits: &[Hit]) -> (&Hit, String) {
+    let lowest = |a: &&Hit, b: &&Hit| a.max_hit.total_cmp(&b.max_hit);
+    let uncapped =
+        hits.iter().filter(|hit| ELEMENTS.contains(&hit.r#type) && hit.under_cap >= Some(5.0)).min_by(lowest);
+    let hit = uncapped.or_else(|| hits.iter().min_by(lowest)).expect("there are five damage types");
+    let cause = match (hit.resistance, hit.under_cap) {
+        (Some(value), Some(missing)) => format!(", as the resistance is {value}%, {missing} under its cap"),
+        _ => String::new(),
+    };
+    let (kind, most) = (hit.r#type.to_lowercase(), number(hit.max_hit));
+    (hit, format!("The weakest layer is against {kind} damage: one hit above {most} kills{cause}."))
+}
+
+async fn fixes(study: &Study<'_>, kind: &str) -> Result<Vec<Row>> {
+    let aim = Aim { metric: Some(max_hit(kind)), ..Aim::default() };
+    let rules = Rules { confirm_first: false, ..rules(study, &aim, Some(FIXES_OF_EACH_KIND), &[])? };
+    let filter = rares::Filter { bench_only: study.revision.game == Game::Poe1, ..rares::Filter::default() };
+    let mut rows =
+        rares::rank_upgrades(&Study { timed: study.share(0.6), ..study.clone() }, &rules, &filter).await?.results;
+    let mut near = passives::additions(study, &Reach { max_points: NEAR_POINTS, ..Reach::default() }).await?;
+    // A keystone is a decision, not a fix.
+    near.retain(|candidate| candidate.details.kind.is_none());
+    rows.extend(rank(study, &Rules { per_point: true, ..rules }, near).await?.results);
+    rows.retain(|row| row.score > 0.0);
+    Ok(rows)
+}
+
+pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences> {
+    let study = study(context, &args.build, &args.given, args.time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
+    let revision = &study.revision;
+    let figures = |names: &[(&'static str, &str)]| -> Figures {
+        names.iter().map(|&(label, name)| (label, revision.stat(name))).filter(|&(_, value)| value != 0.0).collect()
+    };
+    let max_hits: Vec<_> = DAMAGE_TYPES.into_iter().map(|kind| hit(revision, kind)).collect();
+    let (weakest, mut answer) = weakest(&max_hits);
+    let weakest = weakest.r#type;
+    if revision.stat("TotalBuildDegen") > 0.0 && revision.stat("TotalNetRegen") < 0.0 {
+        answer += &format!(" The build also degenerates by {} a second.", number(-revision.stat("TotalNetRegen")));
+    }
+
+    let avoidance = |name: &str| revision.stat(&format!("{name}AvoidChance"));
+    let (mut immune_to, exposed): (Vec<_>, Vec<_>) = AFFLICTIONS.into_iter().partition(|name| avoidance(name) >= 100.0);
+    let partly =
+        |name| if avoidance(name) > 0.0 { format!("{name} ({}% avoided)", avoidance(name)) } else { name.into() };
+    let mut exposed_to: Vec<String> = exposed.into_iter().map(partly).collect();
+    if revision.stat("CorruptedBloodImmunity") > 0.0 {
+        immune_to.push("Corrupted Blood");
+    } else {
+        exposed_to.push("Corrupted Blood".into());
+    }
+    Ok(Defences {
+        answer,
+        ehp: revision.stat("TotalEHP"),
+        weakest,
+        max_hits,
+        pools: figures(&POOLS),
+        mitigation: figures(&MITIGATION),
+        avoidance_percent: figures(&AVOIDANCE),
+        recovery: figures(&RECOVERY),
+        immune_to,
+        exposed_to,
+        stun_threshold: revision.stat("StunThreshold"),
+        fixes: fixes(&study, weakest).await?,
+        basis: format!(
+            "Against: {}. Flasks, guard skills and conditions count as the build sets them; audit_config checks the \
+             conditions. The fixes' `before` and `after` are the {} max hit.",
+            revision.summary.enemy,
+            weakest.to_lowercase()
+        ),
+    })
+}

@@ -1,0 +1,128 @@
+//! `explain_stat`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::model::{DAMAGE_TYPES, DPS, Result, Revision};
+use crate::tools::{Context, number};
+
+const USUAL_SOURCES: usize = 15;
+
+/// What players call stats that PoB names otherwise, without case or spaces.
+const NICKNAMES: [(&str, &str); 12] = [
+    ("strength", "Str"),
+    ("dexterity", "Dex"),
+    ("intelligence", "Int"),
+    ("es", "EnergyShield"),
+    ("ehp", "TotalEHP"),
+    ("armor", "Armour"),
+    ("damage", DPS),
+    ("attackspeed", "Speed"),
+    ("castspeed", "Speed"),
+    ("movementspeed", "EffectiveMovementSpeedMod"),
+    ("spellsuppression", "EffectiveSpellSuppressionChance"),
+    ("block", "EffectiveBlockChance"),
+];
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Such as Life, FireResist, CritChance, DPS, or "cold damage".
+    stat: String,
+    /// Sources for each part; default 15.
+    limit: Option<usize>,
+}
+
+#[derive(Deserialize)]
+struct Found {
+    value: Option<f64>,
+    breakdown: Vec<String>,
+    parts: Vec<Part>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Part {
+    part: String,
+    #[serde(skip_serializing)]
+    kind: String,
+    /// The sum of the sources; for `more`, their product, in percent.
+    total: f64,
+    sources: Vec<Share>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Share {
+    source: String,
+    value: f64,
+    from: Option<String>,
+    count: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Explanation {
+    answer: String,
+    stat: String,
+    value: f64,
+    breakdown: Vec<String>,
+    parts: Vec<Part>,
+    basis: String,
+}
+
+impl Part {
+    /// Merges the smallest sources into one, so that what is shown still adds up.
+    fn shorten(&mut self, limit: usize) {
+        if self.sources.len() > limit + 1 {
+            let rest = self.sources.split_off(limit);
+            let values = rest.iter().map(|share| share.value);
+            let value = match self.kind.as_str() {
+                "more" => (values.map(|more| 1.0 + more / 100.0).product::<f64>() - 1.0) * 100.0,
+                _ => values.sum(),
+            };
+            self.sources.push(Share { source: format!("{} others", rest.len()), value, from: None, count: None });
+        }
+    }
+}
+
+fn stat_name<'a>(revision: &'a Revision, wanted: &str, folded: &str) -> Result<&'a str> {
+    let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == folded).map(|(_, name)| name.to_string());
+    let spellings = [wanted.to_owned(), folded.replace("resistance", "resist"), format!("MainHand.{folded}")];
+    let known = spellings.into_iter().chain(nickname).find_map(|name| revision.metric_name(&name).ok());
+    let name = known.map_or_else(|| revision.metric_name(wanted), Ok)?;
+    Ok(if name == DPS { &revision.summary.dps.metric } else { name })
+}
+
+pub async fn explain_stat(context: &Context, args: Args) -> Result<Explanation> {
+    let build = context.build(&args.build)?;
+    let revision = &build.revision;
+    let folded = args.stat.to_lowercase().replace([' ', '_'], "");
+    let bare = folded.trim_start_matches("minion").trim_start_matches('.').trim_end_matches("damage");
+    let damage_type = DAMAGE_TYPES.into_iter().find(|kind| kind.eq_ignore_ascii_case(bare));
+    let (stat, query) = match damage_type {
+        Some(kind) => {
+            let minion =
+                folded.starts_with("minion") || revision.stat("Minion.CombinedDPS") > revision.stat("CombinedDPS");
+            (format!("{kind} damage"), json!({ "damage_type": kind, "minion": minion }))
+        }
+        None => {
+            let name = stat_name(revision, &args.stat, &folded)?;
+            let of_minion = name.strip_prefix("Minion.");
+            (name.to_owned(), json!({ "stat": of_minion.unwrap_or(name), "minion": of_minion.is_some() }))
+        }
+    };
+    let Found { value, breakdown, mut parts } = context.read(&build, "analyse.explain.stat", query).await?;
+    parts.iter_mut().for_each(|part| part.shorten(args.limit.unwrap_or(USUAL_SOURCES)));
+    let value = value.unwrap_or_else(|| revision.stat(&stat));
+    let mut answer = format!("{stat} is {}", number(value));
+    answer += if damage_type.is_some() {
+        " in an average non-critical hit, or a second if it only is over time."
+    } else {
+        "."
+    };
+    if breakdown.is_empty() && parts.is_empty() {
+        answer += " PoB keeps no breakdown of it, and no modifier of that name applies.";
+    }
+    Ok(Explanation { answer, stat, value, breakdown, parts, basis: revision.basis() })
+}
