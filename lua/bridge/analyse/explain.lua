@@ -14,6 +14,9 @@ local IS_ELEMENT = { Fire = true, Cold = true, Lightning = true }
 
 ---The modifiers behind the stats that the Calcs tab spreads over several rows.
 local MODIFIER_NAMES = {
+	Str = { "Str" },
+	Dex = { "Dex" },
+	Int = { "Int" },
 	Life = { "Life" },
 	Mana = { "Mana" },
 	Spirit = { "Spirit" },
