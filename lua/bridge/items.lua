@@ -19,7 +19,7 @@ local LINE_TAGS = {
 -- stylua: ignore
 local EDITOR_HEADERS = {
 	"^Unique ID:", "^Variant:", "^Selected .*Variant", "^Has Alt Variant", "^Crafted:", "^Prefix:", "^Suffix:",
-	"^League:", "^Source:", "^Upgrade:", "^Allow Duplicate Variants",
+	"^League:", "^Source:", "^Upgrade:", "^Allow Duplicate Variants", "^{variant:",
 }
 
 local FOOTERS = { "Split", "Mirrored", "Sanctified", "Twice Corrupted", "Corrupted" }
@@ -80,8 +80,12 @@ function M.text(item)
 		end)[1]
 		lines[#lines + 1] = not for_editor and line or nil
 	end
-	table.insert(lines, "Implicits: " .. #collect_lines(item, IMPLICIT_LISTS, {}))
-	for _, line in ipairs(M.mod_lines(item)) do
+	-- The header above already names a required class.
+	local function is_modifier(line)
+		return not line.line:find("^Requires Class") and line
+	end
+	table.insert(lines, "Implicits: " .. #core.map(collect_lines(item, IMPLICIT_LISTS, {}), is_modifier))
+	for _, line in ipairs(core.map(M.mod_lines(item), is_modifier)) do
 		table.insert(lines, tagged(line))
 	end
 	for _, footer in ipairs(FOOTERS) do

@@ -157,7 +157,8 @@ function M.put(build, item, slot, note)
 	end
 	select_item(build, slot, item, note)
 	local unsupported = core.map(items.unsupported_lines(item), function(line)
-		return ("%q"):format(line)
+		-- PoB adds these lines to runes by itself, and they count for one ascendancy only.
+		return not line:find("^Bonded:") and ("%q"):format(line)
 	end)
 	if unsupported[1] then
 		local count = core.counted(#unsupported, "line")

@@ -98,8 +98,15 @@ function M.equip_item(build, edit, note)
 	if (edit.text == nil) == (edit.item == nil) then
 		core.fail("Give either `text`, a copied item, or `item`, the id or name of one that the build owns.")
 	end
-	local item = edit.text and parse.item(edit.text) or find_owned(build, edit.item)
-	if edit.text and edit.text:find("\n%s*Unidentified") then
+	if edit.item then
+		local owned = find_owned(build, edit.item)
+		return equipment.put(build, owned, equipment.slot_for(build, owned, edit.slot), note)
+	end
+	local item, differences = parse.item(edit.text)
+	if differences[1] then
+		note("From its base and modifiers, PoB gives %s %s.", item.name, table.concat(differences, " and "))
+	end
+	if edit.text:find("\n%s*Unidentified") then
 		note("Warning: the item is unidentified, so only its base counts.")
 	end
 	return equipment.put(build, item, equipment.slot_for(build, item, edit.slot), note)

@@ -73,6 +73,13 @@ local function is_hint(line)
 	end)[1] ~= nil
 end
 
+---Whether the line states a fact about the whole item. Each game's PoB knows only some of them.
+---@param line string
+---@return boolean
+function M.is_flag(line)
+	return FLAGS[line] == true
+end
+
 ---@param line string?
 ---@return string? name As PoB knows it
 local function base_named(line)

@@ -15,6 +15,8 @@ local MAX_LINE_BYTES = 1000
 ---PoB tries every combination of runes that fills the sockets.
 local MAX_SOCKETS = 12
 
+local DEFENCE_TOLERANCE = 0.02
+
 local GEAR_RARITIES = { NORMAL = true, MAGIC = true, RARE = true, UNIQUE = true, RELIC = true }
 
 ---@param text string
@@ -98,8 +100,21 @@ function M.copy(item)
 	return compat.new("Item", item:BuildRaw())
 end
 
+---PoB works out defences from its own data for the base, which an old or very new item may not have.
+---@param source string[]
+---@param item Item
+---@return string[]
+local function differing_defences(source, item)
+	return core.map(source, function(line)
+		local name, stated = line:match("^([%a ]+): (%d+)$")
+		local own = name and (item.armourData or {})[(name:gsub(" Rating", ""):gsub(" ", ""))]
+		local differs = own and math.abs(own - stated) > math.max(1, DEFENCE_TOLERANCE * stated)
+		return differs and ("%d %s where the text says %d"):format(own, name, stated)
+	end)
+end
+
 ---@param text string
----@return Item
+---@return Item item, string[] differences From the values that the text states
 function M.item(text)
 	local texts = M.split(text)
 	if texts[2] then
@@ -120,6 +135,9 @@ function M.item(text)
 			-- PoB's own templates name their affixes and leave out the lines.
 			parsed:Craft()
 		end
+		parsed.explicitModLines = core.map(parsed.explicitModLines, function(line)
+			return not copied.is_flag(line.line) and line
+		end)
 		return parsed.base and M.copy(runes.settle(parsed))
 	end)
 	if not ok then
@@ -127,7 +145,7 @@ function M.item(text)
 	elseif not item then
 		refuse_unknown_base(source, class)
 	end
-	return item
+	return item, differing_defences(source, item)
 end
 
 return M
