@@ -6,7 +6,7 @@ mod support;
 mod edit;
 mod read;
 
-// items
+mod items;
 
 mod analyse;
 mod rankings;
@@ -22,7 +22,7 @@ fn main() {
     support::run([
         read::tests(),
         edit::tests(),
-        // items
+        items::tests(),
         analyse::tests(),
         rankings::tests(),
         // tree

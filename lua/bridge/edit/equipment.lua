@@ -55,7 +55,7 @@ local function report_swapped_notables(build, before, note)
 	end
 end
 
----PoB ties the group of a granted skill to its item's id and name, and drops it, supports and all, with the item.
+---PoB ties the group of a granted skill to its item's id and name, and drops it and its settings with the item.
 ---@param build Build
 ---@param old Item
 ---@param new Item
@@ -104,9 +104,17 @@ local function select_item(build, slot, item, note)
 	end
 end
 
+---Each batch has its own `note`, and is told once.
+---@type Note?
+local charms_checked_for = nil
+
 ---@param build Build
 ---@param note Note
 local function check_charm_slots(build, note)
+	if charms_checked_for == note then
+		return
+	end
+	charms_checked_for = note
 	local charms = core.map(items.existing_slots(build), function(slot)
 		return slot.slotName:find("^Charm") and items.in_slot(build, slot)
 	end)

@@ -161,8 +161,10 @@ local function search(stats, candidates, capacity)
 		local tried_inexact = {}
 		for _, candidate in ipairs(candidates[open]) do
 			local mod = candidate.mod
-			if not groups[mod.group] then
-				local added = candidate.cost + (used[mod.kind] >= capacity[mod.kind] and COST.no_room or 0)
+			local group_taken = groups[mod.group]
+			if untouched or not group_taken then
+				local added = candidate.cost
+					+ ((group_taken or used[mod.kind] >= capacity[mod.kind]) and COST.no_room or 0)
 				groups[mod.group], used[mod.kind] = true, used[mod.kind] + 1
 				try({ candidate = candidate }, added)
 				if untouched and candidate.distance > 0 and not tried_inexact[mod.group .. mod.source] then
@@ -172,7 +174,7 @@ local function search(stats, candidates, capacity)
 						added + COST.inexact + math.min(candidate.distance, 1)
 					)
 				end
-				groups[mod.group], used[mod.kind] = nil, used[mod.kind] - 1
+				groups[mod.group], used[mod.kind] = group_taken, used[mod.kind] - 1
 			end
 		end
 		if untouched then
