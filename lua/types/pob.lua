@@ -34,6 +34,7 @@ _G.ModFlag = open
 _G.modLib = open
 _G.new = open
 _G.round = open
+_G.sanitiseText = open
 _G.SkillType = open
 _G.treeVersionList = open
 _G.treeVersions = open

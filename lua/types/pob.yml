@@ -21,6 +21,7 @@ globals:
   ModFlag: { any: true }
   modLib: { any: true }
   round: { any: true }
+  sanitiseText: { any: true }
   SkillType: { any: true }
   StripEscapes: { any: true }
   treeVersionList: { any: true }

@@ -31,7 +31,7 @@ local function describe_unique(unique)
 			for _, variant in ipairs(line.variantList and current or {}) do
 				owners[#owners + 1] = line.variantList[variant.index] and variant or nil
 			end
-			if not line.variantList or #owners == #current then
+			if not line.variantList or #owners == #current or line.variantList[uniques.version_variant(unique)] then
 				table.insert(common, text)
 			else
 				for _, variant in ipairs(owners) do
@@ -110,15 +110,13 @@ function M.bases()
 end
 
 ---@param build Build
----@param args { base: string?, slot: string? }
+---@param args { base: string?, slot: string } The slot counts only without a base
 ---@return table
 function M.mods(build, args)
-	local worn = args.slot and items.in_slot(build, slots.find(build, args.slot))
-	if not worn and not args.base then
-		core.fail("%s is empty. Give a `base`.", args.slot)
-	end
-	local item = args.base and bases.blank((bases.find(args.base))) or worn
-	local found = item == worn and affixes.of(item)
+	local item = args.base and bases.blank((bases.find(args.base)))
+		or items.in_slot(build, slots.find(build, args.slot))
+		or error(core.failure("%s is empty. Give a `base`.", args.slot), 0)
+	local found = not args.base and affixes.of(item)
 	local mods = core.map(pool.of(item), function(mod)
 		local row = copyTable(mod, true)
 		row.data, row.influence = nil, nil

@@ -94,16 +94,6 @@ function M.variants(unique)
 	end)
 end
 
----@param unique Item
----@return Variant[] variants Those of today's game; the newest if all are older
-function M.current_variants(unique)
-	local all = M.variants(unique)
-	local current = core.map(all, function(variant)
-		return not is_legacy(variant.name) and variant.name ~= "None" and variant
-	end)
-	return current[1] and current or { all[#all] }
-end
-
 ---@param item Item
 ---@return string[]
 local function variant_fields(item)
@@ -112,10 +102,27 @@ local function variant_fields(item)
 	end)
 end
 
+---Some uniques with several variants at once spend the first on the game version, which is no choice of the player's.
 ---@param unique Item
----@return integer count How many variants it has at once
+---@return integer? index
+function M.version_variant(unique)
+	return unique.hasAltVariant and isValueInArray(unique.variantList, "Current") or nil
+end
+
+---@param unique Item
+---@return Variant[] variants Those of today's game; the newest if all are older
+function M.current_variants(unique)
+	local all, version = M.variants(unique), M.version_variant(unique)
+	local current = core.map(all, function(variant)
+		return not is_legacy(variant.name) and variant.name ~= "None" and variant.index ~= version and variant
+	end)
+	return current[1] and current or { all[#all] }
+end
+
+---@param unique Item
+---@return integer count How many of `current_variants` it has at once
 function M.variant_slots(unique)
-	return #variant_fields(unique)
+	return #variant_fields(unique) - (M.version_variant(unique) and 1 or 0)
 end
 
 ---@param item Item
@@ -196,16 +203,19 @@ end
 ---@param queries string[]
 local function select_variants(item, queries)
 	local fields = variant_fields(item)
-	if #queries > #fields then
-		core.fail(
-			"%s has %s.",
-			item.title,
-			fields[1] and ("at most %s at once"):format(core.counted(#fields, "variant")) or "no variants"
-		)
-	end
-	local chosen = core.map(queries, function(query)
+	local chosen = core.map(fields[1] and queries or {}, function(query)
 		return find_variant(item, query)
 	end)
+	local versions = core.map(chosen, function(index)
+		return item.variantList[index] == "Current" or item.variantList[index]:find("^Pre [%d.]+$")
+	end)
+	if chosen[1] and M.version_variant(item) and not versions[1] then
+		table.insert(chosen, 1, M.version_variant(item))
+	end
+	if math.max(#chosen, #queries) > #fields then
+		local limit = ("at most %s at once"):format(core.counted(M.variant_slots(item), "variant"))
+		core.fail("%s has %s.", item.title, fields[1] and limit or "no variants")
+	end
 	-- A variant that is selected twice counts once, so the first one leaves the other places empty.
 	local filler = isValueInArray(item.variantList or {}, "None") or not item.allowDuplicateVariants and chosen[1]
 	for place, field in ipairs(fields) do

@@ -68,6 +68,7 @@ impl Searchable for Gem {
 
 #[derive(Serialize)]
 pub struct Gems {
+    game: Game,
     gems: Vec<Gem>,
     omitted: Option<String>,
 }
@@ -78,10 +79,11 @@ pub async fn all(context: &Context, game: Game) -> Result<Arc<Vec<Gem>>> {
 
 pub async fn search_gems(context: &Context, args: GemArgs) -> Result<Gems> {
     let query = Query::new(args.query.as_deref())?;
-    let gems = all(context, context.game(args.game)).await?;
+    let game = context.game(args.game);
+    let gems = all(context, game).await?;
     let mut wanted: Vec<_> = gems.iter().filter(|gem| args.kind.is_none_or(|kind| kind == gem.kind)).collect();
     wanted.sort_by_key(|gem| (gem.legacy, gem.name.len()));
     let mut found = query.find(wanted, "gem")?;
     let omitted = limit(&mut found, args.limit.unwrap_or(GEMS_SHOWN), "gems");
-    Ok(Gems { gems: found.into_iter().cloned().collect(), omitted })
+    Ok(Gems { game, gems: found.into_iter().cloned().collect(), omitted })
 }

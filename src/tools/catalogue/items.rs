@@ -125,6 +125,7 @@ impl TypedArgs {
 
 #[derive(Serialize)]
 pub struct Uniques {
+    game: Game,
     uniques: Vec<UniqueRow>,
     omitted: Option<String>,
 }
@@ -180,24 +181,27 @@ impl Unique {
 
 pub async fn search_uniques(context: &Context, args: TypedArgs) -> Result<Uniques> {
     let query = Query::new(args.query.as_deref())?;
-    let all = uniques(context, context.game(args.game)).await?;
+    let game = context.game(args.game);
+    let all = uniques(context, game).await?;
     let mut wanted = args.narrow(&all, |unique| (&unique.r#type, unique.level.unwrap_or_default()))?;
     wanted.sort_by_key(|unique| (!unique.obtainable, unique.variants.len() > VARIANTS_SHOWN[0]));
     let mut found = query.find(wanted, "unique")?;
     let omitted = limit(&mut found, args.limit.unwrap_or(UNIQUES_SHOWN), "uniques");
     let rows = found.iter().enumerate().map(|(place, unique)| unique.row(&query, VARIANTS_SHOWN[place.min(1)]));
-    Ok(Uniques { uniques: rows.collect(), omitted })
+    Ok(Uniques { game, uniques: rows.collect(), omitted })
 }
 
 #[derive(Serialize)]
 pub struct Bases {
+    game: Game,
     bases: Vec<Base>,
     omitted: Option<String>,
 }
 
 pub async fn search_item_bases(context: &Context, args: TypedArgs) -> Result<Bases> {
     let query = Query::new(args.query.as_deref())?;
-    let all = bases(context, context.game(args.game)).await?;
+    let game = context.game(args.game);
+    let all = bases(context, game).await?;
     let mut wanted = args.narrow(&all, |base| (&base.r#type, base.level))?;
     // "Helmet" or "wand" is in the names of only some bases of that type, and says nothing about them.
     let is_type = |base: &&Base| query.is_in(&base.r#type);
@@ -206,7 +210,7 @@ pub async fn search_item_bases(context: &Context, args: TypedArgs) -> Result<Bas
     let mut found =
         if names_a_type { wanted.into_iter().filter(is_type).collect() } else { query.find(wanted, "base")? };
     let omitted = limit(&mut found, args.limit.unwrap_or(BASES_SHOWN), "bases");
-    Ok(Bases { bases: found.into_iter().cloned().collect(), omitted })
+    Ok(Bases { game, bases: found.into_iter().cloned().collect(), omitted })
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -222,6 +226,7 @@ pub struct AnyArgs {
 
 #[derive(Serialize)]
 pub struct Anything {
+    game: Game,
     results: Vec<AnyRow>,
     omitted: Option<String>,
 }
@@ -255,5 +260,5 @@ pub async fn search_items(context: &Context, args: AnyArgs) -> Result<Anything> 
         let cut: String = detail.chars().take(LONGEST_DETAIL).collect();
         AnyRow { name: found.name.to_owned(), kind: found.value, detail: if cut == detail { cut } else { cut + "…" } }
     };
-    Ok(Anything { results: found.into_iter().map(row).collect(), omitted })
+    Ok(Anything { game, results: found.into_iter().map(row).collect(), omitted })
 }

@@ -27,6 +27,7 @@ pub struct ClassesArgs {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Classes {
+    game: Option<Game>,
     classes: Vec<Class>,
     secondary_ascendancies: Vec<String>,
 }
@@ -41,7 +42,9 @@ struct Class {
 }
 
 pub async fn list_classes(context: &Context, args: ClassesArgs) -> Result<Classes> {
-    rows::of_game(context, context.game(args.game), "catalogue.passives.classes").await.map(Arc::unwrap_or_clone)
+    let game = context.game(args.game);
+    let classes = rows::of_game(context, game, "catalogue.passives.classes").await?;
+    Ok(Classes { game: Some(game), ..Arc::unwrap_or_clone(classes) })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
