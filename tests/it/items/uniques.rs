@@ -3,7 +3,13 @@ use serde_json::json;
 use super::{apply, has, refuses, worn};
 use crate::support::{Session, sample};
 
-tests![a_unique_has_its_current_variant_and_the_rolls_asked_for, a_two_hander_takes_the_off_hand_off, anointing, runes];
+tests![
+    a_unique_has_its_current_variant_and_the_rolls_asked_for,
+    a_choice_of_variants_keeps_the_lines_of_the_current_version,
+    a_two_hander_takes_the_off_hand_off,
+    anointing,
+    runes,
+];
 
 async fn a_unique_has_its_current_variant_and_the_rolls_asked_for() {
     let session = Session::on(sample("poe1")).await;
@@ -15,6 +21,16 @@ async fn a_unique_has_its_current_variant_and_the_rolls_asked_for() {
     refuses(&session, json!({ "op": "equip_unique", "name": "Tabla Rasa" }), "Closest: Tabula Rasa").await;
     refuses(&session, json!({ "op": "equip_unique", "name": "Goldrim", "slot": "Boots" }), "does not fit Boots").await;
     refuses(&session, json!({ "op": "equip_unique", "name": "Kaom's Heart", "variant": "Zesty" }), "no variant").await;
+}
+
+async fn a_choice_of_variants_keeps_the_lines_of_the_current_version() {
+    let session = Session::on(sample("poe2")).await;
+    let morior = |variants| json!({ "op": "equip_unique", "name": "Morior Invictus", "variants": variants });
+    apply(&session, morior(json!(["Spirit", "Chaos Resistance"]))).await;
+    let text = worn(&session, "Body Armour").await;
+    has(&text, "% increased Armour, Evasion and Energy Shield");
+    assert_eq!(text.matches("per Socket filled").count(), 2, "{text}");
+    refuses(&session, morior(json!(["Spirit", "Life", "Mana", "Attributes"])), "at most 3 variants").await;
 }
 
 async fn a_two_hander_takes_the_off_hand_off() {
