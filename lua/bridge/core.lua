@@ -75,6 +75,16 @@ function M.map(list, transform)
 	return results
 end
 
+---@generic T
+---@param list T[]
+---@param keep fun(entry: T): any
+---@return T[]
+function M.filter(list, keep)
+	return M.map(list, function(entry)
+		return keep(entry) and entry
+	end)
+end
+
 ---The first few of `names`, saying how many more there are.
 ---@param names string[]
 ---@param limit integer

@@ -82,10 +82,10 @@ function M.text(item)
 	end
 	-- The header above already names a required class.
 	local function is_modifier(line)
-		return not line.line:find("^Requires Class") and line
+		return not line.line:find("^Requires Class")
 	end
-	table.insert(lines, "Implicits: " .. #core.map(collect_lines(item, IMPLICIT_LISTS, {}), is_modifier))
-	for _, line in ipairs(core.map(M.mod_lines(item), is_modifier)) do
+	table.insert(lines, "Implicits: " .. #core.filter(collect_lines(item, IMPLICIT_LISTS, {}), is_modifier))
+	for _, line in ipairs(core.filter(M.mod_lines(item), is_modifier)) do
 		table.insert(lines, tagged(line))
 	end
 	for _, footer in ipairs(FOOTERS) do

@@ -29,8 +29,8 @@ function M.list()
 			name = gem.name,
 			kind = effect.support and "support" or "skill",
 			tags = core.plain(table.concat(
-				core.map({ gem.gemType or "", gem.tagString or "" }, function(tags)
-					return tags ~= "" and tags
+				core.filter({ gem.gemType or "", gem.tagString or "" }, function(tags)
+					return tags ~= ""
 				end),
 				", "
 			)),

@@ -24,12 +24,12 @@ local function find_owned(build, query)
 	local owned = core.map(tab.itemOrderList, function(id)
 		return tab.items[id]
 	end)
-	local found = core.map(owned, function(item)
+	local found = core.filter(owned, function(item)
 		return (
 			item.id == tonumber(query)
 			or core.fold(item.name) == folded
 			or item.title and core.fold(item.title) == folded
-		) and item
+		)
 	end)
 	local function describe(item)
 		return ("%s (id %d)"):format(item.name, item.id)
@@ -233,9 +233,9 @@ end
 ---@param edit { slot: string, active: boolean }
 ---@return string
 function M.set_flask_active(build, edit)
-	local by_name = core.map(slots.named(build, edit.slot) and {} or items.existing_slots(build), function(slot)
+	local by_name = core.filter(slots.named(build, edit.slot) and {} or items.existing_slots(build), function(slot)
 		local item = slot.controls.activate and items.in_slot(build, slot)
-		return item and core.fold(edit.slot) ~= "" and core.fold(item.name):find(core.fold(edit.slot), 1, true) and slot
+		return item and core.fold(edit.slot) ~= "" and core.fold(item.name):find(core.fold(edit.slot), 1, true)
 	end)
 	if by_name[2] then
 		core.fail("%q could be any of %s.", edit.slot:sub(1, 80), table.concat(slots.names(by_name), ", "))
@@ -260,8 +260,8 @@ function M.anoint(build, edit, note)
 		core.fail("%s", reason)
 	end
 	local changed = anoints.with(item, anoint and anoint.node)
-	local lost = core.map(anoints.on(item), function(name)
-		return not isValueInArray(anoints.on(changed), name) and name
+	local lost = core.filter(anoints.on(item), function(name)
+		return not isValueInArray(anoints.on(changed), name)
 	end)
 	equipment.alter(build, changed, slot, note)
 	if not anoint then

@@ -22,11 +22,11 @@ function M.equip_timeless(build, edit, note)
 		core.fail("%s has no radius, so a timeless jewel does nothing there. Name another `socket`.", slot.slotName)
 	end
 	local done = equipment.put(build, item, slot, note)
-	local conquered = core.map(core.sorted_keys(build.spec.allocNodes), function(id)
-		local node = build.spec.allocNodes[id]
-		return node.conqueredBy and node.type ~= "Socket" and node
+	local conquered = core.filter(core.sorted_keys(build.spec.allocNodes), function(id)
+		return build.spec.allocNodes[id].conqueredBy and build.spec.allocNodes[id].type ~= "Socket"
 	end)
-	local keystones = core.map(conquered, function(node)
+	local keystones = core.map(conquered, function(id)
+		local node = build.spec.allocNodes[id]
 		return node.type == "Keystone" and ("%s becomes %s"):format(build.spec.tree.nodes[node.id].dn, node.dn)
 	end)
 	if keystones[1] then

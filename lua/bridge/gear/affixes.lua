@@ -92,11 +92,11 @@ end
 local function remove(item, removed)
 	local stats = read_stats(item)
 	for place, share in ipairs(removed.lines) do
-		local stat = core.map(stats, function(candidate)
-			return candidate.shape == removed.stats[place].shape and candidate.crafted == removed.crafted and candidate
+		local stat = core.filter(stats, function(candidate)
+			return candidate.shape == removed.stats[place].shape and candidate.crafted == removed.crafted
 		end)[1]
-		item.explicitModLines = core.map(item.explicitModLines, function(mod_line)
-			return not stat.mod_lines[mod_line] and mod_line
+		item.explicitModLines = core.filter(item.explicitModLines, function(mod_line)
+			return not stat.mod_lines[mod_line]
 		end)
 		local taken = lines.values(share)
 		local rest = core.map(stat.values, function(value, index)

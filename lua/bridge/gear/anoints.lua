@@ -27,6 +27,7 @@ function M.list(build)
 		end)
 		return { node = node, id = id, name = node.dn, recipe = recipe }
 	end)
+	---@cast anoints Anoint[]
 	table.sort(anoints, function(a, b)
 		return a.name < b.name
 	end)

@@ -72,8 +72,8 @@ function M.find_enchant(query)
 		end)
 	end
 	for _, matches in ipairs({ is_named, grants, has_words }) do
-		local found = core.map(enchants, function(enchant)
-			return matches(enchant) and enchant
+		local found = core.filter(enchants, function(enchant)
+			return matches(enchant)
 		end)
 		if found[2] then
 			core.fail("%q fits several enchantments: %s.", text:sub(1, 80), core.some(ids(found), 10))

@@ -203,16 +203,16 @@ local function read_body(source)
 			table.insert(section, mod)
 		end
 	end
-	return properties, flags, core.map(sections, function(section)
-		return section[1] and section
+	return properties, flags, core.filter(sections, function(section)
+		return section[1]
 	end)
 end
 
 ---@param section Section
 ---@return string? tag
 local function upper_tag(section)
-	return core.map(UPPER_TAGS, function(tag)
-		return section[1].tags[tag] and tag
+	return core.filter(UPPER_TAGS, function(tag)
+		return section[1].tags[tag]
 	end)[1]
 end
 

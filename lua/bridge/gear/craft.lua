@@ -150,8 +150,8 @@ local function doubts_about(item, recipe)
 			)
 		table.insert(doubts, problem:format(line, item.baseName, hint))
 	end
-	local mods = core.map(recipe.mods, function(mod)
-		return not pool.is_affix(mod) and mod
+	local mods = core.filter(recipe.mods, function(mod)
+		return not pool.is_affix(mod)
 	end)
 	for _, affix in ipairs(found.affixes) do
 		table.insert(mods, affix.mod)

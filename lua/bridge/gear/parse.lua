@@ -135,8 +135,8 @@ function M.item(text)
 			-- PoB's own templates name their affixes and leave out the lines.
 			parsed:Craft()
 		end
-		parsed.explicitModLines = core.map(parsed.explicitModLines, function(line)
-			return not copied.is_flag(line.line) and line
+		parsed.explicitModLines = core.filter(parsed.explicitModLines, function(line)
+			return not copied.is_flag(line.line)
 		end)
 		return parsed.base and M.copy(runes.settle(parsed))
 	end)

@@ -230,13 +230,13 @@ end
 function M.find(mods, query, base_name)
 	local folded = core.fold(query)
 	local function exact_id(mod)
-		return mod.id == query and mod
+		return mod.id == query
 	end
 	local function folded_id(mod)
-		return core.fold(mod.id) == folded and mod
+		return core.fold(mod.id) == folded
 	end
 	local function affix_name(mod)
-		return folded ~= "" and core.fold(mod.name) == folded and mod
+		return folded ~= "" and core.fold(mod.name) == folded
 	end
 	local function ids(list)
 		return core.map(list, function(mod)
@@ -244,7 +244,7 @@ function M.find(mods, query, base_name)
 		end)
 	end
 	for _, matches in ipairs({ exact_id, folded_id, affix_name }) do
-		local found = core.map(mods, matches)
+		local found = core.filter(mods, matches)
 		if found[2] then
 			core.fail("%q names several modifiers of %s: %s.", query, base_name, core.some(ids(found), 8))
 		elseif found[1] then

@@ -93,9 +93,9 @@ end
 ---@param item Item
 ---@return Slot[]
 function M.fitting(build, item)
-	return core.map(items.existing_slots(build), function(slot)
+	return core.filter(items.existing_slots(build), function(slot)
 		local swapped_out = items.on_other_weapon_set(build, slot.parentSlot or slot)
-		return not swapped_out and build.itemsTab:IsItemValidForSlot(item, slot.slotName) and slot
+		return not swapped_out and build.itemsTab:IsItemValidForSlot(item, slot.slotName)
 	end)
 end
 

@@ -43,11 +43,11 @@ end
 ---@return Item
 function M.make(choices)
 	local jewel = choices.jewel and uniques.find(choices.jewel)
-	local offered = core.map(M.conquerors(), function(conqueror)
-		return (not jewel or conqueror.jewel == jewel) and conqueror
+	local offered = core.filter(M.conquerors(), function(conqueror)
+		return (not jewel or conqueror.jewel == jewel)
 	end)
-	local conqueror = core.map(offered, function(candidate)
-		return core.fold(candidate.name) == core.fold(choices.conqueror) and candidate
+	local conqueror = core.filter(offered, function(candidate)
+		return core.fold(candidate.name) == core.fold(choices.conqueror)
 	end)[1]
 	if jewel and not offered[1] then
 		core.fail("%s is no timeless jewel.", jewel.title)

@@ -41,9 +41,8 @@ end
 ---@return Item[]
 local function named(name)
 	local folded = core.fold(name):gsub("^the", "")
-	return core.map(M.list(), function(unique)
+	return core.filter(M.list(), function(unique)
 		return (core.fold(unique.title):gsub("^the", "") == folded or core.fold(unique.name):gsub("^the", "") == folded)
-			and unique
 	end)
 end
 
@@ -113,8 +112,8 @@ end
 ---@return Variant[] variants Those of today's game; the newest if all are older
 function M.current_variants(unique)
 	local all, version = M.variants(unique), M.version_variant(unique)
-	local current = core.map(all, function(variant)
-		return not is_legacy(variant.name) and variant.name ~= "None" and variant.index ~= version and variant
+	local current = core.filter(all, function(variant)
+		return not is_legacy(variant.name) and variant.name ~= "None" and variant.index ~= version
 	end)
 	return current[1] and current or { all[#all] }
 end
@@ -179,8 +178,8 @@ local function find_variant(unique, query)
 	end
 	for _, matches in ipairs({ has_name, has_number, name_has_words, has_line, lines_have_words }) do
 		for _, variants in ipairs({ current, all }) do
-			local found = core.map(variants, function(variant)
-				return matches(variant) and variant
+			local found = core.filter(variants, function(variant)
+				return matches(variant)
 			end)
 			if found[2] and matches ~= has_name then
 				core.fail(
@@ -231,8 +230,8 @@ end
 ---@param item Item
 ---@param text string One of its lines with exact values
 local function set_exact_roll(item, text)
-	local ranged = core.map(items.mod_lines(item), function(line)
-		return lines.has_range(line.line) and line
+	local ranged = core.filter(items.mod_lines(item), function(line)
+		return lines.has_range(line.line)
 	end)
 	local alike = nil
 	for _, line in ipairs(ranged) do

@@ -29,8 +29,8 @@ function M.inherit(build, item, slot)
 		for _, rune in ipairs(runes.list(item)) do
 			fitting[rune.name] = true
 		end
-		local movable = core.map(runes.on(worn), function(name)
-			return fitting[name] and name
+		local movable = core.filter(runes.on(worn), function(name)
+			return fitting[name]
 		end)
 		local has_jewel_sockets = (item.jewelSocketCount or 0) > 0
 		local sockets =
