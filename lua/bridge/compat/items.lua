@@ -68,6 +68,13 @@ function M.full_quality(base)
 	return (base.armour or base.weapon or base.flask or base.tincture) and 20 or nil
 end
 
+---Whether PoB has a table of what each seed of this timeless jewel does.
+---@param title string
+---@return boolean
+function M.knows_seeds(title)
+	return isValueInArray(data.timelessJewelTypes or {}, title) ~= nil
+end
+
 ---@param build Build
 ---@return integer
 function M.charm_limit(build)

@@ -2,6 +2,7 @@
 
 local batch = require("bridge.edit.batch")
 local clusters = require("bridge.gear.clusters")
+local compat_items = require("bridge.compat.items")
 local core = require("bridge.core")
 local equipment = require("bridge.edit.equipment")
 local nodes = require("bridge.edit.nodes")
@@ -31,6 +32,9 @@ function M.equip_timeless(build, edit, note)
 	end)
 	if keystones[1] then
 		note("%s.", table.concat(keystones, "; "))
+	end
+	if not compat_items.knows_seeds(item.title) then
+		note("Warning: PoB does not calculate what the seed of %s does to notables.", item.title)
 	end
 	return ("%s It conquers %s."):format(done, core.counted(#conquered, "allocated passive"))
 end
