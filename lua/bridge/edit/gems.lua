@@ -83,7 +83,7 @@ end
 ---Changes what `values` gives of a gem's level, quality, count and switch.
 ---@param build Build
 ---@param gem Gem
----@param values { level: integer?, quality: integer?, enabled: boolean?, count: integer? }
+---@param values table With any of level, quality, enabled and count
 ---@param note Note
 function M.adjust(build, gem, values, note)
 	local name, effect = skills.gem_name(gem), skills.effect(gem)
@@ -111,7 +111,7 @@ end
 
 ---@param build Build
 ---@param wanted string
----@param values { level: integer?, quality: integer?, enabled: boolean?, count: integer? }
+---@param values table With any of level, quality, enabled and count
 ---@param note Note
 ---@return Gem
 function M.new(build, wanted, values, note)

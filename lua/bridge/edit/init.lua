@@ -100,8 +100,8 @@ function M.perform(build, edits, options)
 			return core.is_failure(caught) and caught or debug.traceback(tostring(caught), 2)
 		end, build, edit, note)
 		if core.is_failure(outcome) and not options.unnumbered then
-			---@cast outcome Failure
-			outcome.message = ("Edit %d (%s): %s"):format(index, edit.op, outcome.message)
+			local failure = outcome --[[@as any]]
+			failure.message = ("Edit %d (%s): %s"):format(index, edit.op, failure.message)
 		end
 		if not ok then
 			error(outcome, 0)

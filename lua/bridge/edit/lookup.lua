@@ -78,7 +78,7 @@ function M.position(what, wanted, names)
 	if not (names[number] or #partial == 1) then
 		core.fail("%s is no %s.%s", M.quoted(wanted), what, M.alternatives(wanted, names))
 	end
-	return partial[1] or number
+	return partial[1] or number --[[@as integer]]
 end
 
 ---A name for a set or a group, as PoB can save it.

@@ -62,14 +62,15 @@ local function choose_skill(build, group, wanted)
 	elseif not wanted then
 		return
 	end
+	local name = wanted --[[@as string]]
 	local by_gem = lookup.filter(offered, function(skill)
-		return gems.answers_to(skill.activeEffect.srcInstance, wanted)
+		return gems.answers_to(skill.activeEffect.srcInstance, name)
 	end)
 	local match = lookup.prefer(by_gem, function(skill)
-		return core.fold(name_of(skill)) == core.fold(wanted)
+		return core.fold(name_of(skill)) == core.fold(name)
 	end)[1]
 	local position = match and isValueInArray(offered, match)
-		or lookup.position("active skill of " .. gems.group_label(build, group), wanted, core.map(offered, name_of))
+		or lookup.position("active skill of " .. gems.group_label(build, group), name, core.map(offered, name_of))
 	if position ~= group.mainActiveSkill then
 		group.mainActiveSkill, group.mainActiveSkillCalcs = position, position
 		batch.changed()

@@ -108,7 +108,10 @@ function M.find(build, wanted, preferred)
 	local spec, text = build.spec, tostring(wanted)
 	local id = lookup.number(text) or tonumber(text:match("%((%d+)%)%s*$") or "")
 	if id then
-		return spec.nodes[id] or core.fail("This tree has no passive with the id %.0f.", id)
+		if not spec.nodes[id] then
+			core.fail("This tree has no passive with the id %.0f.", id)
+		end
+		return spec.nodes[id]
 	end
 	local matches = named(spec, text)
 	if matches[2] then

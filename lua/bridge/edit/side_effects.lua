@@ -137,7 +137,7 @@ function M.report(build, before, note)
 		return before.jewels[id]
 	end)
 	if idle[1] then
-		note("Jewels that lost their socket: %s.", core.some(idle, 8))
+		note("Jewels that lost their socket: %s.", table.concat(idle, "; "))
 	end
 end
 

@@ -49,6 +49,7 @@ local function check_limits(spec, node, tattoo)
 			neighbours
 		)
 	end
+	---@type table[]
 	local others = core.map(core.sorted_keys(spec.hashOverrides), function(id)
 		return id ~= node.id and spec.allocNodes[id] and spec.hashOverrides[id]
 	end)

@@ -51,7 +51,7 @@ end
 
 ---@param build Build
 ---@param node Node
----@param edit { effect: string?, weapon_set: integer?, attribute: string? }
+---@param edit table With any of effect, weapon_set and attribute
 ---@param note Note
 ---@return string
 local function allocate(build, node, edit, note)

@@ -105,9 +105,9 @@ impl Outcome {
     }
 }
 
-/// A warning without its figures: one that only changes them still stands.
+/// A warning without its figures and its list: one that only changes those still stands.
 fn wording(warning: &str) -> impl Iterator<Item = char> {
-    warning.chars().filter(|letter| letter.is_alphabetic())
+    warning.chars().take_while(|&letter| letter != ':').filter(|letter| letter.is_alphabetic())
 }
 
 fn omitted(change: &Change, shown: &Shown) -> Option<String> {

@@ -11,8 +11,8 @@ tests![
     a_reset_keeps_what_it_is_told_to,
     a_choice_has_one_option,
     attributes_and_weapon_sets,
-    converting_names_what_was_lost;
-    shared: players_trees_can_be_wiped_and_put_back,
+    converting_names_what_changed;
+    shared: converting_names_what_was_lost, players_trees_can_be_wiped_and_put_back,
 ];
 
 async fn nodes(session: &Session) -> Vec<u64> {
@@ -150,19 +150,20 @@ async fn attributes_and_weapon_sets() {
     assert!(gain(&preview(&session, far).await, "Str") >= 5.0);
 }
 
-async fn converting_names_what_was_lost() {
+async fn converting_names_what_changed() {
     let session = Session::on(sample_on_older_tree("poe2")).await;
     let old = nodes(&session).await;
-    let report = apply(&session, json!([{ "op": "convert_tree" }])).await;
-    let tree = read(&session, "get_passive_tree").await;
-    assert_eq!(tree["tree_version"], "0_5");
-    let kept = nodes(&session).await;
-    assert!(kept.len() > old.len() / 2);
-    for id in old.iter().filter(|id| !kept.contains(id)).take(1) {
-        says(&report["notes"], &id.to_string());
-    }
-    assert_eq!(read(&session, "list_tree_specs").await["sets"].as_array().unwrap().len(), 1);
+    says(&apply(&session, json!([{ "op": "convert_tree" }])).await["notes"], "given by 5 passives: Dependable Ward");
+    assert_eq!(column(&read(&session, "list_tree_specs").await["sets"], "tree_version"), ["0_5"]);
+    assert_eq!(nodes(&session).await, old);
     refuses(&session, json!([{ "op": "convert_tree" }]), "already has the latest version").await;
+}
+
+async fn converting_names_what_was_lost() {
+    let session = Session::on(shared("poe2/0_2-lich-skeletal-frost-mage-minion.xml")).await;
+    let old = nodes(&session).await.len();
+    let report = apply(&session, json!([{ "op": "convert_tree" }])).await;
+    says(&report["notes"], &format!("lost {} passives: Knightly Tenets", old - nodes(&session).await.len()));
 }
 
 /// With cluster jewels, Thread of Hope, Split Personality, an Ascendant's second start and an Oracle's locked passives.
