@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::shop::Cost;
 use crate::evaluate::{Tweak, Variant};
 use crate::model::Edit;
 
@@ -51,6 +52,8 @@ pub struct Row {
     pub gain_percent: Option<f64>,
     pub gain_percent_per_point: Option<f64>,
     pub gap_explained_percent: Option<f64>,
+    #[serde(flatten)]
+    pub cost: Cost,
     pub worse: Vec<String>,
     pub breaks: Vec<String>,
     /// What the change adds or takes away that PoB has no number for.

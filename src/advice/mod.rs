@@ -9,6 +9,7 @@ pub mod passives;
 pub mod profile;
 pub mod ranking;
 pub mod rares;
+pub mod shop;
 pub mod study;
 pub mod supports;
 pub mod uniques;

@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -10,6 +11,7 @@ use serde_json::json;
 use super::candidate::{Candidate, Row};
 use super::costs::{self, Costs, change_percent, signed_percent, stat};
 use super::objective::{Objective, rounded};
+use super::shop::{Cost, Shop};
 use super::study::{Study, named, union};
 use crate::evaluate::{Outcome, Tweak, Variant};
 use crate::model::{Error, Result, Stats, names};
@@ -37,6 +39,8 @@ pub struct Rules {
     pub playable_first: usize,
     /// Confirms the first row even if its probe is of a kind known to be exact.
     pub confirm_first: bool,
+    /// Leaves out what is over its budget.
+    pub shop: Option<Arc<Shop>>,
 }
 
 #[derive(Debug, Serialize)]
@@ -111,12 +115,17 @@ impl Rules {
             second_objective: None,
             playable_first: usize::MAX,
             confirm_first: true,
+            shop: None,
         }
     }
 
     pub fn excludes(&self, candidate: &Candidate) -> bool {
         !self.exclude.is_empty()
             && candidate.names().any(|name| self.exclude.iter().any(|excluded| fold(excluded) == fold(&name)))
+    }
+
+    pub fn affords(&self, candidate: &Candidate) -> bool {
+        self.shop.as_ref().is_none_or(|shop| shop.affords(candidate))
     }
 
     /// Removes what `exclude` names, and says so if a name matches nothing.
@@ -181,7 +190,10 @@ pub fn score(objective: &Objective, stats: &Stats) -> f64 {
 }
 
 pub async fn rank(study: &Study<'_>, rules: &Rules, mut candidates: Vec<Candidate>) -> Result<Ranking> {
-    let notes = rules.sift(&mut candidates);
+    let mut notes = rules.sift(&mut candidates);
+    let too_dear: HashSet<_> =
+        candidates.extract_if(.., |candidate| !rules.affords(candidate)).map(|candidate| candidate.name).collect();
+    notes.extend((!too_dear.is_empty()).then(|| format!("{} are over the budget, or have no price.", too_dear.len())));
     let all_metrics = union(rules.scan_metrics().into_iter().chain(costs::metrics()));
     let baseline = study.baseline(&all_metrics).await?;
     let mut ranker = Ranker { study, rules, all_metrics, baseline, entries: Vec::new(), notes, untried: 0 };
@@ -408,6 +420,7 @@ impl Ranker<'_> {
             gain_percent: gain,
             gain_percent_per_point: gain.filter(|_| self.rules.per_point).map(|gain| gain / entry.points()),
             gap_explained_percent: None,
+            cost: Cost::default(),
             worse: costs.worse.clone(),
             breaks: breaks.chain(&entry.hollow_gain).cloned().collect(),
             unmeasured,

@@ -136,7 +136,8 @@ pub async fn rank_supports(study: &Study<'_>, rules: &Rules, link: &Link) -> Res
     let mut notes = rules.sift(&mut known);
     let Scores { best_first: scored, untried } = scores(study, rules, &alone).await?;
     let (mut candidates, mut idle) = (Vec::new(), Vec::new());
-    for (place, &(candidate, score)) in scored.iter().enumerate() {
+    for (index, &(candidate, score)) in scored.iter().enumerate() {
+        let place = scored[..index].iter().filter(|(better, _)| rules.affords(better)).count();
         let option = link.options.iter().find(|option| option.name == candidate.name).expect("it was made from one");
         if rounded(score) == 0 {
             idle.push(option.name.as_str());

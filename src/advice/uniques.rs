@@ -103,7 +103,8 @@ pub async fn rank_uniques(study: &Study<'_>, rules: &Rules, filter: &Filter) -> 
     });
     let Offer { mut candidates, mut left_out } = study.read("analyse.uniques.candidates", &args).await?;
 
-    let allowed: Vec<_> = candidates.iter().filter(|candidate| !rules.excludes(candidate)).cloned().collect();
+    let allowed: Vec<_> =
+        candidates.iter().filter(|candidate| !rules.excludes(candidate) && rules.affords(candidate)).cloned().collect();
     args["only"] = json!(worth_another_try(study, rules, &allowed, &places).await?);
     let more: Offer = study.read("analyse.uniques.candidates", &args).await?;
     for candidate in more.candidates.into_iter().rev() {

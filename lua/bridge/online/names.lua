@@ -46,6 +46,15 @@ function M.worn(build)
 	end)
 end
 
+---@param build Build
+---@return [string, integer][]
+function M.links_by_slot(build)
+	return core.map(items.existing_slots(build), function(slot)
+		local item = items.in_slot(build, slot)
+		return item and { slot.slotName, M.links(item) }
+	end)
+end
+
 ---The latest tree's keystones and mastery effects.
 ---@return { keystones: [integer, string][], masteries: [integer, string][] }
 function M.passives()

@@ -83,7 +83,8 @@ impl Market {
                 mods.iter().any(|pattern| pattern.overlaps(&wanted))
             };
             let found = line.mods.iter().filter(is_on_item).count() as i64;
-            let mod_score = line.variant.as_ref().map_or(0, |_| 2 * found - line.mods.len() as i64);
+            let mod_score =
+                line.variant.as_ref().filter(|_| !mods.is_empty()).map_or(0, |_| 2 * found - line.mods.len() as i64);
             let names_variant =
                 line.mods.is_empty() && line.variant.as_deref().is_some_and(|variant| has_variant(&text, variant));
             let same_base = line.base.as_deref().is_none_or(|base| fold(base) == fold(&item.base));
@@ -96,19 +97,19 @@ impl Market {
         lines
     }
 
-    /// The cheapest way to own a gem of at least this level. One that can be levelled by
-    /// playing counts at any level, unless it is corrupted or the level needs corruption.
-    pub fn gem(&self, name: &str, level: u32, max_natural_level: u32) -> Option<&Listing> {
+    /// The cheapest gem that is at `level` or, not being corrupted, can be levelled to it.
+    pub fn gem(&self, name: &str, level: u32) -> Option<&Listing> {
         let lines = ["support", ""].iter().find_map(|end| self.listings.get(&(fold(name) + end)))?;
-        let will_do = |line: &&Listing| {
-            line.gem_level.is_none_or(|listed| listed >= level || (!line.corrupted && level <= max_natural_level))
-        };
+        let will_do = |line: &&Listing| !line.corrupted || line.gem_level.is_none_or(|listed| listed >= level);
         lines.iter().filter(will_do).min_by(|a, b| a.price.total_cmp(&b.price))
     }
 
-    /// The price of one of something that has no variants, such as an oil.
-    pub fn price(&self, name: &str) -> Option<f64> {
-        self.listings.get(&fold(name))?.first().map(|line| line.price)
+    /// An oil or an emotion by its short name: "Golden" for Golden Oil, "Ire" for Diluted Liquid Ire.
+    pub fn ingredient(&self, name: &str) -> Option<f64> {
+        let (oil, ending) = (format!("{name} Oil"), format!(" {name}"));
+        let lines = self.listings.values().flatten();
+        let named = lines.filter(|line| line.name == oil || line.name == name || line.name.ends_with(&ending));
+        named.min_by_key(|line| (line.name.len(), &line.name)).map(|line| line.price)
     }
 }
 

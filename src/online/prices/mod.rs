@@ -125,6 +125,10 @@ impl Market {
         Ok(budget.amount * self.currencies.get(currency).ok_or_else(unknown)?)
     }
 
+    pub fn in_divines(&self, price: f64) -> Option<f64> {
+        self.currencies.get("divine").map(|divine| price / divine)
+    }
+
     /// A price as players say it: in divines from one up, else in the game's everyday currency.
     pub fn in_words(&self, price: f64) -> String {
         let in_units = |id: &str| self.currencies.get(id).map(|value| (price / value, id.to_owned()));

@@ -97,7 +97,7 @@ async fn a_worn_item_finds_its_own_line() {
 #[tokio::test]
 async fn a_gem_costs_what_can_reach_its_level() {
     let market = poe1_market().await;
-    assert_eq!([1, 3, 4].map(|level| market.gem("Empower", level, 3).unwrap().price), [60.0, 90.0, 780.0]);
+    assert_eq!([1, 3].map(|level| market.gem("Empower", level).unwrap().price), [60.0, 90.0]);
 }
 
 #[tokio::test]

@@ -8,6 +8,7 @@ mod explain;
 mod gaps;
 mod rankings;
 mod scenarios;
+mod shopping;
 mod weights;
 
 use std::time::Duration;
@@ -66,19 +67,19 @@ pub(super) const TOOLSET: Toolset = Toolset {
         },
         Tool {
             name: "rank_support_gems",
-            effect: Effect::Reads,
+            effect: Effect::ReadsOnline,
             description: "The best supports to add or swap into a link, and what each present one gives.",
             handler: handler!(rankings::rank_support_gems, rankings::SupportArgs),
         },
         Tool {
             name: "rank_anoints",
-            effect: Effect::Reads,
+            effect: Effect::ReadsOnline,
             description: "The best anoints, with their oils or emotions.",
             handler: handler!(rankings::rank_anoints, rankings::AnointArgs),
         },
         Tool {
             name: "rank_uniques",
-            effect: Effect::Reads,
+            effect: Effect::ReadsOnline,
             description: "The best uniques and variants that fit, Watcher's Eye mods too.",
             handler: handler!(rankings::rank_uniques, rankings::UniqueArgs),
         },

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::shopping::Shopping;
 use super::{basis, study};
 use crate::advice::candidate::{Candidate, Row};
 use crate::advice::costs::signed_percent;
@@ -16,6 +17,7 @@ use crate::advice::supports::{Current, Link};
 use crate::advice::{passives, rares, supports, uniques};
 use crate::evaluate::{Tweak, Variant};
 use crate::model::{DPS, Edit, Error, Result, SetMainSkill};
+use crate::online::prices::{Budget, Goods};
 use crate::tools::{Context, number};
 
 const USUAL_ROWS: usize = 8;
@@ -154,6 +156,10 @@ ranking_args!(SupportArgs {
     max_level: Option<u32>,
     /// Also gems that no longer drop.
     legacy: Option<bool>,
+    /// Such as "2 divine".
+    budget: Option<Budget>,
+    /// For prices.
+    league: Option<String>,
 });
 
 /// Whether the link has a damage skill of its own, which the build's DPS does not count.
@@ -181,12 +187,15 @@ pub async fn rank_support_gems(context: &Context, mut args: SupportArgs) -> Resu
         switch = args.given.pop();
     }
 
+    let shopping = Shopping::begin(context, &study, Goods::Gems, &args.budget, &args.league).await?;
+    let rules = shopping.limit(rules);
     let (mut ranking, current) = supports::rank_supports(&study, &rules, &link).await?;
     if let Some(switch) = switch {
         ranking.results.iter_mut().chain(&mut ranking.blocked).for_each(|row| row.edits.insert(0, switch.clone()));
         ranking.notes.push("The figures are those of this group's skill, so `edits` make it the main one.".into());
     }
     let mut ranked = Ranked { current: Some(current), ..Ranked::new(&study, &rules.objective, &args.given, ranking) };
+    ranked.answer += &shopping.finish(&mut ranked.ranking).await;
     ranked.answer = match link.group {
         Some(group) => {
             let room = if link.room { "has room for a gem" } else { "is full" };
@@ -200,6 +209,10 @@ pub async fn rank_support_gems(context: &Context, mut args: SupportArgs) -> Resu
 ranking_args!(AnointArgs {
     /// Default Amulet.
     slot: Option<String>,
+    /// Such as "2 divine".
+    budget: Option<Budget>,
+    /// For prices.
+    league: Option<String>,
 });
 
 #[derive(Deserialize)]
@@ -213,8 +226,10 @@ pub async fn rank_anoints(context: &Context, args: AnointArgs) -> Result<Ranked>
     let (study, rules) = args.begin(context).await?;
     let Anoints { candidates, current, obstacle } =
         study.read("analyse.anoints.candidates", json!({ "slot": args.slot })).await?;
-    let rules = Rules { confirm_first: false, ..rules };
+    let shopping = Shopping::begin(context, &study, Goods::Anoints, &args.budget, &args.league).await?;
+    let rules = shopping.limit(Rules { confirm_first: false, ..rules });
     let mut ranked = Ranked::new(&study, &rules.objective, &args.given, rank(&study, &rules, candidates).await?);
+    ranked.answer += &shopping.finish(&mut ranked.ranking).await;
     if let Some(obstacle) = obstacle {
         ranked.answer = format!("{obstacle} To rank anoints for another amulet, equip it with `given`.");
     } else if !current.is_empty() {
@@ -230,12 +245,21 @@ ranking_args!(UniqueArgs {
     max_level: Option<u32>,
     /// Also what no longer drops.
     legacy: Option<bool>,
+    /// Such as "2 divine".
+    budget: Option<Budget>,
+    /// For prices.
+    league: Option<String>,
 });
 
 pub async fn rank_uniques(context: &Context, args: UniqueArgs) -> Result<Ranked> {
     let (study, rules) = args.begin(context).await?;
+    let shopping = Shopping::begin(context, &study, Goods::Uniques, &args.budget, &args.league).await?;
+    let rules = shopping.limit(rules);
     let filter = uniques::Filter { slot: args.slot, max_level: args.max_level, legacy: args.legacy == Some(true) };
-    Ok(Ranked::new(&study, &rules.objective, &args.given, uniques::rank_uniques(&study, &rules, &filter).await?))
+    let mut ranked =
+        Ranked::new(&study, &rules.objective, &args.given, uniques::rank_uniques(&study, &rules, &filter).await?);
+    ranked.answer += &shopping.finish(&mut ranked.ranking).await;
+    Ok(ranked)
 }
 
 ranking_args!(UpgradeArgs {

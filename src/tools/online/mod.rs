@@ -46,7 +46,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
 };
 
 /// The league that a `league` argument names, else the one in the settings.
-fn league<'a>(context: &'a Context, argument: &'a Option<String>) -> Option<&'a str> {
+pub(super) fn league<'a>(context: &'a Context, argument: &'a Option<String>) -> Option<&'a str> {
     [argument, &context.app.settings.online.league]
         .into_iter()
         .flatten()

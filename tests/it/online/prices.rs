@@ -9,7 +9,7 @@ use wiremock::matchers::query_param;
 use wiremock::{Mock, ResponseTemplate};
 
 use super::{Advice, Services, assert_says, at, check_failures, ok};
-use crate::support::sample;
+use crate::support::{Session, is_close, sample};
 
 tests![
     names_are_priced_by_variant_and_links,
@@ -17,10 +17,12 @@ tests![
     old_prices_are_served_with_their_age_when_the_service_is_down,
     price_check_says_what_to_do_when_the_service_fails,
     two_instances_on_one_redis_make_one_request_between_them,
+    rankings_show_prices_and_keep_to_a_budget,
+    a_budget_without_prices_is_said_not_to_apply,
 ];
 
 /// poe.ninja with these lists by their `type`, and every other list empty. A divine is 100 chaos.
-pub(super) async fn economy(game: &str, lists: &[(&str, Value)]) -> Services {
+async fn economy(game: &str, lists: &[(&str, Value)]) -> Services {
     let services = Services::start().await;
     let core = json!({ "primary": "chaos", "rates": { "divine": 0.01, "exalted": 2 } });
     services
@@ -155,4 +157,57 @@ async fn two_instances_on_one_redis_make_one_request_between_them() {
     tokio::join!(instance(), instance());
     let addresses: Vec<String> = services.requests().await.iter().map(|request| request.url.to_string()).collect();
     assert_eq!(addresses.len(), addresses.iter().collect::<std::collections::HashSet<_>>().len(), "{addresses:#?}");
+}
+
+async fn rankings_show_prices_and_keep_to_a_budget() {
+    let unpriced = Session::on(sample("poe1")).await;
+    let belts = json!({ "slot": "Belt", "metric": "Life", "limit": 3 });
+    let (uniques, gems) =
+        (unpriced.call("rank_uniques", belts.clone()).await, unpriced.call("rank_support_gems", json!({})).await);
+    let name = |ranking: &Value, place: usize| ranking["results"][place]["name"].as_str().unwrap().to_owned();
+    assert!(!uniques.to_string().contains("price"), "{uniques}");
+
+    let line = |name: String, price: f64| json!({ "name": name, "chaosValue": price });
+    let oils = "Clear Sepia Amber Verdant Teal Azure Indigo Violet Crimson Black Opalescent Silver Golden Prismatic"
+        .split(' ');
+    let oils = oils.zip(1..).map(|(oil, price)| json!({ "name": format!("{oil} Oil"), "primaryValue": price }));
+    let lists = [
+        ("UniqueAccessory", json!([line(name(&uniques, 0), 500.0), line(name(&uniques, 2), 50.0)])),
+        ("SkillGem", json!([line(name(&gems, 0) + " Support", 900.0)])),
+        ("Oil", oils.collect()),
+    ];
+    let services = economy("poe1", &lists).await;
+    let session = services.session(|_| {});
+    session.load(sample("poe1")).await;
+    let with = |key: &str, value: &str| {
+        let mut arguments = belts.clone();
+        arguments[key] = json!(value);
+        arguments
+    };
+
+    let affordable = session.call("rank_uniques", with("budget", "1 div")).await;
+    let [row] = &affordable["results"].as_array().unwrap()[..] else { panic!("{affordable}") };
+    assert_eq!((name(&affordable, 0), &row["price"]), (name(&uniques, 2), &json!(50.0)));
+    assert!(is_close(
+        row["gain_percent_per_divine"].as_f64().unwrap(),
+        2.0 * row["gain_percent"].as_f64().unwrap(),
+        1e-9
+    ));
+    let priced = session.call("rank_uniques", belts.clone()).await;
+    assert_eq!([0, 1, 2].map(|place| priced["results"][place]["price"].as_f64()), [Some(500.0), None, Some(50.0)]);
+    assert_says(&priced["answer"], "5 divine");
+    assert_says(session.error("rank_uniques", with("league", "Mirage")).await, "It has Tin Age");
+
+    assert_eq!(name(&session.call("rank_support_gems", json!({ "budget": 100 })).await, 0), name(&gems, 1));
+    let anoints = session.call("rank_anoints", json!({ "budget": "6c", "limit": 1 })).await;
+    assert!((3.0..=6.0).contains(&anoints["results"][0]["price"].as_f64().unwrap()), "{anoints}");
+}
+
+async fn a_budget_without_prices_is_said_not_to_apply() {
+    let session = Session::on(sample("poe1")).await;
+    let ranking =
+        session.call("rank_uniques", json!({ "slot": "Belt", "metric": "Life", "limit": 3, "budget": 1 })).await;
+    assert!(ranking["results"][0].is_object());
+    assert_says(&ranking["answer"], "the budget was NOT applied");
+    assert_says(&ranking["answer"], "offline");
 }

@@ -1,0 +1,104 @@
+//! Prices for a ranking: awaited before it when there is a budget, else fetched while it runs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::JoinHandle;
+
+use crate::advice::ranking::{Ranking, Rules};
+use crate::advice::shop::Shop;
+use crate::advice::study::Study;
+use crate::model::{Error, ErrorKind, Result};
+use crate::online::prices::{Budget, Goods, Market};
+use crate::tools::Context;
+
+/// How long a ranking waits for prices: before it starts if it has a budget, else once it is done.
+const WAIT_WITH_BUDGET: Duration = Duration::from_secs(15);
+const WAIT_WITHOUT: Duration = Duration::from_millis(500);
+
+pub struct Shopping {
+    goods: Goods,
+    links: HashMap<String, u32>,
+    /// The budget, in words.
+    budget: Option<String>,
+    names_league: bool,
+    /// Goes on after the call, so that the next one finds the prices cached.
+    loading: JoinHandle<Result<Market>>,
+    shop: Option<Result<Arc<Shop>>>,
+}
+
+impl Shopping {
+    pub async fn begin(
+        context: &Context,
+        study: &Study<'_>,
+        goods: Goods,
+        budget: &Option<Budget>,
+        league: &Option<String>,
+    ) -> Result<Self> {
+        let (client, game) = (context.app.client.clone(), study.revision.game);
+        let wanted = crate::tools::online::league(context, league).map(str::to_owned);
+        let loading = tokio::spawn(async move {
+            let mut market = Market::open(&client, game, wanted.as_deref()).await?;
+            market.load(goods).await.map(|()| market)
+        });
+        let links: Vec<(String, u32)> =
+            if goods == Goods::Uniques { study.read("online.names.links_by_slot", ()).await? } else { Vec::new() };
+        let mut shopping = Self {
+            goods,
+            links: links.into_iter().collect(),
+            budget: budget.as_ref().map(|budget| budget.in_words(game)),
+            names_league: league.is_some(),
+            loading,
+            shop: None,
+        };
+        if budget.is_some() || league.is_some() {
+            match context.job.unless_cancelled(shopping.open(WAIT_WITH_BUDGET, budget)).await {
+                Err(error) if matches!(error.kind, ErrorKind::Input | ErrorKind::Cancelled) => return Err(error),
+                shop => shopping.shop = Some(shop),
+            }
+        }
+        Ok(shopping)
+    }
+
+    /// `rules`, keeping to the budget.
+    pub fn limit(&self, rules: Rules) -> Rules {
+        Rules { shop: self.shop.clone().and_then(Result::ok), ..rules }
+    }
+
+    /// Adds the prices to the rows. Returns what the answer has to say of them, with a leading space.
+    pub async fn finish(mut self, ranking: &mut Ranking) -> String {
+        let shop = match self.shop.take() {
+            Some(shop) => shop,
+            None => self.open(WAIT_WITHOUT, &None).await,
+        };
+        let shop = match (shop, &self.budget) {
+            (Ok(shop), _) => shop,
+            (Err(error), Some(_)) => return format!(" There are no prices, so the budget was NOT applied. {error}"),
+            (Err(error), None) => {
+                let is_expected = error.kind == ErrorKind::Offline && !self.names_league;
+                ranking.notes.extend((!is_expected).then(|| format!("No prices: {error}")));
+                return String::new();
+            }
+        };
+        ranking.results.iter_mut().chain(&mut ranking.blocked).for_each(|row| shop.label(row));
+        let Market { currency, league, .. } = &shop.market;
+        let gems = if self.goods == Goods::Gems { ", for the cheapest gem that can be levelled that far" } else { "" };
+        ranking.notes.push(format!("Prices are poe.ninja's for {league}, in {currency}{gems}."));
+        ranking.notes.extend(shop.market.warnings());
+
+        let best = ranking.results.first().and_then(|row| {
+            let bound = if row.cost.price_is_minimum.is_some() { "at least" } else { "about" };
+            Some(format!(" It costs {bound} {}.", shop.market.in_words(row.cost.price?)))
+        });
+        best.into_iter().chain(self.budget.map(|budget| format!(" Budget: {budget}."))).collect()
+    }
+
+    async fn open(&mut self, wait: Duration, budget: &Option<Budget>) -> Result<Arc<Shop>> {
+        let late = |_| Error::network("poe.ninja has not answered yet. Ask again for prices.");
+        let loaded = tokio::time::timeout(wait, &mut self.loading).await.map_err(late)?;
+        let market = loaded.map_err(|error| Error::internal(error.to_string()))??;
+        let budget = budget.as_ref().map(|budget| market.value_of(budget)).transpose()?;
+        Ok(Arc::new(Shop { market, goods: self.goods, budget, links: std::mem::take(&mut self.links) }))
+    }
+}
