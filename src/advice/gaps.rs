@@ -176,7 +176,7 @@ impl<'a> Search<'a> {
             let attribute = ATTRIBUTES[usize::from(choice) - 1].1.to_owned();
             let (place, how) = (format!("Travel nodes {}", nodes.join(", ")), "change their attribute".into());
             plan.steps.push(Step { place, change: attribute.clone(), how });
-            plan.edits.push(Edit::SetAttribute(SetAttribute { nodes, attribute }));
+            plan.edits.push(Edit::SetAttribute(SetAttribute { nodes, attribute, count: None }));
         }
         Ok(())
     }
