@@ -159,6 +159,10 @@ async fn two_instances_on_one_redis_make_one_request_between_them() {
     assert_eq!(addresses.len(), addresses.iter().collect::<std::collections::HashSet<_>>().len(), "{addresses:#?}");
 }
 
+/// Cheapest first.
+const OILS: &str =
+    "Clear Sepia Amber Verdant Teal Azure Indigo Violet Crimson Black Opalescent Silver Golden Prismatic";
+
 async fn rankings_show_prices_and_keep_to_a_budget() {
     let unpriced = Session::on(sample("poe1")).await;
     let belts = json!({ "slot": "Belt", "metric": "Life", "limit": 3 });
@@ -168,9 +172,8 @@ async fn rankings_show_prices_and_keep_to_a_budget() {
     assert!(!uniques.to_string().contains("price"), "{uniques}");
 
     let line = |name: String, price: f64| json!({ "name": name, "chaosValue": price });
-    let oils = "Clear Sepia Amber Verdant Teal Azure Indigo Violet Crimson Black Opalescent Silver Golden Prismatic"
-        .split(' ');
-    let oils = oils.zip(1..).map(|(oil, price)| json!({ "name": format!("{oil} Oil"), "primaryValue": price }));
+    let oils =
+        OILS.split(' ').zip(1..).map(|(oil, price)| json!({ "name": format!("{oil} Oil"), "primaryValue": price }));
     let lists = [
         ("UniqueAccessory", json!([line(name(&uniques, 0), 500.0), line(name(&uniques, 2), 50.0)])),
         ("SkillGem", json!([line(name(&gems, 0) + " Support", 900.0)])),
@@ -199,8 +202,10 @@ async fn rankings_show_prices_and_keep_to_a_budget() {
     assert_says(session.error("rank_uniques", with("league", "Mirage")).await, "It has Tin Age");
 
     assert_eq!(name(&session.call("rank_support_gems", json!({ "budget": 100 })).await, 0), name(&gems, 1));
-    let anoints = session.call("rank_anoints", json!({ "budget": "6c", "limit": 1 })).await;
-    assert!((3.0..=6.0).contains(&anoints["results"][0]["price"].as_f64().unwrap()), "{anoints}");
+    let anoints = session.call("rank_anoints", json!({ "budget": "20c", "limit": 1 })).await;
+    let recipe = anoints["results"][0]["recipe"].as_str().unwrap_or_else(|| panic!("{anoints}"));
+    let cost: usize = recipe.split(", ").map(|oil| 1 + OILS.split(' ').position(|known| known == oil).unwrap()).sum();
+    assert!(cost <= 20 && anoints["results"][0]["price"] == cost as f64, "{anoints}");
 }
 
 async fn a_budget_without_prices_is_said_not_to_apply() {
