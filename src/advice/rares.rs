@@ -15,6 +15,9 @@ use crate::model::{Edit, EquipItem, Result};
 /// Of each item's changes, this many go on to the full ranking, in case the best breaks something.
 const KEPT_FOR_EACH: usize = 6;
 
+/// Players do not give these up, though neither DPS nor EHP shows their worth.
+const PRIZED: [&str; 4] = ["Movement Speed", "additional Arrow", "additional Projectile", "Corrupted Blood"];
+
 /// What `analyse.rares.list` returns.
 #[derive(Deserialize)]
 pub struct Rare {
@@ -85,8 +88,10 @@ impl Rare {
         if is_legal(None) {
             return Some(None);
         }
-        // No player gives up the speed of their boots, which no metric of damage or defence sees.
-        let is_kept = |old: &Affix| old.fractured || (old.text.contains("Movement Speed") && old.group != new.group);
+
+        let is_kept = |old: &Affix| {
+            old.fractured || (PRIZED.iter().any(|words| old.text.contains(words)) && old.group != new.group)
+        };
         let may_go = |old: &Affix| !is_kept(old) && (old.crafted || !bench_only);
         let movable = self.affixes.iter().enumerate().filter(|(_, old)| may_go(old));
         movable

@@ -159,6 +159,7 @@ pub async fn rank_supports(study: &Study<'_>, rules: &Rules, link: &Link) -> Res
     ranking.note_untried(untried);
     if !idle.is_empty() {
         let more = idle.len().checked_sub(NAMES_SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+        idle.sort_unstable();
         idle.truncate(NAMES_SHOWN);
         notes.push(format!("Unmeasured in this figure: {}{}.", idle.join(", "), more.unwrap_or_default()));
     }

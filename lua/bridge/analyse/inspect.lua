@@ -25,6 +25,7 @@ local LONGEST_LINE = 70
 local TRIVIAL = {
 	"^Has %d", "^Has no Sockets", "Light Radius", "Rarity of Items", "Quantity of Items", "Can have up to %d Crafted",
 	"^Can be Anointed", "^Limited to", "Footprints", "^Item sells", "^Bonded:", "^Used when", "^Grants Skill",
+	"Modifier magnitudes", "Character Size",
 }
 
 ---@param into Inspection

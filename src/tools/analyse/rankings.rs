@@ -89,7 +89,9 @@ pub(super) fn describe(row: &Row, objective: &Objective) -> String {
     let place = row.details.slot.as_ref().map(|slot| format!(" ({slot})")).unwrap_or_default();
     let weighted = if objective.single().is_some() { "" } else { " weighted" };
     let gain = row.gain_percent.map(|gain| format!(" ({}{weighted})", signed_percent(gain))).unwrap_or_default();
-    let breaks = if row.breaks.is_empty() { String::new() } else { format!(" But: {}.", row.breaks.join("; ")) };
+    let costs: Vec<_> =
+        row.breaks.iter().chain(row.worse.iter().filter(|_| row.score >= 0.0).take(2)).cloned().collect();
+    let breaks = if costs.is_empty() { String::new() } else { format!(" But: {}.", costs.join("; ")) };
     let metric = &objective.heaviest().metric;
     format!("{}{place}: {metric} {} to {}{gain}.{breaks}", row.name, number(row.before), number(row.after))
 }
