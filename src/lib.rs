@@ -13,6 +13,7 @@ mod online;
 mod server;
 mod store;
 mod tools;
+mod tree;
 mod workspace;
 
 pub use cli::run;

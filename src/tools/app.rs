@@ -28,6 +28,7 @@ pub struct App {
     pub(super) catalogue: Catalogue,
     pub(super) login: Login,
     pub(super) proposals: Proposals,
+    pub(super) placements: super::tree::Placements,
     pub(super) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
     offered: Vec<&'static Tool>,
@@ -65,6 +66,7 @@ impl App {
             evaluator: Evaluator::default(),
             catalogue: Catalogue::default(),
             proposals: Proposals::default(),
+            placements: Default::default(),
             usage: Mutex::default(),
             started: Instant::now(),
         }))

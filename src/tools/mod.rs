@@ -9,6 +9,7 @@ mod online;
 mod proposals;
 mod read;
 mod registry;
+mod tree;
 
 pub use self::app::{App, Reply};
 use self::context::Context;
@@ -19,14 +20,8 @@ pub(crate) use self::registry::render::number;
 pub(crate) use self::registry::{Effect, Tool, Toolset};
 
 /// Every toolset, in the order that `tools/list` and the reference show them.
-pub(crate) const TOOLSETS: &[Toolset] = &[
-    read::TOOLSET,
-    edit::TOOLSET,
-    catalogue::TOOLSET,
-    analyse::TOOLSET,
-    // tree
-    online::TOOLSET,
-];
+pub(crate) const TOOLSETS: &[Toolset] =
+    &[read::TOOLSET, edit::TOOLSET, catalogue::TOOLSET, analyse::TOOLSET, tree::TOOLSET, online::TOOLSET];
 
 /// The tools of `--toolsets core`, for clients with a cap on their number. At most 30.
 const CORE: &[&str] = &[

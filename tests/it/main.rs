@@ -11,7 +11,7 @@ mod items;
 mod analyse;
 mod rankings;
 
-// tree
+mod tree;
 
 mod online;
 
@@ -25,7 +25,7 @@ fn main() {
         items::tests(),
         analyse::tests(),
         rankings::tests(),
-        // tree
+        tree::tests(),
         online::characters::tests(),
         online::ladder::tests(),
         online::prices::tests(),

@@ -1,6 +1,6 @@
 //! Trying, keeping and undoing changes, and starting a build from nothing.
 
-mod report;
+pub(super) mod report;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

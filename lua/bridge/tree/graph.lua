@@ -1,0 +1,225 @@
+-- The build's passive tree as plain data, for src/tree/graph.rs.
+
+local core = require("bridge.core")
+
+local M = {}
+
+local KINDS = {
+	ClassStart = "start",
+	AscendClassStart = "start",
+	Keystone = "keystone",
+	Notable = "notable",
+	Mastery = "mastery",
+	Socket = "socket",
+	Normal = "small",
+}
+
+---@class Lines
+---@field stats string[]
+---@field unmeasured string[]? Those of `stats` that PoB does not calculate
+
+---Joins the lines that PoB reads as one modifier.
+---@param source table A node, a mastery effect or an attribute choice
+---@return Lines
+local function lines_of(source)
+	local stats, unmeasured, mods = {}, {}, source.mods or {}
+	local texts, index = source.sd or {}, 1
+	while texts[index] do
+		local text, parsed = texts[index], mods[index]
+		index = index + 1
+		local understood = parsed and parsed.list and not parsed.extra
+		-- PoB gives an empty list to each line that it took as the end of an earlier one.
+		while understood and texts[index] and mods[index] and mods[index].list and not mods[index].list[1] do
+			if modLib.parseMod(texts[index]) and not select(2, modLib.parseMod(texts[index])) then
+				break
+			end
+			text, index = text .. " " .. texts[index], index + 1
+		end
+		text = core.plain(text)
+		if text ~= "" then
+			stats[#stats + 1] = text
+			unmeasured[#unmeasured + 1] = not (understood and parsed.list[1]) and text or nil
+		end
+	end
+	return { stats = stats, unmeasured = unmeasured[1] and unmeasured }
+end
+
+---What a node can be allocated as, and which of those it is.
+---@param spec Spec
+---@param node Node
+---@return table[] choices, integer? chosen
+local function choices_of(spec, node)
+	local choices, chosen = {}, nil
+	local override = spec.hashOverrides[node.id]
+	-- A runegraft takes the place of a mastery's effects.
+	if node.type == "Mastery" and not (node.alloc and override) then
+		for index, option in ipairs(node.masteryEffects) do
+			local taken = spec.masterySelections[node.id] == option.effect
+			choices[index] = lines_of(spec.tree.masteryEffects[option.effect])
+			choices[index].id, chosen = option.effect, taken and index or chosen
+		end
+	elseif node.isAttribute and not node.conqueredBy and (override or not node.alloc) then
+		for index, option in ipairs(node.options) do
+			choices[index] = lines_of(option)
+			choices[index].id, chosen = index, override and override.dn == option.dn and index or chosen
+		end
+	end
+	if not choices[1] or (node.alloc and not chosen) then
+		return { lines_of(node) }, node.alloc and 1 or nil
+	end
+	return choices, node.alloc and chosen or nil
+end
+
+---The centre of the circle that the link from `node` to `other` follows, if it is curved.
+---@param tree table
+---@param node Node
+---@param other Node
+---@return number? x, number? y
+local function arc_centre(tree, node, other)
+	local scale, bend = tree.scaleImage or 1, 0
+	for sign, pair in pairs({ [1] = { node, other }, [-1] = { other, node } }) do
+		for _, connection in ipairs(pair[1].connections or {}) do
+			bend = connection.id == pair[2].id and sign * connection.orbit or bend
+		end
+	end
+	if bend == 0 then
+		if node.group == other.group and node.o == other.o then
+			return node.group.x * scale, node.group.y * scale
+		end
+		return nil
+	end
+	local radius = (tree.orbitRadii[math.abs(bend) + 1] or 0) * scale
+	local dx, dy = other.x - node.x, other.y - node.y
+	local length = math.sqrt(dx * dx + dy * dy)
+	if length == 0 or length >= 2 * radius then
+		return nil
+	end
+	local aside = math.sqrt(radius * radius - length * length / 4) * (bend > 0 and 1 or -1) / length
+	return node.x + dx / 2 + aside * dy, node.y + dy / 2 - aside * dx
+end
+
+---@param item Item
+---@return table
+local function describe_jewel(item)
+	local facts = item.jewelData or {}
+	return {
+		name = item.title or item.name,
+		text = table.concat(
+			core.map(item.rawLines or {}, function(line)
+				return core.plain(line)
+			end),
+			"\n"
+		),
+		shapes_tree = (
+			facts.conqueredBy
+			or facts.intuitiveLeapLike
+			or facts.impossibleEscapeKeystone
+			or facts.fromNothingKeystone
+			or facts.alternateClassStart
+			or facts.jewelIncEffectFromClassStart
+		)
+				and true
+			or nil,
+		scales_with_distance = facts.jewelIncEffectFromClassStart and true or nil,
+	}
+end
+
+---Adds the jewels, and what they do to the nodes around them.
+---@param build Build
+---@param nodes table<integer, table>
+local function add_jewels(build, nodes)
+	local spec = build.spec
+	for _, id in ipairs(core.sorted_keys(spec.jewels)) do
+		local item = nodes[id] and build.itemsTab.items[spec.jewels[id]]
+		if item then
+			local facts, socket = item.jewelData or {}, spec.nodes[id]
+			nodes[id].jewel = describe_jewel(item)
+			local radius = facts.funcList and socket.nodesInRadius and socket.nodesInRadius[item.jewelRadiusIndex]
+			for near_id in pairs(radius or {}) do
+				local near = nodes[near_id]
+				if near and near.kind ~= "mastery" then
+					near.altered_by = near.altered_by or {}
+					table.insert(near.altered_by, id)
+				end
+			end
+			local start = socket.alloc and facts.alternateClassStart
+			local start_id = start and spec.tree.classStartNodeNameMap[start]
+			if nodes[start_id] then
+				nodes[start_id].extra_start = true
+			end
+		end
+	end
+end
+
+---@param build Build
+---@param node Node
+---@return table
+local function describe(build, node)
+	local spec = build.spec
+	local choices, chosen = choices_of(spec, node)
+	local needs = core.map(node.unlockConstraint and node.unlockConstraint.nodes or {}, function(id)
+		return id
+	end)
+	local anchors = core.map(node.intuitiveLeapLikesAffecting or {}, function(anchor)
+		return anchor.id
+	end)
+	local classes = node.classesStart and table.concat(node.classesStart, "/")
+		or node.classStartIndex and spec.tree.classes[node.classStartIndex].name
+	return {
+		id = node.id,
+		name = classes or node.dn or "",
+		kind = KINDS[node.type],
+		x = node.x,
+		y = node.y,
+		links = core.map(node.linked, function(other)
+			return other.id
+		end),
+		choices = choices,
+		chosen = chosen and chosen - 1,
+		ascendancy = node.ascendancyName,
+		weapon_set = node.alloc and node.allocMode ~= 0 and node.allocMode or nil,
+		needs = needs[1] and needs,
+		anchors = anchors[1] and anchors,
+		granted = build.calcsTab.mainEnv.grantedPassives[node.id],
+		grants_skill = node.type ~= "Mastery" and node.modKey:find("ExtraSkill|", 1, true) and true or nil,
+		tattooed = spec.hashOverrides[node.id] and not choices[1].id or nil,
+		anointable = node.recipe and not node.conqueredBy or nil,
+		free = (node.isFreeAllocate or node.ascendancyName and node.isMultipleChoiceOption) and true or nil,
+	}
+end
+
+---@param build Build
+---@param args { curves: boolean? }
+---@return table
+function M.export(build, args)
+	local spec, own_ascendancies, nodes = build.spec, {}, {}
+	for _, node in pairs(spec.allocNodes) do
+		own_ascendancies[node.ascendancyName or ""] = true
+	end
+	for id, node in pairs(spec.nodes) do
+		local is_decoration = node.type == "Mastery" and not (node.masteryEffects and node.masteryEffects[1])
+		if KINDS[node.type] and node.x and not is_decoration and own_ascendancies[node.ascendancyName or ""] then
+			nodes[id] = describe(build, node)
+		end
+	end
+	add_jewels(build, nodes)
+
+	local ids, curves = core.sorted_keys(nodes), {}
+	for _, id in ipairs(args.curves and ids or {}) do
+		for _, other in ipairs(spec.nodes[id].linked) do
+			if id < other.id and nodes[other.id] then
+				local x, y = arc_centre(spec.tree, spec.nodes[id], other)
+				curves[#curves + 1] = x and { from = id, to = other.id, x = x, y = y }
+			end
+		end
+	end
+	return {
+		start = spec.curClass.startNodeId,
+		nodes = core.map(ids, function(id)
+			return nodes[id]
+		end),
+		curves = curves,
+	}
+end
+
+return M

@@ -1,0 +1,71 @@
+//! Seeing the passive tree, and optimising it.
+
+mod changes;
+mod extras;
+mod leveling;
+mod map;
+mod optimise;
+mod picture;
+mod plan;
+mod report;
+mod routes;
+mod scorer;
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+pub(super) use self::optimise::Placements;
+use super::{Context, Effect, Tool, Toolset, handler};
+use crate::model::{Result, Revision};
+use crate::tree::Graph;
+
+pub(super) const TOOLSET: Toolset = Toolset {
+    name: "tree",
+    tools: &[
+        Tool {
+            name: "get_tree_map",
+            effect: Effect::Reads,
+            description: "The passive tree as a condensed graph: a region with stats, or without arguments all of it \
+                by name (long).",
+            handler: handler!(map::get_tree_map, map::MapArgs),
+        },
+        Tool {
+            name: "find_routes",
+            effect: Effect::Reads,
+            description: "Up to three different cheapest routes to one or more passives, with PoB's stat changes.",
+            handler: handler!(routes::find_routes, routes::RouteArgs),
+        },
+        Tool {
+            name: "render_tree",
+            effect: Effect::Reads,
+            description: "A picture of the passive tree, optionally with a route or a difference.",
+            handler: handler!(picture::render_tree, picture::PictureArgs),
+        },
+        Tool {
+            name: "auto_allocate_passives",
+            effect: Effect::EditsBuild,
+            description: "Spend passive points where PoB says they help most, and keep the result. Picks masteries and \
+                attributes too. Call again to improve on it.",
+            handler: handler!(optimise::auto_allocate_passives, optimise::AllocateArgs),
+        },
+        Tool {
+            name: "optimize_passive_tree",
+            effect: Effect::EditsBuild,
+            description: "Respec advice for a finished tree: what to refund and take, and keystones to consider. \
+                Previews unless `apply`.",
+            handler: handler!(optimise::optimize_passive_tree, optimise::OptimizeArgs),
+        },
+        Tool {
+            name: "plan_leveling",
+            effect: Effect::EditsBuild,
+            description: "Tree specs for the way to the finished tree, most valuable passives first. Previews unless \
+                `apply`.",
+            handler: handler!(leveling::plan_leveling, leveling::LevelingArgs),
+        },
+    ],
+};
+
+async fn graph(context: &Context, revision: &Arc<Revision>, curves: bool) -> Result<Graph> {
+    context.workspace().read(revision, "tree.graph.export", json!({ "curves": curves }), &context.job).await
+}

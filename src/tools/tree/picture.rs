@@ -1,0 +1,129 @@
+//! `render_tree`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{map, routes};
+use crate::model::{Edit, Error, Result};
+use crate::tools::Context;
+use crate::tree::picture::{Scene, State};
+use crate::tree::{Graph, Kind};
+
+const DEFAULT_RADIUS: u32 = 7;
+/// A tree with fewer nodes than this says too little about where to look.
+const LEAST_TO_FRAME: usize = 10;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PictureArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Show the cheapest route to these passives.
+    #[serde(default)]
+    #[schemars(extend("x-aliases" = ["route", "highlight"]))]
+    to: Vec<String>,
+    /// Show what this proposal changes.
+    proposal: Option<String>,
+    /// Or these edits.
+    #[serde(default)]
+    edits: Vec<Edit>,
+    /// Or the way to this build's tree.
+    other: Option<String>,
+    /// Zoom in on this passive.
+    #[schemars(extend("x-aliases" = ["center", "centre", "node", "near"]))]
+    around: Option<String>,
+    /// Of the zoom, in points.
+    radius: Option<u32>,
+    /// The whole tree, not just the part in use.
+    #[serde(default)]
+    whole: bool,
+}
+
+#[derive(Serialize)]
+pub struct Caption {
+    answer: String,
+    keystones: Vec<String>,
+    added: Vec<String>,
+    refunded: Vec<String>,
+}
+
+pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption> {
+    let build = context.build(&args.build)?;
+    let mut edits = match &args.proposal {
+        Some(id) => context.app.proposals.get(id)?.edits_for(&build)?,
+        None => Vec::new(),
+    };
+    edits.extend(args.edits);
+    let shown = match &args.other {
+        Some(_) if !edits.is_empty() => return Err(Error::input("Give `other` or changes to show, not both.")),
+        Some(_) => context.build(&args.other)?.revision,
+        None => context.workspace().preview(&build.revision, &edits, &context.job).await?.after,
+    };
+    if shown.game != build.revision.game {
+        return Err(Error::input("The two builds are of different games, so their trees cannot be compared."));
+    }
+    let graph = super::graph(context, &shown, true).await?;
+    let mut states: Vec<_> = graph.nodes.iter().map(State::of).collect();
+    if shown.id != build.revision.id {
+        mark_changes(&super::graph(context, &build.revision, false).await?, &graph, &mut states);
+    }
+    if !args.to.is_empty() {
+        routes::find(&graph, &args.to, &[], &[], 1)?.concat().into_iter().for_each(|node| states[node] = State::Added);
+    }
+
+    let with_state =
+        |wanted: fn(State) -> bool| -> Vec<usize> { (0..states.len()).filter(|&n| wanted(states[n])).collect() };
+    let focus = match &args.around {
+        Some(name) => {
+            let region = map::region(&graph, graph.find(name)?, args.radius.unwrap_or(DEFAULT_RADIUS));
+            (0..region.len()).filter(|&node| region[node]).collect()
+        }
+        None if args.radius.is_some() => {
+            return Err(Error::input("`radius` needs `around`, the passive to zoom in on."));
+        }
+        None => Some(with_state(|state| state > State::Granted))
+            .filter(|used| !args.whole && used.len() >= LEAST_TO_FRAME)
+            .unwrap_or_default(),
+    };
+    let summary = &shown.summary;
+    let title = format!(
+        "Level {} {}, {}: {} of {} points, tree {}",
+        summary.level,
+        summary.ascendancy.as_ref().unwrap_or(&summary.class),
+        summary.main_skill.name,
+        summary.points.used,
+        summary.points.available,
+        summary.tree_version.replace('_', ".")
+    );
+    let named = |nodes: &[usize], kinds: &[Kind]| -> Vec<String> {
+        let nodes = nodes.iter().map(|&node| &graph.nodes[node]);
+        nodes.filter(|node| kinds.contains(&node.kind)).map(|node| node.label()).collect()
+    };
+    let (added, refunded) = (with_state(|state| state == State::Added), with_state(|state| state == State::Refunded));
+    let mut answer = format!("{title}. Allocated passives are gold.");
+    if !added.is_empty() || !refunded.is_empty() {
+        answer += &format!(" {} added or changed are green, and {} refunded are red.", added.len(), refunded.len());
+    }
+    let large = [Kind::Keystone, Kind::Notable, Kind::Mastery, Kind::Socket];
+    let caption = Caption {
+        answer,
+        keystones: named(&with_state(|state| state == State::Allocated), &[Kind::Keystone]),
+        added: named(&added, &large),
+        refunded: named(&refunded, &large),
+    };
+    let draw = move || Scene { graph: &graph, states: &states, focus: &focus, title: &title }.png();
+    let png = tokio::task::spawn_blocking(draw).await.map_err(|_| Error::internal("The tree could not be drawn."))?;
+    context.attach_png(png);
+    Ok(caption)
+}
+
+fn mark_changes(before: &Graph, after: &Graph, states: &mut [State]) {
+    let choice = |node: &crate::tree::Node| Some(node.choices[usize::from(node.chosen?)].id);
+    for (node, state) in after.nodes.iter().zip(states) {
+        match (before.index(node.id).and_then(|old| choice(&before.nodes[old])), choice(node)) {
+            (Some(_), None) => *state = State::Refunded,
+            (old, new) if old != new => *state = State::Added,
+            _ => {}
+        }
+    }
+}

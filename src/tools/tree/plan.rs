@@ -1,0 +1,123 @@
+//! Sets a tree search up for a build, runs it, and checks the result by really allocating it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::{changes, scorer};
+use crate::advice::objective::{self, Objective, log_ratio};
+use crate::model::{Edit, Result, Revision, Stats};
+use crate::tools::Context;
+use crate::tree::guards::{self, Floor};
+use crate::tree::search::{Duty, Effort, Freedom, Goal};
+use crate::tree::{Allocation, Graph};
+use crate::workspace::Change;
+
+/// How many of the search's best trees are tried, should a reload disagree with the what-if calculator.
+const RELOADS: usize = 3;
+/// The weight of EHP as a tie-break, so that a point that does nothing for the objective still does something.
+const TIE_BREAK: f64 = 0.005;
+
+pub struct Planner<'a> {
+    pub context: &'a Context,
+    /// The build with any `given` edits.
+    pub base: Arc<Revision>,
+    pub graph: Arc<Graph>,
+    pub objective: Objective,
+    pub floors: Vec<Floor>,
+    /// Configuration options that are on, though nothing in the build depends on them.
+    pub unused_conditions: Vec<String>,
+}
+
+pub struct Plan {
+    pub tree: Allocation,
+    pub edits: Vec<Edit>,
+    /// From `Planner::base`, after a save and a reload.
+    pub change: Change,
+    pub calculations: usize,
+    pub is_exhausted: bool,
+}
+
+/// What `tree.circumstances.describe` returns.
+#[derive(Deserialize)]
+struct Circumstances {
+    unused_conditions: Vec<String>,
+    shield_pays_mana: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub async fn new(context: &'a Context, base: Arc<Revision>, aim: &objective::Aim, guarded: bool) -> Result<Self> {
+        let objective = Objective::new(aim, &base)?;
+        let graph = Arc::new(super::graph(context, &base, false).await?);
+        let Circumstances { unused_conditions, shield_pays_mana } =
+            context.workspace().read(&base, "tree.circumstances.describe", (), &context.job).await?;
+
+        let targets = objective.targets.iter().map(|target| Floor::under(&target.metric, target.minimum, Duty::Target));
+        let mut floors: Vec<_> = targets.chain(guards::requirements(&base.stats, shield_pays_mana)).collect();
+        // A target says what the caller wants of that number, even if it is less than the guard would keep.
+        let mut kept = if guarded { guards::floors(&base.stats) } else { Vec::new() };
+        kept.retain(|guard| floors.iter().all(|target| target.name != guard.name));
+        for floor in floors.iter_mut().filter(|floor| floor.holds(&base.stats)) {
+            floor.duty = Duty::Guard;
+        }
+        floors.extend(kept);
+        let unused_conditions = if guarded { unused_conditions } else { Vec::new() };
+        Ok(Self { context, base, graph, objective, floors, unused_conditions })
+    }
+
+    /// The best tree that is found in `time` and stands the check; the build's own if there is none.
+    pub async fn plan(&self, freedom: Freedom, effort: Effort, time: Duration) -> Result<Plan> {
+        let (workspace, timed) = (self.context.workspace(), self.context.job.within(time));
+        let switched_off: Vec<_> =
+            self.unused_conditions.iter().map(|key| Edit::set_config(key, serde_json::Value::Null)).collect();
+        let searched = workspace.preview(&self.base, &switched_off, &self.context.job).await?.after;
+        let must_change = freedom.points < 0;
+        let (problem, time) = ((freedom, self.goal(&searched.stats)), timed.time_left().unwrap_or(time));
+        let findings = scorer::search(self.context, &searched, &self.graph, problem, effort, time).await?;
+
+        let job = self.context.job.unstoppable();
+        let plan = |tree: &Allocation, edits, change| Plan {
+            tree: tree.clone(),
+            edits,
+            change,
+            calculations: findings.calculations,
+            is_exhausted: findings.is_exhausted,
+        };
+        for tree in findings.trees.iter().rev().take(RELOADS) {
+            let edits = changes::edits(&self.graph, tree);
+            let change = workspace.preview(&self.base, &edits, &job).await?;
+            if must_change || self.is_better(&change.after, &self.base) {
+                return Ok(plan(tree, edits, change));
+            }
+            tracing::debug!("a reload disagreed with the what-if calculator");
+        }
+        Ok(plan(&self.graph.allocation(), Vec::new(), workspace.preview(&self.base, &[], &job).await?))
+    }
+
+    /// Whether a build keeps the guards, and is nearer to the targets than another or else scores more.
+    pub fn is_better(&self, build: &Revision, other: &Revision) -> bool {
+        let is_guarded = self.floors.iter().all(|floor| floor.duty != Duty::Guard || floor.holds(&build.stats));
+        let nearer = |floor: &Floor| {
+            let reached = |revision: &Revision| floor.value(&revision.stats).min(floor.least);
+            reached(build) > reached(other) && !floor.holds(&other.stats)
+        };
+        let score = |revision: &Revision| self.objective.score(|metric| revision.stat(metric));
+        let spends_more = build.summary.points.used > other.summary.points.used;
+        let least_gain = if spends_more { -1e-9 } else { 1e-9 };
+        is_guarded && (self.floors.iter().any(nearer) || score(build) - score(other) > least_gain)
+    }
+
+    fn goal(&self, stats: &Stats) -> Goal {
+        let mut goal = Goal { metrics: Vec::new(), objective: Box::new(|_| 0.0), limits: Vec::new() };
+        let terms = self.objective.terms.iter().map(|term| (goal.metric(&term.metric), term.weight, term.baseline));
+        let mut terms: Vec<_> = terms.collect();
+        guards::impose(&self.floors, stats, &mut goal);
+        let ehp = goal.metrics.iter().position(|metric| metric == "TotalEHP");
+        terms.extend(ehp.map(|ehp| (ehp, TIE_BREAK, self.base.stat("TotalEHP"))));
+        goal.objective = Box::new(move |values| {
+            terms.iter().map(|&(metric, weight, baseline)| weight * log_ratio(baseline, values[metric])).sum()
+        });
+        goal
+    }
+}

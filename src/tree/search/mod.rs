@@ -1,0 +1,185 @@
+//! The tree optimiser. A calculation takes milliseconds and a move on the graph microseconds, so the search
+//! plans on a model of the trees around a measured one, and lets the scorer judge each plan.
+//! `docs/optimiser.md` describes the method.
+
+mod anneal;
+mod board;
+mod catalogue;
+mod goal;
+mod greedy;
+mod model;
+mod rounds;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod walk;
+
+use self::board::Board;
+pub use self::board::Freedom;
+use self::catalogue::Catalogue;
+pub use self::goal::{Duty, Goal, Limit};
+use self::survey::Survey;
+use super::{Allocation, Graph};
+use crate::model::{Error, Result};
+
+/// Calculations that probing leaves for judging the last proposals.
+const RESERVE: usize = 12;
+
+/// The source of every number.
+pub trait Scorer {
+    /// One score for each trial. Unless `is_urgent`, those that there is no time for are skipped.
+    fn score(&mut self, trials: &[Trial], is_urgent: bool) -> Result<Vec<Score>>;
+
+    /// The share of the time that has gone; 1 or more when the search is to stop.
+    fn time_spent(&self) -> f32;
+}
+
+/// A tree, connected or not, with modifier lines on top.
+pub struct Trial {
+    pub tree: Allocation,
+    pub lines: Vec<String>,
+}
+
+pub enum Score {
+    /// In the order of `Goal::metrics`.
+    Measured(Vec<f64>),
+    Failed,
+    Skipped,
+}
+
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub max_calculations: Option<usize>,
+    pub seed: u64,
+    /// Does not change the result.
+    pub threads: usize,
+    pub is_greedy: bool,
+}
+
+pub struct Findings {
+    /// Each better than the one before, and all within the points. Empty if none is better than the starting tree.
+    pub trees: Vec<Allocation>,
+    pub calculations: usize,
+    /// The search ran out of ideas before it ran out of time.
+    pub is_exhausted: bool,
+}
+
+pub fn run(graph: &Graph, freedom: &Freedom, goal: &Goal, effort: Effort, scorer: &mut dyn Scorer) -> Result<Findings> {
+    let board = &Board::new(graph, freedom);
+    let mut meter = Meter { scorer, used: 0, most: effort.max_calculations.unwrap_or(usize::MAX) };
+    let Some(Score::Measured(metrics)) = meter.judge(&[Trial { tree: board.start.clone(), lines: vec![] }])?.pop()
+    else {
+        return Err(Error::engine("Path of Building could not calculate the starting tree."));
+    };
+    let centre = Scored { tree: board.start.clone(), features: goal.features(&metrics) };
+    let mut search = Search {
+        survey: Survey::new(board, goal, Catalogue::new(graph, board)),
+        interest: vec![0.0; board.picks.len()],
+        records: Vec::new(),
+        centre: centre.clone(),
+        board,
+        goal,
+        effort,
+        meter,
+    };
+    search.note(&centre);
+    if effort.is_greedy { search.add_greedily() } else { search.improve() }?;
+    Ok(Findings {
+        calculations: search.meter.used,
+        is_exhausted: !search.meter.is_over(),
+        trees: search.records.into_iter().map(|record| record.tree).filter(|tree| *tree != board.start).collect(),
+    })
+}
+
+struct Search<'a> {
+    board: &'a Board,
+    goal: &'a Goal,
+    effort: Effort,
+    meter: Meter<'a>,
+    survey: Survey<'a>,
+    /// The tree that the search is working from. It may break limits.
+    centre: Scored,
+    /// The best tree so far, after the ones that it replaced.
+    records: Vec<Scored>,
+    /// For each pick, from 0 to 1, how much it matters to know its worth exactly.
+    interest: Vec<f32>,
+}
+
+#[derive(Clone)]
+struct Scored {
+    tree: Allocation,
+    features: Vec<f32>,
+}
+
+/// The scorer, within a budget of calculations.
+struct Meter<'a> {
+    scorer: &'a mut dyn Scorer,
+    used: usize,
+    most: usize,
+}
+
+impl Meter<'_> {
+    fn spent(&self) -> f32 {
+        self.scorer.time_spent().max((self.used + RESERVE) as f32 / self.most as f32)
+    }
+
+    fn is_over(&self) -> bool {
+        self.spent() >= 1.0
+    }
+
+    /// Scores as many of the trials as there is time for.
+    fn probe(&mut self, trials: &[Trial]) -> Result<Vec<Score>> {
+        self.score(trials, self.most.saturating_sub(self.used + RESERVE), false)
+    }
+
+    /// Scores a few trials, even if time is up.
+    fn judge(&mut self, trials: &[Trial]) -> Result<Vec<Score>> {
+        self.score(trials, self.most - self.used, true)
+    }
+
+    fn score(&mut self, trials: &[Trial], allowed: usize, is_urgent: bool) -> Result<Vec<Score>> {
+        let mut scores = self.scorer.score(&trials[..allowed.min(trials.len())], is_urgent)?;
+        self.used += scores.iter().filter(|score| !matches!(score, Score::Skipped)).count();
+        scores.resize_with(trials.len(), || Score::Skipped);
+        Ok(scores)
+    }
+}
+
+impl Search<'_> {
+    /// Has the scorer calculate trees, and keeps any that is the best so far.
+    fn judge(&mut self, trees: Vec<Allocation>) -> Result<Vec<Option<Scored>>> {
+        let trials: Vec<_> = trees.into_iter().map(|tree| Trial { tree, lines: Vec::new() }).collect();
+        let scores = self.meter.judge(&trials)?;
+        let scored = trials.into_iter().zip(scores).map(|(trial, score)| match score {
+            Score::Measured(metrics) => Some(Scored { tree: trial.tree, features: self.goal.features(&metrics) }),
+            _ => None,
+        });
+        let scored: Vec<_> = scored.collect();
+        scored.iter().flatten().for_each(|tree| self.note(tree));
+        Ok(scored)
+    }
+
+    fn note(&mut self, candidate: &Scored) {
+        let fits = self.board.members(&candidate.tree).count() <= self.board.capacity;
+        if fits && self.records.last().is_none_or(|best| self.standing(candidate) > self.standing(best)) {
+            self.records.push(candidate.clone());
+        }
+    }
+
+    /// Guards come first, then targets, then the objective.
+    fn standing(&self, scored: &Scored) -> (f32, f32, f32) {
+        let slack = |duty: Duty| {
+            let limits = self.goal.limits.iter().zip(&scored.features[1..]);
+            let short = limits.filter(|(limit, slack)| limit.duty == duty && **slack < 0.0);
+            short.map(|(limit, &slack)| limit.share(slack) - 0.02).sum::<f32>()
+        };
+        // A refund that gains next to nothing is not worth its cost.
+        let refunds = self.board.refunded(&scored.tree) as f32;
+        (slack(Duty::Guard), slack(Duty::Target), scored.features[0] - 2e-4 * refunds)
+    }
+}
+
+/// In how many nodes two trees differ.
+fn distance(a: &Allocation, b: &Allocation) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a != b).count()
+}

@@ -1,0 +1,213 @@
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use pathofbuilding_mcp::Job;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use crate::support::{Session, assert_same_stats, is_close, sample, shared};
+
+tests![
+    a_respec_keeps_its_guards_and_applies_as_previewed,
+    points_are_spent_on_targets_first_and_undone_in_one_step,
+    an_impossible_target_is_named_with_its_shortfall,
+    a_cancelled_run_keeps_its_best_so_far,
+    points_are_freed_and_bad_requests_refused,
+    routes_differ_and_measure_as_their_edits_do,
+    maps_are_small_and_pictures_are_png,
+    leveling_trees_nest_within_their_points;
+    shared: a_tree_with_every_sort_of_jewel_is_respecced_exactly
+];
+
+const GAMES: [&str; 2] = ["poe1", "poe2"];
+
+async fn nodes(session: &Session) -> BTreeSet<u64> {
+    let tree = session.call("get_passive_tree", json!({})).await;
+    tree["nodes"].as_array().unwrap().iter().map(|id| id.as_u64().unwrap()).collect()
+}
+
+async fn points_used(session: &Session) -> i64 {
+    session.call("get_build_summary", json!({})).await["points"]["used"].as_i64().unwrap()
+}
+
+async fn apply(session: &Session, edits: Value) -> Value {
+    session.call("apply_changes", json!({ "edits": edits })).await
+}
+
+/// A sample at level 100, which leaves it points to spend.
+async fn levelled(game: &str) -> Session {
+    let session = Session::on(sample(game)).await;
+    apply(&session, json!([{ "op": "set_level", "level": 100 }])).await;
+    session
+}
+
+fn after(reply: &Value, stat: &str) -> f64 {
+    let row = reply["changes"].as_array().unwrap().iter().find(|row| row["stat"] == stat);
+    row.unwrap_or_else(|| panic!("{stat} did not change: {reply}"))["after"].as_f64().unwrap()
+}
+
+/// Asks for a respec, applies it, and checks all that it promises.
+async fn respec(session: &Session, arguments: Value) -> Value {
+    let (before, held, used) = (session.stats().await, nodes(session).await, points_used(session).await);
+    let reply = session.call("optimize_passive_tree", arguments.clone()).await;
+    assert_same_stats(&session.stats().await, &before, "a preview");
+    session.call("apply_changes", json!({ "proposal": reply["proposal"] })).await;
+
+    let stats = session.stats().await;
+    assert!(is_close(stats["DPS"].as_f64().unwrap(), after(&reply, "DPS"), 1e-9));
+    assert!(stats["DPS"].as_f64() > before["DPS"].as_f64());
+    assert!(held.difference(&nodes(session).await).count() as u64 <= arguments["max_respec"].as_u64().unwrap());
+    assert!(points_used(session).await <= used);
+    for stat in ["TotalEHP", "PhysicalMaximumHitTaken", "FireMaximumHitTaken", "ChaosMaximumHitTaken"] {
+        assert!(stats[stat].as_f64().unwrap() >= 0.9799 * before[stat].as_f64().unwrap(), "{stat}");
+    }
+    for (stat, least) in reply["guarded"].as_object().unwrap() {
+        assert!(stats[stat].as_f64().unwrap() >= least.as_f64().unwrap() - 1e-3, "{stat}");
+    }
+    reply
+}
+
+async fn a_respec_keeps_its_guards_and_applies_as_previewed() {
+    for game in GAMES {
+        let session = Session::on(sample(game)).await;
+        let arguments = json!({ "max_respec": 4, "points": 0, "max_calculations": 110, "seed": 1 });
+        let first = respec(&session, arguments.clone()).await;
+        session.call("undo_last_change", json!({})).await;
+        assert_eq!(session.call("optimize_passive_tree", arguments).await["edits"], first["edits"]);
+    }
+}
+
+async fn a_tree_with_every_sort_of_jewel_is_respecced_exactly() {
+    let session = Session::on(shared("poe1/3_28-champion-bladefall-of-impaling.xml")).await;
+    let keystones = session.call("get_passive_tree", json!({})).await["keystones"].take();
+    respec(&session, json!({ "max_respec": 6, "max_calculations": 150 })).await;
+    assert_eq!(session.call("get_passive_tree", json!({})).await["keystones"], keystones);
+}
+
+async fn points_are_spent_on_targets_first_and_undone_in_one_step() {
+    for game in GAMES {
+        let session = levelled(game).await;
+        let (before, held, used) = (session.stats().await, nodes(&session).await, points_used(&session).await);
+        let least = before["Str"].as_f64().unwrap() + 10.0;
+        let arguments = json!({ "targets": { "Str": least }, "points": 6, "guards": false, "max_calculations": 120 });
+        let reply = session.call("auto_allocate_passives", arguments.clone()).await;
+        let dps = session.stat("DPS").await;
+        assert!(session.stat("Str").await >= least && dps > before["DPS"].as_f64().unwrap(), "{reply}");
+        assert!(nodes(&session).await.is_superset(&held));
+        assert_eq!(points_used(&session).await, used + 6);
+
+        // A second call may move the first one's passives, and no others.
+        let mut again = arguments;
+        again["points"] = json!(0);
+        let reply = session.call("auto_allocate_passives", again).await;
+        assert!(session.stat("Str").await >= least && session.stat("DPS").await >= dps);
+        assert!(nodes(&session).await.is_superset(&held));
+        if reply.get("changes").is_some() {
+            session.call("undo_last_change", json!({})).await;
+        }
+        session.call("undo_last_change", json!({})).await;
+        assert_eq!(nodes(&session).await, held);
+    }
+}
+
+async fn an_impossible_target_is_named_with_its_shortfall() {
+    let session = levelled("poe1").await;
+    let life = session.stat("Life").await;
+    let arguments = json!({ "targets": { "Life": 50_000 }, "points": 4, "guards": false, "max_calculations": 100 });
+    let reply = session.call("auto_allocate_passives", arguments).await;
+    let reached = session.stat("Life").await;
+    assert!(reached > life);
+    assert_eq!(
+        reply["unmet"],
+        json!([{ "target": "Life", "minimum": 50_000.0, "reached": reached, "short_by": 50_000.0 - reached }])
+    );
+}
+
+async fn a_cancelled_run_keeps_its_best_so_far() {
+    let session = levelled("poe1").await;
+    let (dps, cancel, reports) =
+        (session.stat("DPS").await, CancellationToken::new(), std::sync::atomic::AtomicU32::new(0));
+    let job = Job::new(cancel.clone()).with_progress(move |_| {
+        if reports.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 8 {
+            cancel.cancel();
+        }
+    });
+    let run =
+        session.app.call("auto_allocate_passives", json!({ "points": 12, "time_limit_s": 3000, "guards": false }), job);
+    let reply = tokio::time::timeout(Duration::from_secs(300), run).await.unwrap().unwrap();
+    assert!(session.stat("DPS").await > dps && reply.text.contains("stopped at its limit"), "{}", reply.text);
+}
+
+async fn points_are_freed_and_bad_requests_refused() {
+    let session = Session::on(sample("poe1")).await;
+    let (held, used) = (nodes(&session).await, points_used(&session).await);
+    session.call("optimize_passive_tree", json!({ "free_points": 3, "apply": true, "max_calculations": 80 })).await;
+    assert_eq!(points_used(&session).await, used - 3);
+    assert!(nodes(&session).await.is_subset(&held));
+
+    for (tool, arguments, expected) in [
+        ("optimize_passive_tree", json!({ "free_points": 3, "max_respec": 2 }), "cannot be more than `max_respec`"),
+        ("optimize_passive_tree", json!({ "time_limit_s": -1 }), "must be above 0"),
+        ("optimize_passive_tree", json!({ "weights": { "Lief": 1 } }), "Closest: Life"),
+        ("auto_allocate_passives", json!({ "avoid": ["Iron Reflxes"] }), "Closest: Iron Reflexes"),
+        ("find_routes", json!({ "to": ["Strength"] }), "Give an id"),
+        ("find_routes", json!({ "to": ["Iron Reflexes"], "avoid": ["iron reflexes"] }), "both wanted and in `avoid`"),
+        ("plan_leveling", json!({ "levels": [101] }), "each from 1 to 100"),
+    ] {
+        let error = session.error(tool, arguments).await;
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+async fn routes_differ_and_measure_as_their_edits_do() {
+    for (game, keystone) in [("poe1", "Unwavering Stance"), ("poe2", "Resolute Technique")] {
+        let session = Session::on(sample(game)).await;
+        let reply = session.call("find_routes", json!({ "to": keystone })).await;
+        let routes = reply["routes"].as_array().unwrap();
+        assert!(routes.len() > 1 && routes.is_sorted_by_key(|route| route["cost"].as_u64()), "{reply}");
+        let shortest = json!({ "edits": [{ "op": "allocate_node", "node": keystone }] });
+        assert_eq!(routes[0]["cost"], session.call("compare_changes", shortest).await["points_spent"]);
+
+        let applied = session.call("apply_changes", json!({ "proposal": routes[1]["proposal"] })).await;
+        assert_eq!(applied["points_spent"], routes[1]["cost"]);
+        let stat = routes[1]["changes"][0]["stat"].as_str().unwrap();
+        assert!(is_close(session.stat(stat).await, after(&routes[1], stat), 1e-9));
+    }
+}
+
+async fn maps_are_small_and_pictures_are_png() {
+    for game in GAMES {
+        let session = Session::on(sample(game)).await;
+        let whole = session.reply("get_tree_map", json!({})).await.text;
+        assert!(whole.contains("[Resolute Technique]") && whole.len() < 45_000, "{}", whole.len());
+        let region = session.reply("get_tree_map", json!({ "around": "resolute technique" })).await;
+        assert!(region.text.contains("Never deal Critical") && region.value.get("truncated").is_none());
+
+        let picture =
+            session.reply("render_tree", json!({ "to": "Resolute Technique", "around": "Resolute Technique" })).await;
+        assert!(picture.value["added"].to_string().contains("Resolute Technique"));
+        let image = tiny_skia::Pixmap::decode_png(&picture.png.unwrap()).unwrap();
+        let is_green =
+            |pixel: &&tiny_skia::PremultipliedColorU8| pixel.green() > 200 && pixel.red() < 100 && pixel.blue() < 170;
+        assert!(image.pixels().iter().filter(is_green).count() > 1000, "the route is drawn");
+    }
+}
+
+async fn leveling_trees_nest_within_their_points() {
+    for game in GAMES {
+        let session = Session::on(sample(game)).await;
+        let finished = nodes(&session).await;
+        let plan = session.call("plan_leveling", json!({ "levels": [100, 10, 40], "apply": true })).await;
+        let mut earlier = BTreeSet::new();
+        for stage in plan["stages"].as_array().unwrap() {
+            let switch = json!({ "op": "switch_tree_spec", "name": format!("Level {}", stage["level"]) });
+            apply(&session, json!([switch, { "op": "set_level", "level": stage["level"] }])).await;
+            let (held, points) =
+                (nodes(&session).await, session.call("get_build_summary", json!({})).await["points"].take());
+            assert!(held.is_superset(&earlier) && held.len() > earlier.len());
+            assert!(points["used"] == stage["points"] && points["used"].as_i64() <= points["available"].as_i64());
+            earlier = held;
+        }
+        assert_eq!(earlier, finished);
+    }
+}
