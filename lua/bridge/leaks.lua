@@ -54,8 +54,42 @@ local function remember_levels(skill)
 	end
 end
 
+---With more charms active than slots for them, PoB2 picks by memory address. This keeps the first, as the game does.
+---@param env Env
+local function settle_charms(env)
+	if not (env.charms and next(env.charms)) then
+		return
+	end
+	local free = env.modDB:Override(nil, "CharmLimit") or env.modDB:Sum("BASE", nil, "CharmLimit")
+	local tab = env.build.itemsTab
+	for _, slot in ipairs(tab.orderedSlots) do
+		local item = tab.items[slot.selItemId]
+		if item and env.charms[item] then
+			env.charms[item], free = free > 0 or nil, free - 1
+		end
+	end
+end
+
+local function cure_charm_order()
+	local tab, cured = compat.class("CalcsTab"), setmetatable({}, { __mode = "k" })
+	local build_output = tab.BuildOutput
+	tab.BuildOutput = function(self, ...)
+		local calcs, init_env = self.calcs, self.calcs.initEnv
+		if not cured[calcs] then
+			cured[calcs] = true
+			calcs.initEnv = function(...)
+				local env, player_db, enemy_db, minion_db = init_env(...)
+				settle_charms(env)
+				return env, player_db, enemy_db, minion_db
+			end
+		end
+		return build_output(self, ...)
+	end
+end
+
 ---Call once, before any build is loaded.
 function M.record()
+	cure_charm_order()
 	for _, skill in pairs(data.skills) do
 		table.insert(skills, skill)
 		remember(pristine, skill)
