@@ -1,6 +1,7 @@
 -- The engine's one entry point: calls `require("bridge.<module>").<function>(build, args)`.
 
 local files = require("host.files")
+local heap = require("bridge.heap")
 local host = require("host.init")
 local session = require("bridge.session")
 
@@ -35,6 +36,7 @@ return function(method, args, revision, read_xml)
 		return require("bridge." .. module)[name](session.build, args)
 	end, describe)
 
+	heap.tend()
 	if host.out_of_memory then
 		return { crash = "not enough memory", retire = true }
 	elseif files.unloaded_jewel_table then

@@ -6,14 +6,14 @@ local M = {}
 
 ---@param fn function
 ---@param name string
----@return any
+---@return any value, integer position
 function M.upvalue(fn, name)
-	for index = 1, math.huge do
-		local found, value = debug.getupvalue(fn, index)
-		if not found or found == name then
-			return value
-		end
-	end
+	local index, found, value = 0, nil, nil
+	repeat
+		index = index + 1
+		found, value = debug.getupvalue(fn, index)
+	until not found or found == name
+	return value, index
 end
 
 ---@param method function
@@ -195,6 +195,15 @@ function M.import_nodes(spec, changes)
 	M.call_by_name(spec, "ImportFromNodeList", setmetatable(changes, { __index = current }))
 end
 
+---Whether a radius jewel has no function of its own, so that PoB only adds up attributes for its tooltip.
+---@param env Env
+---@param jewel table An entry of `env.radiusJewelList`
+---@return boolean
+function M.only_tallies(env, jewel)
+	local from_others = env.override and env.override.extraJewelFuncs
+	return jewel.type == "Self" and not (jewel.item.jewelData or {}).funcList and not (from_others and from_others[1])
+end
+
 ---@param skill Skill
 ---@return table<string, boolean>
 function M.skill_flags(skill)
@@ -224,7 +233,7 @@ end
 ---@param build Build
 ---@return { level: integer, questPoints: integer }[]?
 function M.acts(build)
-	return build.acts or M.upvalue(build.EstimatePlayerProgress, "acts")
+	return build.acts or (M.upvalue(build.EstimatePlayerProgress, "acts"))
 end
 
 ---@class Points

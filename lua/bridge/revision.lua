@@ -53,21 +53,23 @@ local function summarise(build)
 	}
 end
 
+---PoB's numbers for the build as it stands, with the summary and the warnings.
+---@param build Build
+---@return table
+function M.describe(build)
+	local summary = summarise(build)
+	local numbers = stats.all(build.calcsTab.mainOutput)
+	numbers.DPS = numbers[summary.dps.metric] or 0
+	return { stats = numbers, summary = summary, warnings = warnings.list(build) }
+end
+
 ---Describes the build as it was just loaded, and tags the engine with the new revision.
 ---@param build Build
 ---@param revision integer
 ---@return table
 function M.snapshot(build, revision)
-	local summary = summarise(build)
-	local numbers = stats.all(build.calcsTab.mainOutput)
-	numbers.DPS = numbers[summary.dps.metric] or 0
-	local snapshot = {
-		xml = session.save(build),
-		stats = numbers,
-		summary = summary,
-		warnings = warnings.list(build),
-		losses = losses.list(build),
-	}
+	local snapshot = M.describe(build)
+	snapshot.xml, snapshot.losses = session.save(build), losses.list(build)
 	session.tag(revision)
 	return snapshot
 end

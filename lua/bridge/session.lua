@@ -5,6 +5,7 @@ local compat = require("bridge.compat")
 local core = require("bridge.core")
 local fast = require("bridge.fast.init")
 local files = require("host.files")
+local heap = require("bridge.heap")
 local host = require("host.init")
 local leaks = require("bridge.leaks")
 local saving = require("bridge.compat.saving")
@@ -85,6 +86,17 @@ function M.boot()
 	fast.before_launch()
 	dofile("Launch.lua")
 	launch.CheckForUpdate = function() end
+	local load_protected = _G.PLoadModule
+	_G.PLoadModule = function(name, ...)
+		_G.PLoadModule = load_protected
+		local problem, module = load_protected(name, ...)
+		if not problem then
+			fast.before_init()
+		end
+		return problem, module
+	end
+	-- Nearly all that PoB allocates while it starts is kept.
+	collectgarbage("stop")
 	launch:OnInit()
 	local complaint = take_complaint()
 	if complaint then
@@ -101,9 +113,8 @@ function M.boot()
 
 	saving.install()
 	leaks.record()
-	fast.after_launch()
-	-- PoB's own setting lets the heap grow to four times what is in use.
-	collectgarbage("setpause", 200)
+	fast.after_init()
+	heap.start()
 end
 
 ---Call before changing the build, so that the next request loads its revision afresh.
@@ -300,6 +311,16 @@ end
 
 ---Loads the revision that came with the call, ahead of need.
 function M.warm() end
+
+---Does a few milliseconds of the work that a scan would otherwise wait for.
+---@return boolean done
+function M.prepare()
+	local step = main.onFrameFuncs.LoadItems
+	if step then
+		step()
+	end
+	return not step
+end
 
 ---@return { version: string, latest_tree: string, conventions: string[], missing: string[], fast_paths: string[] }
 function M.about()

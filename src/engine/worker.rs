@@ -14,6 +14,8 @@ use crate::model::{Error, Result, RevisionId};
 
 /// Each abandoned thread keeps a core busy until the process ends.
 const MAX_ABANDONED: usize = 2;
+/// An engine that has had no request for this long collects its garbage.
+const PAUSE: Duration = Duration::from_millis(700);
 const STACK_SIZE: usize = 16 << 20;
 
 /// Shared by all engines of a process.
@@ -144,7 +146,12 @@ impl Shared {
         let serve = move || {
             let mut state: Option<Vm> = None;
             loop {
-                let keep = match inbox.recv_timeout(idle_limit) {
+                let next = inbox.recv_timeout(PAUSE).or_else(|_| {
+                    // Between a client's calls, when nobody waits for it.
+                    let _ = state.as_mut().map(|vm| vm.call::<()>(&Request::new("heap.idle", ())));
+                    inbox.recv_timeout(idle_limit)
+                });
+                let keep = match next {
                     Ok(task) => catch_unwind(AssertUnwindSafe(|| task(&mut state))).is_ok(),
                     Err(mpsc::RecvTimeoutError::Timeout) => false,
                     Err(mpsc::RecvTimeoutError::Disconnected) => return,

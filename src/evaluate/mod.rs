@@ -21,7 +21,7 @@ use crate::workspace::Workspace;
 /// An engine returns after this long, so that other calls get their turn and a scan can stop.
 const SLICE_MS: u32 = 100;
 /// The most that one slice is offered, in what-if calculations.
-const SLICE_COST: usize = 48;
+const SLICE_COST: usize = 96;
 /// Smaller batches are done before a helper engine has loaded the build.
 const WORTH_A_HELPER: usize = 16;
 const MEMO_BYTES: u64 = 48 << 20;

@@ -1,6 +1,8 @@
 //! MCP. The only place that names `rmcp`.
 
+mod idle;
 mod progress;
+mod stdin;
 
 use std::sync::Arc;
 
@@ -23,14 +25,22 @@ const INSTRUCTIONS: &str = "Runs Path of Building (PoB) for Path of Exile 1 and 
     with compare_changes, keep them with apply_changes, and hand the result back with export_build.";
 
 #[derive(Clone)]
-struct Server(Arc<App>);
+struct Server {
+    app: Arc<App>,
+    activity: idle::Activity,
+}
 
 /// Serves one client until it closes stdin.
 pub async fn serve_stdio(app: Arc<App>) -> Result<()> {
-    let booting = app.clone();
-    tokio::spawn(async move { booting.workspace.engines.warm_up().await });
-    match Server(app).serve(rmcp::transport::stdio()).await {
-        Ok(service) => service.waiting().await.map(drop).map_err(|error| Error::internal(error.to_string())),
+    let activity = idle::Activity::start(app.clone());
+    let (stdin, closed) = stdin::watched();
+    match (Server { app, activity }).serve((stdin, tokio::io::stdout())).await {
+        Ok(service) => {
+            tokio::select! {
+                ended = service.waiting() => ended.map(drop).map_err(|error| Error::internal(error.to_string())),
+                () = closed => Ok(()),
+            }
+        }
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(Error::input(format!("The client did not open an MCP session: {error}."))),
     }
@@ -48,7 +58,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.0.tools().iter().map(|tool| describe(tool)).collect()))
+        Ok(ListToolsResult::with_all_items(self.app.tools().iter().map(|tool| describe(tool)).collect()))
     }
 
     async fn call_tool(
@@ -56,10 +66,11 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = self.0.tool(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        let tool = self.app.tool(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
+        let _busy = self.activity.call();
         let job = Job::new(context.ct.clone());
-        let outcome = progress::relay(&context, job, |job| self.0.call(tool.name, arguments, job)).await;
+        let outcome = progress::relay(&context, job, |job| self.app.call(tool.name, arguments, job)).await;
         Ok(match outcome {
             Ok(reply) => self.success(reply),
             Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
@@ -74,7 +85,7 @@ impl Server {
             png.map(|png| ContentBlock::image(base64::engine::general_purpose::STANDARD.encode(png), "image/png"));
         let mut result = CallToolResult::success([ContentBlock::text(text)].into_iter().chain(image).collect());
         // Some clients show the model only the structured form when there is one, so it is either both or text alone.
-        result.structured_content = self.0.settings.json.then_some(value);
+        result.structured_content = self.app.settings.json.then_some(value);
         result
     }
 }

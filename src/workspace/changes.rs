@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Build, Workspace};
-use crate::model::{Edit, Error, Job, Result, Revision};
+use super::{Build, Snapshot, Workspace};
+use crate::model::{Edit, Error, Job, Result, Revision, RevisionId};
 
 const MAX_UNDO: usize = 200;
 const MAX_EDITS: usize = 1_000;
+const MOST_GLANCED: usize = 20;
 
 pub struct Change {
     pub before: Arc<Revision>,
@@ -29,6 +30,22 @@ impl Workspace {
         let made = self.make_revision(before.game, Some(before), "edit.init.apply", json!({ "edits": edits }), job);
         let (after, notes) = made.await?;
         Ok(Change { before: before.clone(), after, notes })
+    }
+
+    /// Like `preview`, and sooner where no reload is needed, for a caller that only reads the numbers, summary and
+    /// warnings: the revision may have no XML, so it must not be kept, exported or built on.
+    pub async fn glance(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Change> {
+        let is_config = |edit: &Edit| matches!(edit, Edit::SetConfig(_));
+        if self.fast_paths && (1..=MOST_GLANCED).contains(&edits.len()) && edits.iter().all(is_config) {
+            let args = json!({ "edits": edits, "warnings": before.warnings });
+            let snapshot: Option<Snapshot> = self.read(before, "fast.config_preview.preview", args, job).await?;
+            if let Some((after, notes)) =
+                snapshot.map(|snapshot| snapshot.into_revision(RevisionId::next(), before.game))
+            {
+                return Ok(Change { before: before.clone(), after, notes });
+            }
+        }
+        self.preview(before, edits, job).await
     }
 
     /// Applies all of the edits to the build as it is now, or none, as one step to undo.

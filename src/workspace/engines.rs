@@ -11,8 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, Pool, Request, Watchdog};
 use crate::install::{Install, Installer};
-use crate::model::{ErrorKind, Game, Job, Result, Settings};
+use crate::model::{ErrorKind, Game, Job, Result, Revision, Settings};
 use crate::net;
+
+/// Further helpers start only when a scan needs them, as each takes its memory from then on.
+const MOST_PREPARED: usize = 3;
 
 pub struct Engines {
     pub installer: Installer,
@@ -66,6 +69,16 @@ impl Engines {
         {
             tracing::warn!(%error, "PoB did not start");
         }
+    }
+
+    /// Gets engines ready for a scan of this build, in small steps, so that dropping it frees them at once.
+    pub async fn prepare(&self, revision: &Arc<Revision>) {
+        let Some(pool) = self.running(revision.game).filter(|_| self.settings.fast_paths) else { return };
+        let prepare = async |engine: &Engine| {
+            let request = Request::new("session.prepare", ()).on(revision);
+            while let Ok(false) = engine.call(request.clone()).await {}
+        };
+        futures::future::join_all(pool.engines().iter().take(MOST_PREPARED).map(prepare)).await;
     }
 
     pub async fn pool(&self, game: Game, job: &Job) -> Result<Arc<Pool>> {

@@ -24,6 +24,7 @@ use crate::net;
 pub struct Workspace {
     pub engines: Engines,
     client: net::Client,
+    fast_paths: bool,
     builds: Mutex<OpenBuilds>,
 }
 
@@ -41,7 +42,12 @@ struct Snapshot {
 
 impl Workspace {
     pub fn new(settings: &Settings, client: net::Client) -> Self {
-        Self { engines: Engines::new(settings, client.clone()), client, builds: Mutex::default() }
+        Self {
+            engines: Engines::new(settings, client.clone()),
+            client,
+            fast_paths: settings.fast_paths,
+            builds: Mutex::default(),
+        }
     }
 
     /// Opens a share code, link, XML, JSON or file.
@@ -99,7 +105,13 @@ impl Workspace {
         let id = RevisionId::next();
         args["revision"] = json!(id);
         let request = base.into_iter().fold(Request::new(method, args), Request::on);
-        let Snapshot { xml, stats, summary, warnings, losses, notes } = self.engines.call(game, request, job).await?;
-        Ok((Arc::new(Revision { id, game, xml, stats, summary, warnings, losses }), notes))
+        Ok(self.engines.call::<Snapshot>(game, request, job).await?.into_revision(id, game))
+    }
+}
+
+impl Snapshot {
+    fn into_revision(self, id: RevisionId, game: Game) -> (Arc<Revision>, Vec<String>) {
+        let Snapshot { xml, stats, summary, warnings, losses, notes } = self;
+        (Arc::new(Revision { id, game, xml, stats, summary, warnings, losses }), notes)
     }
 }

@@ -27,16 +27,46 @@ end
 ---@param metrics string[]
 ---@return number[]
 local function measure(trial, probe, metrics)
-	for _, tweak in ipairs(probe) do
-		tweaks[tweak.kind](trial, tweak)
+	local output = calculator.run(trial, metrics, function()
+		for _, tweak in ipairs(probe) do
+			tweaks[tweak.kind](trial, tweak)
+		end
+	end)
+	return pick(output, metrics)
+end
+
+---@class Answer
+---@field values number[]?
+---@field failure string?
+
+---@param build Build
+---@param probe table[]
+---@param metrics string[]
+---@return Answer
+function M.probe(build, probe, metrics)
+	local trial = Trial.new(build)
+	local ok, result = pcall(measure, trial, probe, metrics)
+	trial:revert()
+	if ok then
+		return { values = result }
+	elseif core.is_failure(result) then
+		return { failure = result.message }
 	end
-	return pick(calculator.run(trial, metrics), metrics)
+	-- PoB fails on some odd combinations. That costs the one variant, and a reload of the build.
+	session.release()
+	return { failure = "Path of Building hit an error: " .. tostring(result):match("[^\n]*") }
+end
+
+---The answers that need no calculation, by position. A fast path finds some.
+---@type fun(build: Build, variants: table[], metrics: string[]): table<integer, Answer>
+function M.known_answers()
+	return {}
 end
 
 ---Answers for the first variants, as many as fit in the time: one real edit, or some probes.
 ---@param build Build
 ---@param args { variants: table[], metrics: string[], budget_ms: number }
----@return { values: number[]?, failure: string? }[]
+---@return Answer[]
 function M.slice(build, args)
 	if args.variants[1].edits then
 		edit.perform(build, args.variants[1].edits, { numbers_only = true })
@@ -44,23 +74,12 @@ function M.slice(build, args)
 	end
 
 	local answers, deadline = {}, native.now() + args.budget_ms
+	local known = M.known_answers(build, args.variants, args.metrics)
 	for index, variant in ipairs(args.variants) do
-		local trial = Trial.new(build)
-		local ok, result = pcall(measure, trial, variant.probe, args.metrics)
-		trial:revert()
-		if ok then
-			answers[index] = { values = result }
-		elseif core.is_failure(result) then
-			answers[index] = { failure = result.message }
-		else
-			-- PoB fails on some odd combinations. That costs the one variant, and a reload of the build.
-			answers[index] = { failure = "Path of Building hit an error: " .. tostring(result):match("[^\n]*") }
-			session.release()
+		if index > 1 and not known[index] and (native.now() >= deadline or not session.held()) then
 			break
 		end
-		if native.now() >= deadline then
-			break
-		end
+		answers[index] = known[index] or M.probe(build, variant.probe, args.metrics)
 	end
 	return answers
 end

@@ -7,6 +7,7 @@ local compat = require("bridge.compat")
 ---@field override table PoB's what-if override
 ---@field mods table[] Parsed modifiers to add to the character
 ---@field config_changed boolean?
+---@field may_grant_supports boolean?
 ---@field private undo any[] Triples of table, key and old value
 local Trial = {}
 Trial.__index = Trial
@@ -53,6 +54,7 @@ function Trial:put_item(slot, item)
 	if item then
 		id = FIRST_ITEM_ID + #self.undo
 		self:set(tab.items, id, item)
+		self.may_grant_supports = true
 	end
 	self:set(slot, "selItemId", id)
 	if slot.nodeId then

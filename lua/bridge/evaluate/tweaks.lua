@@ -19,15 +19,15 @@ local function node_by_id(trial, id)
 end
 
 ---A node like `node` but for its stats.
----@param trial Trial
+---@param build Build
 ---@param node Node
 ---@param key string Tells this stand-in from the node's others
 ---@param lines string[]
 ---@return Node
-local function stand_in(trial, node, key, lines)
+local function stand_in(build, node, key, lines)
 	return session.derived(("stand-in %d %s"):format(node.id, key), function()
 		local copy = setmetatable({ sd = copyTable(lines), isTattoo = false }, { __index = node })
-		trial.build.spec.tree:ProcessStats(copy)
+		build.spec.tree:ProcessStats(copy)
 		return copy
 	end)
 end
@@ -66,13 +66,21 @@ function M.remove_nodes(trial, tweak)
 end
 
 ---An unallocated mastery carries all of its effects at once, so it needs a stand-in too.
+---@param build Build
+---@param node Node
+---@param effect_id integer
+---@return Node?
+function M.mastery_stand_in(build, node, effect_id)
+	local effect = build.spec.tree.masteryEffects[effect_id]
+	return effect and stand_in(build, node, "effect " .. effect_id, effect.sd)
+end
+
 ---@param trial Trial
 ---@param tweak { node: integer, effect: integer }
 function M.mastery(trial, tweak)
 	local node = node_by_id(trial, tweak.node)
-	local effect = trial.build.spec.tree.masteryEffects[tweak.effect]
-		or core.fail("There is no mastery effect %d.", tweak.effect)
-	trial:replace_node(node, stand_in(trial, node, "effect " .. tweak.effect, effect.sd))
+	local chosen = M.mastery_stand_in(trial.build, node, tweak.effect)
+	trial:replace_node(node, chosen or core.fail("There is no mastery effect %d.", tweak.effect))
 end
 
 ---@param trial Trial
@@ -80,7 +88,7 @@ end
 function M.attribute(trial, tweak)
 	local node = node_by_id(trial, tweak.node)
 	local option = node.isAttribute and node.options[tweak.choice] or core.fail("Node %d has no such choice.", node.id)
-	trial:replace_node(node, stand_in(trial, node, "choice " .. tweak.choice, option.sd))
+	trial:replace_node(node, stand_in(trial.build, node, "choice " .. tweak.choice, option.sd))
 end
 
 ---@param trial Trial

@@ -28,8 +28,13 @@ function M.before_launch()
 	install({ "interpreter", "scripts" })
 end
 
-function M.after_launch()
-	install({ "opening", "tree_rebuilds", "mastery_options", "mod_stores", "passes", "node_mods" })
+---When PoB's modules have loaded, before it sets up the latest tree.
+function M.before_init()
+	install({ "mod_stores", "mod_patterns", "trees" })
+end
+
+function M.after_init()
+	install({ "opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods", "stages", "pruning" })
 end
 
 return M

@@ -1,5 +1,5 @@
--- Twice in every calculation, PoB builds the modifier list of each allocated node anew. Outside the radius
--- of jewels the list depends on the node alone, so this keeps it.
+-- Twice in every calculation, PoB builds the modifier list of each allocated node anew. The list depends on the
+-- node and on the jewels whose radius holds it, so this keeps it, unless such a jewel adds up its nodes.
 
 local compat = require("bridge.compat")
 
@@ -13,8 +13,44 @@ local KNOWN_PARAMETERS = { ["node"] = true, ["node,incSmallPassiveSkill,includeK
 ---@field allocated boolean
 ---@field weapon_set integer?
 ---@field effect number?
+---@field jewels any[] The function and socket of each jewel in reach
 ---@field list table
 ---@field second any PoB's second result
+
+---The same for the node at hand. One table serves all calls.
+---@type any[]
+local in_reach = {}
+
+---Fills `in_reach`.
+---@param env Env
+---@param id integer
+---@return integer? count Nil if a jewel keeps a tally, or shares its modifiers among nodes as in PoB2
+local function find_jewels(env, id)
+	local count, jewels = 0, env.radiusJewelList
+	for index = 1, #jewels do
+		local jewel = jewels[index]
+		if jewel.nodes[id] and (env.mode ~= "CALCULATOR" or not compat.only_tallies(env, jewel)) then
+			local first = next(jewel.data)
+			if jewel.jewelHash or first ~= "modSource" or next(jewel.data, first) then
+				return nil
+			end
+			in_reach[count + 1], in_reach[count + 2], count = jewel.func, jewel.nodeId, count + 2
+		end
+	end
+	return count
+end
+
+---@param kept KeptList
+---@param count integer
+---@return boolean
+local function same_jewels(kept, count)
+	for index = 1, count do
+		if kept.jewels[index] ~= in_reach[index] then
+			return false
+		end
+	end
+	return #kept.jewels == count
+end
 
 function M.install()
 	local calcs = compat.calcs()
@@ -24,15 +60,9 @@ function M.install()
 	end
 
 	calcs.buildModListForNode = function(env, node, effect, keystone_mods)
-		local id, jewels = node.id, env.radiusJewelList
-		for index = 1, #jewels do
-			if jewels[index].nodes[id] then
-				return build_list(env, node, effect, keystone_mods)
-			end
-		end
-		local source, allocated = node.modList, env.allocNodes[id] ~= nil
+		local source, allocated, count = node.modList, env.allocNodes[node.id] ~= nil, find_jewels(env, node.id)
 		---@type KeptList?
-		local kept = rawget(node, "kept_mods")
+		local kept = count and rawget(node, "kept_mods")
 		if
 			kept
 			and kept.source == source
@@ -40,20 +70,25 @@ function M.install()
 			and kept.allocated == allocated
 			and kept.weapon_set == node.allocMode
 			and kept.effect == effect
+			and (
+				count == 0 and not kept.jewels[1] or same_jewels(kept, count --[[@as integer]])
+			)
 		then
 			return kept.list, kept.second
 		end
 
 		local explosions = #env.explodeSources
 		local list, second = build_list(env, node, effect, keystone_mods)
+		count = count and find_jewels(env, node.id)
 		-- A node of the tree itself outlives the build, and PoB2 notes an exploding one in the calculation.
-		if getmetatable(node) and node.type ~= "Keystone" and #env.explodeSources == explosions then
+		if count and getmetatable(node) and node.type ~= "Keystone" and #env.explodeSources == explosions then
 			node.kept_mods = {
 				source = source,
 				length = #source,
 				allocated = allocated,
 				weapon_set = node.allocMode,
 				effect = effect,
+				jewels = { unpack(in_reach, 1, count) },
 				list = list,
 				second = second,
 			}

@@ -147,7 +147,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
 
     if variants.is_empty() {
         let edits = gather(context, &build, args.proposal.as_deref(), args.edits)?;
-        let change = workspace.preview(&baseline.after, &edits, job).await?;
+        let change = workspace.glance(&baseline.after, &edits, job).await?;
         let shown = Shown::new(args.stats.as_deref(), &[&change])?;
         return Ok(Report { given, edits: Some(edits), ..Report::of(answer, &change, shown) });
     }
@@ -158,7 +158,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         let label = variant.label.or(variant.proposal.clone()).unwrap_or_else(|| (index + 1).to_string());
         let place = format!("variant {label:?}");
         let edits = gather(context, &build, variant.proposal.as_deref(), variant.edits).map_err(within(&place))?;
-        let change = workspace.preview(&baseline.after, &edits, job).await.map_err(within(&place))?;
+        let change = workspace.glance(&baseline.after, &edits, job).await.map_err(within(&place))?;
         tried.push((label, change, edits));
     }
     let shown = Shown::new(args.stats.as_deref(), &tried.iter().map(|(_, change, _)| change).collect::<Vec<_>>())?;

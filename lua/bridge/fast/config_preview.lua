@@ -1,0 +1,99 @@
+-- Previews changes of the Configuration tab in memory, without the save and the two loads of a real edit.
+
+local Trial = require("bridge.evaluate.trial")
+local batch = require("bridge.edit.batch")
+local compat = require("bridge.compat")
+local core = require("bridge.core")
+local options = require("bridge.edit.options")
+local revision = require("bridge.revision")
+local session = require("bridge.session")
+
+local M = {}
+
+---PoB's warning that some skills cost too much, which takes a calculation of every skill.
+local COST_WARNING = "^You do not have enough .* to use: "
+
+---While these stay as they are, that warning is taken to stay too.
+-- stylua: ignore
+local POOLS_AND_COSTS = {
+	"LifeUnreserved", "ManaUnreserved", "EnergyShield", "Rage", "LifeCost", "ManaCost", "ESCost", "RageCost",
+}
+
+---What a calculation replaces, by the tab that holds it.
+local RESULTS = {
+	configTab = { "modList", "enemyModList", "enemyLevel" },
+	calcsTab = { "mainEnv", "mainOutput", "calcsEnv", "calcsOutput", "miscCalculator", "nodeCalculator" },
+}
+
+---@param build Build
+---@return Trial trial Puts back the active config set and the results
+local function checkpoint(build)
+	local trial, set = Trial.new(build), compat.config_set(build)
+	for _, field in ipairs({ "input", "placeholder" }) do
+		local copy = copyTable(set[field])
+		trial:set(set, field, copy)
+		trial:set(build.configTab, field, copy)
+	end
+	for tab, fields in pairs(RESULTS) do
+		for _, field in ipairs(fields) do
+			trial:set(build[tab], field, build[tab][field])
+		end
+	end
+	trial:set(build.controls.warnings, "lines", {})
+	trial:set(session, "numbers_only", true)
+	return trial
+end
+
+---@param build Build
+---@param args { edits: table[], warnings: string[] }
+---@return table?
+local function try(build, args)
+	local before, notes = build.calcsTab.mainOutput, {}
+	batch.begin()
+	for _, edit in ipairs(args.edits) do
+		local position = #notes + 1
+		local done = options.set(build, edit.key, edit.value, function(template, ...)
+			table.insert(notes, template:format(...))
+		end)
+		table.insert(notes, position, done)
+	end
+	session.calculate(build)
+	build:EstimatePlayerProgress()
+	batch.finish()
+	for _, name in ipairs(POOLS_AND_COSTS) do
+		if build.calcsTab.mainOutput[name] ~= before[name] then
+			return nil
+		end
+	end
+	build.controls.warnings.lines = core.map(build.controls.warnings.lines, function(line)
+		return not line:find(COST_WARNING) and line
+	end)
+	for _, warning in ipairs(args.warnings) do
+		local lines = build.controls.warnings.lines
+		lines[#lines + 1] = warning:find(COST_WARNING) and warning or nil
+	end
+	local snapshot = revision.describe(build)
+	snapshot.xml, snapshot.losses, snapshot.notes = "", {}, notes
+	return snapshot
+end
+
+---@param build Build
+---@param args { edits: table[], warnings: string[] } Edits that are all `set_config`, and the build's warnings
+---@return table? snapshot Without XML; nil if only a real edit can tell, or can word the error
+function M.preview(build, args)
+	for _, edit in ipairs(args.edits) do
+		-- These can change the tree or the skills.
+		if core.fold(edit.key):find("ignore") or core.fold(edit.key) == "custommods" then
+			return nil
+		end
+	end
+	local trial = checkpoint(build)
+	local ok, snapshot = pcall(try, build, args)
+	trial:revert()
+	if not (ok or core.is_failure(snapshot)) then
+		error(snapshot, 0)
+	end
+	return ok and snapshot or nil
+end
+
+return M

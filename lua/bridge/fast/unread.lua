@@ -1,0 +1,125 @@
+-- Most passives do nothing for a given build. While calculating once without them, this watches which of
+-- their modifiers PoB's look-ups would have found. If none would, adding them cannot change any number.
+
+local compat = require("bridge.compat")
+
+local M = {}
+
+---The type of modifier that each of PoB's look-ups is for, where that is not an argument.
+local TYPES = { MoreInternal = "MORE", FlagInternal = "FLAG", OverrideInternal = "OVERRIDE", ListInternal = "LIST" }
+
+---PoB also reaches these without a look-up.
+local ALWAYS_READ = { "^Keystone$", "^Jewel", "^Granted" }
+
+---@class Watch
+---@field mods table[]
+---@field read boolean?
+
+---@class LookUp
+---@field class table<string, any>
+---@field method string
+---@field positions table<string, integer> Of its parameters, after `self`
+---@field count integer Of those parameters; the names of modifiers follow
+
+---@type LookUp[]
+local look_ups = {}
+
+---@return boolean found Whether PoB's look-ups have the form that `watch` expects
+function M.find_look_ups()
+	for _, name in ipairs({ "ModDB", "ModList" }) do
+		local class = compat.class(name)
+		for method, fn in pairs(class) do
+			if type(fn) == "function" and method:find("Internal$") and not method:find("^[RC]%l+ModInternal") then
+				local parameters, positions = compat.parameters(fn), {}
+				for index, parameter in ipairs(parameters) do
+					positions[parameter] = index
+				end
+				if not (positions.flags and positions.keywordFlags and debug.getinfo(fn, "u").isvararg) then
+					return false
+				end
+				table.insert(look_ups, { class = class, method = method, positions = positions, count = #parameters })
+			end
+		end
+	end
+	return look_ups[1] ~= nil and _G.MatchKeywordFlags ~= nil
+end
+
+---@param mod table
+---@param look_up LookUp
+---@param arguments any[]
+---@return boolean
+local function would_find(mod, look_up, arguments)
+	local at = look_up.positions
+	local wanted = TYPES[look_up.method] or at.modType and arguments[at.modType]
+	if
+		(wanted and wanted ~= mod.type)
+		or (_G.AND64 or bit.band)(arguments[at.flags], mod.flags) ~= mod.flags
+		or not _G.MatchKeywordFlags(arguments[at.keywordFlags], mod.keywordFlags)
+	then
+		return false
+	elseif not (mod[1] and at.context) then
+		return true
+	end
+	local context = arguments[at.context]
+	local ok, value = pcall(context.EvalMod, context, mod, arguments[at.cfg], {})
+	return not ok or not (value == nil or (value == 0 and (mod.type == "BASE" or mod.type == "INC")))
+end
+
+---@param store table
+---@return boolean
+local function may_hold_passives(store)
+	local actor = store.actor
+	-- A list with a parent passes each look-up on to it. The enemy and minions get passives' modifiers
+	-- only through look-ups on the player.
+	return (store.mods or not store.parent)
+		and not (actor and (actor.minionData or (actor.player and actor.player ~= actor)))
+end
+
+---Runs `calculate`, and marks as `read` each watch of which PoB would have found a modifier.
+---@param watches Watch[]
+---@param calculate fun()
+function M.watch(watches, calculate)
+	---@type table<string, { mod: table, watch: Watch, busy: boolean? }[]>
+	local by_name = {}
+	for _, watch in ipairs(watches) do
+		for _, mod in ipairs(watch.mods) do
+			for _, pattern in ipairs(ALWAYS_READ) do
+				watch.read = watch.read or mod.name:find(pattern) ~= nil
+			end
+			by_name[mod.name] = by_name[mod.name] or {}
+			table.insert(by_name[mod.name], { mod = mod, watch = watch })
+		end
+	end
+
+	local originals = {}
+	for index, look_up in ipairs(look_ups) do
+		local original, first_name = look_up.class[look_up.method], look_up.count + 1
+		originals[index] = original
+		look_up.class[look_up.method] = function(store, ...)
+			for position = first_name, select("#", ...) do
+				local spies = by_name[select(position, ...)]
+				local arguments = spies and may_hold_passives(store) and { ... }
+				for at = arguments and #spies or 0, 1, -1 do
+					local spy = spies[at]
+					if spy.busy then
+						spy.watch.read = true
+					elseif not spy.watch.read then
+						spy.busy = true
+						spy.watch.read = would_find(spy.mod, look_up, arguments) or spy.watch.read
+						spy.busy = false
+					end
+				end
+			end
+			return original(store, ...)
+		end
+	end
+	local ok, problem = pcall(calculate)
+	for index, look_up in ipairs(look_ups) do
+		look_up.class[look_up.method] = originals[index]
+	end
+	if not ok then
+		error(problem, 0)
+	end
+end
+
+return M
