@@ -50,8 +50,7 @@ end
 function M.new(class, ...)
 	if M.has_named_constructors() then
 		local object = _G.new(class)
-		object[class](object, ...)
-		return object
+		return object[class](object, ...)
 	end
 	return _G.new(class, ...)
 end
@@ -67,24 +66,25 @@ function M.module(path)
 	return modules[path]
 end
 
----The table of PoB's calculation functions. Builds share it in new PoB, and in old PoB through a fast path.
----@return table<string, any>
-function M.calcs()
-	return M.has_named_constructors() and require("Modules.Calcs") or _G.LoadModule("Modules/Calcs")
-end
-
 ---One of PoB's classes, loaded if need be, for wrapping its methods.
 ---@param name string
 ---@return table<string, any>
 function M.class(name)
 	if not common.classes[name] then
-		if M.has_named_constructors() then
+		if package.loaded["Classes.ControlHost"] then
 			require("Classes." .. name)
 		else
 			_G.LoadModule("Classes/" .. name)
 		end
 	end
 	return common.classes[name]
+end
+
+---The table of PoB's calculation functions. Builds share it in new PoB, and in old PoB through a fast path.
+---@return table<string, any>
+function M.calcs()
+	M.class("CalcsTab")
+	return M.module("Modules/Calcs")
 end
 
 ---@param build Build

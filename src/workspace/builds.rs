@@ -130,3 +130,38 @@ impl OpenBuilds {
         self.builds.values().map(Build::current).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::{Game, RevisionId, Stats};
+
+    #[test]
+    fn the_least_recently_used_build_expires_with_a_clear_error() {
+        let summary = json!({
+            "class": "Scion", "level": 1, "automatic_level": true, "tree_version": "3_28", "enemy": "",
+            "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
+            "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "" },
+            "assumptions": [], "loadouts": [],
+        });
+        let revision = Arc::new(Revision {
+            id: RevisionId::next(),
+            game: Game::Poe1,
+            xml: String::new(),
+            stats: Stats::new(),
+            summary: serde_json::from_value(summary).unwrap(),
+            warnings: Vec::new(),
+            losses: Vec::new(),
+        });
+        let mut builds = OpenBuilds::default();
+        let opened: Vec<_> = (0..MAX_OPEN).map(|_| builds.open(revision.clone(), Origin::Xml)).collect();
+        builds.get(Some(opened[0].handle())).unwrap();
+        let newest = builds.open(revision, Origin::Xml);
+
+        assert_eq!(builds.get(None).unwrap().handle(), newest.handle());
+        assert!(builds.get(Some(opened[0].handle())).is_ok());
+        assert!(builds.get(Some(opened[1].handle())).err().unwrap().message.contains("has expired"));
+    }
+}

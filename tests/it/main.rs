@@ -3,8 +3,8 @@
 #[macro_use]
 mod support;
 
+mod core;
 mod edit;
-mod read;
 
 mod items;
 
@@ -20,12 +20,20 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
     support::run([
-        read::tests(),
         edit::tests(),
         items::tests(),
         analyse::tests(),
         rankings::tests(),
         tree::tests(),
+        core::commands::tests(),
+        core::faults::tests(),
+        #[cfg(unix)]
+        core::first_use::tests(),
+        core::generations::tests(),
+        core::input::tests(),
+        core::players::tests(),
+        core::read::tests(),
+        core::stdio::tests(),
         online::characters::tests(),
         online::ladder::tests(),
         online::prices::tests(),

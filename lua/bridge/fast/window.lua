@@ -22,9 +22,12 @@ end
 function M.install()
 	compat.class("GemSelectControl").PopulateGemList = nothing
 
-	local new, named = _G.new, compat.has_named_constructors()
+	if compat.has_named_constructors() then
+		return
+	end
+	local new = _G.new
 	_G.new = function(class, build, ...)
-		if class ~= "CompareTab" or named then
+		if class ~= "CompareTab" then
 			return new(class, build, ...)
 		end
 		return compare_tab_on_demand(function()

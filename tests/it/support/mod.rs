@@ -1,6 +1,8 @@
 //! The harness, and helpers that all tests share.
 
+pub mod copy;
 pub mod pob;
+pub mod process;
 mod session;
 
 use std::path::{Path, PathBuf};

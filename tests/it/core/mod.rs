@@ -1,0 +1,12 @@
+//! Loading and reading builds, the server and the commands.
+
+pub mod commands;
+pub mod faults;
+// Windows takes the home folder from the system, so a PoB that is installed there cannot be hidden.
+#[cfg(unix)]
+pub mod first_use;
+pub mod generations;
+pub mod input;
+pub mod players;
+pub mod read;
+pub mod stdio;

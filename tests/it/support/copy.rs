@@ -1,0 +1,92 @@
+//! A throw-away copy of PoB for Path of Exile 1, to patch or to watch.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::{Session, sample};
+
+pub struct PobCopy(TempDir);
+
+/// Every file below a folder, relative to it, with `/` between the parts.
+pub fn files_in(folder: &Path) -> Vec<String> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        let name = entry.file_name().into_string().unwrap();
+        if entry.path().is_dir() {
+            files.extend(files_in(&entry.path()).into_iter().map(|file| format!("{name}/{file}")));
+        } else {
+            files.push(name);
+        }
+    }
+    files.sort();
+    files
+}
+
+impl PobCopy {
+    /// Laid out like a checkout, under a name with a space and an accent. Has the Lua, the jewel tables,
+    /// the newest tree and the sample's.
+    pub async fn new() -> Self {
+        let session = Session::on(sample("poe1")).await;
+        let status = session.call("server_status", json!({})).await;
+        let scripts = PathBuf::from(status["pob"][0]["path"].as_str().unwrap());
+        let newest = session.call("new_build", json!({ "game": "poe1" })).await["tree_version"].take();
+        let copy = Self(tempfile::Builder::new().prefix("Páth of Building ").tempdir().unwrap());
+
+        let is_needed = |file: &String| match file.split('/').collect::<Vec<_>>()[..] {
+            ["Export", ..] => false,
+            ["TreeData", version, "tree.lua" | "sprites.lua"] => version == "3_28" || newest == version,
+            ["Data", "TimelessJewelData", _] => !file.ends_with(".bin"),
+            _ => file.ends_with(".lua"),
+        };
+        let libraries = [scripts.join("../runtime/lua"), scripts.join("lua")].into_iter().find(|path| path.is_dir());
+        for (from, to) in [(scripts, "src"), (libraries.unwrap(), "runtime/lua")] {
+            for file in files_in(&from).into_iter().filter(is_needed) {
+                let target = copy.path().join(to).join(&file);
+                fs::create_dir_all(target.parent().unwrap()).unwrap();
+                fs::write(target, fs::read(from.join(file)).unwrap()).unwrap();
+            }
+        }
+        copy.set_version("2.0.0");
+        copy
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn set_version(&self, version: &str) {
+        let manifest = format!("<PoBVersion><Version number=\"{version}\"/></PoBVersion>");
+        fs::write(self.path().join("manifest.xml"), manifest).unwrap();
+    }
+
+    /// Rewrites one of the scripts.
+    pub fn patch(&self, script: &str, change: impl FnOnce(String) -> String) {
+        let path = self.path().join("src").join(script);
+        fs::write(&path, change(fs::read_to_string(&path).unwrap())).unwrap();
+    }
+
+    /// Runs `code` whenever PoB loads a build's notes, which it sees as `notes`.
+    pub fn on_notes(&self, code: &str) {
+        self.patch("Classes/NotesTab.lua", |source| {
+            format!(
+                "{source}
+                local load = NotesTabClass.Load
+                function NotesTabClass:Load(xml, ...)
+                    local notes = xml[1] or ''
+                    {code}
+                    return load(self, xml, ...)
+                end"
+            )
+        });
+    }
+
+    pub fn session(&self) -> Session {
+        Session::with(|settings| {
+            settings.pob_path = Some(self.path().to_owned());
+            settings.data_dir = self.path().join("data");
+        })
+    }
+}
