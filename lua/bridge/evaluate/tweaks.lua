@@ -117,7 +117,7 @@ end
 
 ---The notable comes as a modifier beside an item that has room for it, which saves making an item for each.
 ---@param trial Trial
----@param tweak { slot: string, node: integer }
+---@param tweak { slot: string, node: integer? } Without a node, only the room
 function M.anoint(trial, tweak)
 	local slot = slot_by_name(trial, tweak.slot)
 	local with_room = session.derived("room for an anoint in " .. tweak.slot, function()
@@ -125,7 +125,9 @@ function M.anoint(trial, tweak)
 		return anoints.with(worn --[[@as Item]], { dn = "Nothing" })
 	end)
 	trial:put_item(slot, with_room)
-	M.mods(trial, { lines = { "Allocates " .. trial.build.spec.tree.nodes[tweak.node].dn } })
+	if tweak.node then
+		M.mods(trial, { lines = { "Allocates " .. trial.build.spec.tree.nodes[tweak.node].dn } })
+	end
 end
 
 ---@param trial Trial
