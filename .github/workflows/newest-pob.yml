@@ -1,0 +1,33 @@
+name: newest PoB
+
+on:
+  schedule:
+    - cron: "17 5 * * 1"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  POB_MCP_REQUIRE_POB: 1
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        # PoB's master is its newest release.
+        branch: [master, dev]
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: Swatinem/rust-cache@v2
+      - uses: ./.github/pob
+        with:
+          poe1: ${{ matrix.branch }}
+          poe2: ${{ matrix.branch }}
+      - run: sudo apt-get update -q && sudo apt-get install -qy redis-server
+      - run: cargo run --locked -- doctor
+      - run: cargo test --locked --no-fail-fast

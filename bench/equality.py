@@ -1,0 +1,60 @@
+"""Checks that builds give equal stats and equal rankings with the fast paths on and off."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from pathlib import Path
+from typing import Any
+
+from client import Server, ToolError
+
+# Each build gets the first, and the others in turn.
+ALWAYS = ("rank_anoints", {})
+IN_TURN: list[tuple[str, dict[str, Any]]] = [
+    ("rank_uniques", {"slot": "Belt"}),
+    ("rank_passives", {"mode": "remove", "metric": "TotalEHP"}),
+    ("rank_support_gems", {}),
+    ("rank_uniques", {"slot": "Boots", "metric": "TotalEHP"}),
+]
+VARIES_BY_RUN = {"build", "proposal"}
+
+
+def differences(fast: Any, stock: Any, place: str) -> list[str]:
+    if isinstance(fast, dict) and isinstance(stock, dict):
+        keys = sorted((fast.keys() | stock.keys()) - VARIES_BY_RUN)
+        return [found for key in keys for found in differences(fast.get(key), stock.get(key), f"{place}.{key}")]
+    if isinstance(fast, list) and isinstance(stock, list) and len(fast) == len(stock):
+        return [found for at, pair in enumerate(zip(fast, stock)) for found in differences(*pair, f"{place}[{at}]")]
+    if isinstance(fast, float) and isinstance(stock, float) and math.isclose(fast, stock, rel_tol=1e-9, abs_tol=1e-7):
+        return []
+    return [] if fast == stock else [f"{place}: {str(fast)[:150]} with fast paths, {str(stock)[:150]} without"]
+
+
+def answers(server: Server, build: Path, turn: int) -> dict[str, Any]:
+    found = {"summary": server.call("load_build", source=str(build)), "stats": server.call("get_stats", filter="*")}
+    for tool, arguments in (ALWAYS, IN_TURN[turn % len(IN_TURN)]):
+        try:
+            found[tool] = server.call(tool, time_limit_s=200, **arguments)
+        except ToolError as error:
+            found[tool] = str(error)
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("builds", nargs="+", type=Path)
+    parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
+    options = parser.parse_args()
+    unequal = 0
+    with Server(options.binary) as fast, Server(options.binary, {"POB_MCP_FAST_PATHS": "0"}) as stock:
+        for turn, build in enumerate(options.builds):
+            found = differences(answers(fast, build.resolve(), turn), answers(stock, build.resolve(), turn), "")
+            unequal += bool(found)
+            print(build.name, "differs:" if found else "equal", *found[:4], sep="\n  " if found else " ", flush=True)
+    print(f"{len(options.builds) - unequal} of {len(options.builds)} builds are equal")
+    raise SystemExit(unequal > 0)
+
+
+if __name__ == "__main__":
+    main()
