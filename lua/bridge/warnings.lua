@@ -94,7 +94,9 @@ local function points(build, warn)
 	local spent = compat.points(build)
 	if spent.used > spent.available then
 		local level = build.characterLevelAutoMode and 100 or build.characterLevel
-		warn("Too many passive points: %d used, and level %d gives %d.", spent.used, level, spent.available)
+		local is_usual = spent.weapon_set_available and spent.used <= spent.available + 2
+		local remark = is_usual and " Many real characters have one or two more than PoB counts." or ""
+		warn("Too many passive points: %d used, and level %d gives %d.%s", spent.used, level, spent.available, remark)
 	end
 end
 
@@ -102,11 +104,19 @@ end
 ---@param warn Warn
 local function gems(build, warn)
 	for index, group in ipairs(build.skillsTab.socketGroupList) do
+		local names = {}
 		for _, gem in ipairs(group.gemList) do
 			local problem = group.enabled and gem.enabled and skills.gem_problem(group, gem)
 			if problem then
-				warn("Gem %s in group %d has no effect: %s.", skills.gem_name(gem), index, problem)
+				names[problem] = names[problem] or {}
+				table.insert(names[problem], skills.gem_name(gem))
 			end
+		end
+		for _, problem in ipairs(core.sorted_keys(names)) do
+			local listed = table.concat(names[problem], ", ")
+			local template = names[problem][2] and "Gems %s in group %d have no effect, each: %s."
+				or "Gem %s in group %d has no effect: %s."
+			warn(template, listed, index, problem)
 		end
 	end
 end

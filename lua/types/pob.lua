@@ -16,12 +16,14 @@
 ---@type any
 local open
 
+_G.AND64 = open
 _G.buildSites = open
 _G.calcLib = open
 _G.colorCodes = open
 _G.common = open
 _G.copyTable = open
 _G.data = open
+_G.GetVirtualScreenSize = open
 _G.GlobalCache = open
 _G.isValueInArray = open
 _G.itemLib = open
@@ -30,6 +32,7 @@ _G.latestTreeVersion = open
 _G.launch = open
 _G.liveTargetVersion = open
 _G.main = open
+_G.MatchKeywordFlags = open
 _G.ModFlag = open
 _G.modLib = open
 _G.new = open

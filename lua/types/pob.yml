@@ -28,3 +28,10 @@ globals:
   treeVersions: { any: true }
   wipeGlobalCache: { any: true }
   wipeTable: { any: true }
+  # LuaJIT's forms of these, which selene's Lua 5.1 lacks.
+  collectgarbage:
+    args: [{ type: string, required: false }, { type: number, required: false }]
+  debug.setupvalue:
+    args: [{ type: function }, { type: number }, { type: any }]
+  table.move:
+    args: [{ type: table }, { type: number }, { type: number }, { type: number }, { type: table }]

@@ -32,7 +32,7 @@ function class:Save(xml)
 	for _, element in ipairs(xml) do
 		for _, block in ipairs(self.configSets[tonumber(element.attrib.id)].customModsList) do
 			local attrib = { title = block.title, enabled = tostring(block.enabled) }
-			table.insert(element, { block.text, elem = "CustomModifierBlock", attrib = attrib })
+			table.insert(element, { [1] = block.text, elem = "CustomModifierBlock", attrib = attrib })
 		end
 	end
 end

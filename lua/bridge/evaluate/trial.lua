@@ -62,8 +62,8 @@ function Trial:put_item(slot, item)
 	else
 		self:set(tab.activeItemSet[slot.slotName], "selItemId", id)
 	end
-	local off_hand = not slot.parentSlot and tab.slots[slot.slotName:gsub("^Weapon 1", "Weapon 2")]
-	local held = off_hand and off_hand ~= slot and tab.items[off_hand.selItemId]
+	local off_hand = slot.parentSlot and slot or tab.slots[slot.slotName:gsub("^Weapon 1", "Weapon 2")]
+	local held = off_hand ~= slot and tab.items[off_hand.selItemId]
 	if held and not tab:IsItemValidForSlot(held, off_hand.slotName) then
 		self:put_item(off_hand, nil)
 	end

@@ -31,6 +31,7 @@ function M.install()
 
 	-- These fill one table that holds no state of a build, or return data that nothing changes.
 	local load_module = _G.LoadModule
+	---@type table<string, table|false>
 	local shared = { ["Modules/Calcs"] = false, ["Modules/CalcSections"] = false }
 	_G.LoadModule = function(name, ...)
 		if shared[name] == nil then

@@ -11,6 +11,8 @@ local TYPES = { MoreInternal = "MORE", FlagInternal = "FLAG", OverrideInternal =
 ---PoB also reaches these without a look-up.
 local ALWAYS_READ = { "^Keystone$", "^Jewel", "^Granted" }
 
+local NONE = {}
+
 ---@class Watch
 ---@field mods table[]
 ---@field read boolean?
@@ -98,9 +100,8 @@ function M.watch(watches, calculate)
 		look_up.class[look_up.method] = function(store, ...)
 			for position = first_name, select("#", ...) do
 				local spies = by_name[select(position, ...)]
-				local arguments = spies and may_hold_passives(store) and { ... }
-				for at = arguments and #spies or 0, 1, -1 do
-					local spy = spies[at]
+				local arguments = spies and may_hold_passives(store) and { ... } or NONE
+				for _, spy in ipairs(arguments == NONE and NONE or spies) do
 					if spy.busy then
 						spy.watch.read = true
 					elseif not spy.watch.read then
