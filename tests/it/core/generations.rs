@@ -78,13 +78,16 @@ async fn the_conventions_of_newer_pob_give_the_same_results() {
         ("find_passive_nodes", json!({ "query": "lightning" })),
         ("compare_changes", json!({ "edits": [{ "op": "set_config", "key": "enemyIsBoss", "value": "None" }] })),
         ("compare_changes", json!({ "edits": [{ "op": "reset_tree" }] })),
+        ("explain_stat", json!({ "stat": "Evasion" })),
+        ("rank_uniques", json!({ "slot": "Belt", "limit": 2 })),
+        ("rank_passives", json!({ "mode": "remove", "limit": 2 })),
     ];
     let (usual, modern) = (Session::on(&xml).await, copy.session());
     modern.load(&xml).await;
     for (tool, arguments) in calls {
         let text = async |session: &Session| {
             let text = session.reply(tool, arguments.clone()).await.text;
-            text.lines().filter(|line| !line.starts_with("proposal")).collect::<Vec<_>>().join("\n")
+            regex_lite::Regex::new(r"\bp\d+\b").unwrap().replace_all(&text, "a proposal").into_owned()
         };
         assert_eq!(text(&modern).await, text(&usual).await, "{tool}");
     }

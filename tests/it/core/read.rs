@@ -118,7 +118,7 @@ async fn builds_of_both_games_stay_open_side_by_side() {
 async fn warnings_name_each_fault() {
     let session = Session::warm();
     let auras: String =
-        ["Grace", "Hatred", "Anger"].map(|aura| format!("<Gem nameSpec=\"{aura}\" level=\"20\"/>")).concat();
+        ["Grace", "Hatred", "Anger"].map(|aura| format!("<Gem nameSpec=\"{aura}\" level=\"20\" quality=\"0\"/>")).concat();
     let faults = [
         ("level=\"75\"", "level=\"30\""),
         ("mainSocketGroup=\"1\"", "mainSocketGroup=\"3\""),
@@ -153,7 +153,7 @@ async fn warnings_name_each_fault() {
     );
 
     let buffs: String = ["Archmage", "Grim Feast"]
-        .map(|gem| format!("<Skill enabled=\"true\"><Gem nameSpec=\"{gem}\" level=\"9\"/></Skill>"))
+        .map(|gem| format!("<Skill enabled=\"true\"><Gem nameSpec=\"{gem}\" level=\"9\" quality=\"0\"/></Skill>"))
         .concat();
     let summary = session.load(sample_with("poe2", &[("</SkillSet>", &format!("{buffs}</SkillSet>"))])).await;
     assert!(summary["warnings"].to_string().contains("Spirit is over-reserved"), "{}", summary["warnings"]);
