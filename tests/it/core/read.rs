@@ -117,8 +117,9 @@ async fn builds_of_both_games_stay_open_side_by_side() {
 
 async fn warnings_name_each_fault() {
     let session = Session::warm();
-    let auras: String =
-        ["Grace", "Hatred", "Anger"].map(|aura| format!("<Gem nameSpec=\"{aura}\" level=\"20\" quality=\"0\"/>")).concat();
+    let auras: String = ["Grace", "Hatred", "Anger"]
+        .map(|aura| format!("<Gem nameSpec=\"{aura}\" level=\"20\" quality=\"0\"/>"))
+        .concat();
     let faults = [
         ("level=\"75\"", "level=\"30\""),
         ("mainSocketGroup=\"1\"", "mainSocketGroup=\"3\""),
