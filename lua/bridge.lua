@@ -36,7 +36,7 @@ return function(method, args, revision, read_xml)
 		return require("bridge." .. module)[name](session.build, args)
 	end, describe)
 
-	heap.tend()
+	heap.tend(method:find("^evaluate") ~= nil or method:find("^analyse") ~= nil)
 	if host.out_of_memory then
 		return { crash = "not enough memory", retire = true }
 	elseif files.unloaded_jewel_table then

@@ -5,6 +5,8 @@ local M = {}
 
 ---How much garbage may gather between collections, in kilobytes.
 local ALLOWANCE = 110 * 1024
+---A scan makes garbage fast, and is over soon.
+local SCAN_ALLOWANCE = 260 * 1024
 ---An idle engine collects once there is this much.
 local IDLE_ALLOWANCE = 24 * 1024
 
@@ -19,14 +21,15 @@ end
 function M.start()
 	in_use = collectgarbage("count")
 	-- Within one request, Lua's own collector is the backstop.
-	collectgarbage("setpause", 300)
+	collectgarbage("setpause", 500)
 	collectgarbage("setstepmul", 1000)
 	collectgarbage("restart", -1)
 end
 
 ---Call between requests.
-function M.tend()
-	if collectgarbage("count") > in_use + ALLOWANCE then
+---@param scanning boolean
+function M.tend(scanning)
+	if collectgarbage("count") > in_use + (scanning and SCAN_ALLOWANCE or ALLOWANCE) then
 		collect()
 	end
 end

@@ -54,7 +54,9 @@ function Trial:put_item(slot, item)
 	if item then
 		id = FIRST_ITEM_ID + #self.undo
 		self:set(tab.items, id, item)
-		self.may_grant_supports = true
+		for _, mod in ipairs(item.baseModList or {}) do
+			self.may_grant_supports = self.may_grant_supports or mod.name == "ExtraSupport"
+		end
 	end
 	self:set(slot, "selItemId", id)
 	if slot.nodeId then

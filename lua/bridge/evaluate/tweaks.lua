@@ -105,7 +105,7 @@ end
 ---@param tweak { slot: string, name: string, variants: string[]? }
 function M.unique(trial, tweak)
 	local slot = slot_by_name(trial, tweak.slot)
-	trial:put_item(slot, (wear.inherit(trial.build, uniques.make(tweak.name, { variants = tweak.variants }), slot)))
+	trial:put_item(slot, (wear.inherit(trial.build, uniques.to_try(tweak.name, tweak.variants), slot)))
 end
 
 ---@param trial Trial

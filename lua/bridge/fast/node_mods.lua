@@ -81,7 +81,7 @@ function M.install()
 		local list, second = build_list(env, node, effect, keystone_mods)
 		count = count and find_jewels(env, node.id)
 		-- A node of the tree itself outlives the build, and PoB2 notes an exploding one in the calculation.
-		if count and getmetatable(node) and node.type ~= "Keystone" and #env.explodeSources == explosions then
+		if count and not rawget(node, "__index") and node.type ~= "Keystone" and #env.explodeSources == explosions then
 			node.kept_mods = {
 				source = source,
 				length = #source,

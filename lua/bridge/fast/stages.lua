@@ -2,6 +2,7 @@
 
 local calculator = require("bridge.evaluate.calculator")
 local compat = require("bridge.compat")
+local core = require("bridge.core")
 local session = require("bridge.session")
 local stats = require("bridge.stats")
 
@@ -11,11 +12,15 @@ local FULL_DPS = { FullDPS = true, FullDotDPS = true }
 
 local function nothing() end
 
----Which of PoB's numbers come out the same without its estimates of survival, the last step of defence.
+---Numbers that PoB works out apart from its estimates of survival, the last step of defence.
+local APART_FROM_SURVIVAL = { "DPS$", "Cost$", "Unreserved$", "^Req", "^Str$", "^Dex$", "^Int$", "^Omni$" }
+
+---The numbers of this build that do come out otherwise without that step, such as the DPS of a skill that is
+---triggered by damage taken.
 ---@param build Build
----@return table<string, boolean>
-local function independent_of_survival(build)
-	local calcs, independent = compat.calcs(), {}
+---@return table<string, true>
+local function changed_by_survival(build)
+	local calcs, changed = compat.calcs(), {}
 	local function numbers(skip_survival)
 		local env = calcs.initEnv(build, "CALCULATOR")
 		calcs.perform(env, skip_survival)
@@ -23,28 +28,29 @@ local function independent_of_survival(build)
 	end
 	local with, without = numbers(false), numbers(true)
 	for name, value in pairs(with) do
-		-- A number that is 0 now tells nothing.
-		independent[name] = value ~= 0 and without[name] == value
+		changed[name] = without[name] ~= value or nil
 	end
-	return independent
+	return changed
 end
 
 ---@param build Build
 ---@param metrics string[]
----@return boolean full_dps, boolean main_skill, boolean survival
-local function needs(build, metrics)
-	local full_dps, main_skill, survival = false, false, false
+---@return { full_dps: boolean?, main_skill: boolean?, survival: boolean? }
+local function stages_for(build, metrics)
+	local needs = {}
 	for _, name in ipairs(metrics) do
-		full_dps, main_skill = full_dps or FULL_DPS[name] == true, main_skill or not FULL_DPS[name]
-		survival = survival or not name:find("DPS$")
+		needs[FULL_DPS[name] and "full_dps" or "main_skill"] = true
+		needs.survival = needs.survival or not core.map(APART_FROM_SURVIVAL, function(pattern)
+			return name:find(pattern)
+		end)[1]
 	end
-	for _, name in ipairs(main_skill and not survival and metrics or {}) do
-		local independent = session.derived("independent of survival", function()
-			return independent_of_survival(build)
-		end)
-		survival = survival or not (FULL_DPS[name] or independent[name])
+	for _, name in ipairs(needs.main_skill and not needs.survival and metrics or {}) do
+		needs.survival = needs.survival
+			or session.derived("changed by survival", function()
+				return changed_by_survival(build)
+			end)[name]
 	end
-	return full_dps, main_skill, survival
+	return needs
 end
 
 ---The steps of PoB's own what-if calculator.
@@ -53,7 +59,10 @@ end
 ---@return fun(override: table): Output
 local function prepare(build, metrics)
 	local calcs = compat.calcs()
-	local full_dps, main_skill, survival = needs(build, metrics)
+	local needs = session.derived("stages for " .. table.concat(metrics, " "), function()
+		return stages_for(build, metrics)
+	end)
+	local full_dps, main_skill, survival = needs.full_dps, needs.main_skill, needs.survival
 	return function(override)
 		-- Only Full DPS reads the copies of the base modifiers that PoB makes.
 		local copy_base = _G.specCopy

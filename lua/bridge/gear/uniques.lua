@@ -279,4 +279,20 @@ function M.make(name, choices)
 	return compat.new("Item", item:BuildRaw())
 end
 
+---What `make` gives for these variants, to calculate with and never to change: PoB's own object where that is the same.
+---@param name string
+---@param variants string[]?
+---@return Item
+function M.to_try(name, variants)
+	local unique = M.find(name)
+	local differs = variants ~= nil
+	for _, field in ipairs(variant_fields(unique)) do
+		differs = differs or is_legacy(unique.variantList[unique[field]])
+	end
+	for _, line in ipairs(items.mod_lines(unique)) do
+		differs = differs or line.line:find("^Grants Skill:") ~= nil or not line.range and lines.has_range(line.line)
+	end
+	return differs and M.make(name, { variants = variants }) or unique
+end
+
 return M
