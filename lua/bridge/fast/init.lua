@@ -25,7 +25,7 @@ local function install(modules)
 end
 
 function M.before_launch()
-	install({ "interpreter", "scripts" })
+	install({ "compiler", "scripts" })
 end
 
 ---When PoB's modules have loaded, before it sets up the latest tree.

@@ -18,22 +18,12 @@ local function remember_flag_names()
 	end
 end
 
-local function manage_trees()
+local function free_unused_trees()
 	local load_tree, last_used, clock = main.LoadTree, {}, 0
 	main.LoadTree = function(self, version)
 		clock = clock + 1
 		last_used[version] = clock
-		if self.tree[version] then
-			return load_tree(self, version)
-		end
-		-- Finding the nodes in each radius is one of PoB's few tight loops, where the trace compiler pays.
-		local was_on = jit.status()
-		jit.on()
-		local tree = load_tree(self, version)
-		if not was_on then
-			jit.off()
-		end
-		return tree
+		return load_tree(self, version)
 	end
 
 	local load = session.load
@@ -64,7 +54,7 @@ function M.install()
 		return no_lines
 	end
 	remember_flag_names()
-	manage_trees()
+	free_unused_trees()
 	return true
 end
 
