@@ -116,48 +116,20 @@ local OUR_BLOCK = "Assistant"
 ---Adds custom modifier lines to the active config set. The caller rebuilds the mod list.
 ---@param build Build
 ---@param text string
----@return fun() revert
 function M.add_custom_mods(build, text)
 	local set = M.config_set(build)
-	local holder, field = set.input, "customMods"
-	local blocks, added_block = set.customModsList, false
-	if blocks then
-		holder, field = blocks[#blocks], "text"
-		if not (holder and holder.title == OUR_BLOCK and holder.enabled) then
-			holder, added_block = { title = OUR_BLOCK, enabled = true }, true
-			table.insert(blocks, holder)
-		end
+	local blocks = set.customModsList
+	local function after(earlier)
+		return earlier and earlier:find("%S") and earlier .. "\n" .. text or text
 	end
-	local before = holder[field]
-	holder[field] = before and before:find("%S") and before .. "\n" .. text or text
-	return function()
-		holder[field] = before
-		if added_block then
-			table.remove(blocks)
-		end
+	local last = blocks and blocks[#blocks]
+	if not blocks then
+		set.input.customMods = after(set.input.customMods)
+	elseif last and last.title == OUR_BLOCK and last.enabled then
+		last.text = after(last.text)
+	else
+		table.insert(blocks, { title = OUR_BLOCK, enabled = true, text = text })
 	end
-end
-
----Removes one of the lines that `custom_mods` gives. The caller rebuilds the mod list.
----@param build Build
----@param unwanted string
-function M.remove_custom_mod(build, unwanted)
-	local set, found = M.config_set(build), false
-	local function without(text)
-		return text
-			and (
-				text:gsub("[^\r\n]+\r?\n?", function(line)
-					if not found and core.plain(line) == unwanted then
-						found = true
-						return ""
-					end
-				end)
-			)
-	end
-	for _, block in ipairs(set.customModsList or {}) do
-		block.text = block.enabled ~= false and without(block.text) or block.text
-	end
-	set.input.customMods = without(set.input.customMods)
 end
 
 ---Replaces all custom modifiers of the active config set. The caller rebuilds the mod list.
@@ -289,6 +261,7 @@ local NEEDS = {
 ---@return { conventions: string[], missing: string[] }
 function M.features(build)
 	local missing = core.map(NEEDS, function(path)
+		---@type any
 		local value = setmetatable({ build = build }, { __index = _G })
 		for key in path:gmatch("[^.]+") do
 			value = type(value) == "table" and value[key] or nil

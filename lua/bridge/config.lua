@@ -55,19 +55,22 @@ function M.changed_value(build, option)
 	return value
 end
 
----Whether PoB's window would offer the option for this build, were it not set.
+---Whether PoB's window finds the option relevant to this build.
 ---@param build Build
 ---@param option table
 ---@return boolean
 function M.applies(build, option)
-	local control, input = build.configTab.varControls[option.var], compat.config_set(build).input
+	local tab = build.configTab
+	local control = tab.varControls[option.var]
 	if not control then
 		return true
 	end
-	local value = input[option.var]
-	input[option.var] = nil
+	-- PoB shows whatever differs from its default, so the value passes for the default here.
+	tab.GetDefaultState = function(_, key)
+		return compat.config_set(build).input[key]
+	end
 	local shown = control:GetProperty("shown")
-	input[option.var] = value
+	tab.GetDefaultState = nil
 	return not not shown
 end
 

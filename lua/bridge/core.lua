@@ -17,8 +17,9 @@ end
 
 ---Ends the call with a message for the caller. Users' text goes in the arguments, never the template.
 ---@param template string
+---@return any never So that it can stand after `or`
 function M.fail(template, ...)
-	error(M.failure(template, ...), 0)
+	return error(M.failure(template, ...), 0)
 end
 
 ---@param problem any What `pcall` caught

@@ -6,12 +6,23 @@ local items = require("bridge.items")
 
 local M = {}
 
+---No stat ends in one of these.
+local LINKING_WORDS = " a against an and as by for from if of or per than the to while with your "
+
+---A node's stats, one a line: PoB splits a long one where the game wraps it.
 ---@param node Node
 ---@return string[]
 function M.stat_lines(node)
-	return core.map(node.sd or {}, function(line)
-		return line:find("%S") and core.plain(line):gsub("%s*\n%s*", " ")
-	end)
+	local lines = {}
+	for _, raw in ipairs(node.sd or {}) do
+		local line, previous = core.plain(raw):gsub("%s*\n%s*", " "), lines[#lines]
+		if previous and (line:find("^%l") or LINKING_WORDS:find(" " .. previous:match("%S*$") .. " ", 1, true)) then
+			lines[#lines] = previous .. " " .. line
+		elseif line ~= "" then
+			table.insert(lines, line)
+		end
+	end
+	return lines
 end
 
 ---@param node Node

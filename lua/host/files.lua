@@ -105,7 +105,7 @@ local function open(path, mode)
 	if not found then
 		return nil, path .. ": " .. M.NOT_FOUND
 	end
-	return setmetatable({ path = relative(path), position = 1 }, File)
+	return (setmetatable({ path = relative(path), position = 1 }, File))
 end
 
 ---@param bytes string

@@ -1,6 +1,7 @@
 # PoB's globals, for selene. `new` and `LoadModule` are left out on purpose: they differ between
 # generations of PoB, so only bridge/compat.lua may reach them.
 ---
+base: lua51
 globals:
   bit: { any: true }
   buildSites: { any: true }

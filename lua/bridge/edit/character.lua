@@ -126,7 +126,7 @@ function M.set_ascendancy(build, edit, note)
 		local none = edit.secondary and { secondary = 0 } or { class = spec.curClassId, ascendancy = 0 }
 		return report(spec, become(spec, none), note)
 	end
-	local all = lookup.filter(callings(spec.tree), function(entry)
+	local all = core.filter(callings(spec.tree), function(entry)
 		return entry.secondary or entry.ascendancy and not edit.secondary
 	end)
 	local own = names(all, function(entry)
@@ -143,7 +143,7 @@ function M.set_ascendancy(build, edit, note)
 
 	local changes_class = calling.class and calling.class ~= spec.curClassId
 	local lost = become(spec, calling)
-	local loses_tree = lookup.filter(lost, function(node)
+	local loses_tree = core.filter(lost, function(node)
 		return not node.ascendancyName
 	end)[1]
 	if changes_class and (loses_tree or edit.keep_class) then

@@ -29,7 +29,7 @@ function M.find_effect(spec, node, wanted)
 		return effect.effect
 	end)
 	local folded, number = core.fold(wanted or ""), lookup.number(wanted or "")
-	local matches = lookup.filter(all, function(id)
+	local matches = core.filter(all, function(id)
 		return id == number or not number and folded ~= "" and core.fold(M.effect_text(spec, id)):find(folded, 1, true)
 	end)
 	matches = lookup.prefer(matches, function(id)
@@ -102,7 +102,7 @@ end
 ---@return string clause Empty if nothing was chosen
 function M.choose_attributes(build, passives, attribute)
 	local spec = build.spec
-	local travel = lookup.filter(passives, function(node)
+	local travel = core.filter(passives, function(node)
 		return node.isAttribute and (attribute or not spec.hashOverrides[node.id])
 	end)
 	if not travel[1] then

@@ -170,7 +170,7 @@ end
 ---@param supports boolean
 ---@return Gem[] gems The enabled supports, or the enabled skill gems
 function M.of_kind(group, supports)
-	return lookup.filter(group.gemList, function(gem)
+	return core.filter(group.gemList, function(gem)
 		local effect = skills.effect(gem)
 		return effect and gem.enabled and (effect.support == true) == supports
 	end)
@@ -210,11 +210,11 @@ function M.groups_named(build, wanted)
 	local function called(text)
 		return text and folded ~= "" and core.fold(core.plain(text)) == folded
 	end
-	local matches = lookup.filter(groups, function(group)
+	local matches = core.filter(groups, function(group)
 		return M.positions(group, wanted)[1] or called(group.label)
 	end)
 	return matches[1] and matches
-		or lookup.filter(groups, function(group)
+		or core.filter(groups, function(group)
 			return called(group.slot) and not group.source
 		end)
 end

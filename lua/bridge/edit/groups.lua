@@ -50,7 +50,7 @@ end
 ---@param gem Gem
 local function forget_skills_of(group, gem)
 	local chosen = group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
-	group.displaySkillList = lookup.filter(group.displaySkillList or {}, function(skill)
+	group.displaySkillList = core.filter(group.displaySkillList or {}, function(skill)
 		return skill.activeEffect.srcInstance ~= gem
 	end)
 	group.mainActiveSkill = chosen and isValueInArray(group.displaySkillList, chosen) or 1
@@ -76,7 +76,7 @@ function M.create_socket_group(build, edit, note)
 			return gems.new(build, gem.name, gem, note)
 		end),
 	}
-	local has_own_skill = lookup.filter(groups, function(other)
+	local has_own_skill = core.filter(groups, function(other)
 		return not other.source and gems.of_kind(other, false)[1]
 	end)[1]
 	table.insert(groups, group)

@@ -38,23 +38,13 @@ function M.alternatives(wanted, names)
 	return names[1] and (" Choices: %s."):format(table.concat(names, "; ")) or ""
 end
 
----@generic T
----@param list T[]
----@param test fun(entry: T): any
----@return T[]
-function M.filter(list, test)
-	return core.map(list, function(entry)
-		return test(entry) and entry or nil
-	end)
-end
-
 ---The entries that pass the test, or all of them if none does.
 ---@generic T
 ---@param list T[]
 ---@param test fun(entry: T): any
 ---@return T[]
 function M.prefer(list, test)
-	local passed = M.filter(list, test)
+	local passed = core.filter(list, test)
 	return passed[1] and passed or list
 end
 

@@ -63,7 +63,7 @@ local function choose_skill(build, group, wanted)
 		return
 	end
 	local name = wanted --[[@as string]]
-	local by_gem = lookup.filter(offered, function(skill)
+	local by_gem = core.filter(offered, function(skill)
 		return gems.answers_to(skill.activeEffect.srcInstance, name)
 	end)
 	local match = lookup.prefer(by_gem, function(skill)
@@ -120,7 +120,7 @@ local function library_of(build, skill)
 	end
 	local is_companion = build.beastList and name_of(skill):find("^Companion")
 	local library = is_companion and build.beastList or build.spectreList
-	local candidates = lookup.filter(core.sorted_keys(data.spectres), function(id)
+	local candidates = core.filter(core.sorted_keys(data.spectres), function(id)
 		return not is_companion or data.spectres[id].monsterCategory == "Beast"
 	end)
 	-- Monsters can share a name, so those that the build has come first.

@@ -68,7 +68,7 @@ local function named(spec, wanted)
 		end
 	end
 	if not matches[1] then
-		local in_cluster = lookup.filter(core.sorted_keys(spec.tree.clusterNodeMap or {}), function(name)
+		local in_cluster = core.filter(core.sorted_keys(spec.tree.clusterNodeMap or {}), function(name)
 			return core.fold(name) == folded
 		end)[1]
 		local hint = in_cluster and " It comes from a cluster jewel: see create_cluster_jewel."
@@ -254,7 +254,7 @@ function M.allocate(build, node, note, set)
 		core.fail("%s cannot be allocated: %s.", M.label(node), M.why_unreachable(spec, node, set))
 	end
 	---@cast path Node[]
-	local promoted = lookup.filter(path, function(step)
+	local promoted = core.filter(path, function(step)
 		return step ~= node and routes.weapon_set(step) ~= 0 and set == 0
 	end)
 	if promoted[1] then

@@ -62,7 +62,7 @@ function M.mod_lines(text, note)
 		end
 		local line = core.plain(raw:gsub("\194\160", " "):gsub("\226\136\146", "-"):gsub("%s+", " "))
 		local readings = { line, (line:gsub("^%d", "+%0")), (line:gsub("^%+", "")), (line:gsub("%.$", "")) }
-		local reading = line ~= "" and lookup.filter(readings, is_understood)[1]
+		local reading = line ~= "" and core.filter(readings, is_understood)[1]
 		if line ~= "" and not reading then
 			core.fail("PoB does not calculate the modifier %s.%s", lookup.quoted(line), similar_mods(line))
 		elseif reading and reading ~= line then
@@ -77,7 +77,7 @@ end
 ---@return table
 local function find_option(wanted)
 	local options, folded = config.options(), core.fold(wanted)
-	local matches = lookup.filter(options, function(option)
+	local matches = core.filter(options, function(option)
 		return core.fold(option.var) == folded
 	end)
 	if matches[1] then
@@ -85,7 +85,7 @@ local function find_option(wanted)
 			return option.var == wanted
 		end)[1]
 	end
-	matches = lookup.filter(options, function(option)
+	matches = core.filter(options, function(option)
 		return core.fold(config.label(option)) == folded
 	end)
 	local function key(option)

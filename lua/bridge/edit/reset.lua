@@ -2,7 +2,6 @@
 
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
-local lookup = require("bridge.edit.lookup")
 local nodes = require("bridge.edit.nodes")
 local routes = require("bridge.edit.routes")
 
@@ -21,7 +20,7 @@ end
 local function keep_routes(spec, kept, targets)
 	repeat
 		local search = routes.search(spec, kept, is_common)
-		local nearest = lookup.filter(search.order, function(node)
+		local nearest = core.filter(search.order, function(node)
 			return targets[node] and search.previous[node]
 		end)[1]
 		for _, node in ipairs(nearest and routes.path(search, nearest) or {}) do
@@ -76,7 +75,7 @@ function M.reset_tree(build, edit, note)
 		end
 	end
 	nodes.refund_stranded(spec, {})
-	local left = lookup.filter(allocated, function(node)
+	local left = core.filter(allocated, function(node)
 		return node.alloc and targets[node]
 	end)
 	local refunded = core.counted(#allocated - #core.sorted_keys(spec.allocNodes), "passive")

@@ -50,7 +50,7 @@ local function find_row(what, rows, wanted)
 		return core.some(names, 20)
 	end
 	for _, test in ipairs(tests) do
-		local matches = lookup.filter(rows, test)
+		local matches = core.filter(rows, test)
 		if matches[2] then
 			core.fail("%s could mean the %s %s. Give the number.", lookup.quoted(wanted), what, listed(matches))
 		elseif matches[1] then
@@ -280,7 +280,7 @@ function M.switch_loadout(build, edit, note)
 	local loadout = find_row("loadout", rows, edit.name)
 	local parts = core.map(KINDS, function(kind)
 		activate(build, kind, loadout.ids[kind], note)
-		local active = lookup.filter(sets.list(build, { kind = kind }), function(row)
+		local active = core.filter(sets.list(build, { kind = kind }), function(row)
 			return row.active
 		end)[1]
 		return ('%s "%s"'):format(noun(kind), active.name)
@@ -308,7 +308,7 @@ function M.convert_tree(build, _, note)
 	if lost[1] then
 		note("The conversion lost %s.", nodes.listed(lost))
 	end
-	local reworded = lookup.filter(nodes.allocated(new), function(node)
+	local reworded = core.filter(nodes.allocated(new), function(node)
 		local was = old.allocNodes[node.id]
 		return was and table.concat(was.sd or {}) ~= table.concat(node.sd or {})
 	end)

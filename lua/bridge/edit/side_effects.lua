@@ -3,7 +3,6 @@
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local items = require("bridge.items")
-local lookup = require("bridge.edit.lookup")
 local skills = require("bridge.skills")
 
 local M = {}
@@ -63,7 +62,7 @@ local function excess_gems(build)
 	for name, count in pairs(socketed) do
 		local slot = build.itemsTab.slots[name]
 		local item = slot and items.in_slot(build, slot)
-		local sockets = #lookup.filter(item and item.sockets or {}, function(socket)
+		local sockets = #core.filter(item and item.sockets or {}, function(socket)
 			return GEM_COLOURS[socket.color]
 		end)
 		local cause = item and ("%s has %s"):format(item.name, core.counted(sockets, "socket")) or "the slot is empty"
@@ -107,7 +106,7 @@ end
 ---@param those table
 ---@return any[] keys Those of `these` that `those` lacks
 local function only_in(these, those)
-	return lookup.filter(core.sorted_keys(these), function(key)
+	return core.filter(core.sorted_keys(these), function(key)
 		return not those[key]
 	end)
 end

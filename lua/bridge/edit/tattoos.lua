@@ -35,7 +35,7 @@ end
 ---@param node Node
 ---@param tattoo table
 local function check_limits(spec, node, tattoo)
-	local neighbours = #lookup.filter(node.linked, function(other)
+	local neighbours = #core.filter(node.linked, function(other)
 		return other.alloc
 	end)
 	if neighbours < tattoo.MinimumConnected or neighbours > tattoo.MaximumConnected then
@@ -55,14 +55,14 @@ local function check_limits(spec, node, tattoo)
 	end)
 	for _, line in ipairs(tattoo.sd) do
 		local limit = tonumber(line:match("^Limited to (%d+)") or "")
-		local sharing = lookup.filter(others, function(other)
+		local sharing = core.filter(others, function(other)
 			return isValueInArray(other.sd, line)
 		end)
 		if limit and #sharing >= limit then
 			core.fail('%s is "%s", and the tree has %s.', tattoo.dn, line, sharing[1].dn)
 		end
 	end
-	local counted = lookup.filter(others, function(other)
+	local counted = core.filter(others, function(other)
 		return other.targetType ~= "Mastery"
 	end)
 	if tattoo.targetType ~= "Mastery" and #counted >= MOST_TATTOOS then

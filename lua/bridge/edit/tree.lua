@@ -18,7 +18,7 @@ end
 ---@param node Node
 ---@return boolean
 local function is_next_to_tree(node)
-	return lookup.filter(node.linked, function(other)
+	return core.filter(node.linked, function(other)
 		return other.alloc
 	end)[1] ~= nil
 end
@@ -82,7 +82,7 @@ local function allocate(build, node, edit, note)
 		return ("%s was already allocated%s."):format(label, attributes)
 	end
 	table.remove(taken)
-	local notable = lookup.filter(taken, function(step)
+	local notable = core.filter(taken, function(step)
 		return step.type ~= "Normal"
 	end)
 	local way = taken[1] and (" and %s on the way"):format(core.counted(#taken, "passive")) or ""
@@ -157,7 +157,7 @@ function M.allocate_path(build, edit, note)
 		core.fail("Give `nodes`, `remove` or `masteries`.")
 	end
 	choices.choose_effects(spec, effects, note)
-	local taken = lookup.filter(wanted, function(node)
+	local taken = core.filter(wanted, function(node)
 		local moves = edit.weapon_set and edit.weapon_set ~= routes.weapon_set(node) and not routes.is_shared(node)
 		return not node.alloc or moves and not routes.is_start(node)
 	end)

@@ -50,7 +50,9 @@ function M.probe(build, probe, metrics)
 	if ok then
 		return { values = result }
 	elseif core.is_failure(result) then
-		return { failure = result.message }
+		return {
+			failure = (result --[[@as Failure]]).message,
+		}
 	end
 	-- PoB fails on some odd combinations. That costs the one variant, and a reload of the build.
 	session.release()

@@ -65,11 +65,11 @@ local function try(build, args)
 			return nil
 		end
 	end
-	build.controls.warnings.lines = core.map(build.controls.warnings.lines, function(line)
-		return not line:find(COST_WARNING) and line
+	local lines = core.filter(build.controls.warnings.lines, function(line)
+		return not line:find(COST_WARNING)
 	end)
+	build.controls.warnings.lines = lines
 	for _, warning in ipairs(args.warnings) do
-		local lines = build.controls.warnings.lines
 		lines[#lines + 1] = warning:find(COST_WARNING) and warning or nil
 	end
 	local snapshot = revision.describe(build)
