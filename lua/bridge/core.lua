@@ -86,6 +86,19 @@ function M.filter(list, keep)
 	end)
 end
 
+---Stands in for the table that `compute` gives, and calls it when it is first read.
+---@param compute fun(): table
+---@return table
+function M.lazily(compute)
+	local value
+	return setmetatable({}, {
+		__index = function(_, key)
+			value = value or compute()
+			return value[key]
+		end,
+	})
+end
+
 ---The first few of `names`, saying how many more there are.
 ---@param names string[]
 ---@param limit integer

@@ -2,22 +2,10 @@
 -- what-if calculators. This does the first, and the others when they are asked for.
 
 local compat = require("bridge.compat")
+local core = require("bridge.core")
 local session = require("bridge.session")
 
 local M = { name = "one pass a calculation" }
-
----A table that is filled in by `compute` when it is first read.
----@param compute fun(): table
----@return table
-local function lazily(compute)
-	local value
-	return setmetatable({}, {
-		__index = function(_, key)
-			value = value or compute()
-			return value[key]
-		end,
-	})
-end
 
 local function nothing() end
 
@@ -35,7 +23,7 @@ function M.install()
 			return build_output(build, mode)
 		end
 		-- PoB2 saves the lists of buffs in this output, for sites that show builds.
-		local output = lazily(function()
+		local output = core.lazily(function()
 			return session.calcs_env(build).player.output
 		end)
 		return { player = { output = output } }

@@ -1,23 +1,11 @@
--- Leaves out what only PoB's window uses: the Compare tab, the gem drop-downs' lists, the lines between passives.
+-- Leaves out what only PoB's window uses: the Compare tab, and the lists of the gem drop-downs.
 
 local compat = require("bridge.compat")
+local core = require("bridge.core")
 
 local M = { name = "no unused controls" }
 
 local function nothing() end
-
----Stands in for the Compare tab, and makes the real one if anything touches it.
----@param make fun(): table
----@return table
-local function compare_tab_on_demand(make)
-	local tab
-	return setmetatable({}, {
-		__index = function(_, key)
-			tab = tab or make()
-			return tab[key]
-		end,
-	})
-end
 
 function M.install()
 	compat.class("GemSelectControl").PopulateGemList = nothing
@@ -30,7 +18,7 @@ function M.install()
 		if class ~= "CompareTab" then
 			return new(class, build, ...)
 		end
-		return compare_tab_on_demand(function()
+		return core.lazily(function()
 			return new(class, build)
 		end)
 	end
