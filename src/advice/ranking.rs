@@ -447,8 +447,7 @@ impl Entry {
 
     fn record(&mut self, stats: Stats, reference: &Stats, rules: &Rules) {
         let gain = |objective| score(objective, &stats) - score(objective, reference);
-        self.score = gain(&rules.objective);
-        self.second_score = rules.second_objective.as_ref().map_or(0.0, gain);
+        (self.score, self.second_score) = (gain(&rules.objective), rules.second_objective.as_ref().map_or(0.0, gain));
         self.costs = Costs::between(reference, &stats);
         for target in rules.objective.unmet(|metric| stat(&stats, metric)) {
             self.costs.block(format!("{} under {}", target.metric, target.minimum));

@@ -10,7 +10,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 /// Stdin, and a future that is ready shortly after it has ended.
 pub fn watched() -> (impl AsyncRead + Send + Unpin + 'static, impl Future<Output = ()>) {
-    let (reader, mut writer) = tokio::io::simplex(BUFFER_BYTES);
+    let (reader, mut writer) = tokio::io::duplex(BUFFER_BYTES);
     let copying = tokio::spawn(async move {
         let _ = tokio::io::copy(&mut tokio::io::stdin(), &mut writer).await;
         let _ = writer.shutdown().await;

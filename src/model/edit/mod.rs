@@ -95,20 +95,7 @@ pub enum Edit {
     SwapWeapons {},
 }
 
-/// Shorthands for the edits that advice is made of.
 impl Edit {
-    pub fn allocate_node(node: impl ToString) -> Self {
-        Self::AllocateNode(AllocateNode { node: node.to_string(), ..Default::default() })
-    }
-
-    pub fn deallocate_node(node: impl ToString) -> Self {
-        Self::DeallocateNode(DeallocateNode { node: node.to_string() })
-    }
-
-    pub fn set_mastery(node: impl ToString, effect: impl ToString) -> Self {
-        Self::SetMastery(SetMastery { node: node.to_string(), effect: effect.to_string() })
-    }
-
     pub fn set_config(key: impl ToString, value: impl Into<serde_json::Value>) -> Self {
         Self::SetConfig(SetConfig { key: key.to_string(), value: value.into() })
     }

@@ -54,7 +54,9 @@ struct Mod {
     tier: u32,
     level: u32,
     source: String,
-    name: String,
+    /// Such as "of the Whale".
+    #[serde(rename = "name")]
+    affix: String,
     lines: Vec<String>,
 }
 
@@ -64,7 +66,7 @@ impl Searchable for Mod {
     }
 
     fn lines(&self) -> Vec<&str> {
-        self.lines.iter().chain([&self.kind, &self.group, &self.source, &self.name]).map(String::as_str).collect()
+        self.lines.iter().chain([&self.kind, &self.group, &self.source, &self.affix]).map(String::as_str).collect()
     }
 }
 
@@ -109,7 +111,7 @@ impl Mod {
             group: (stem != self.group).then(|| self.group.clone()),
             tier: self.tier,
             level: self.level,
-            source: if self.source == "essence" { self.name.clone() } else { self.source.clone() },
+            source: if self.source == "essence" { self.affix.clone() } else { self.source.clone() },
             text: self.lines.join(" / "),
         }
     }
