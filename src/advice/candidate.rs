@@ -71,6 +71,14 @@ impl Candidate {
         if self.probe.is_empty() { Variant::Edits(self.edits.clone()) } else { Variant::Probe(self.probe.clone()) }
     }
 
+    /// The slot that it fills with another item, if it does.
+    pub fn filled_slot(&self) -> Option<&String> {
+        match self.probe.first()? {
+            Tweak::Unique { slot, .. } | Tweak::Item { slot, text: Some(_) } => Some(slot),
+            _ => None,
+        }
+    }
+
     /// What `exclude` may call it.
     pub fn names(&self) -> impl Iterator<Item = String> {
         let Details { node, slot, replaces, .. } = &self.details;

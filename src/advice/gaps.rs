@@ -11,8 +11,10 @@ use super::passives::{self, Reach};
 use super::rares::{self, Affix, Kind, Rare};
 use super::study::{Study, union};
 use crate::evaluate::{Tweak, Variant};
-use crate::model::{AllocatePath, Edit, Result, SetAttribute, Stats};
+use crate::model::{AllocatePath, DPS, Edit, Result, SetAttribute, Stats};
 
+/// A resistance is low on purpose if capping it leaves less than this share of the DPS.
+const DELIBERATE_SHARE: f64 = 0.9;
 const FARTHEST_PASSIVE: u32 = 4;
 /// More than this is a new tree, not a repair.
 const MOST_POINTS: usize = 12;
@@ -51,6 +53,8 @@ struct TravelNode {
 #[derive(Clone, Copy)]
 pub struct Standard {
     pub chaos_resistance: Option<f64>,
+    /// For each element, whether the build keeps its resistance low on purpose.
+    pub kept_low: [bool; 3],
 }
 
 struct Search<'a> {
@@ -63,6 +67,20 @@ struct Search<'a> {
 }
 
 impl Standard {
+    /// A resistance is kept low if more of it costs damage, as with Doryani's Prototype.
+    pub async fn of(study: &Study<'_>, chaos_resistance: Option<f64>) -> Result<Self> {
+        let (mut kept_low, metrics) = ([false; 3], [DPS.to_owned()]);
+        for (element, is_kept_low) in ELEMENTS.iter().zip(&mut kept_low) {
+            let missing = study.revision.stat(&format!("Missing{element}Resist"));
+            if missing > 0.0 {
+                let raised = Tweak::Mods { lines: vec![format!("+{missing:.0}% to {element} Resistance")] };
+                let after = study.measure_one(Variant::Probe(vec![raised]), &metrics).await?;
+                *is_kept_low = after[DPS] < study.baseline(&metrics).await?[DPS] * DELIBERATE_SHARE;
+            }
+        }
+        Ok(Self { chaos_resistance, kept_low })
+    }
+
     pub fn metrics(self) -> Vec<String> {
         let resistances = ELEMENTS.iter().flat_map(|name| [format!("{name}Resist"), format!("Missing{name}Resist")]);
         let attributes = ATTRIBUTES.iter().flat_map(|(key, _)| [key.to_string(), format!("Req{key}")]);
@@ -81,9 +99,10 @@ impl Standard {
             have: stat(stats, key),
             need: stat(stats, &format!("Req{key}")),
         };
-        let elements = ELEMENTS.map(|name| resistance(name, cap(name)));
+        let wanted = ELEMENTS.into_iter().zip(self.kept_low).filter(|&(_, kept_low)| !kept_low);
+        let elements = wanted.map(|(name, _)| resistance(name, cap(name)));
         let chaos = self.chaos_resistance.map(|need| resistance("Chaos", need));
-        elements.into_iter().chain(chaos).chain(ATTRIBUTES.map(attribute)).filter(|gap| gap.have < gap.need).collect()
+        elements.chain(chaos).chain(ATTRIBUTES.map(attribute)).filter(|gap| gap.have < gap.need).collect()
     }
 
     fn shortfall(self, stats: &Stats) -> f64 {

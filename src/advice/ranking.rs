@@ -2,7 +2,7 @@
 //! cost, and confirm by a real edit those whose probe cannot be trusted.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -213,6 +213,7 @@ pub async fn rank(study: &Study<'_>, rules: &Rules, mut candidates: Vec<Candidat
 impl Ranker<'_> {
     async fn scan(&mut self, candidates: Vec<Candidate>) -> Result<()> {
         let metrics = self.rules.scan_metrics();
+        let empty_slots = self.empty_slot_scores(&candidates, &metrics).await?;
         let variants: Vec<_> = candidates.iter().map(Candidate::variant).collect();
         let outcomes = self.study.outcomes(&variants, &metrics, &self.study.share(SCAN_SHARE)).await?;
         let (mut idle, mut failed) = (HashSet::new(), Vec::new());
@@ -220,7 +221,10 @@ impl Ranker<'_> {
             if let Some(stats) = named(&metrics, outcome) {
                 let mut entry = Entry::new(candidate);
                 entry.record(stats, self.reference(entry.candidate.probe.is_empty()), self.rules);
-                if rounded(entry.score) == 0 && self.rules.second_objective.is_none() {
+                let empty = entry.candidate.filled_slot().and_then(|slot| empty_slots.get(slot));
+                let adds_nothing =
+                    [Some(&0.0), empty].into_iter().flatten().any(|score| rounded(entry.score - score) == 0);
+                if adds_nothing && self.rules.second_objective.is_none() {
                     idle.insert(entry.candidate.name);
                 } else {
                     self.entries.push(entry);
@@ -238,9 +242,19 @@ impl Ranker<'_> {
         }
         if !idle.is_empty() {
             let (count, label) = (idle.len(), self.rules.objective.label());
-            self.notes.push(format!("{count} do not change {label} in PoB; what else they do is unmeasured."));
+            self.notes.push(format!("{count} add nothing to {label} in PoB; what else they do is unmeasured."));
         }
         Ok(())
+    }
+
+    /// An item that scores as its slot would if empty gives nothing that PoB measures.
+    async fn empty_slot_scores(&self, candidates: &[Candidate], metrics: &[String]) -> Result<HashMap<String, f64>> {
+        let slots = union(candidates.iter().filter_map(Candidate::filled_slot));
+        let emptied = |slot: &String| Variant::Probe(vec![Tweak::Item { slot: slot.clone(), text: None }]);
+        let variants: Vec<_> = slots.iter().map(emptied).collect();
+        let measured = self.study.measure(&variants, metrics, &self.study.share(SCAN_SHARE / 4.0)).await?;
+        let gain = |stats: Stats| score(&self.rules.objective, &stats) - score(&self.rules.objective, &self.baseline);
+        Ok(slots.into_iter().zip(measured).filter_map(|(slot, stats)| Some((slot, gain(stats?)))).collect())
     }
 
     fn reference(&self, real: bool) -> &Stats {

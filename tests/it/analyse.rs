@@ -13,6 +13,7 @@ tests![
     bad_arguments_get_a_way_out,
     ; shared:
     gaps_left_by_a_stripped_ring_are_closed_with_legal_suffixes,
+    a_resistance_kept_low_on_purpose_is_no_gap,
     every_tool_answers_and_leaves_the_build_unchanged,
 ];
 
@@ -160,6 +161,13 @@ async fn gaps_left_by_a_stripped_ring_are_closed_with_legal_suffixes() {
         assert!((1..=3).contains(&on_ring.clone().count()), "{repair}");
         assert!(on_ring.filter(|step| step["how"] == "bench craft").count() <= 1, "{repair}");
     }
+}
+
+async fn a_resistance_kept_low_on_purpose_is_no_gap() {
+    let session = Session::on(shared("poe1/3_28-guardian-absolution.xml")).await;
+    let repair = session.call("fix_gaps", json!({})).await;
+    assert!(repair["answer"].as_str().unwrap().contains("Lightning resistance is left"), "{repair}");
+    assert!(!repair["gaps"].to_string().contains("Lightning"), "{repair}");
 }
 
 async fn every_tool_answers_and_leaves_the_build_unchanged() {

@@ -16,6 +16,8 @@ tests![
     a_cancelled_scan_stops_within_a_second,
     given_exclude_and_max_level_narrow_a_ranking,
     supports_suit_the_link_and_fit_in_it,
+    a_gain_that_rests_on_an_unsourced_condition_says_so,
+    an_item_that_adds_nothing_gets_no_row,
     ; shared:
     the_best_row_holds_in_a_fresh_engine,
     minion_and_full_dps_builds_are_ranked_by_their_own_figure,
@@ -120,6 +122,29 @@ async fn supports_suit_the_link_and_fit_in_it() {
     // A helmet has four sockets, and without Trap it would be another build.
     assert!(rows(&result, "results").iter().all(|row| row["replaces"].as_str().is_some_and(|old| old != "Trap")));
     assert_eq!(rows(&result, "current").len(), 3);
+}
+
+async fn a_gain_that_rests_on_an_unsourced_condition_says_so() {
+    let session = Session::on(sample("poe1")).await;
+    let given = json!([{ "op": "set_config", "key": "conditionEnemyBleeding", "value": true }]);
+    let mine = session.code().await;
+    let ring = "Rarity: RARE\nDoom Loop\nIron Ring\nImplicits: 0\n900% increased Damage against Bleeding Enemies";
+    session.call("apply_changes", json!({ "edits": [{ "op": "equip_item", "slot": "Ring 1", "text": ring }] })).await;
+    let guide = session.code().await;
+    session.load(mine).await;
+    let result = session.call("compare_builds", json!({ "other": guide, "rank": true, "given": given })).await;
+    let breaks = result["results"][0]["breaks"].to_string();
+    assert!(breaks.contains("without conditionEnemyBleeding, ticked with no source"), "{result}");
+}
+
+async fn an_item_that_adds_nothing_gets_no_row() {
+    let session = Session::on(sample("poe1")).await;
+    let bare = after(&session, &json!([{ "op": "unequip_slot", "slot": "Belt" }]), "Life").await;
+    let result = session.call("rank_uniques", json!({ "slot": "Belt", "metric": "Life", "limit": 200 })).await;
+    assert!(
+        !names(&result).is_empty() && rows(&result, "results").iter().all(|row| number(&row["after"]) != bare),
+        "{result}"
+    );
 }
 
 async fn the_best_row_holds_in_a_fresh_engine() {

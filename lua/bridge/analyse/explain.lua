@@ -152,8 +152,10 @@ end
 ---@return string prefix, string cfg Of the hand that attacks, or of the skill
 local function hand(actor)
 	local flags = compat.skill_flags(actor.mainSkill)
-	if flags.attack and actor.output.MainHand then
-		return unpack(flags.weapon1Attack and { "MainHand.", "weapon1" } or { "OffHand.", "weapon2" })
+	if flags.attack and flags.weapon1Attack and actor.output.MainHand then
+		return "MainHand.", "weapon1"
+	elseif flags.attack and actor.output.OffHand then
+		return "OffHand.", "weapon2"
 	end
 	return "", "skill"
 end

@@ -246,7 +246,7 @@ local function inspect(trial, probe, worn)
 	local build, into = trial.build, { breaks = {}, unmeasured = {}, lines = {} }
 	local swaps = core.map(build.itemsTab.orderedSlots, function(slot)
 		local item = items.in_slot(build, slot)
-		return item ~= worn[slot] and { slot = slot, old = worn[slot], new = item }
+		return item ~= worn[slot] and { slot = slot, old = worn[slot], new = item } or nil
 	end)
 	for _, swap in ipairs(swaps) do
 		inspect_swap(build, swap, into)

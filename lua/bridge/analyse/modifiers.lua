@@ -44,6 +44,10 @@ local function name_source(build, source)
 	if kind == "Tree" then
 		local id, tattoos = tonumber(rest), build.spec.tree.tattoo
 		local node = id and (build.spec.nodes[id] or build.spec.tree.nodes[id])
+		local jewel = id and build.itemsTab.items[build.spec.jewels[id]]
+		if jewel then
+			return jewel.name, "item"
+		end
 		return node and node.dn or tattoos and tattoos.idMap and tattoos.idMap[rest] or "Passive tree", "passive"
 	elseif kind == "Item" then
 		local id, name = rest:match("^(%-?%d+):(.*)$")

@@ -94,8 +94,8 @@ function M.changed(build, change)
 	local worn = items.in_slot(build, build.itemsTab.slots[change.slot]) --[[@as Item]]
 	local item, removed = worn, change.remove and affixes_of(worn).affixes[change.remove]
 	for _, id in ipairs(change.add or {}) do
-		local mod = core.map(pool.of(worn), function(other)
-			return other.id == id and other
+		local mod = core.filter(pool.of(worn), function(other)
+			return other.id == id
 		end)[1]
 		item, removed = affixes.changed(item, { remove = removed, add = mod, roll = change.roll }), nil
 	end

@@ -66,8 +66,8 @@ end
 ---@return Group?
 local function holder_of_supports(build, group)
 	return not group.source and group
-		or core.map(build.skillsTab.socketGroupList, function(other)
-			return other.enabled and not other.source and group.slot and other.slot == group.slot and other
+		or core.filter(build.skillsTab.socketGroupList, function(other)
+			return other.enabled and not other.source and group.slot and other.slot == group.slot
 		end)[1]
 end
 
@@ -147,8 +147,8 @@ local function options(build, link, skill_group, holder, args)
 		local supported = core.map(targets, function(target)
 			return calcLib.canGrantedEffectSupportActiveSkill(effect, target)
 		end)
-		local rivals = core.map(link.present, function(present)
-			return are_rivals(effect, skills.effect(holder.gemList[present.index]) or {}) and present
+		local rivals = core.filter(link.present, function(present)
+			return are_rivals(effect, skills.effect(holder.gemList[present.index]) or {})
 		end)
 		local is_new = not rivals[2] and not (rivals[1] and rivals[1].name == gem_data.name)
 		local level = supported[1]

@@ -192,7 +192,7 @@ function M.candidates(build, args)
 	local function add_variants(unique, slot)
 		local variants = args.legacy and uniques.variants(unique) or uniques.current_variants(unique)
 		local names = core.map(variants, function(variant)
-			return (#variants < 8 or could_matter(variant.name, slot)) and variant.name
+			return (#variants < 8 or could_matter(variant.name, slot)) and variant.name or nil
 		end)
 		if not variants[2] then
 			table.insert(found, trying(build, unique, slot, {}))

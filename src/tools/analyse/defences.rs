@@ -109,8 +109,12 @@ fn hit(revision: &Revision, kind: &'static str) -> Hit {
 /// An element under its cap comes first, as the game's hits assume the cap. Otherwise, the lowest max hit.
 fn weakest(hits: &[Hit]) -> (&Hit, String) {
     let lowest = |a: &&Hit, b: &&Hit| a.max_hit.total_cmp(&b.max_hit);
-    let uncapped =
-        hits.iter().filter(|hit| ELEMENTS.contains(&hit.r#type) && hit.under_cap >= Some(5.0)).min_by(lowest);
+    // A build may take an element in some other way, and leave its resistance low on purpose.
+    let uncapped = hits
+        .iter()
+        .filter(|hit| ELEMENTS.contains(&hit.r#type))
+        .min_by(lowest)
+        .filter(|hit| hit.under_cap >= Some(5.0));
     let hit = uncapped.or_else(|| hits.iter().min_by(lowest)).expect("there are five damage types");
     let cause = match (hit.resistance, hit.under_cap) {
         (Some(value), Some(missing)) => format!(", as the resistance is {value}%, {missing} under its cap"),

@@ -167,6 +167,7 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
         }
     }
     rows.sort_by(|a, b| b.main.cmp(&a.main).then(b.dps.total_cmp(&a.dps)));
+    rows.dedup_by(|a, b| (&a.name, a.group, a.dps) == (&b.name, b.group, b.dps));
     let dps = revision.stat(DPS);
     Ok(Report {
         answer: format!(

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::study;
-use crate::advice::costs::Costs;
+use crate::advice::costs::{Costs, ELEMENTS};
 use crate::advice::gaps::{self, Gap, Plan, Standard, Step};
 use crate::advice::passives::free_points;
 use crate::model::{Edit, Result};
@@ -41,7 +41,7 @@ pub struct Repair {
 pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
     let build = context.build(&args.build)?;
     let study = study(context, &Some(build.handle().to_owned()), &[], args.time_limit_s).await?;
-    let standard = Standard { chaos_resistance: args.chaos_resistance };
+    let standard = Standard::of(&study, args.chaos_resistance).await?;
     let gaps = standard.gaps(&study.revision.stats);
     let plan = if gaps.is_empty() { Plan::default() } else { gaps::plan(&study, standard, args.max_level).await? };
     let change = study.workspace.preview(&study.revision, &plan.edits, &study.job).await?;
@@ -57,7 +57,7 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
         study.workspace.commit(&build, &change, "fix_gaps").await?;
     }
     let mut answer = match (gaps.len(), remaining.len()) {
-        (0, _) => "The elemental resistances are capped and the attribute requirements are met.",
+        (0, _) => "There is no resistance or attribute gap to close.",
         (_, 0) => "These steps close every gap.",
         _ if study.timed.should_stop() => "Time ran out before every gap was closed.",
         _ => {
@@ -65,6 +65,9 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
         }
     }
     .to_owned();
+    for (element, _) in ELEMENTS.iter().zip(standard.kept_low).filter(|&(_, kept_low)| kept_low) {
+        answer += &format!(" {element} resistance is left under its cap, as raising it would cost damage.");
+    }
     answer += if applied { " They are applied; undo_last_change takes them back." } else { "" };
     Ok(Repair {
         answer,
