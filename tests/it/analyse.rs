@@ -127,7 +127,7 @@ async fn bad_arguments_get_a_way_out() {
 }
 
 async fn gaps_left_by_a_stripped_ring_are_closed_with_legal_suffixes() {
-    for path in ["poe1/3_28-deadeye-lightning-arrow.xml", "poe2/0_5-deadeye-explosive-grenade.xml"] {
+    for path in ["poe1/3_25-gladiator-eviscerate.xml", "poe2/0_5-stormweaver-comet.xml"] {
         let session = Session::on(shared(path)).await;
         let items = session.call("get_items", json!({})).await;
         let is_suffix = |line: &&str| {
