@@ -35,6 +35,7 @@ fn main() {
         core::read::tests(),
         core::stdio::tests(),
         online::characters::tests(),
+        online::generations::tests(),
         online::ladder::tests(),
         online::prices::tests(),
         online::sharing::tests(),

@@ -103,7 +103,7 @@ function M.export(build, args)
 	return { plan = plan, warning = not has_ids and NO_IDS:format(launch.versionNumber, consequence) or nil }
 end
 
----The class whose start borders on `nodes`, for a plan without an ascendancy.
+---The class whose start borders on `nodes`, for a plan without an ascendancy. Two classes may share a start.
 ---@param build Build
 ---@param nodes integer[]
 ---@return integer?
@@ -131,7 +131,9 @@ local function import_tree(build, plan, unknown)
 		local id = ids[passive.id]
 		if id then
 			table.insert(nodes, id)
-			weapon_sets[id] = (passive.weapon_set == 1 or passive.weapon_set == 2) and passive.weapon_set or nil
+			local ascendancy, set = build.spec.tree.nodes[id].ascendancyName, passive.weapon_set
+			class = class or build.spec.tree.ascendNameMap[ascendancy]
+			weapon_sets[id] = not ascendancy and (set == 1 or set == 2) and set or nil
 		else
 			table.insert(unknown, passive.id)
 		end

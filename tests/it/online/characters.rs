@@ -2,6 +2,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use wiremock::ResponseTemplate;
 
 use super::{Advice, Services, assert_says, check_failures, ok};
@@ -13,6 +14,7 @@ tests![
     what_pob_does_not_know_is_named_and_no_text_runs_as_lua,
     a_poe2_character_keeps_its_gems_and_quest_rewards,
     other_sources_get_their_way_out,
+    the_owner_of_a_client_id_signs_in_and_imports,
     import_character_says_what_to_do_when_the_service_fails;
     shared:
     ninja_characters_agree_with_their_own_export,
@@ -171,19 +173,34 @@ async fn other_sources_get_their_way_out() {
     ] {
         assert_says(session.error("import_character", arguments).await, way_out);
     }
+}
 
+async fn the_owner_of_a_client_id_signs_in_and_imports() {
     let services = Services::start().await;
-    let oauth = json!({ "source": "OAuth", "game": "poe2" });
+    let oauth = json!({ "source": "OAuth", "game": "poe1", "character": "ANN" });
     assert_says(services.session(|_| {}).error("import_character", oauth.clone()).await, "client id of your own");
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let owner = services.session(|settings| {
         settings.online.oauth_client_id = Some("mine".into());
         settings.online.oauth_redirect = format!("http://127.0.0.1:{port}/callback");
     });
-    assert_says(
-        &owner.call("import_character", oauth).await["sign_in"],
-        "pathofexile.com/oauth/authorize?client_id=mine&",
-    );
+    let mut ann = items()["character"].take();
+    services.answer("www.pathofexile.com/oauth/token", ok(json!({ "access_token": "secret" }))).await;
+    services.answer("api.pathofexile.com/character", ok(json!({ "characters": [ann] }))).await;
+    (ann["equipment"], ann["passives"]) = (items()["items"].take(), tree());
+    ann["passives"]["bandit_choice"] = json!("Alira");
+    services.answer("api.pathofexile.com/character/Ann", ok(json!({ "character": ann }))).await;
+
+    let link =
+        url::Url::parse(owner.call("import_character", oauth.clone()).await["sign_in"].as_str().unwrap()).unwrap();
+    let (_, state) = link.query_pairs().find(|(key, _)| key == "state").unwrap();
+    let mut browser = tokio::net::TcpStream::connect(("127.0.0.1", port)).await.unwrap();
+    browser.write_all(format!("GET /callback?code=c&state={state} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+    browser.read_to_end(&mut Vec::new()).await.unwrap();
+
+    let summary = owner.call("import_character", oauth).await;
+    assert_eq!(summary["main_skill"]["name"], "Fireball");
+    assert_says(&summary["assumptions"], "Alira");
 }
 
 async fn import_character_says_what_to_do_when_the_service_fails() {

@@ -1,6 +1,7 @@
 //! The online tools, against a loopback server that stands in for every service.
 
 pub mod characters;
+pub mod generations;
 pub mod ladder;
 pub mod prices;
 pub mod sharing;

@@ -1,4 +1,4 @@
-//! A throw-away copy of PoB for Path of Exile 1, to patch or to watch.
+//! A throw-away copy of PoB, to patch or to watch.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,16 +28,18 @@ pub fn files_in(folder: &Path) -> Vec<String> {
 impl PobCopy {
     /// Laid out like a checkout, under a name with a space and an accent. Has the Lua, the jewel tables,
     /// the newest tree and the sample's.
-    pub async fn new() -> Self {
-        let session = Session::on(sample("poe1")).await;
+    pub async fn of(game: &str) -> Self {
+        let session = Session::on(sample(game)).await;
         let status = session.call("server_status", json!({})).await;
-        let scripts = PathBuf::from(status["pob"][0]["path"].as_str().unwrap());
-        let newest = session.call("new_build", json!({ "game": "poe1" })).await["tree_version"].take();
+        let scripts = PathBuf::from(status["pob"][usize::from(game == "poe2")]["path"].as_str().unwrap());
+        let newest = session.call("new_build", json!({ "game": game })).await["tree_version"].take();
         let copy = Self(tempfile::Builder::new().prefix("Páth of Building ").tempdir().unwrap());
 
         let is_needed = |file: &String| match file.split('/').collect::<Vec<_>>()[..] {
             ["Export", ..] => false,
-            ["TreeData", version, "tree.lua" | "sprites.lua"] => version == "3_28" || newest == version,
+            ["TreeData", version, "tree.lua" | "sprites.lua"] => {
+                ["3_28", "0_5"].contains(&version) || newest == version
+            }
             ["Data", "TimelessJewelData", _] => !file.ends_with(".bin"),
             _ => file.ends_with(".lua"),
         };
@@ -51,6 +53,10 @@ impl PobCopy {
         }
         copy.set_version("2.0.0");
         copy
+    }
+
+    pub async fn new() -> Self {
+        Self::of("poe1").await
     }
 
     pub fn path(&self) -> &Path {
@@ -85,7 +91,7 @@ impl PobCopy {
 
     pub fn session(&self) -> Session {
         Session::with(|settings| {
-            settings.pob_path = Some(self.path().to_owned());
+            (settings.pob_path, settings.pob2_path) = (Some(self.path().to_owned()), None);
             settings.data_dir = self.path().join("data");
         })
     }
