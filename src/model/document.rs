@@ -14,6 +14,8 @@ const MAX_DEPTH: usize = 32;
 const MAX_TREES: usize = 200;
 const MAX_ITEMS: usize = 5_000;
 const MAX_ELEMENTS: usize = 500_000;
+/// PoB's parser takes time by the cube of a stretch of blank space.
+const MAX_BLANK: usize = 2_000;
 
 #[derive(Debug, Clone)]
 pub struct Document {
@@ -50,7 +52,7 @@ impl Document {
         if text.len() > MAX_BYTES {
             return Err(too_large());
         }
-        let xml = text.replace("\r\n", "\n").replace('\r', "\n");
+        let xml = text.trim().replace("\r\n", "\n").replace('\r', "\n");
         let mut reader = Reader::from_str(&xml);
         reader.config_mut().allow_dangling_amp = true;
         let (mut survey, mut depth) = (Survey::default(), 0);
@@ -76,7 +78,11 @@ impl Document {
                 }
             }
         }
+        let mut stretches = xml.as_bytes().split(|byte| !byte.is_ascii_whitespace());
         match survey.game {
+            Some(_) if stretches.any(|blank| blank.len() > MAX_BLANK) => Err(Error::input(format!(
+                "The build's XML has more than {MAX_BLANK} blank characters in a row, which is the limit. Remove them."
+            ))),
             Some(game) if survey.has_build && survey.trees > 0 => Ok(Self { game, xml, saved: survey.saved }),
             Some(_) => Err(Error::input(format!(
                 "The XML has no <{}> section, so it is not a whole build. Export it from Path of Building again.",

@@ -52,6 +52,7 @@ async fn what_is_no_whole_build_is_refused_with_the_way_out() {
         ("<PathOfBuilding/>", "no <Build> section"),
         (&nested, "more than 32 levels of nesting"),
         (&xml.replace("<Notes>", &format!("<Notes>{}", "x".repeat(33 << 20))), "over 32 MB"),
+        (&xml.replace("<Notes>", &format!("{}<Notes>", " ".repeat(1 << 20))), "more than 2000 blank characters"),
         (&xml.replace("3_28", "9_99"), "passive tree 9_99, which Path of Building"),
         ("no such folder/build.xml", "There is no file at"),
         ("https://pobb.in/abcdefgh", "offline"),
