@@ -2,6 +2,7 @@
 
 mod bytecode;
 mod native;
+mod plain;
 mod pool;
 mod vm;
 mod worker;

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use mlua::serde::{DeserializeOptions, SerializeOptions};
+use mlua::serde::SerializeOptions;
 use mlua::{Function, Lua, LuaOptions, LuaSerdeExt, StdLib, Table};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
+use super::plain::Plain;
 use super::{Request, native};
 use crate::install::Install;
 use crate::model::{Error, ErrorKind, Result};
@@ -42,7 +42,7 @@ struct Failure {
 impl Vm {
     pub fn boot(blueprint: &Blueprint) -> Result<Self> {
         let mut vm = Self::new(blueprint).map_err(|error| crashed(&error.to_string()))?;
-        vm.call::<()>(&Request::new("session.boot", ())).map_err(|error| {
+        vm.call(&Request::new("session.boot", ())).map_err(|error| {
             let install = &blueprint.install;
             let message = format!(
                 "Path of Building {} in {} did not start. {error} Run `pathofbuilding-mcp doctor`.",
@@ -68,13 +68,13 @@ impl Vm {
         Ok(Self { lua, dispatch, retired: false, held: None })
     }
 
-    pub fn call<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
+    pub fn call(&mut self, request: &Request) -> Result<Plain> {
         // Stays set if the call panics or fails outside the dispatcher's care.
         self.retired = true;
         self.dispatch(request).unwrap_or_else(|error| Err(crashed(&error.to_string())))
     }
 
-    fn dispatch<T: DeserializeOwned>(&mut self, request: &Request) -> mlua::Result<Result<T>> {
+    fn dispatch(&mut self, request: &Request) -> mlua::Result<Result<Plain>> {
         let lua = &self.lua;
         let nil_for_absent = SerializeOptions::new()
             .serialize_none_to_null(false)
@@ -93,14 +93,12 @@ impl Vm {
             tracing::warn!(method = request.method, traceback = reply.get::<Option<String>>("traceback")?, "Lua error");
             return Ok(Err(crashed(&message.to_string_lossy())));
         }
-        if let Some(Failure { message, missing }) = lua.from_value(reply.get("failure")?)? {
+        if let Some(Failure { message, missing }) =
+            Option::deserialize(Plain::copy(reply.get("failure")?)?).map_err(mlua::Error::external)?
+        {
             return Ok(Err(Error::new(missing.map_or(ErrorKind::Input, ErrorKind::MissingData), message)));
         }
-        // The options matter only to untyped results, where Lua leaves the order and kind of a table open.
-        let options = DeserializeOptions::new().sort_keys(true).encode_empty_tables_as_array(true);
-        let value = mlua::serde::Deserializer::new_with_options(reply.get("value")?, options);
-        Ok(serde_path_to_error::deserialize(value)
-            .map_err(|error| Error::internal(format!("{} gave an unexpected result: {error}", request.method))))
+        Plain::copy(reply.get("value")?).map(Ok)
     }
 
     pub fn memory(&self) -> usize {

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use tokio::sync::oneshot;
 
 use super::Request;
+use super::plain::Plain;
 use super::vm::{Blueprint, Vm};
 use crate::model::{Error, Result, RevisionId};
 
@@ -84,7 +85,13 @@ impl Engine {
 
     /// Runs a bridge function after the requests already waiting. If the caller goes away, a request
     /// that has begun still runs to its end under the watchdog.
-    pub async fn call<T: DeserializeOwned + Send + 'static>(&self, request: Request) -> Result<T> {
+    pub async fn call<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
+        let method = request.method;
+        T::deserialize(self.call_plain(request).await?)
+            .map_err(|error| Error::internal(format!("{method} gave an unexpected result: {error}")))
+    }
+
+    async fn call_plain(&self, request: Request) -> Result<Plain> {
         let (answer, answered) = oneshot::channel();
         let shared = self.0.clone();
         tokio::spawn(async move {
@@ -108,11 +115,7 @@ impl Engine {
 }
 
 impl Shared {
-    async fn run<T: DeserializeOwned + Send + 'static>(
-        &self,
-        thread: &mut Option<mpsc::Sender<Task>>,
-        request: Request,
-    ) -> Result<T> {
+    async fn run(&self, thread: &mut Option<mpsc::Sender<Task>>, request: Request) -> Result<Plain> {
         self.watchdog.admit(&request)?;
         let tasks = match thread {
             Some(tasks) => tasks,
@@ -148,7 +151,7 @@ impl Shared {
             loop {
                 let next = inbox.recv_timeout(PAUSE).or_else(|_| {
                     // Between a client's calls, when nobody waits for it.
-                    let _ = state.as_mut().map(|vm| vm.call::<()>(&Request::new("heap.idle", ())));
+                    let _ = state.as_mut().map(|vm| vm.call(&Request::new("heap.idle", ())));
                     inbox.recv_timeout(idle_limit)
                 });
                 let keep = match next {

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::model::{Edit, Error, Result, RevisionId};
@@ -34,7 +33,8 @@ impl Proposals {
             Value::Array(entries) => entries.iter_mut().for_each(|entry| self.register(entry, build)),
             Value::Object(fields) => {
                 fields.values_mut().for_each(|field| self.register(field, build));
-                let edits = fields.get("edits").and_then(|edits| Vec::<Edit>::deserialize(edits).ok());
+                let edits =
+                    fields.get("edits").and_then(|edits| serde_json::from_value::<Vec<Edit>>(edits.clone()).ok());
                 if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
                     let proposal = Proposal { build: build.handle().to_owned(), revision: build.revision.id, edits };
                     fields.insert("proposal".into(), json!(self.keep(proposal)));

@@ -11,8 +11,7 @@ use crate::model::{Error, Result, names};
 pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: Value) -> Result<T> {
     let arguments = if arguments.is_null() { json!({}) } else { arguments };
     let arguments = coerce(arguments, &schema::full::<T>(), "the arguments")?;
-    serde_path_to_error::deserialize(arguments)
-        .map_err(|error| Error::input(format!("Argument `{}` is not valid: {}.", error.path(), error.inner())))
+    serde_json::from_value(arguments).map_err(|error| Error::input(format!("An argument is not valid: {error}.")))
 }
 
 /// `place` names the value in errors.
@@ -47,6 +46,9 @@ fn coerce(value: Value, schema: &Value, place: &str) -> Result<Value> {
             Some(float) if float.fract() == 0.0 => Ok(json!(float as i64)),
             _ => Err(Error::input(format!("Expected a whole number for {place}, not {number}."))),
         },
+        ("integer", Value::Number(number)) if schema["minimum"] == 0 && !number.is_u64() => {
+            Err(Error::input(format!("Expected 0 or more for {place}, not {number}.")))
+        }
         ("integer" | "number", value @ Value::Number(_)) | ("boolean", value @ Value::Bool(_)) => Ok(value),
         (_, value) => {
             let shown: String = value.to_string().chars().take(60).collect();
