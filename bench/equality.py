@@ -33,6 +33,7 @@ def differences(fast: Any, stock: Any, place: str) -> list[str]:
 
 def answers(server: Server, build: Path, turn: int) -> dict[str, Any]:
     found = {"summary": server.call("load_build", source=str(build)), "stats": server.call("get_stats", filter="*")}
+    found["preview"] = server.call("compare_changes", edits=[{"op": "set_config", "key": "enemyIsBoss", "value": "Uber"}])
     for tool, arguments in (ALWAYS, IN_TURN[turn % len(IN_TURN)]):
         try:
             found[tool] = server.call(tool, time_limit_s=200, **arguments)

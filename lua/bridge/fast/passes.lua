@@ -31,9 +31,10 @@ function M.install()
 
 	---The sidebar calculates every other skill too, only to warn of those that cost too much.
 	local function perform_main_skill_only(...)
-		calcs.buildActiveSkill = build_skill
+		-- Triggers calculate other skills from within, and need them.
+		calcs.buildActiveSkill, calcs.perform = build_skill, perform
 		perform(...)
-		calcs.buildActiveSkill = nothing
+		calcs.buildActiveSkill, calcs.perform = nothing, perform_main_skill_only
 	end
 
 	tab.BuildOutput = function(self)

@@ -11,6 +11,7 @@ tests![
     ; shared:
     numbers_do_not_depend_on_earlier_builds_and_agree_with_the_saved_ones,
     an_export_keeps_every_number_and_part,
+    a_triggered_skill_keeps_its_numbers_when_its_build_is_loaded_again,
     the_active_skill_set_is_the_one_shown,
     a_timeless_jewel_works_without_a_cache,
     dps_is_the_figure_that_fits_the_build,
@@ -109,6 +110,14 @@ async fn an_export_keeps_every_number_and_part() {
 }
 
 const LISTS: [&str; 4] = ["list_tree_specs", "list_item_sets", "list_config_sets", "list_item_slots"];
+
+async fn a_triggered_skill_keeps_its_numbers_when_its_build_is_loaded_again() {
+    let session = Session::on(shared("poe1/3_28-deadeye-storm-rain-of-the-fence.xml")).await;
+    let edits = json!([{ "op": "set_config", "key": "enemyIsBoss", "value": "Uber" }]);
+    let preview = session.call("compare_changes", json!({ "edits": edits, "stats": ["DPS"] })).await;
+    session.call("apply_changes", json!({ "edits": edits })).await;
+    assert!(is_close(preview["changes"][0]["after"].as_f64().unwrap(), session.stat("DPS").await, 1e-9));
+}
 
 async fn the_active_skill_set_is_the_one_shown() {
     let session = Session::on(shared("poe1/3_27-deadeye-kinetic-blast.xml")).await;
