@@ -16,6 +16,8 @@ const MOVES_PER_LOOK: usize = 64;
 /// The longest path that one move adds.
 const LONGEST_PATH: usize = 12;
 const COLDEST: f32 = 0.06;
+/// Of a limit's shortfall.
+const LOWEST_PRICE: f32 = 0.3;
 const HIGHEST_PRICE: f32 = 25.0;
 
 pub(super) struct Task {
@@ -71,8 +73,8 @@ impl Ration {
     }
 
     fn adjust(&mut self, count: usize) {
-        let excess = (count as f32 - self.most as f32 + 0.3).clamp(-3.0, 3.0);
-        self.price = (self.price + 0.025 * excess * self.price.max(0.5)).clamp(0.0, 4.0 * HIGHEST_PRICE);
+        let excess = (count as f32 - self.most as f32).clamp(-3.0, 3.0);
+        self.price = (self.price + 0.015 * excess * self.price.max(0.5)).clamp(0.0, 4.0 * HIGHEST_PRICE);
     }
 }
 
@@ -107,12 +109,12 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
     for look in 0..looks {
         let progress = look as f32 / looks as f32;
         // The point is the natural unit, whatever it turns out to be worth.
-        let scale = (rations[0].price + 0.5 * (rations[1].price + rations[2].price)).max(0.2);
+        let scale = rations[0].price.clamp(0.5, 2.0);
         let temperature = scale * task.heat * (COLDEST / task.heat).powf(progress);
         let stiffness = scale * (0.05 + 0.25 * progress * progress);
         let price = rations[0].marginal(walk.members.len(), stiffness);
         let radius = task.reach.min(LONGEST_PATH);
-        walk.look_around(&prices, price, scale + 4.0 * temperature, radius, random);
+        walk.look_around(&prices, price, scale + 2.0 * temperature, radius, random);
 
         let energy = |walk: &Walk| {
             let rent: f32 = rations.iter().zip(counts(walk)).map(|(ration, n)| ration.cost(n, stiffness)).sum();
@@ -142,8 +144,8 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
 
         rations.iter_mut().zip(counts(&walk)).for_each(|(ration, count)| ration.adjust(count));
         for (feature, price) in prices.iter_mut().enumerate().skip(1) {
-            let changed = if walk.features[feature] < -1e-4 { (*price * 1.08).max(0.1) } else { *price * 0.975 };
-            *price = changed.min(HIGHEST_PRICE).min(model.fines[feature]);
+            let factor = if walk.features[feature] < -1e-4 { 1.05 } else { 0.99 };
+            *price = (*price * factor).clamp(LOWEST_PRICE, HIGHEST_PRICE).min(model.fines[feature]);
         }
     }
 

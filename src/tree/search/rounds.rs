@@ -14,10 +14,10 @@ use crate::model::Result;
 const REACHES: [usize; 4] = [4, 10, 22, 60];
 /// New readings in the first rounds, which are few so that a first result comes early, and in the later ones.
 const NEW_READINGS: [usize; 3] = [64, 144, 240];
-const REPEATED_READINGS: usize = 96;
+const REPEATED_READINGS: usize = 64;
 /// How often a plan that breaks a limit is mended.
 const REPAIRS: usize = 3;
-const MOST_MOVES_PER_PICK: usize = 40;
+const MOST_MOVES_PER_PICK: usize = 25;
 /// No stat line further away than this is tried.
 const WIDEST_RADIUS: usize = 14;
 
@@ -76,7 +76,7 @@ impl Rounds<'_, '_> {
             reaches = vec![reaches[0], reaches[2]];
         }
         let effort = if round == 0 { 1 } else { 3 };
-        let task = |reach: usize| self.task(model, reach, effort * (600 + 300 * reach.min(40)));
+        let task = |reach: usize| self.task(model, reach, effort * (2500 + 200 * reach.min(40)));
         let tasks: Vec<_> = reaches.into_iter().map(task).collect();
         let proposals = self.plan(model, &tasks);
         self.take_interest(model, &proposals);
@@ -123,7 +123,7 @@ impl Rounds<'_, '_> {
         Task {
             from: model.centre.clone(),
             features: model.origin.clone(),
-            heat: 0.6,
+            heat: 0.45,
             banned: Vec::new(),
             prices: self.prices.clone(),
             seed: self.random.random(),
