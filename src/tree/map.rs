@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::{Graph, Kind};
 
-pub const LEGEND: &str = "Each line is a trail. `A -2- B`: two small passives lie between A and B; `=2=`: they are \
-    allocated. `*` allocated, `[..]` keystone, `<..>` start (no path passes through one), a bare id a small passive \
+pub const LEGEND: &str = "Each line is a trail. `A ~ B` are linked, and `A ~2 B` have two small passives between \
+    them; `=` for `~` if allocated. `*` allocated, `[..]` keystone, `<..>` start (no path passes through one), a bare id a small passive \
     where paths fork.";
 
 pub struct Map {
@@ -88,8 +88,8 @@ fn write_trails(graph: &Graph, stops: &[usize], runs: &[Run]) -> Vec<String> {
     };
     let link = |run: &Run| {
         let is_allocated = run.between.iter().chain(&run.ends).all(|&node| graph.nodes[node].is_allocated());
-        let line = if is_allocated { '=' } else { '-' };
-        format!(" {line}{}{line} ", run.between.len())
+        let line = if is_allocated { '=' } else { '~' };
+        if run.between.is_empty() { format!(" {line} ") } else { format!(" {line}{} ", run.between.len()) }
     };
 
     let mut open: Vec<Vec<&Run>> = vec![Vec::new(); graph.nodes.len()];
@@ -130,7 +130,7 @@ mod tests {
             .allocated([1, 2, 6, 7])
             .graph();
         let map = draw(&graph, &[true; 9]);
-        assert_eq!(map.trails, ["<N0> =1= 2* =1= N7*", "2* -2- [N5]"]);
+        assert_eq!(map.trails, ["<N0> =1 2* =1 N7*", "2* ~2 [N5]"]);
         assert_eq!(map.landmarks, [5, 7]);
     }
 }

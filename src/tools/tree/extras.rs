@@ -33,7 +33,8 @@ pub struct KeystoneOption {
 impl Planner<'_> {
     /// PoB's numbers for each of these trees that there is time for.
     async fn measure(&self, trees: &[Allocation], metrics: &[String], job: &Job) -> Result<Vec<Option<Stats>>> {
-        let variants: Vec<_> = trees.iter().map(|tree| Variant::Probe(changes::tweaks(&self.graph, tree))).collect();
+        let probe = |tree| Variant::Probe([self.assumptions(), changes::tweaks(&self.graph, tree)].concat());
+        let variants: Vec<_> = trees.iter().map(probe).collect();
         let evaluator = &self.context.app.evaluator;
         let outcomes = evaluator.evaluate(self.context.workspace(), &self.base, &variants, metrics, job).await?;
         let named = |values: &[f64]| metrics.iter().cloned().zip(values.iter().copied()).collect();
@@ -91,7 +92,9 @@ impl Planner<'_> {
             graph.nodes[node].anointable && plan.tree[node].is_none() && !graph.nodes[node].granted && !avoided[node]
         };
         let notables: Vec<_> = (0..plan.tree.len()).filter(is_option).collect();
-        let probe = |&node: &usize| Variant::Probe(vec![Tweak::AddNodes { nodes: vec![graph.nodes[node].id] }]);
+        let probe = |&node: &usize| {
+            Variant::Probe([self.assumptions(), vec![Tweak::AddNodes { nodes: vec![graph.nodes[node].id] }]].concat())
+        };
         let (variants, metrics): (Vec<_>, _) = (notables.iter().map(probe).collect(), self.objective.metrics());
         let (after, job) = (&plan.change.after, context.job.unstoppable());
         let outcomes =

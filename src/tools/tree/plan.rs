@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::{changes, scorer};
 use crate::advice::objective::{self, Objective, log_ratio};
-use crate::model::{Edit, Result, Revision, Stats};
+use crate::evaluate::Tweak;
+use crate::model::{Edit, Result, Revision};
 use crate::tools::Context;
 use crate::tree::guards::{self, Floor};
 use crate::tree::search::{Duty, Effort, Freedom, Goal};
@@ -66,15 +67,15 @@ impl<'a> Planner<'a> {
         Ok(Self { context, base, graph, objective, floors, unused_conditions })
     }
 
+    /// What each probe begins with.
+    pub fn assumptions(&self) -> Vec<Tweak> {
+        self.unused_conditions.iter().map(|key| Tweak::Config { key: key.clone(), value: None }).collect()
+    }
+
     /// The best tree that is found in `time` and stands the check; the build's own if there is none.
     pub async fn plan(&self, freedom: Freedom, effort: Effort, time: Duration) -> Result<Plan> {
-        let (workspace, timed) = (self.context.workspace(), self.context.job.within(time));
-        let switched_off: Vec<_> =
-            self.unused_conditions.iter().map(|key| Edit::set_config(key, serde_json::Value::Null)).collect();
-        let searched = workspace.preview(&self.base, &switched_off, &self.context.job).await?.after;
-        let must_change = freedom.points < 0;
-        let (problem, time) = ((freedom, self.goal(&searched.stats)), timed.time_left().unwrap_or(time));
-        let findings = scorer::search(self.context, &searched, &self.graph, problem, effort, time).await?;
+        let (workspace, must_change) = (self.context.workspace(), freedom.points < 0);
+        let findings = scorer::search(self, freedom, self.goal(), effort, time).await?;
 
         let job = self.context.job.unstoppable();
         let plan = |tree: &Allocation, edits, change| Plan {
@@ -108,11 +109,11 @@ impl<'a> Planner<'a> {
         is_guarded && (self.floors.iter().any(nearer) || score(build) - score(other) > least_gain)
     }
 
-    fn goal(&self, stats: &Stats) -> Goal {
+    fn goal(&self) -> Goal {
         let mut goal = Goal { metrics: Vec::new(), objective: Box::new(|_| 0.0), limits: Vec::new() };
         let terms = self.objective.terms.iter().map(|term| (goal.metric(&term.metric), term.weight, term.baseline));
         let mut terms: Vec<_> = terms.collect();
-        guards::impose(&self.floors, stats, &mut goal);
+        guards::impose(&self.floors, &self.base.stats, &mut goal);
         let ehp = goal.metrics.iter().position(|metric| metric == "TotalEHP");
         terms.extend(ehp.map(|ehp| (ehp, TIE_BREAK, self.base.stat("TotalEHP"))));
         goal.objective = Box::new(move |values| {

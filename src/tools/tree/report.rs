@@ -97,6 +97,8 @@ impl Report {
 /// The guards in the form of `targets`, so that a caller can switch them off and keep some.
 pub fn guarded(planner: &Planner) -> IndexMap<String, f64> {
     let guards = planner.floors.iter().filter(|floor| floor.duty == Duty::Guard && floor.is_metric());
+    // Reservation is kept with or without guards.
+    let guards = guards.filter(|floor| !floor.name.ends_with("Unreserved"));
     guards.map(|floor| (floor.name.clone(), floor.least)).collect()
 }
 

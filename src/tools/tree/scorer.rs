@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 
 use super::changes;
+use super::plan::Planner;
 use crate::evaluate::{Outcome, Tweak, Variant};
 use crate::model::{Error, ErrorKind, Job, Result, Revision};
-use crate::tools::{App, Context};
+use crate::tools::App;
 use crate::tree::Graph;
 use crate::tree::search::{self, Effort, Findings, Freedom, Goal, Score, Scorer, Trial};
 
@@ -16,6 +17,7 @@ struct PobScorer {
     app: Arc<App>,
     runtime: Handle,
     revision: Arc<Revision>,
+    assumptions: Vec<Tweak>,
     graph: Arc<Graph>,
     metrics: Vec<String>,
     /// The call's own, for progress.
@@ -27,17 +29,18 @@ struct PobScorer {
 }
 
 pub async fn search(
-    context: &Context,
-    revision: &Arc<Revision>,
-    graph: &Arc<Graph>,
-    (freedom, goal): (Freedom, Goal),
+    planner: &Planner<'_>,
+    freedom: Freedom,
+    goal: Goal,
     effort: Effort,
     time: Duration,
 ) -> Result<Findings> {
+    let Planner { context, base, graph, .. } = planner;
     let mut scorer = PobScorer {
         app: context.app.clone(),
         runtime: Handle::current(),
-        revision: revision.clone(),
+        revision: base.clone(),
+        assumptions: planner.assumptions(),
         graph: graph.clone(),
         metrics: goal.metrics.clone(),
         job: context.job.clone(),
@@ -53,7 +56,7 @@ pub async fn search(
 impl Scorer for PobScorer {
     fn score(&mut self, trials: &[Trial], is_urgent: bool) -> Result<Vec<Score>> {
         let variant = |trial: &Trial| {
-            let mut tweaks = changes::tweaks(&self.graph, &trial.tree);
+            let mut tweaks = [self.assumptions.clone(), changes::tweaks(&self.graph, &trial.tree)].concat();
             // One by one, so that the engine sees which of them the probes have in common.
             tweaks.extend(trial.lines.iter().map(|line| Tweak::Mods { lines: vec![line.clone()] }));
             Variant::Probe(tweaks)

@@ -138,7 +138,7 @@ impl Scene<'_> {
         for (place, name) in ascendancies.into_iter().enumerate() {
             let members = part(Some(name));
             let area = area(place as f32 * width, HEADER + height, width, STRIP);
-            self.draw(&mut canvas, &members, &view(area, self.bounds(&members, 130.0)));
+            self.draw(&mut canvas, &members, &view(area, self.bounds(&members, 200.0)));
         }
         self.draw_header(&mut canvas);
         canvas.png()
