@@ -15,7 +15,7 @@ const DEFENCE: [(&str, f64); 6] = [
     ("LightningMaximumHitTaken", 0.08),
     ("ChaosMaximumHitTaken", 0.06),
 ];
-const MOST_METRICS: usize = 32;
+const MOST_METRICS: usize = 64;
 /// Immunity counts as this many times the finite value on the other side, so that it does not drown all else.
 const IMMUNITY_RATIO: f64 = 10.0;
 
