@@ -46,6 +46,7 @@ pub(super) struct Cell {
     pub is_terminal: bool,
     /// It may be allocated unconnected.
     pub floats: bool,
+    pub is_keystone: bool,
     pub is_pinned: bool,
     pub is_owned: bool,
 }
@@ -95,6 +96,7 @@ impl Board {
                 is_root,
                 is_terminal,
                 floats: in_play[index] && !node.anchors.is_empty(),
+                is_keystone: node.kind == Kind::Keystone,
                 is_pinned: pinned[index] || !in_play[index],
                 is_owned: node.is_allocated() && freedom.owned[index],
             });

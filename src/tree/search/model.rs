@@ -20,8 +20,8 @@ pub(super) struct Model {
     pub row_of: Vec<usize>,
     /// For each feature, the price of a unit of shortfall in a finished tree; 0 for the objective.
     pub fines: Vec<f32>,
-    /// Allocated nodes whose worth is not known yet.
-    pub unknown: Vec<usize>,
+    /// Nodes that plans leave as they are, such as allocated ones whose worth is not known yet.
+    pub frozen: Vec<usize>,
     rows: Vec<f32>,
     units: Vec<f32>,
 }
@@ -34,7 +34,7 @@ impl Model {
         rows: &[Vec<f32>],
         row_of: Vec<usize>,
         duties: Vec<Option<Duty>>,
-        unknown: Vec<usize>,
+        frozen: Vec<usize>,
     ) -> Self {
         let unit = |feature: usize| {
             let mut gains: Vec<_> = rows.iter().map(|row| row[feature].abs()).filter(|&gain| gain > 0.0).collect();
@@ -53,7 +53,7 @@ impl Model {
         };
         let fines = [0.0].into_iter().chain(duties.into_iter().map(fine)).collect();
         let mut model =
-            Self { centre, origin: Vec::new(), row_of, fines, unknown, rows: vec![0.0; origin.len()], units };
+            Self { centre, origin: Vec::new(), row_of, fines, frozen, rows: vec![0.0; origin.len()], units };
         model.origin = model.scaled(origin);
         let mut packed = vec![0; rows.len()];
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.iter().any(|&change| change != 0.0)) {

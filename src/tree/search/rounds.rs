@@ -17,6 +17,8 @@ const NEW_READINGS: [usize; 3] = [64, 144, 240];
 const REPEATED_READINGS: usize = 64;
 /// How often a plan that breaks a limit is mended.
 const REPAIRS: usize = 3;
+/// For this many rounds, keystones wait until a tree meets every limit without them.
+const ROUNDS_WITHOUT_KEYSTONES: usize = 6;
 const MOST_MOVES_PER_PICK: usize = 25;
 /// No stat line further away than this is tried.
 const WIDEST_RADIUS: usize = 14;
@@ -49,10 +51,17 @@ impl Rounds<'_, '_> {
             let quota = NEW_READINGS[round.min(NEW_READINGS.len() - 1)];
             let is_explored = search.survey.explore(quota, reach.min(WIDEST_RADIUS), &mut search.meter)?;
             search.survey.refresh(REPEATED_READINGS.min(quota), &search.interest, &mut search.meter)?;
-            let model = search.survey.model(&search.centre);
+            let mut model = search.survey.model(&search.centre);
+            let is_legal = search.records.last().is_some_and(|best| search.standing(best) >= (0.0, 0.0, f32::MIN));
+            let holds_back = !is_legal && round < ROUNDS_WITHOUT_KEYSTONES;
+            if holds_back {
+                // A keystone can all but meet a limit in a way that leads nowhere, and is then hard to give up.
+                let cells = &search.board.cells;
+                model.frozen.extend((0..cells.len()).filter(|&node| cells[node].is_keystone));
+            }
 
             let has_moved = self.step(&model, round)?;
-            stalls = if has_moved || !is_explored { 0 } else { stalls + 1 };
+            stalls = if has_moved || !is_explored || holds_back { 0 } else { stalls + 1 };
             if stalls >= 2 {
                 let records = self.search.records.len();
                 fruitless_kicks = if records > records_at_kick { 0 } else { fruitless_kicks + 1 };

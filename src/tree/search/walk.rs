@@ -84,7 +84,7 @@ impl<'a> Walk<'a> {
         members.iter().enumerate().for_each(|(place, &node)| places[node] = place);
         board.held(tree).filter_map(|pick| board.picks[pick].effect).for_each(|effect| effects_taken[effect] += 1);
         let mut frozen: Vec<_> = board.cells.iter().map(|cell| cell.is_pinned).collect();
-        model.unknown.iter().for_each(|&node| frozen[node] = true);
+        model.frozen.iter().for_each(|&node| frozen[node] = true);
         Self {
             tree: tree.clone(),
             features: features.to_vec(),
