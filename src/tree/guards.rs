@@ -144,6 +144,11 @@ pub fn requirements(stats: &Stats, shield_pays_mana: bool) -> Vec<Floor> {
     floors
 }
 
+/// Whether this is exactly the name of a metric that guards can keep.
+pub fn knows(metric: &str) -> bool {
+    KEPT.iter().any(|kept| kept.0 == metric) || RECOVERY.contains(&metric)
+}
+
 /// The guards of a build with these numbers.
 pub fn floors(stats: &Stats) -> Vec<Floor> {
     let value = |metric: &str| stat(stats, metric);

@@ -121,6 +121,10 @@ async fn an_impossible_target_is_named_with_its_shortfall() {
         reply["unmet"],
         json!([{ "target": "Life", "minimum": 50_000.0, "reached": reached, "short_by": 50_000.0 - reached }])
     );
+
+    // PoB has no such number until the build has the immunity.
+    let arguments = json!({ "targets": { "CorruptedBloodImmunity": 1 }, "max_calculations": 1 });
+    assert_eq!(session.call("optimize_passive_tree", arguments).await["unmet"][0]["target"], "CorruptedBloodImmunity");
 }
 
 async fn a_cancelled_run_keeps_its_best_so_far() {

@@ -1,5 +1,6 @@
 //! Sets a tree search up for a build, runs it, and checks the result by really allocating it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -49,7 +50,11 @@ struct Circumstances {
 
 impl<'a> Planner<'a> {
     pub async fn new(context: &'a Context, base: Arc<Revision>, aim: &objective::Aim, guarded: bool) -> Result<Self> {
-        let objective = Objective::new(aim, &base)?;
+        // PoB leaves out what a build has none of, which another build's guards may still ask for.
+        let is_absent = |(metric, _): &(String, f64)| guards::knows(metric) && !base.stats.contains_key(metric);
+        let (absent, targets): (BTreeMap<_, _>, _) = aim.targets.clone().into_iter().partition(is_absent);
+        let mut objective = Objective::new(&objective::Aim { targets, ..aim.clone() }, &base)?;
+        objective.targets.extend(absent.into_iter().map(|(metric, minimum)| objective::Target { metric, minimum }));
         let graph = Arc::new(super::graph(context, &base, false).await?);
         let Circumstances { unused_conditions, shield_pays_mana } =
             context.workspace().read(&base, "tree.circumstances.describe", (), &context.job).await?;
