@@ -63,11 +63,14 @@ pub fn shared(path: &str) -> PathBuf {
     project("../shared/builds").join(path)
 }
 
-/// Every `step`th build of a shared folder, or all of them under `POB_MCP_ALL_BUILDS=1`.
+/// Every `step`th build of a shared folder. `POB_MCP_ALL_BUILDS=1` takes all of them, and any other value those
+/// with one of its comma-separated words in their path.
 pub fn shared_builds(folder: &str, step: usize) -> Vec<PathBuf> {
     let mut paths: Vec<_> = std::fs::read_dir(shared(folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    paths.into_iter().step_by(if std::env::var_os("POB_MCP_ALL_BUILDS").is_some() { 1 } else { step }).collect()
+    let Ok(words) = std::env::var("POB_MCP_ALL_BUILDS") else { return paths.into_iter().step_by(step).collect() };
+    paths.retain(|path| words == "1" || words.split(',').any(|word| path.to_string_lossy().contains(word)));
+    paths
 }
 
 pub fn is_close(actual: f64, expected: f64, tolerance: f64) -> bool {
