@@ -9,7 +9,7 @@ function class:ProcessJSON(decoded)
 end
 
 function class:ImportPassiveTreeAndJewels(charData, deleteJewels)
-	assert(deleteJewels and charData.league and charData.passives.hashes_ex)
+	assert(deleteJewels and charData.league and charData.passives.hashes_ex, "the tree needs a whole character")
 	local class_of = self.build.latestTree.ascendNameMap[charData.class]
 	local tree = copyTable(charData.passives)
 	tree.character, tree.ascendancy, tree.items = class_of.classId, class_of.ascendClassId, charData.jewels
@@ -17,7 +17,7 @@ function class:ImportPassiveTreeAndJewels(charData, deleteJewels)
 end
 
 function class:ImportItemsAndSkills(charData, clearItems, clearSkills, ignoreWeaponSwap)
-	assert(clearItems and clearSkills and not ignoreWeaponSwap)
+	assert(clearItems and clearSkills and not ignoreWeaponSwap, "the import must replace everything")
 	import_gear(self, { items = charData.equipment, character = charData })
 end
 
