@@ -132,6 +132,28 @@ function M.add_custom_mods(build, text)
 	end
 end
 
+---Removes one of the lines that `custom_mods` gives. The caller rebuilds the mod list.
+---@param build Build
+---@param unwanted string
+function M.remove_custom_mod(build, unwanted)
+	local set, found = M.config_set(build), false
+	local function without(text)
+		return text
+			and (
+				text:gsub("[^\r\n]+\r?\n?", function(line)
+					if not found and core.plain(line) == unwanted then
+						found = true
+						return ""
+					end
+				end)
+			)
+	end
+	for _, block in ipairs(set.customModsList or {}) do
+		block.text = block.enabled ~= false and without(block.text) or block.text
+	end
+	set.input.customMods = without(set.input.customMods)
+end
+
 ---Replaces all custom modifiers of the active config set. The caller rebuilds the mod list.
 ---@param build Build
 ---@param text string

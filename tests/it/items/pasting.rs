@@ -137,7 +137,8 @@ async fn players_copies_equip_with_their_own_lines() {
             .replace("&apos;", "'");
         for copy in copies.iter().filter(|copy| copy.contains("{ ")) {
             let name = copy.lines().nth(2).unwrap();
-            let saved = xml.split(name).nth(1).unwrap().split('<').next().unwrap();
+            // On a line of its own: a skill that the item grants names it too, and PoB saves in no set order.
+            let saved = xml.split(&format!("\n{name}\n")).nth(1).unwrap().split('<').next().unwrap();
             let lines =
                 saved.split("Implicits: ").nth(1).unwrap().lines().skip(1).filter(|line| !line.contains("{rune}"));
             let lines = lines.map(|line| line.rsplit('}').next().unwrap().trim());
