@@ -156,13 +156,15 @@ async fn the_best_row_holds_in_a_fresh_engine() {
         let (code, is_checked) = (session.code().await, !all || index % 4 == 0);
         let (mut promises, what) = (Vec::new(), path.display());
         for tool in RANKINGS {
-            let arguments = json!({ "limit": 1, "time_limit_s": if is_checked { 1.0 } else { 0.2 } });
+            let arguments =
+                json!({ "limit": 1, "time_limit_s": if !is_checked { 0.2 } else if all { 3.0 } else { 1.0 } });
             let result = session.app.call(tool, arguments, Job::default()).await;
             let result = result.unwrap_or_else(|error| panic!("{what} {tool}: {error}")).value;
             promises.extend(rows(&result, "results").first().map(|row| (tool, row.clone())));
         }
         assert_eq!(session.code().await, code, "{what}");
         if is_checked {
+            println!("{what}: {} best rows", promises.len());
             let fresh = Session::fresh();
             fresh.load(path).await;
             for (tool, row) in promises {
