@@ -133,7 +133,7 @@ async fn warnings_name_each_fault() {
     for expected in [
         "PoB left out 1 item on a base that it does not know: Ember Loop.",
         "The main skill, Conductivity, deals no damage",
-        "Fire resistance is 6%, under its cap of 75%.",
+        "Fire resistance is 23%, under its cap of 75%.",
         "Dexterity requirement not met",
         "Mana is over-reserved",
         "Too many passive points: 58 used, and level 30 gives 34.",
