@@ -148,7 +148,14 @@ async fn dps_is_the_figure_that_fits_the_build() {
 async fn share_codes_load_as_users_bring_them() {
     let session = Session::warm();
     for path in shared_builds("codes", 1) {
-        let summary = session.load(fs::read_to_string(&path).unwrap()).await;
+        let code = fs::read_to_string(&path).unwrap();
+        // This code's build wears a jewel whose table is absent, like those in `needs-missing-data`.
+        if name(&path).starts_with("3_28-pathfinder") {
+            let error = session.error("load_build", json!({ "source": code })).await;
+            assert!(error.contains("timeless jewel table for Glorious Vanity"), "{error}");
+            continue;
+        }
+        let summary = session.load(code).await;
         let ascendancy = summary["ascendancy"].as_str().unwrap().to_lowercase().replace(' ', "-");
         assert!(name(&path).contains(&ascendancy), "{} is no {ascendancy}", name(&path));
     }
