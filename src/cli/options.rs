@@ -54,6 +54,8 @@ pub struct Options {
 
     #[arg(long, global = true, env = "POB_MCP_FAST_PATHS", hide = true, action = ArgAction::Set)]
     fast_paths: Option<String>,
+    #[arg(long, global = true, env = "POB_MCP_GUIDE", hide = true, action = ArgAction::Set)]
+    guide: Option<String>,
     #[arg(long, global = true, env = "POB_MCP_MIRROR", hide = true)]
     mirror: Option<url::Url>,
     #[arg(long, global = true, env = "POB_MCP_ENGINE_TIMEOUT_S", hide = true)]
@@ -81,7 +83,8 @@ impl Options {
             read_only: self.read_only,
             workers: given(&self.workers).map_or_else(|| Ok(default_workers()), parse_workers)?,
             offline: self.offline,
-            fast_paths: !matches!(given(&self.fast_paths), Some("0" | "false" | "off" | "no")),
+            fast_paths: !is_off(&self.fast_paths),
+            guide: !is_off(&self.guide),
             redis_url: given(&self.redis_url).map(str::to_owned),
             mirror: self.mirror.clone(),
             engine_timeout: self.engine_timeout_s.map_or(defaults.engine_timeout, |s| Duration::from_secs(s.into())),
@@ -95,6 +98,10 @@ impl Options {
 /// Clients pass a setting that the user left blank as an empty string or an unexpanded `${…}`.
 pub(super) fn given(value: &Option<String>) -> Option<&str> {
     value.as_deref().map(str::trim).filter(|text| !text.is_empty() && !text.starts_with("${"))
+}
+
+fn is_off(value: &Option<String>) -> bool {
+    given(value).is_some_and(|text| ["0", "false", "off", "no"].iter().any(|off| text.eq_ignore_ascii_case(off)))
 }
 
 fn path(value: &Option<String>) -> Option<PathBuf> {

@@ -21,6 +21,8 @@ pub struct Settings {
     pub workers: usize,
     pub offline: bool,
     pub fast_paths: bool,
+    /// Whether to offer the guide's tool, prompts and resources.
+    pub guide: bool,
     pub redis_url: Option<String>,
     /// A loopback server that stands in for every online service: `https://HOST/PATH` is requested
     /// as `MIRROR/HOST/PATH`.
@@ -46,6 +48,7 @@ impl Settings {
             workers: 1,
             offline: false,
             fast_paths: true,
+            guide: true,
             redis_url: None,
             mirror: None,
             online: OnlineSettings::default(),

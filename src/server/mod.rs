@@ -1,6 +1,8 @@
 //! MCP. The only place that names `rmcp`.
 
+mod guide;
 mod idle;
+mod instructions;
 mod progress;
 mod stdin;
 
@@ -8,8 +10,9 @@ use std::sync::Arc;
 
 use base64::Engine as _;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ReadResourceRequestParams, ReadResourceResponse, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -17,12 +20,6 @@ use serde_json::Value;
 
 use crate::model::{Error, Job, Result};
 use crate::tools::{App, Effect, Reply, Tool};
-
-const INSTRUCTIONS: &str = "Runs Path of Building (PoB) for Path of Exile 1 and 2. Every number is PoB's own: quote \
-    them, and do not estimate your own. Start with load_build (a share code, link or file) or new_build; other tools \
-    then default to that build. A metric is any name from get_stats, or DPS, the figure that fits the build. Read the \
-    assumptions and warnings before trusting a number. Tools that advise return edits or a proposal id: try them \
-    with compare_changes, keep them with apply_changes, and hand the result back with export_build.";
 
 #[derive(Clone)]
 struct Server {
@@ -48,9 +45,44 @@ pub async fn serve_stdio(app: Arc<App>) -> Result<()> {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let tools = ServerCapabilities::builder().enable_tools();
+        let capabilities =
+            if self.app.settings.guide { tools.enable_prompts().enable_resources().build() } else { tools.build() };
+        ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(instructions::instructions(&self.app))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(guide::list_prompts(&self.app.settings))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        guide::get_prompt(&self.app.settings, request).map(Into::into)
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(guide::list_resources(&self.app.settings))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        guide::read_resource(&self.app.settings, &request.uri).map(Into::into)
     }
 
     async fn list_tools(

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::catalogue::Catalogue;
 use super::proposals::Proposals;
 use super::registry::{self, render, trim};
-use super::{CORE, Context, Effect, TOOLSETS, Tool};
+use super::{CORE, Context, Effect, TOOLSETS, Tool, guide};
 use crate::evaluate::Evaluator;
 use crate::model::{Error, Job, Result, Settings, names};
 use crate::net;
@@ -79,7 +79,9 @@ impl App {
     pub(crate) fn tool(&self, name: &str) -> Result<&'static Tool> {
         let name = registry::listed_name(name);
         self.offered.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
-            Error::input(if registry::all().any(|tool| tool.name == name) {
+            Error::input(if !self.settings.guide && guide::TOOLSET.tools.iter().any(|tool| tool.name == name) {
+                guide::SWITCHED_OFF.to_owned()
+            } else if registry::all().any(|tool| tool.name == name) {
                 format!("The tool {name} is switched off by --toolsets or --read-only.")
             } else {
                 let offered: Vec<_> = self.offered.iter().map(|tool| tool.name).collect();
@@ -148,7 +150,8 @@ fn offered_tools(settings: &Settings) -> Result<Vec<&'static Tool>> {
         return Err(Error::input(format!("There is no toolset named {unknown:?}. Toolsets: {}.", known.join(", "))));
     }
     let wanted = |name: &str| settings.toolsets.iter().any(|wanted| wanted == name);
-    let tools = TOOLSETS.iter().flat_map(|toolset| {
+    let toolsets = TOOLSETS.iter().filter(|toolset| settings.guide || toolset.name != guide::TOOLSET.name);
+    let tools = toolsets.flat_map(|toolset| {
         let whole = settings.toolsets.is_empty() || wanted("all") || wanted(toolset.name);
         toolset.tools.iter().filter(move |tool| whole || (wanted("core") && CORE.contains(&tool.name)))
     });

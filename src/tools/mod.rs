@@ -5,6 +5,7 @@ mod app;
 mod catalogue;
 mod context;
 mod edit;
+pub(crate) mod guide;
 mod online;
 mod proposals;
 mod read;
@@ -20,8 +21,15 @@ pub(crate) use self::registry::render::number;
 pub(crate) use self::registry::{Effect, Tool, Toolset};
 
 /// Every toolset, in the order that `tools/list` and the reference show them.
-pub(crate) const TOOLSETS: &[Toolset] =
-    &[read::TOOLSET, edit::TOOLSET, catalogue::TOOLSET, analyse::TOOLSET, tree::TOOLSET, online::TOOLSET];
+pub(crate) const TOOLSETS: &[Toolset] = &[
+    read::TOOLSET,
+    edit::TOOLSET,
+    catalogue::TOOLSET,
+    analyse::TOOLSET,
+    tree::TOOLSET,
+    online::TOOLSET,
+    guide::TOOLSET,
+];
 
 /// The tools of `--toolsets core`, for clients with a cap on their number. At most 30.
 const CORE: &[&str] = &[
@@ -49,7 +57,9 @@ const CORE: &[&str] = &[
     "rank_support_gems",
     "rank_uniques",
     "rank_gear_upgrades",
+    "auto_allocate_passives",
     "optimize_passive_tree",
+    "read_build_guide",
 ];
 
 /// Cuts a list to `limit`. Returns the sentence for the result's `omitted` field, if anything was cut.
