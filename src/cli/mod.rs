@@ -4,6 +4,7 @@ mod doctor;
 mod online;
 mod options;
 mod review;
+mod serve;
 mod setup;
 mod terminal;
 
@@ -19,7 +20,7 @@ use tracing_subscriber::prelude::*;
 use self::options::Options;
 use self::terminal::{Bar, print};
 use crate::model::paths::user_path;
-use crate::model::{Error, Game, Result};
+use crate::model::{Error, Game, Result, Settings};
 use crate::server;
 use crate::tools::App;
 use crate::workspace::source;
@@ -36,6 +37,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve MCP: on stdio, or with --http to several users
+    Serve(serve::ServeOptions),
     /// Print a build's review
     Review {
         /// A share code, share link, XML or file; - reads stdin
@@ -64,15 +67,18 @@ enum Command {
 /// The whole program.
 pub fn run() -> ExitCode {
     let Cli { command, options } = Cli::parse();
-    start_logging(options.log.unwrap_or(if command.is_none() { LevelFilter::INFO } else { LevelFilter::ERROR }));
-    let outcome = options.settings().and_then(App::new).and_then(|app| {
-        let runtime = tokio::runtime::Runtime::new().map_err(|error| Error::internal(error.to_string()))?;
-        let outcome = runtime.block_on(execute(command, app.clone()));
-        // Nothing waits for the engines: freeing a Lua state is slow, and a stuck one never ends.
-        std::mem::forget(app);
-        runtime.shutdown_background();
-        outcome
-    });
+    let is_server = matches!(command, None | Some(Command::Serve(_)));
+    let over_http = matches!(&command, Some(Command::Serve(serve)) if serve.http.is_some());
+    start_logging(options.log.unwrap_or(if is_server { LevelFilter::INFO } else { LevelFilter::ERROR }));
+    let outcome =
+        options.settings().and_then(|settings| App::new(Settings { over_http, ..settings })).and_then(|app| {
+            let runtime = tokio::runtime::Runtime::new().map_err(|error| Error::internal(error.to_string()))?;
+            let outcome = runtime.block_on(execute(command, app.clone()));
+            // Nothing waits for the engines: freeing a Lua state is slow, and a stuck one never ends.
+            std::mem::forget(app);
+            runtime.shutdown_background();
+            outcome
+        });
     outcome.map_or_else(
         |error| {
             eprintln!("error: {error}");
@@ -92,6 +98,10 @@ fn start_logging(level: LevelFilter) {
 async fn execute(command: Option<Command>, app: Arc<App>) -> Result<()> {
     match command {
         None => server::serve_stdio(app).await,
+        Some(Command::Serve(options)) => match options.http() {
+            Some(http) => server::serve_http(app, http).await,
+            None => server::serve_stdio(app).await,
+        },
         Some(Command::Review { source }) => review::run(&app, &or_stdin(source)?).await,
         Some(Command::Call { tool, arguments, build }) => call(&app, &tool, arguments, build).await,
         Some(Command::Setup { game }) => setup::run(&app, game).await,

@@ -45,7 +45,10 @@ pub struct Options {
     /// Write none of the user's files, and upload nothing
     #[arg(long, global = true, env = "POB_MCP_READ_ONLY", value_parser = FalseyValueParser::new())]
     read_only: bool,
-    /// Share the cache and rate limits between instances
+    /// The most that a user's history takes; 0 keeps none [default: 100]
+    #[arg(long, global = true, env = "POB_MCP_HISTORY_MB", value_name = "MEGABYTES")]
+    history_mb: Option<String>,
+    /// Share the cache, rate limits and, over HTTP, open builds between instances
     #[arg(long, global = true, env = "POB_MCP_REDIS_URL", value_name = "URL", hide_env_values = true)]
     redis_url: Option<String>,
     /// How much goes to stderr: off, error, warn, info or debug
@@ -81,6 +84,7 @@ impl Options {
             json: self.json,
             toolsets: toolsets.map(str::to_lowercase).collect(),
             read_only: self.read_only,
+            history_bytes: given(&self.history_mb).map_or(Ok(defaults.history_bytes), parse_history_size)?,
             workers: given(&self.workers).map_or_else(|| Ok(default_workers()), parse_workers)?,
             offline: self.offline,
             fast_paths: !is_off(&self.fast_paths),
@@ -104,7 +108,7 @@ fn is_off(value: &Option<String>) -> bool {
     given(value).is_some_and(|text| ["0", "false", "off", "no"].iter().any(|off| text.eq_ignore_ascii_case(off)))
 }
 
-fn path(value: &Option<String>) -> Option<PathBuf> {
+pub(super) fn path(value: &Option<String>) -> Option<PathBuf> {
     given(value).map(user_path)
 }
 
@@ -115,6 +119,12 @@ pub fn default_data_dir() -> Option<PathBuf> {
 fn parse_workers(text: &str) -> Result<usize> {
     text.parse().ok().filter(|count| (1..=MOST_WORKERS).contains(count)).ok_or_else(|| {
         Error::input(format!("--workers (POB_MCP_WORKERS) takes a number from 1 to {MOST_WORKERS}, not {text:?}."))
+    })
+}
+
+fn parse_history_size(text: &str) -> Result<u64> {
+    text.parse::<u32>().map(|megabytes| u64::from(megabytes) << 20).map_err(|_| {
+        Error::input(format!("--history-mb (POB_MCP_HISTORY_MB) takes a whole number of megabytes, not {text:?}."))
     })
 }
 

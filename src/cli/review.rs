@@ -56,11 +56,11 @@ pub async fn run(app: &App, source: &str) -> Result<()> {
         show(&build);
         return Ok(());
     }
-    let (document, origin) = source::read(source, &app.client, &bar.job()).await?;
+    let (document, origin) = source::read(source, app.settings.files(), &app.client, &bar.job()).await?;
     let calculated = app.workspace.calculate(&document, &bar.job()).await;
     drop(bar);
     match calculated {
-        Ok(revision) => show(&app.workspace.open(revision, origin)),
+        Ok(revision) => show(&app.workspace.open(revision, origin).await?),
         Err(error) if matches!(error.kind, ErrorKind::PobMissing | ErrorKind::Offline) && app.settings.json => {
             print(&json!({ "recalculated": false, "saved": document.saved, "reason": error.message }).to_string());
         }

@@ -53,6 +53,10 @@ impl Watchdog {
         Self { timeout, stuck: Mutex::default() }
     }
 
+    pub fn has_given_up(&self) -> bool {
+        self.stuck.lock().len() >= MAX_ABANDONED
+    }
+
     fn admit(&self, request: &Request) -> Result<()> {
         let stuck = self.stuck.lock();
         if stuck.len() >= MAX_ABANDONED {

@@ -91,6 +91,11 @@ impl Document {
             None => Err(Error::input("This holds no build XML. Export the build from Path of Building again.")),
         }
     }
+
+    /// Equal for two files that hold the same text, whatever their encoding and line endings.
+    pub fn digest(&self) -> String {
+        format!("{:032x}", xxhash_rust::xxh3::xxh3_128(self.xml.as_bytes()))
+    }
 }
 
 impl Survey {

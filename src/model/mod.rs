@@ -11,6 +11,7 @@ mod online_settings;
 pub mod paths;
 mod revision;
 mod settings;
+pub mod step;
 
 pub use document::Document;
 pub use edit::*;

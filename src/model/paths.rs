@@ -2,8 +2,34 @@
 
 use std::path::PathBuf;
 
+use super::{Error, Result};
+
 const QUOTES: [(char, char); 7] =
     [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”'), ('‘', '’'), ('„', '“'), ('«', '»')];
+
+/// The one gate between a caller's text and this machine's files.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Files {
+    Open,
+    /// Over HTTP, where the caller may be anyone and the files are the host's.
+    Closed,
+}
+
+impl Files {
+    /// For text that can only be a path.
+    pub fn path(self, text: &str) -> Result<PathBuf> {
+        self.maybe_path(text).ok_or_else(Self::refusal)
+    }
+
+    /// For text that may be a path or something else.
+    pub fn maybe_path(self, text: &str) -> Option<PathBuf> {
+        (self == Self::Open).then(|| user_path(text))
+    }
+
+    pub fn refusal() -> Error {
+        Error::input("File paths are off over HTTP: this server reads and writes no files. Use the text itself.")
+    }
+}
 
 /// Removes surrounding space, byte order and direction marks, quotes and a Markdown code fence.
 pub fn unwrap_pasted(text: &str) -> &str {

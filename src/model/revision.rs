@@ -113,11 +113,40 @@ impl Revision {
     }
 }
 
+impl Summary {
+    /// Such as "level 90 Deadeye".
+    pub fn character(&self) -> String {
+        format!("level {} {}", self.level, self.ascendancy.as_ref().unwrap_or(&self.class))
+    }
+}
+
 impl MainSkill {
     pub fn label(&self) -> String {
         let minion = self.minion.as_ref().zip(self.minion_skill.as_ref());
         let details: Vec<_> =
             self.part.clone().into_iter().chain(minion.map(|(minion, skill)| format!("{minion}: {skill}"))).collect();
         if details.is_empty() { self.name.clone() } else { format!("{} ({})", self.name, details.join("; ")) }
+    }
+}
+
+#[cfg(test)]
+impl Revision {
+    /// One that no PoB has seen.
+    pub fn of_xml(xml: &str) -> std::sync::Arc<Self> {
+        let summary = serde_json::json!({
+            "class": "Scion", "level": 1, "automatic_level": true, "tree_version": "3_28", "enemy": "",
+            "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
+            "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "" },
+            "assumptions": [], "loadouts": [],
+        });
+        std::sync::Arc::new(Self {
+            id: RevisionId::next(),
+            game: Game::Poe1,
+            xml: xml.to_owned(),
+            stats: Stats::new(),
+            summary: serde_json::from_value(summary).unwrap(),
+            warnings: Vec::new(),
+            losses: Vec::new(),
+        })
     }
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::paths::Files;
 use super::{Game, OnlineSettings};
 
 /// Everything that the user can configure, after flags and variables are resolved.
@@ -17,6 +18,10 @@ pub struct Settings {
     pub toolsets: Vec<String>,
     /// Nothing writes a file of the user's or uploads.
     pub read_only: bool,
+    /// Callers are not the host's user, so the host's files, sign-in and keys are out of their reach.
+    pub over_http: bool,
+    /// The most that one user's history takes, in bytes; 0 for none.
+    pub history_bytes: u64,
     /// Engines of one game that a scan may use, the main one included.
     pub workers: usize,
     pub offline: bool,
@@ -45,6 +50,8 @@ impl Settings {
             json: false,
             toolsets: Vec::new(),
             read_only: false,
+            over_http: false,
+            history_bytes: 100 << 20,
             workers: 1,
             offline: false,
             fast_paths: true,
@@ -55,6 +62,10 @@ impl Settings {
             engine_timeout: Duration::from_secs(40),
             engine_memory: 2 << 30,
         }
+    }
+
+    pub(crate) fn files(&self) -> Files {
+        if self.over_http { Files::Closed } else { Files::Open }
     }
 
     pub fn explicit_pob_path(&self, game: Game) -> Option<&PathBuf> {

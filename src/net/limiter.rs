@@ -64,31 +64,33 @@ impl Limiter {
     }
 
     async fn update<T>(&self, endpoint: Endpoint, change: impl Fn(&mut Bucket) -> T) -> T {
-        if let Some(redis) = self.store.redis()
-            && let Some(result) = self.update_shared(redis, endpoint, &change).await
-        {
-            return result;
-        }
-        change(self.buckets.lock().entry(endpoint.name).or_insert_with(|| Bucket::full(endpoint.per_minute)))
-    }
-
-    async fn update_shared<T>(
-        &self,
-        redis: &Redis,
-        endpoint: Endpoint,
-        change: impl Fn(&mut Bucket) -> T,
-    ) -> Option<T> {
-        let key = Redis::key(&format!("limit:{}", endpoint.name));
-        for _ in 0..MAX_SWAPS {
-            let old = redis.query::<Option<String>>(redis::cmd("GET").arg(&key)).await?.unwrap_or_default();
-            let known = serde_json::from_str(&old).ok().or_else(|| self.buckets.lock().get(endpoint.name).cloned());
-            let mut bucket = known.unwrap_or_else(|| Bucket::full(endpoint.per_minute));
-            let result = change(&mut bucket);
-            if redis.swap(&key, &old, &serde_json::to_string(&bucket).ok()?, KEEP).await? {
+        let full = || Bucket::full(endpoint.per_minute);
+        if let Some(redis) = self.store.redis() {
+            let key = Redis::key(&format!("limit:{}", endpoint.name));
+            let known = self.buckets.lock().get(endpoint.name).cloned().unwrap_or_else(full);
+            if let Some((bucket, result)) = update_shared(redis, &key, &known, &change).await {
                 self.buckets.lock().insert(endpoint.name, bucket);
-                return Some(result);
+                return result;
             }
         }
-        None
+        change(self.buckets.lock().entry(endpoint.name).or_insert_with(full))
     }
+}
+
+/// Changes the bucket at `key`, which starts as `known`. `None` if Redis is away.
+pub(super) async fn update_shared<T>(
+    redis: &Redis,
+    key: &str,
+    known: &Bucket,
+    change: impl Fn(&mut Bucket) -> T,
+) -> Option<(Bucket, T)> {
+    for _ in 0..MAX_SWAPS {
+        let old = redis.query::<Option<String>>(redis::cmd("GET").arg(key)).await?.unwrap_or_default();
+        let mut bucket = serde_json::from_str(&old).unwrap_or_else(|_| known.clone());
+        let result = change(&mut bucket);
+        if redis.swap(key, &old, &serde_json::to_string(&bucket).ok()?, KEEP).await? {
+            return Some((bucket, result));
+        }
+    }
+    None
 }

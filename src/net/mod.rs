@@ -1,5 +1,6 @@
 //! The one HTTP client. Every request of the program passes through here.
 
+mod allowance;
 mod bucket;
 mod cached;
 mod hosts;
@@ -19,6 +20,7 @@ use reqwest::{Method, StatusCode};
 use serde::Serialize;
 use url::Url;
 
+pub(crate) use self::allowance::Allowance;
 use self::bucket::Feedback;
 pub(crate) use self::cached::Fetched;
 pub use self::limiter::LimitUse;
@@ -89,6 +91,10 @@ impl Client {
             counters: Counters::default(),
         };
         Self { inner: Arc::new(inner) }
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.inner.store
     }
 
     pub fn usage(&self) -> Usage {

@@ -1,6 +1,7 @@
 //! MCP. The only place that names `rmcp`.
 
 mod guide;
+mod http;
 mod idle;
 mod instructions;
 mod progress;
@@ -18,6 +19,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::Value;
 
+pub use self::http::{HttpOptions, serve_http};
 use crate::model::{Error, Job, Result};
 use crate::tools::{App, Effect, Reply, Tool};
 

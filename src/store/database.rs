@@ -16,6 +16,26 @@ pub(super) const FILE_NAME: &str = "store.sqlite";
 pub(super) const MIGRATIONS: &[&str] = &[
     // Replies of online services.
     "CREATE TABLE http_cache (key TEXT PRIMARY KEY, fetched_ms INTEGER NOT NULL, etag TEXT, body BLOB NOT NULL)",
+    // The history. `xml` and `result` are zlib streams; `losses` and `files` are JSON lists.
+    "CREATE TABLE history_steps (
+        id TEXT PRIMARY KEY, user TEXT NOT NULL, parent TEXT, label TEXT NOT NULL, changes INTEGER NOT NULL,
+        used_ms INTEGER NOT NULL, bytes INTEGER NOT NULL, game TEXT NOT NULL, character TEXT NOT NULL,
+        main_skill TEXT NOT NULL, dps REAL, ehp REAL, losses TEXT NOT NULL, xml BLOB NOT NULL);
+    CREATE INDEX history_steps_by_use ON history_steps (user, used_ms, bytes);
+    CREATE TABLE history_builds (
+        id TEXT PRIMARY KEY, user TEXT NOT NULL, handle TEXT NOT NULL, origin TEXT NOT NULL, files TEXT NOT NULL,
+        head TEXT NOT NULL REFERENCES history_steps ON DELETE CASCADE,
+        changed_ms INTEGER NOT NULL, continued INTEGER NOT NULL);
+    CREATE INDEX history_builds_by_head ON history_builds (head);
+    CREATE TABLE history_runs (
+        id TEXT PRIMARY KEY, user TEXT NOT NULL,
+        build TEXT NOT NULL REFERENCES history_builds ON DELETE CASCADE,
+        step TEXT NOT NULL REFERENCES history_steps ON DELETE CASCADE,
+        made_ms INTEGER NOT NULL, bytes INTEGER NOT NULL, tool TEXT NOT NULL, arguments TEXT NOT NULL,
+        applied INTEGER NOT NULL, answer TEXT NOT NULL, result BLOB NOT NULL);
+    CREATE INDEX history_runs_by_age ON history_runs (user, made_ms, bytes);
+    CREATE INDEX history_runs_by_build ON history_runs (build);
+    CREATE INDEX history_runs_by_step ON history_runs (step)",
 ];
 
 pub(super) struct Database {
@@ -45,6 +65,8 @@ impl Database {
             let mut connection = Connection::open(&self.path)?;
             connection.busy_timeout(Duration::from_secs(5))?;
             migrate(&mut connection, MIGRATIONS)?;
+            connection.pragma_update(None, "foreign_keys", true)?;
+            write_ahead(&connection);
             Ok(connection)
         };
         open().map_err(|error: rusqlite::Error| self.unusable(&error))
@@ -52,6 +74,16 @@ impl Database {
 
     fn unusable(&self, error: &dyn std::error::Error) -> Error {
         Error::internal(format!("The database {} cannot be used: {error}.", self.path.display()))
+    }
+}
+
+/// With a write-ahead log, a commit survives the end of the process without waiting for the disk. The switch fails
+/// while another server is writing; this one then follows whichever server makes it.
+fn write_ahead(connection: &Connection) {
+    // A process ends without closing the database, so the log that it leaves is folded in here.
+    const PRAGMAS: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_checkpoint(PASSIVE)";
+    if let Err(error) = connection.execute_batch(PRAGMAS) {
+        tracing::debug!(%error, "no write-ahead log");
     }
 }
 

@@ -2,7 +2,10 @@
 
 mod cache;
 mod database;
+pub(crate) mod history;
+mod packed;
 mod redis;
+pub(crate) mod shared;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -11,6 +14,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 pub(crate) use self::cache::{Cache, Entry, Tier};
 use self::database::Database;
+pub(crate) use self::packed::Packed;
 pub(crate) use self::redis::Redis;
 use crate::model::{Error, Result, Settings};
 
@@ -41,6 +45,11 @@ impl Store {
 
     pub fn redis(&self) -> Option<&Redis> {
         self.redis.as_deref()
+    }
+
+    /// A user's part of Redis, if there is one.
+    pub fn shared(&self, user: &str) -> Option<shared::Shared> {
+        self.redis.clone().map(|redis| shared::Shared::new(redis, user))
     }
 }
 

@@ -1,4 +1,4 @@
-//! A Redis that may be away at any time. Callers get `None` then, and carry on without it.
+//! A Redis that may be away at any time. Callers get `None` then.
 
 use std::time::{Duration, Instant};
 
@@ -44,6 +44,10 @@ impl Redis {
         }
     }
 
+    pub async fn is_up(&self) -> bool {
+        self.query::<()>(&redis::cmd("PING")).await.is_some()
+    }
+
     /// Sets `key` to `new` only if it still holds `old`. The empty string stands for no value.
     pub async fn swap(&self, key: &str, old: &str, new: &str, keep: Duration) -> Option<bool> {
         const SCRIPT: &str = "if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end \
@@ -73,6 +77,6 @@ impl Redis {
 
 fn gone(error: &redis::RedisError) -> State {
     // Only the category: the address may hold a password.
-    tracing::warn!(cause = error.category(), "Redis is not available; going on without it");
+    tracing::warn!(cause = error.category(), "Redis is not available");
     State::Down(Instant::now())
 }

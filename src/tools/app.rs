@@ -6,30 +6,36 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
+use indexmap::IndexSet;
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::catalogue::Catalogue;
 use super::proposals::Proposals;
 use super::registry::{self, render, trim};
-use super::{CORE, Context, Effect, TOOLSETS, Tool, guide};
+use super::{CORE, Context, Effect, TOOLSETS, Tool, folder, guide, history};
 use crate::evaluate::Evaluator;
 use crate::model::{Error, Job, Result, Settings, names};
 use crate::net;
 use crate::online::pathofexile::Login;
-use crate::workspace::Workspace;
+use crate::store::shared::UNCONFIRMED;
+use crate::workspace::{Engines, Workspace};
 
-/// Everything that a server keeps between calls.
+/// More than any tool takes in one call.
+const MOST_IDS: usize = 32;
+
+/// Everything that a server keeps between one user's calls.
 pub struct App {
     pub(crate) settings: Settings,
     pub(crate) client: net::Client,
     pub(crate) workspace: Workspace,
-    pub(crate) evaluator: Evaluator,
-    pub(super) catalogue: Catalogue,
+    pub(crate) evaluator: Arc<Evaluator>,
+    pub(super) catalogue: Arc<Catalogue>,
     pub(super) login: Login,
     pub(super) proposals: Proposals,
     pub(super) placements: super::tree::Placements,
-    pub(super) usage: Mutex<BTreeMap<&'static str, Usage>>,
+    pub(super) folder: folder::State,
+    pub(crate) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
     offered: Vec<&'static Tool>,
 }
@@ -46,7 +52,7 @@ pub struct Reply {
 }
 
 #[derive(Default, Clone, Copy)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     pub calls: u32,
     pub errors: u32,
     pub total: Duration,
@@ -57,19 +63,31 @@ impl App {
     /// Starts nothing yet: engines boot on first use.
     pub fn new(settings: Settings) -> Result<Arc<Self>> {
         let client = net::Client::new(&settings);
-        Ok(Arc::new(Self {
+        let engines = Arc::new(Engines::new(&settings, client.clone()));
+        Self::assemble(settings, client, engines, "").map(Arc::new)
+    }
+
+    /// For another user: the same engines and caches, and builds, proposals and a history of their own.
+    pub(crate) fn for_user(&self, user: &str) -> Result<Arc<Self>> {
+        let own = Self::assemble(self.settings.clone(), self.client.clone(), self.workspace.engines.clone(), user)?;
+        Ok(Arc::new(Self { evaluator: self.evaluator.clone(), catalogue: self.catalogue.clone(), ..own }))
+    }
+
+    fn assemble(settings: Settings, client: net::Client, engines: Arc<Engines>, user: &str) -> Result<Self> {
+        Ok(Self {
             offered: offered_tools(&settings)?,
-            workspace: Workspace::new(&settings, client.clone()),
+            workspace: Workspace::new(&settings, client.clone(), engines, user),
+            proposals: Proposals::new(settings.over_http),
             login: Login::new(&settings.online, client.clone()),
             client,
             settings,
-            evaluator: Evaluator::default(),
-            catalogue: Catalogue::default(),
-            proposals: Proposals::default(),
+            evaluator: Arc::default(),
+            catalogue: Arc::default(),
+            folder: folder::State::default(),
             placements: Default::default(),
             usage: Mutex::default(),
             started: Instant::now(),
-        }))
+        })
     }
 
     pub(crate) fn tools(&self) -> &[&'static Tool] {
@@ -81,6 +99,8 @@ impl App {
         self.offered.iter().copied().find(|tool| tool.name == name).ok_or_else(|| {
             Error::input(if !self.settings.guide && guide::TOOLSET.tools.iter().any(|tool| tool.name == name) {
                 guide::SWITCHED_OFF.to_owned()
+            } else if self.settings.over_http && folder::has(name) {
+                format!("The tool {name} is off over HTTP, as the Builds folder is the host's. Use share codes.")
             } else if registry::all().any(|tool| tool.name == name) {
                 format!("The tool {name} is switched off by --toolsets or --read-only.")
             } else {
@@ -95,16 +115,44 @@ impl App {
         let tool = self.tool(name)?;
         let began = Instant::now();
         let context = Context { app: self.clone(), job, extras: Mutex::default() };
-        let outcome = match AssertUnwindSafe((tool.handler.run)(&context, arguments)).catch_unwind().await {
+        let run = async {
+            self.catch_up(&arguments, &context.job).await?;
+            let asked = history::arguments_to_keep(tool, &arguments);
+            let mut value = (tool.handler.run)(&context, arguments).await?;
+            drop_nulls(&mut value);
+            history::conclude(&context, tool, asked, &mut value).await;
+            Ok(value)
+        };
+        let outcome = match AssertUnwindSafe(run).catch_unwind().await {
             Ok(outcome) => outcome,
             Err(_) => Err(Error::internal("The server hit a bug in this call; its log has the details.")),
         };
         self.record(tool, began.elapsed(), outcome.as_ref().err());
         match outcome {
-            Ok(value) => Ok(self.reply(value, context)),
-            Err(error) if tool.effect == Effect::EditsBuild => Err(error.and("The build is unchanged.")),
+            Ok(value) => Ok(self.reply(value, context).await),
+            Err(error) if tool.effect == Effect::EditsBuild && error.message != UNCONFIRMED => {
+                Err(error.and("The build is unchanged."))
+            }
             Err(error) => Err(error),
         }
+    }
+
+    /// Fetches the builds and proposals that the arguments name from Redis, where instances share them, so that
+    /// handlers find them here.
+    async fn catch_up(&self, arguments: &Value, job: &Job) -> Result<()> {
+        let Some(shared) = self.workspace.shared() else { return Ok(()) };
+        self.workspace.catch_up_on_game().await;
+        let mut names = IndexSet::new();
+        collect_ids(arguments, &mut names);
+        let mut handles = IndexSet::new();
+        for name in names {
+            self.proposals.catch_up(&name, shared).await?;
+            handles.insert(self.proposals.get(&name).map_or(name, |proposal| proposal.build));
+        }
+        for handle in handles {
+            self.workspace.catch_up(&handle, job).await?;
+        }
+        Ok(())
     }
 
     fn record(&self, tool: &Tool, took: Duration, error: Option<&Error>) {
@@ -119,17 +167,33 @@ impl App {
         usage.longest = usage.longest.max(took);
     }
 
-    fn reply(&self, mut value: Value, context: Context) -> Reply {
+    async fn reply(&self, mut value: Value, context: Context) -> Reply {
         let extras = context.extras.into_inner();
-        drop_nulls(&mut value);
         if let Some(build) = &extras.subject {
-            self.proposals.register(&mut value, build);
+            self.proposals.register(&mut value, build, self.workspace.shared()).await;
         }
         let text = |value: &Value| if self.settings.json { value.to_string() } else { render::text(value) };
         if !extras.any_size {
             trim::fit(&mut value, |value| text(value).chars().count());
         }
         Reply { text: text(&value), value, png: extras.png }
+    }
+}
+
+/// The words that may be handles or proposals. Some clients send a list as JSON in a string, so a text is split.
+fn collect_ids(value: &Value, ids: &mut IndexSet<String>) {
+    match value {
+        Value::Object(fields) => fields.values().for_each(|field| collect_ids(field, ids)),
+        Value::Array(entries) => entries.iter().for_each(|entry| collect_ids(entry, ids)),
+        Value::String(text) => {
+            let could_be_id = |word: &&str| {
+                let digits = word.strip_prefix(['b', 'B', 'p', 'P']).unwrap_or_default();
+                digits.len() >= 12 && digits.bytes().all(|c| c.is_ascii_hexdigit())
+            };
+            let words = text.split('"').map(str::trim).filter(could_be_id);
+            ids.extend(words.take(MOST_IDS.saturating_sub(ids.len())).map(str::to_lowercase));
+        }
+        _ => {}
     }
 }
 
@@ -155,5 +219,6 @@ fn offered_tools(settings: &Settings) -> Result<Vec<&'static Tool>> {
         let whole = settings.toolsets.is_empty() || wanted("all") || wanted(toolset.name);
         toolset.tools.iter().filter(move |tool| whole || (wanted("core") && CORE.contains(&tool.name)))
     });
+    let tools = tools.filter(|tool| !(settings.over_http && folder::has(tool.name)));
     Ok(tools.filter(|tool| !(settings.read_only && tool.effect == Effect::WritesFiles)).collect())
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::App;
+use crate::model::paths::Files;
 use crate::model::{Game, Job, Result};
 use crate::workspace::{Build, Workspace};
 
@@ -30,6 +31,11 @@ impl Context {
         &self.app.workspace
     }
 
+    /// Turns an argument into a path, where that is allowed.
+    pub fn files(&self) -> Files {
+        self.app.settings.files()
+    }
+
     /// The build that a `build` argument names. The first one asked for is the subject of the call.
     pub fn build(&self, handle: &Option<String>) -> Result<Build> {
         let build = self.workspace().build(handle.as_deref())?;
@@ -39,7 +45,7 @@ impl Context {
 
     /// The game that a `game` argument names; by default that of the build opened last.
     pub fn game(&self, game: Option<Game>) -> Game {
-        game.unwrap_or_else(|| self.workspace().engines.last_game())
+        game.unwrap_or_else(|| self.workspace().last_game())
     }
 
     /// Runs a bridge function that reads the build.

@@ -5,15 +5,19 @@ mod app;
 mod catalogue;
 mod context;
 mod edit;
+mod folder;
 pub(crate) mod guide;
+mod history;
 mod online;
 mod proposals;
 mod read;
 mod registry;
 mod tree;
 
+pub(crate) use self::app::Usage;
 pub use self::app::{App, Reply};
 use self::context::Context;
+pub(crate) use self::read::status::process_memory;
 pub(crate) use self::read::summary::BuildSummary;
 use self::registry::handler;
 pub use self::registry::reference::tool_reference;
@@ -27,6 +31,8 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     catalogue::TOOLSET,
     analyse::TOOLSET,
     tree::TOOLSET,
+    history::TOOLSET,
+    folder::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
 ];

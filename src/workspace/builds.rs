@@ -7,9 +7,15 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
+use crate::model::step::{KnownFile, Step, is_id, random_id};
 use crate::model::{Error, Result, Revision};
+use crate::store::Packed;
 
-const MAX_OPEN: usize = 64;
+pub(super) const MAX_OPEN: usize = 64;
+/// A handle is random, so that one from before a restart never names another build.
+const HANDLE_DIGITS: usize = 6;
+/// Over HTTP it cannot be guessed either.
+const SECRET_HANDLE_DIGITS: usize = 32;
 
 /// Where a build came from.
 #[derive(Debug, Clone)]
@@ -26,30 +32,49 @@ pub enum Origin {
 #[derive(Clone)]
 pub struct Build {
     pub revision: Arc<Revision>,
+    pub(super) step: Arc<Step>,
     pub(super) open: Arc<OpenBuild>,
 }
 
 pub(super) struct OpenBuild {
-    handle: String,
-    origin: Origin,
-    /// What PoB left out of the file. Later revisions no longer show it, so it is kept here.
-    losses: Vec<String>,
-    pub history: Mutex<History>,
+    pub handle: String,
+    pub origin: Origin,
+    /// Its id in the history.
+    pub record: String,
+    /// The id and the step of the history's entry that it was reopened from.
+    pub continues: Option<(String, String)>,
+    /// In the order of their first use.
+    pub files: Mutex<Vec<KnownFile>>,
+    pub timeline: Mutex<Timeline>,
     /// Edits to one build run one at a time.
     pub turn: tokio::sync::Mutex<()>,
 }
 
-pub(super) struct History {
-    pub current: Arc<Revision>,
-    /// Each kept change's label, with the revision before it; oldest first.
-    pub undo: VecDeque<(String, Arc<Revision>)>,
+pub(super) struct Timeline {
+    pub revision: Arc<Revision>,
+    pub step: Arc<Step>,
+    /// Oldest first. With Redis, only those that need no calculation: Redis has them all.
+    pub undo: VecDeque<Past>,
 }
 
-#[derive(Default)]
+#[derive(Clone)]
+pub(super) struct Past {
+    pub step: Arc<Step>,
+    pub content: Content,
+}
+
+#[derive(Clone)]
+pub(super) enum Content {
+    Calculated(Arc<Revision>),
+    /// XML from the history, which PoB sees only if an undo gets that far.
+    Packed(Packed),
+}
+
 pub(super) struct OpenBuilds {
+    over_http: bool,
     /// Least recently used first.
     builds: IndexMap<String, Arc<OpenBuild>>,
-    opened_last: Option<String>,
+    pub opened_last: Option<String>,
     expired: HashSet<String>,
 }
 
@@ -62,17 +87,55 @@ impl Build {
         &self.open.origin
     }
 
+    pub fn step(&self) -> &Step {
+        &self.step
+    }
+
     /// The same build as it is now.
     pub fn latest(&self) -> Build {
         Build::current(&self.open)
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        [&self.open.losses[..], &self.revision.warnings[..]].concat()
+        [&self.step.losses[..], &self.revision.warnings[..]].concat()
     }
 
-    fn current(open: &Arc<OpenBuild>) -> Build {
-        Build { revision: open.history.lock().current.clone(), open: open.clone() }
+    /// The files that it was read from or saved to, the one that it came from first.
+    pub fn files(&self) -> Vec<KnownFile> {
+        self.open.files.lock().clone()
+    }
+
+    /// The changes that undo would take back, the last one first.
+    pub fn undo_steps(&self) -> Vec<String> {
+        let timeline = self.open.timeline.lock();
+        let steps = std::iter::once(&timeline.step).chain(timeline.undo.iter().rev().map(|past| &past.step));
+        steps.take(timeline.undo.len()).map(|step| step.label.clone()).collect()
+    }
+
+    pub(super) fn know(&self, file: KnownFile) {
+        let mut files = self.open.files.lock();
+        match files.iter_mut().find(|known| known.path == file.path) {
+            Some(known) => *known = file,
+            None => files.push(file),
+        }
+    }
+
+    pub(super) fn current(open: &Arc<OpenBuild>) -> Build {
+        let timeline = open.timeline.lock();
+        Build { revision: timeline.revision.clone(), step: timeline.step.clone(), open: open.clone() }
+    }
+}
+
+impl OpenBuild {
+    pub fn new(handle: String, origin: Origin, timeline: Timeline) -> Self {
+        let (record, timeline) = (random_id("h", 12), Mutex::new(timeline));
+        Self { handle, origin, record, continues: None, files: Mutex::default(), timeline, turn: Default::default() }
+    }
+}
+
+impl Timeline {
+    pub fn starting_at(revision: Arc<Revision>) -> Self {
+        Self { step: Arc::new(Step::first(revision.losses.clone())), revision, undo: VecDeque::new() }
     }
 }
 
@@ -88,27 +151,40 @@ impl std::fmt::Display for Origin {
 }
 
 impl OpenBuilds {
-    pub fn open(&mut self, revision: Arc<Revision>, origin: Origin) -> Build {
-        // Random, so that a handle from before a restart never names another build.
-        let handle = std::iter::repeat_with(|| format!("b{:06x}", rand::random::<u32>() >> 8))
+    pub fn new(over_http: bool) -> Self {
+        Self { over_http, builds: IndexMap::new(), opened_last: None, expired: HashSet::new() }
+    }
+
+    pub fn new_handle(&self) -> String {
+        std::iter::repeat_with(|| random_id("b", self.handle_digits()))
             .find(|handle| !self.builds.contains_key(handle) && !self.expired.contains(handle))
-            .expect("the supply is endless");
-        let open = Arc::new(OpenBuild {
-            handle: handle.clone(),
-            origin,
-            losses: revision.losses.clone(),
-            history: Mutex::new(History { current: revision, undo: VecDeque::new() }),
-            turn: tokio::sync::Mutex::default(),
-        });
-        if self.builds.len() == MAX_OPEN {
+            .expect("the supply is endless")
+    }
+
+    pub fn could_be_handle(&self, text: &str) -> bool {
+        is_id(text, "b", self.handle_digits())
+    }
+
+    fn handle_digits(&self) -> usize {
+        if self.over_http { SECRET_HANDLE_DIGITS } else { HANDLE_DIGITS }
+    }
+
+    /// A build that is there already stays.
+    pub fn insert(&mut self, open: Arc<OpenBuild>) {
+        self.builds.entry(open.handle.clone()).or_insert(open);
+        if self.builds.len() > MAX_OPEN {
             self.expired.extend(self.builds.shift_remove_index(0).map(|(handle, _)| handle));
         }
-        self.builds.insert(handle.clone(), open.clone());
-        self.opened_last = Some(handle);
-        Build::current(&open)
+    }
+
+    pub fn expire(&mut self, handle: &str) {
+        self.expired.extend(self.builds.shift_remove_entry(handle).map(|(handle, _)| handle));
     }
 
     pub fn get(&mut self, handle: Option<&str>) -> Result<Build> {
+        if handle.is_none() && self.over_http {
+            return Err(Error::input("Over HTTP, `build` is required. Pass the handle from load_build or new_build."));
+        }
         let Some(handle) = handle.map(|handle| handle.trim().to_lowercase()).or_else(|| self.opened_last.clone())
         else {
             return Err(Error::input("No build is open. Call load_build or new_build first."));
@@ -118,12 +194,17 @@ impl OpenBuilds {
             self.builds.move_index(index, last);
             return Ok(Build::current(&self.builds[last]));
         }
-        Err(Error::input(if self.expired.contains(&handle) {
+        let error = Error::input(if self.expired.contains(&handle) {
             format!("Build {handle} has expired: only the {MAX_OPEN} most recently used stay open. Load it again.")
         } else {
             let handle: String = handle.chars().take(40).collect();
             format!("No open build has the handle {handle:?}. load_build returns one, and server_status lists them.")
-        }))
+        });
+        Err(if self.could_be_handle(&handle) {
+            error.and("If it was ever changed, get_history reopens it.")
+        } else {
+            error
+        })
     }
 
     pub fn all(&self) -> Vec<Build> {
@@ -133,35 +214,21 @@ impl OpenBuilds {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
-    use crate::model::{Game, RevisionId, Stats};
 
     #[test]
     fn the_least_recently_used_build_expires_with_a_clear_error() {
-        let summary = json!({
-            "class": "Scion", "level": 1, "automatic_level": true, "tree_version": "3_28", "enemy": "",
-            "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
-            "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "" },
-            "assumptions": [], "loadouts": [],
-        });
-        let revision = Arc::new(Revision {
-            id: RevisionId::next(),
-            game: Game::Poe1,
-            xml: String::new(),
-            stats: Stats::new(),
-            summary: serde_json::from_value(summary).unwrap(),
-            warnings: Vec::new(),
-            losses: Vec::new(),
-        });
-        let mut builds = OpenBuilds::default();
-        let opened: Vec<_> = (0..MAX_OPEN).map(|_| builds.open(revision.clone(), Origin::Xml)).collect();
-        builds.get(Some(opened[0].handle())).unwrap();
-        let newest = builds.open(revision, Origin::Xml);
+        let open = |builds: &mut OpenBuilds| {
+            let (handle, timeline) = (builds.new_handle(), Timeline::starting_at(Revision::of_xml("")));
+            builds.insert(Arc::new(OpenBuild::new(handle.clone(), Origin::Xml, timeline)));
+            handle
+        };
+        let mut builds = OpenBuilds::new(false);
+        let opened: Vec<_> = (0..MAX_OPEN).map(|_| open(&mut builds)).collect();
+        builds.get(Some(&opened[0])).unwrap();
+        let newest = open(&mut builds);
 
-        assert_eq!(builds.get(None).unwrap().handle(), newest.handle());
-        assert!(builds.get(Some(opened[0].handle())).is_ok());
-        assert!(builds.get(Some(opened[1].handle())).err().unwrap().message.contains("has expired"));
+        assert!(builds.get(Some(&newest)).is_ok() && builds.get(Some(&opened[0])).is_ok());
+        assert!(builds.get(Some(&opened[1])).err().unwrap().message.contains("has expired"));
     }
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Build, Snapshot, Workspace};
+use super::builds::{Content, Past};
+use super::{Build, Snapshot, Workspace, shared};
+use crate::model::step::{KnownFile, MAX_UNDO, Step};
 use crate::model::{Edit, Error, Job, Result, Revision, RevisionId};
 
-const MAX_UNDO: usize = 200;
 const MAX_EDITS: usize = 1_000;
 const MOST_GLANCED: usize = 20;
 
@@ -63,37 +64,88 @@ impl Workspace {
         job: &Job,
     ) -> Result<(Change, T)> {
         let _turn = build.open.turn.lock().await;
-        let change = self.preview(&build.latest().revision, edits, job).await?;
+        let change = self.preview(&self.catch_up_in_turn(build, job).await?.revision, edits, job).await?;
         let verdict = accept(&change)?;
-        keep(build, &change, label)?;
+        self.keep(build, &change, build.latest().step.next(label)).await?;
         Ok((change, verdict))
     }
 
     /// Keeps a previewed change, unless the build has changed since the preview began.
     pub async fn commit(&self, build: &Build, change: &Change, label: &str) -> Result<()> {
         let _turn = build.open.turn.lock().await;
-        keep(build, change, label)
+        self.keep(build, change, build.latest().step.next(label)).await
+    }
+
+    /// Puts what `file` holds now in the build's place, as one step to undo.
+    pub async fn reload(&self, build: &Build, after: Arc<Revision>, file: KnownFile, label: &str) -> Result<Change> {
+        let _turn = build.open.turn.lock().await;
+        let before = build.latest();
+        let step = Step { losses: after.losses.clone(), ..before.step.next(label) };
+        let change = Change { before: before.revision, after, notes: Vec::new() };
+        build.know(file);
+        self.keep(build, &change, step).await?;
+        Ok(change)
+    }
+
+    /// Notes that the build was written to `file`.
+    pub async fn saved(&self, build: &Build, file: KnownFile) {
+        let _turn = build.open.turn.lock().await;
+        build.know(file);
+        self.record(&[&build.latest()], None).await;
     }
 
     /// Takes back the last kept change. The result's one note is that change's label.
-    pub async fn undo(&self, build: &Build) -> Result<Change> {
+    pub async fn undo(&self, build: &Build, job: &Job) -> Result<Change> {
         let _turn = build.open.turn.lock().await;
-        let mut history = build.open.history.lock();
-        let (label, after) = history.undo.pop_back().ok_or_else(|| Error::input("There is no change to undo."))?;
-        let before = std::mem::replace(&mut history.current, after.clone());
-        Ok(Change { before, after, notes: vec![label] })
+        let before = self.catch_up_in_turn(build, job).await?;
+        let (game, known) = (before.revision.game, build.open.timeline.lock().undo.back().cloned());
+        let (step, revision) = match (known, &self.shared) {
+            (Some(Past { step, content }), _) => (step, self.revision_of(game, &content, job).await?),
+            (None, Some(shared)) if let Some(state) = shared.previous(build.handle()).await? => {
+                (Arc::new(state.step), self.recalculate(game, state.xml, job).await?)
+            }
+            (None, _) => return Err(Error::input("There is no change to undo.")),
+        };
+        if let Some(shared) = &self.shared
+            && !shared.swap(build.handle(), &before.step.id, None).await?
+        {
+            return Err(overtaken());
+        }
+        {
+            let mut timeline = build.open.timeline.lock();
+            timeline.undo.pop_back();
+            (timeline.revision, timeline.step) = (revision.clone(), step);
+        }
+        self.record(&[&build.latest()], None).await;
+        Ok(Change { before: before.revision, after: revision, notes: vec![before.step.label.clone()] })
+    }
+
+    /// The caller holds the build's turn.
+    async fn keep(&self, build: &Build, change: &Change, step: Step) -> Result<()> {
+        let before = build.latest();
+        if before.revision.id != change.before.id {
+            return Err(overtaken());
+        }
+        if let Some(shared) = &self.shared {
+            let state = shared::state(build, &step, change.after.xml.clone());
+            if !shared.swap(build.handle(), &before.step.id, Some(&state)).await? {
+                return Err(overtaken());
+            }
+        }
+        {
+            let mut timeline = build.open.timeline.lock();
+            if timeline.undo.len() == MAX_UNDO {
+                timeline.undo.pop_front();
+            }
+            let content = Content::Calculated(before.revision.clone());
+            timeline.undo.push_back(Past { step: before.step.clone(), content });
+            (timeline.revision, timeline.step) = (change.after.clone(), Arc::new(step));
+        }
+        self.record(&[&before, &build.latest()], None).await;
+        Ok(())
     }
 }
 
-fn keep(build: &Build, change: &Change, label: &str) -> Result<()> {
-    let mut history = build.open.history.lock();
-    if history.current.id != change.before.id {
-        return Err(Error::input("Another call changed the build in the meantime. Run this one again."));
-    }
-    if history.undo.len() == MAX_UNDO {
-        history.undo.pop_front();
-    }
-    history.undo.push_back((label.to_owned(), change.before.clone()));
-    history.current = change.after.clone();
-    Ok(())
+fn overtaken() -> Error {
+    Error::input("Another call changed the build in the meantime. Run this one again.")
 }

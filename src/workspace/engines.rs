@@ -62,6 +62,11 @@ impl Engines {
         }
     }
 
+    /// Whether calculations are refused until a restart.
+    pub fn have_given_up(&self) -> bool {
+        self.watchdog.has_given_up()
+    }
+
     /// Boots PoB for the game used last, if it is on this machine. Downloads nothing.
     pub async fn warm_up(&self) {
         if let Some(install) = self.installer.find(self.last_game()).found

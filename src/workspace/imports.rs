@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{Build, Origin, Workspace, source};
-use crate::model::paths::{unwrap_pasted, user_path};
+use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, ErrorKind, Game, Job, Result, Revision};
 use crate::online::character::{Character, MAX_BYTES};
 use crate::online::planner::Plan;
@@ -25,13 +25,13 @@ const HALVES: [(&str, &str); 6] = [
 impl Workspace {
     /// Opens `source` if it is JSON or a file of JSON.
     pub async fn load_json(&self, source: &str, job: &Job) -> Result<Option<Build>> {
-        let Some(documents) = read_json(source)? else { return Ok(None) };
+        let Some(documents) = read_json(source, self.files)? else { return Ok(None) };
         let (revision, what) = match &documents[..] {
             [json] if Plan::is_in(json) => (self.import_plan(Plan::read(json.clone())?, job).await?, "a planner file"),
             _ => (self.import_character(&Character::read(documents)?, job).await?, "a character"),
         };
         // Not `Origin::File`: saving the build must never replace the JSON.
-        Ok(Some(self.open(revision, Origin::Made(format!("imported from {what}")))))
+        self.open(revision, Origin::Made(format!("imported from {what}"))).await.map(Some)
     }
 
     pub async fn import_character(&self, character: &Character, job: &Job) -> Result<Arc<Revision>> {
@@ -77,12 +77,13 @@ impl Workspace {
 
 /// The documents in `source`, if it is JSON or a file of JSON. Half a character brings the other half
 /// from the file beside it.
-pub fn read_json(source: &str) -> Result<Option<Vec<Value>>> {
+pub fn read_json(source: &str, files: Files) -> Result<Option<Vec<Value>>> {
     let text = unwrap_pasted(source);
     if is_json(text) {
         return parse(text).map(Some);
     }
-    if text.len() > LONGEST_PATH { Ok(None) } else { read_json_file(&user_path(text)) }
+    let path = (text.len() <= LONGEST_PATH).then(|| files.maybe_path(text)).flatten();
+    path.map_or(Ok(None), |path| read_json_file(&path))
 }
 
 pub fn read_json_file(path: &Path) -> Result<Option<Vec<Value>>> {

@@ -3,7 +3,10 @@
 mod builds;
 mod changes;
 mod engines;
+pub mod folder;
+mod history;
 pub mod imports;
+mod shared;
 pub mod source;
 
 use std::sync::Arc;
@@ -13,19 +16,30 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use self::builds::OpenBuilds;
 pub use self::builds::{Build, Origin};
+use self::builds::{Content, OpenBuild, OpenBuilds, Timeline};
 pub use self::changes::Change;
 pub use self::engines::Engines;
 use crate::engine::Request;
-use crate::model::{Document, Game, Job, Result, Revision, RevisionId, Settings, Stats, Summary};
+use crate::model::paths::Files;
+use crate::model::step::KnownFile;
+use crate::model::{Document, Error, Game, Job, Result, Revision, RevisionId, Settings, Stats, Summary};
 use crate::net;
+use crate::store::history::History;
+use crate::store::shared::Shared;
 
+/// One user's builds.
 pub struct Workspace {
-    pub engines: Engines,
+    pub engines: Arc<Engines>,
     client: net::Client,
     fast_paths: bool,
+    files: Files,
     builds: Mutex<OpenBuilds>,
+    last_game: Mutex<Game>,
+    history: History,
+    history_fault: Mutex<Option<Error>>,
+    /// Only over HTTP, with Redis.
+    shared: Option<Shared>,
 }
 
 /// What `revision.snapshot` returns.
@@ -41,12 +55,18 @@ struct Snapshot {
 }
 
 impl Workspace {
-    pub fn new(settings: &Settings, client: net::Client) -> Self {
+    /// `user` names whose history and shared builds these are; it is empty for the host's own user.
+    pub fn new(settings: &Settings, client: net::Client, engines: Arc<Engines>, user: &str) -> Self {
         Self {
-            engines: Engines::new(settings, client.clone()),
-            client,
             fast_paths: settings.fast_paths,
-            builds: Mutex::default(),
+            files: settings.files(),
+            builds: Mutex::new(OpenBuilds::new(settings.over_http)),
+            last_game: Mutex::new(if settings.over_http { Game::Poe1 } else { engines.last_game() }),
+            history: History::new(client.store().clone(), user, settings.history_bytes),
+            history_fault: Mutex::default(),
+            shared: client.store().shared(user).filter(|_| settings.over_http),
+            engines,
+            client,
         }
     }
 
@@ -55,8 +75,17 @@ impl Workspace {
         if let Some(build) = self.load_json(source, job).await? {
             return Ok(build);
         }
-        let (document, origin) = source::read(source, &self.client, job).await?;
-        Ok(self.open(self.calculate(&document, job).await?, origin))
+        let (document, origin) = source::read(source, self.files, &self.client, job).await?;
+        self.open_document(&document, origin, job).await
+    }
+
+    pub async fn open_document(&self, document: &Document, origin: Origin, job: &Job) -> Result<Build> {
+        let file = match &origin {
+            Origin::File(path) => dunce::canonicalize(path).ok(),
+            _ => None,
+        };
+        let files = file.map(|path| KnownFile { path, digest: document.digest() }).into_iter().collect();
+        self.open_with(Timeline::starting_at(self.calculate(document, job).await?), origin, files, None).await
     }
 
     /// PoB's numbers for a build, without opening it.
@@ -65,10 +94,54 @@ impl Workspace {
         Ok(made.await?.0)
     }
 
+    /// A revision from stored XML, which it keeps to the letter: PoB would save it in another order.
+    async fn recalculate(&self, game: Game, xml: String, job: &Job) -> Result<Arc<Revision>> {
+        let id = RevisionId::next();
+        let request = Request::new("revision.open", json!({ "xml": xml, "revision": id }));
+        let snapshot: Snapshot = self.engines.call(game, request, job).await?;
+        Ok(Snapshot { xml, ..snapshot }.into_revision(id, game).0)
+    }
+
+    async fn revision_of(&self, game: Game, content: &Content, job: &Job) -> Result<Arc<Revision>> {
+        match content {
+            Content::Calculated(revision) => Ok(revision.clone()),
+            Content::Packed(xml) => self.recalculate(game, xml.text()?, job).await,
+        }
+    }
+
     /// Gives a revision a handle, and makes it the default build.
-    pub fn open(&self, revision: Arc<Revision>, origin: Origin) -> Build {
-        self.engines.remember_game(revision.game);
-        self.builds.lock().open(revision, origin)
+    pub async fn open(&self, revision: Arc<Revision>, origin: Origin) -> Result<Build> {
+        self.open_with(Timeline::starting_at(revision), origin, Vec::new(), None).await
+    }
+
+    async fn open_with(
+        &self,
+        timeline: Timeline,
+        origin: Origin,
+        files: Vec<KnownFile>,
+        continues: Option<(String, String)>,
+    ) -> Result<Build> {
+        let open = OpenBuild::new(self.builds.lock().new_handle(), origin, timeline);
+        let build = Build::current(&Arc::new(OpenBuild { files: Mutex::new(files), continues, ..open }));
+        self.publish(&build).await?;
+        self.builds.lock().insert(build.open.clone());
+        self.make_default(&build).await;
+        Ok(build)
+    }
+
+    async fn make_default(&self, build: &Build) {
+        let game = build.revision.game;
+        self.builds.lock().opened_last = Some(build.handle().to_owned());
+        *self.last_game.lock() = game;
+        self.engines.remember_game(game);
+        if let Some(shared) = &self.shared {
+            shared.remember_game(game).await;
+        }
+    }
+
+    /// The game of the build opened last.
+    pub fn last_game(&self) -> Game {
+        *self.last_game.lock()
     }
 
     /// The build with this handle, or the one opened last.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Origin;
 use crate::model::document::{MAX_BYTES, too_large};
-use crate::model::paths::{unwrap_pasted, user_path};
+use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Document, Error, Job, Result, code};
 use crate::net;
 use crate::online::share::Link;
@@ -21,8 +21,8 @@ enum Source<'a> {
     File(PathBuf),
 }
 
-pub async fn read(source: &str, client: &net::Client, job: &Job) -> Result<(Document, Origin)> {
-    match recognise(source)? {
+pub async fn read(source: &str, files: Files, client: &net::Client, job: &Job) -> Result<(Document, Origin)> {
+    match recognise(source, files)? {
         Source::Xml(xml) => Ok((Document::parse(xml)?, Origin::Xml)),
         Source::Code(text) => Ok((from_code(text)?, Origin::Code)),
         Source::Link(link) => {
@@ -78,31 +78,35 @@ fn from_code(text: &str) -> Result<Document> {
     Document::parse(&encoding_rs::UTF_8.decode(&code::decode(text)?).0)
 }
 
-fn recognise(source: &str) -> Result<Source<'_>> {
+fn recognise(source: &str, files: Files) -> Result<Source<'_>> {
     if source.len() > MAX_BYTES {
         return Err(too_large());
     }
     let text = unwrap_pasted(source);
-    let path = (text.len() <= LONGEST_PATH && !text.contains('\n')).then(|| user_path(text));
+    let may_be_path = text.len() <= LONGEST_PATH && !text.contains('\n');
+    let exists = || files.maybe_path(text).is_some_and(|path| path.exists());
     if text.is_empty() {
         return Err(Error::input(format!("The source is empty. {SOURCES}")));
     } else if text.starts_with('<') && !text.starts_with("<http") {
         return Ok(Source::Xml(text));
-    } else if let Some(path) = path.as_ref().filter(|path| text.starts_with("file:") || path.exists()) {
-        return Ok(Source::File(path.clone()));
+    } else if may_be_path && (text.starts_with("file:") || exists()) {
+        return files.path(text).map(Source::File);
     } else if let Some(link) = Link::parse(text)? {
         return Ok(Source::Link(link));
     }
-    let has_extension = path.as_ref().and_then(|path| path.extension()).is_some_and(|extension| !extension.is_empty());
+    let has_extension = may_be_path && Path::new(text).extension().is_some_and(|extension| !extension.is_empty());
     let is_base64 = text.chars().all(|c| c.is_ascii_alphanumeric() || "-_+/=\r\n".contains(c));
-    match path {
-        _ if code::looks_like_code(text) && !has_extension => Ok(Source::Code(text)),
-        _ if is_base64 && text.len() > 200 => Err(Error::input(
+    if code::looks_like_code(text) && !has_extension {
+        Ok(Source::Code(text))
+    } else if is_base64 && text.len() > 200 {
+        Err(Error::input(
             "This looks like a build code without its beginning: codes start with \"eN\" or \"eJ\". \
              Copy the whole code again.",
-        )),
-        Some(path) if has_extension || text.contains(['/', '\\']) => Ok(Source::File(path)),
-        _ => Err(Error::input(format!("The source is not a build in any form that this server knows. {SOURCES}"))),
+        ))
+    } else if has_extension || (may_be_path && text.contains(['/', '\\'])) {
+        files.path(text).map(Source::File)
+    } else {
+        Err(Error::input(format!("The source is not a build in any form that this server knows. {SOURCES}")))
     }
 }
 
@@ -137,27 +141,28 @@ mod tests {
                 if standard { code.replace('-', "+").replace('_', "/") } else { code }
             }))
         ) {
-            prop_assert!(matches!(recognise(&source), Ok(Source::Code(found)) if found == text));
+            prop_assert!(matches!(recognise(&source, Files::Open), Ok(Source::Code(found)) if found == text));
         }
 
         #[test]
         fn xml_is_recognised((source, text) in pasted("<(\\?xml|PathOfBuilding2?)[ -~\n]{0,80}>")) {
-            prop_assert!(matches!(recognise(&source), Ok(Source::Xml(found)) if found == text));
+            prop_assert!(matches!(recognise(&source, Files::Open), Ok(Source::Xml(found)) if found == text));
         }
 
         #[test]
         fn links_are_recognised((source, _) in pasted("(https://pobb\\.in/|pastebin\\.com/|pob://pobbin/)[A-Za-z0-9]{8}")) {
-            prop_assert!(matches!(recognise(&source), Ok(Source::Link(_))));
+            prop_assert!(matches!(recognise(&source, Files::Open), Ok(Source::Link(_))));
         }
 
         #[test]
         fn paths_are_recognised((source, text) in pasted("(C:\\\\Builds\\\\|/builds/|eN)[a-zé ü]{0,20}[a-z]\\.(xml|txt)")) {
-            prop_assert!(matches!(recognise(&source), Ok(Source::File(path)) if path == Path::new(&text)));
+            prop_assert!(matches!(recognise(&source, Files::Open), Ok(Source::File(path)) if path == Path::new(&text)));
+            prop_assert!(recognise(&source, Files::Closed).unwrap_err().message.contains("off over HTTP"));
         }
 
         #[test]
         fn anything_else_is_an_error_that_says_what_to_pass(source in "[f-z]{2,9}( [a-z]{2,9}){1,9}") {
-            prop_assert!(recognise(&source).unwrap_err().message.contains("Pass a share code"));
+            prop_assert!(recognise(&source, Files::Open).unwrap_err().message.contains("Pass a share code"));
         }
     }
 }

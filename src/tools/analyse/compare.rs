@@ -91,7 +91,7 @@ async fn find_other(context: &Context, this: &Arc<Revision>, name: &str) -> Resu
         let switch = Edit::SwitchLoadout(SetName { name: name.into() });
         return Ok(workspace.preview(this, &[switch], job).await?.after);
     }
-    match source::read(name, &context.app.client, job).await {
+    match source::read(name, context.files(), &context.app.client, job).await {
         Ok((document, _)) => workspace.calculate(&document, job).await,
         // Too short for a code, and nothing like a link or a file.
         Err(_) if name.len() < 80 && !name.contains(['/', '\\', '.']) => Err(match &this.summary.loadouts[..] {

@@ -202,7 +202,7 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
 }
 
 async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> {
-    let mut change = context.workspace().undo(&context.build(&args.build)?).await?;
+    let mut change = context.workspace().undo(&context.build(&args.build)?, &context.job).await?;
     let answer = format!("Undid {}.", std::mem::take(&mut change.notes).concat());
     let shown = Shown::new(None, &[&change])?;
     Ok(Report::of(answer, &change, shown))
@@ -239,5 +239,5 @@ async fn new_build(context: &Context, args: NewArgs) -> Result<BuildSummary> {
     {
         made = create(other).await.or(made);
     }
-    Ok(BuildSummary::of(&workspace.open(made?.0, Origin::Made("new_build".into()))))
+    Ok(BuildSummary::of(&workspace.open(made?.0, Origin::Made("new_build".into())).await?))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::paths::unwrap_pasted;
+use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, Game, Result};
 use crate::online::character::Character;
 use crate::online::pathofexile::{Access, Listed, Profile, Realm, find_listed};
@@ -46,7 +46,7 @@ pub enum Imported {
 
 pub async fn import_character(context: &Context, args: ImportArgs) -> Result<Imported> {
     let source = unwrap_pasted(&args.source);
-    if let Some(mut documents) = imports::read_json(source)? {
+    if let Some(mut documents) = imports::read_json(source, context.files())? {
         if documents.iter().any(Plan::is_in) {
             let build = context.workspace().load(source, &context.job).await?;
             return Ok(Imported::Build(Box::new(BuildSummary::of(&build))));
@@ -54,14 +54,14 @@ pub async fn import_character(context: &Context, args: ImportArgs) -> Result<Imp
         if let Some(passives) = &args.passives {
             let missing = || Error::input("`passives` is neither JSON nor the path of a JSON file.");
             documents.truncate(1);
-            documents.extend(imports::read_json(passives)?.ok_or_else(missing)?.into_iter().take(1));
+            documents.extend(imports::read_json(passives, context.files())?.ok_or_else(missing)?.into_iter().take(1));
         }
         return open(context, &Character::read(documents)?).await;
     }
     if source.eq_ignore_ascii_case("oauth") {
         return context.job.unless_cancelled(from_own_account(context, &args)).await;
     }
-    let profile = Profile::parse(source).ok_or_else(|| unknown_source(source))?;
+    let profile = Profile::parse(source).ok_or_else(|| unknown_source(source, context.files()))?;
     if args.game == Some(Game::Poe2) {
         return Err(Error::input(
             "pathofexile.com shows no Path of Exile 2 characters in public. Import the character in Path of Building 2 \
@@ -87,6 +87,11 @@ async fn from_profile(context: &Context, profile: &Profile) -> Result<Imported> 
 }
 
 async fn from_own_account(context: &Context, args: &ImportArgs) -> Result<Imported> {
+    if context.app.settings.over_http {
+        return Err(Error::input(
+            "Signing in is off over HTTP. Give a public account's name, or the character's JSON.",
+        ));
+    }
     let login = &context.app.login;
     let mut access = login.access().await?;
     if let (Access::SignIn(address), Some(seconds @ 1..)) = (&access, args.time_limit_s) {
@@ -120,7 +125,7 @@ async fn from_own_account(context: &Context, args: &ImportArgs) -> Result<Import
 
 async fn open(context: &Context, character: &Character) -> Result<Imported> {
     let revision = context.workspace().import_character(character, &context.job).await?;
-    let build = context.workspace().open(revision, Origin::Made("imported from a character".to_owned()));
+    let build = context.workspace().open(revision, Origin::Made("imported from a character".to_owned())).await?;
     Ok(Imported::Build(Box::new(BuildSummary::of(&build))))
 }
 
@@ -134,7 +139,7 @@ fn listing(game: Game, mut characters: Vec<Listed>) -> Imported {
 }
 
 /// The source is not quoted: it may be a secret.
-fn unknown_source(source: &str) -> Error {
+fn unknown_source(source: &str, files: Files) -> Error {
     let is_cookie = source.to_uppercase().contains("POESESSID") || (source.len() == 32 && hex::decode(source).is_ok());
     Error::input(match Link::parse(source) {
         _ if is_cookie => {
@@ -146,6 +151,7 @@ fn unknown_source(source: &str) -> Error {
         }
         Err(error) => return error,
         Ok(Some(_)) => "That is a link to a shared build. Give it to load_build.",
+        Ok(None) if source.contains(['/', '\\', '.']) && files == Files::Closed => return Files::refusal(),
         Ok(None) if source.contains(['/', '\\', '.']) || source.len() > 100 => {
             "That is neither character JSON nor a file that holds some. Check the path; for a build or its code, use \
              load_build."

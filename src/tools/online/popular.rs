@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::folder::{self, Saved};
 use crate::engine::Request;
-use crate::model::paths::{unwrap_pasted, user_path};
+use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, Game, Result, names};
 use crate::online::census::Profile;
 use crate::online::fold;
@@ -254,7 +254,7 @@ pub async fn load_ladder_build(context: &Context, args: LadderArgs) -> Result<Pi
         };
         let (code, name, index, among) = job.unless_cancelled(fetched).await?;
         let revision = workspace.calculate(&source::from_text(&code, "poe.ninja's reply")?, job).await?;
-        (workspace.open(revision, Origin::Made(format!("{name} from poe.ninja"))), name, index, among)
+        (workspace.open(revision, Origin::Made(format!("{name} from poe.ninja"))).await?, name, index, among)
     };
     let rank = index + 1;
     Ok(Picked {
@@ -310,23 +310,26 @@ async fn open_ladder(context: &Context, game: Option<Game>, league: &Option<Stri
 /// The folder that `source` names, or `None` for poe.ninja.
 fn folder_of(context: &Context, source: &Option<String>, game: Option<Game>) -> Result<Option<PathBuf>> {
     let Some(source) = source.as_deref().map(unwrap_pasted).filter(|source| !source.is_empty()) else {
+        if context.files() == Files::Closed {
+            return Err(Error::input("The Builds folder is off over HTTP. Give poe.ninja as `source`."));
+        }
         let pobs = || context.workspace().engines.installer.find(context.game(game)).found?.builds_dir();
         let folder = context.app.settings.builds_path.clone().or_else(pobs).filter(|folder| folder.is_dir());
         let none =
             || Error::input("No Builds folder was found. Give a folder of builds as `source`, or set --builds-path.");
         return folder.map(Some).ok_or_else(none);
     };
-    let path = user_path(source);
+    let path = context.files().path(source);
     let names_ninja = ["poeninja", "ninja", "ladder"].contains(&fold(source).as_str());
     match Link::parse(source) {
-        _ if path.is_dir() => Ok(Some(path)),
+        _ if path.as_ref().is_ok_and(|path| path.is_dir()) => path.map(Some),
         _ if names_ninja
             || (source.contains("poe.ninja") && !source.contains("/character") && !source.contains("/pob/")) =>
         {
             Ok(None)
         }
         Ok(Some(_)) => Err(Error::input("That is a link to one build. Give it to load_build.")),
-        result => result.map(|_| Some(path)),
+        result => result.and(path).map(Some),
     }
 }
 

@@ -7,7 +7,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::model::paths::user_path;
 use crate::model::{Error, Game, Result, code};
 use crate::online::planner::Plan;
 use crate::online::share::{UploadSite, upload};
@@ -63,7 +62,8 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
         if context.app.settings.read_only {
             return Err(Error::input("This server is read-only, so it writes no files. Leave out `path`."));
         }
-        let path = write(&user_path(path), &text, args.overwrite == Some(true))?;
+        let path = write(&context.files().path(path)?, &text, args.overwrite == Some(true))?;
+        context.app.folder.wrote(&path, &text);
         return Ok(Export { path: Some(path), notes, ..Export::default() });
     }
     context.allow_any_size();

@@ -3,7 +3,7 @@
 mod config;
 mod export;
 mod parts;
-mod status;
+pub(super) mod status;
 pub(super) mod summary;
 
 use schemars::JsonSchema;

@@ -66,7 +66,7 @@ pub async fn server_status(context: &Context, _: StatusArgs) -> Result<Status> {
         OpenBuild {
             build: build.handle().to_owned(),
             game: build.revision.game,
-            character: format!("level {} {}", summary.level, summary.ascendancy.as_ref().unwrap_or(&summary.class)),
+            character: summary.character(),
             main_skill: summary.main_skill.name.clone(),
             from: build.origin().to_string(),
         }
@@ -102,13 +102,13 @@ fn pob_status(context: &Context, game: Game) -> PobStatus {
     PobStatus {
         game,
         version: install.as_ref().map_or_else(|| "not found".to_owned(), |install| install.version.clone()),
-        path: install.map(|install| install.script_dir),
+        path: install.map(|install| install.script_dir).filter(|_| !context.app.settings.over_http),
         engines_running: heaps.len(),
         lua_heap_mb: heaps.iter().sum::<usize>() >> 20,
     }
 }
 
-fn process_memory() -> Option<u64> {
+pub fn process_memory() -> Option<u64> {
     let (pid, mut system) = (sysinfo::get_current_pid().ok()?, System::new().ok()?);
     system.refresh_processes_specifics(
         ProcessesToUpdate::Some(&[pid]),

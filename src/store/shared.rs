@@ -1,0 +1,176 @@
+//! One user's open builds and proposals, in Redis, where every instance of an HTTP server finds them.
+//!
+//! A build is a list of entries, oldest first. An entry is a step's id followed by a packed `State`, so that a script
+//! can compare the id without unpacking.
+
+use std::sync::Arc;
+
+use redis::{Cmd, FromRedisValue};
+use serde::{Deserialize, Serialize};
+
+use super::{Packed, Redis, now_ms};
+use crate::model::step::{MAX_UNDO, Step};
+use crate::model::{Error, Game, Result};
+
+/// Of everything here, since its last use.
+const LIFETIME_S: u64 = 7 * 24 * 3600;
+/// The length of a step's id.
+const ID_BYTES: usize = 17;
+/// The one failure after which nobody knows whether the build has changed.
+pub(crate) const UNCONFIRMED: &str = "Redis, which holds this server's builds, did not confirm the change, so it may \
+    or may not be kept. Read the build before trying again.";
+
+#[derive(Clone)]
+pub(crate) struct Shared {
+    redis: Arc<Redis>,
+    user: String,
+}
+
+/// A build at one step. Its numbers are not here: each instance asks its own PoB.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct State {
+    /// The build's id in the history.
+    pub record: String,
+    pub origin: String,
+    pub game: Game,
+    pub step: Step,
+    pub xml: String,
+}
+
+pub(crate) enum Latest {
+    Absent,
+    AsKnown,
+    Other(State),
+}
+
+impl Shared {
+    pub(super) fn new(redis: Arc<Redis>, user: &str) -> Self {
+        Self { redis, user: user.to_owned() }
+    }
+
+    /// Stores a new build, and lets the least recently used go until `most_open` are left.
+    pub async fn open(&self, handle: &str, states: &[State], most_open: usize) -> Result<()> {
+        const SCRIPT: &str = "
+            redis.call('RPUSH', KEYS[1], unpack(ARGV, 4))
+            redis.call('ZADD', KEYS[2], ARGV[2], KEYS[1])
+            redis.call('EXPIRE', KEYS[1], ARGV[1])
+            redis.call('EXPIRE', KEYS[2], ARGV[1])
+            for _, key in ipairs(redis.call('ZRANGE', KEYS[2], 0, -1 - ARGV[3])) do
+                redis.call('DEL', key)
+                redis.call('ZREM', KEYS[2], key)
+            end
+            return 1";
+        let mut command = self.on_build(SCRIPT, handle);
+        command.arg(most_open);
+        for state in states {
+            command.arg(state.entry());
+        }
+        self.query::<i64>(&command).await.map(drop)
+    }
+
+    /// Where the build stands, unless that is the step `known`. Counts as a use.
+    pub async fn latest(&self, handle: &str, known: &str) -> Result<Latest> {
+        const SCRIPT: &str = "
+            local entry = redis.call('LINDEX', KEYS[1], -1)
+            if not entry then return false end
+            redis.call('ZADD', KEYS[2], ARGV[2], KEYS[1])
+            redis.call('EXPIRE', KEYS[1], ARGV[1])
+            redis.call('EXPIRE', KEYS[2], ARGV[1])
+            return #ARGV[3] > 0 and entry:sub(1, #ARGV[3]) == ARGV[3] and '' or entry";
+        Ok(match self.query::<Option<Vec<u8>>>(self.on_build(SCRIPT, handle).arg(known)).await? {
+            None => Latest::Absent,
+            Some(entry) if entry.is_empty() => Latest::AsKnown,
+            Some(entry) => Latest::Other(State::read(&entry)?),
+        })
+    }
+
+    /// The state that an undo would return to.
+    pub async fn previous(&self, handle: &str) -> Result<Option<State>> {
+        let entry: Option<Vec<u8>> = self.query(redis::cmd("LINDEX").arg(self.build_key(handle)).arg(-2)).await?;
+        entry.map(|entry| State::read(&entry)).transpose()
+    }
+
+    /// If the build still stands at the step `from`, adds `next`, or without one steps back. Returns whether it did.
+    pub async fn swap(&self, handle: &str, from: &str, next: Option<&State>) -> Result<bool> {
+        const SCRIPT: &str = "
+            local entry = redis.call('LINDEX', KEYS[1], -1)
+            if not entry or entry:sub(1, #ARGV[3]) ~= ARGV[3] then return 0 end
+            if ARGV[5] then
+                redis.call('RPUSH', KEYS[1], ARGV[5])
+                redis.call('LTRIM', KEYS[1], -1 - ARGV[4], -1)
+            elseif redis.call('LLEN', KEYS[1]) > 1 then
+                redis.call('RPOP', KEYS[1])
+            else
+                return 0
+            end
+            return 1";
+        let mut command = self.on_build(SCRIPT, handle);
+        command.arg(from).arg(MAX_UNDO).arg(next.map(State::entry));
+        self.redis.query(&command).await.ok_or_else(|| Error::network(UNCONFIRMED))
+    }
+
+    /// Stores texts by id, and lets the oldest go until `most` are left.
+    pub async fn put_proposals(&self, proposals: &[(String, String)], most: usize) -> Result<()> {
+        const SCRIPT: &str = "
+            for index = 3, #ARGV, 2 do
+                redis.call('HSET', KEYS[1], ARGV[index], ARGV[index + 1])
+                if redis.call('RPUSH', KEYS[2], ARGV[index]) > tonumber(ARGV[2]) then
+                    redis.call('HDEL', KEYS[1], redis.call('LPOP', KEYS[2]))
+                end
+            end
+            redis.call('EXPIRE', KEYS[1], ARGV[1])
+            return redis.call('EXPIRE', KEYS[2], ARGV[1])";
+        let mut command = redis::cmd("EVAL");
+        command.arg(SCRIPT).arg(2).arg(self.key("proposals")).arg(self.key("proposal-order"));
+        self.query::<i64>(command.arg(LIFETIME_S).arg(most).arg(proposals)).await.map(drop)
+    }
+
+    pub async fn proposal(&self, id: &str) -> Result<Option<String>> {
+        self.query(redis::cmd("HGET").arg(self.key("proposals")).arg(id)).await
+    }
+
+    /// The game of the build opened last. Only a default, so it is no error when Redis is away.
+    pub async fn last_game(&self) -> Option<Game> {
+        let id: String = self.redis.query::<Option<_>>(redis::cmd("GET").arg(self.key("game"))).await??;
+        Game::ALL.into_iter().find(|game| game.id() == id)
+    }
+
+    pub async fn remember_game(&self, game: Game) {
+        self.redis.query::<()>(redis::cmd("SETEX").arg(self.key("game")).arg(LIFETIME_S).arg(game.id())).await;
+    }
+
+    /// A script with the build and the user's list of builds as its keys, and the lifetime and the time as its first
+    /// arguments.
+    fn on_build(&self, script: &str, handle: &str) -> Cmd {
+        let mut command = redis::cmd("EVAL");
+        command.arg(script).arg(2).arg(self.build_key(handle)).arg(self.key("builds")).arg(LIFETIME_S).arg(now_ms());
+        command
+    }
+
+    fn build_key(&self, handle: &str) -> String {
+        self.key(&format!("build-{handle}"))
+    }
+
+    /// The user comes last, so that no name can spell another's key.
+    fn key(&self, name: &str) -> String {
+        Redis::key(&format!("{name}:{}", self.user))
+    }
+
+    async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
+        self.redis.query(command).await.ok_or_else(|| {
+            Error::network("Redis, which holds this server's builds, is not available. Try again in a few seconds.")
+        })
+    }
+}
+
+impl State {
+    fn entry(&self) -> Vec<u8> {
+        debug_assert_eq!(self.step.id.len(), ID_BYTES);
+        [self.step.id.as_bytes(), &Packed::of(&serde_json::to_string(self).expect("a state is plain data")).0].concat()
+    }
+
+    fn read(entry: &[u8]) -> Result<Self> {
+        let text = Packed(entry.get(ID_BYTES..).unwrap_or_default().into()).text()?;
+        serde_json::from_str(&text).map_err(|error| Error::internal(format!("The stored copy is damaged: {error}.")))
+    }
+}

@@ -1,0 +1,96 @@
+//! The builds that the player keeps in PoB's Builds folder.
+
+mod changes;
+mod saved;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{App, Context, Effect, Tool, Toolset, handler};
+use crate::model::step::KnownFile;
+use crate::model::{Document, Error, Result};
+use crate::workspace::Build;
+use crate::workspace::folder::{Folder, Watch};
+
+pub(super) const TOOLSET: Toolset = Toolset {
+    name: "folder",
+    tools: &[
+        Tool {
+            name: "list_saved_builds",
+            effect: Effect::Reads,
+            description: "The player's builds in PoB's Builds folder, newest first.",
+            handler: handler!(saved::list_saved_builds, saved::ListArgs),
+        },
+        Tool {
+            name: "load_saved_build",
+            effect: Effect::Reads,
+            description: "Open a build from the Builds folder.",
+            handler: handler!(saved::load_saved_build, saved::LoadArgs),
+        },
+        Tool {
+            name: "save_to_pob",
+            effect: Effect::WritesFiles,
+            description: "Save the build to the Builds folder. What it replaces is backed up.",
+            handler: handler!(saved::save_to_pob, saved::SaveArgs),
+        },
+        Tool {
+            name: "watch_builds_folder",
+            effect: Effect::Reads,
+            description: "Start noticing what the player saves in PoB.",
+            handler: handler!(changes::watch_builds_folder, changes::WatchArgs),
+        },
+        Tool {
+            name: "get_build_folder_changes",
+            effect: Effect::EditsBuild,
+            description: "What the player saved in PoB since the last call, with stat changes.",
+            handler: handler!(changes::get_build_folder_changes, changes::ChangesArgs),
+        },
+    ],
+};
+
+/// The watch, once started. Its lock also has saves and looks take turns.
+#[derive(Default)]
+pub(super) struct State(Mutex<Option<Watch>>);
+
+impl State {
+    /// Keeps a file that another tool wrote from being reported as the player's.
+    pub fn wrote(&self, path: &Path, text: &str) {
+        if let Some(watch) = &mut *self.0.lock()
+            && let Ok(document) = Document::parse(text)
+        {
+            watch.wrote(path, &document);
+        }
+    }
+}
+
+pub(super) fn has(tool: &str) -> bool {
+    TOOLSET.tools.iter().any(|own| own.name == tool)
+}
+
+/// Runs `work` on the Builds folders, off the async threads.
+async fn on_disk<T: Send + 'static>(
+    context: &Context,
+    work: impl FnOnce(&App, Vec<Folder>) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let app = Arc::clone(&context.app);
+    let task =
+        tokio::task::spawn_blocking(move || work(&app, Folder::all(&app.settings, &app.workspace.engines.installer)?));
+    task.await.map_err(|error| Error::internal(error.to_string()))?
+}
+
+/// The file that a build came from, or else was first saved to, and its name.
+fn home(build: &Build, folders: &[Folder]) -> Option<(KnownFile, String)> {
+    build.files().into_iter().find_map(|file| {
+        let name = folders.iter().find_map(|folder| folder.name_of(&file.path))?;
+        Some((file, name))
+    })
+}
+
+fn places(folders: &[Folder]) -> String {
+    let place = |folder: &Folder| {
+        format!("{}{}", folder.root.display(), if folder.root.is_dir() { "" } else { " (which does not exist yet)" })
+    };
+    folders.iter().map(place).collect::<Vec<_>>().join(" and ")
+}

@@ -1,0 +1,232 @@
+//! Listing, opening and saving.
+
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{home, on_disk, places};
+use crate::model::step::KnownFile;
+use crate::model::{Document, Error, Game, Result, names};
+use crate::tools::history::timestamp;
+use crate::tools::{App, BuildSummary, Context, limit};
+use crate::workspace::folder::{self, Entry, Folder, Replace};
+use crate::workspace::{Build, Origin};
+
+const DEFAULT_LIMIT: usize = 30;
+const MOST_NAMED: usize = 8;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ListArgs {
+    /// Words in the name, class or ascendancy.
+    filter: Option<String>,
+    /// Default: both.
+    game: Option<Game>,
+    /// Default: 30.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Listing {
+    answer: String,
+    builds: Vec<Row>,
+    omitted: Option<String>,
+    /// XML files that hold no whole build.
+    unreadable: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    game: Game,
+    class: Option<String>,
+    ascendancy: Option<String>,
+    level: Option<u32>,
+    modified: String,
+}
+
+pub async fn list_saved_builds(context: &Context, args: ListArgs) -> Result<Listing> {
+    on_disk(context, move |_, mut folders| {
+        folders.retain(|folder| args.game.is_none_or(|game| folder.serves(game)));
+        let mut entries = folders.iter().map(Folder::entries).collect::<Result<Vec<_>>>()?.concat();
+        entries.sort_by_cached_key(|entry| (Reverse(entry.modified), entry.name.clone()));
+        let filter = args.filter.unwrap_or_default().to_lowercase().replace('\\', "/");
+        let (mut builds, mut unreadable) = (Vec::new(), Vec::new());
+        for Entry { path, name, modified, .. } in entries {
+            let Ok(Document { game, saved, .. }) = folder::read(&path) else {
+                unreadable.push(name);
+                continue;
+            };
+            let words = [Some(&name), saved.class.as_ref(), saved.ascendancy.as_ref()];
+            let text = words.into_iter().flatten().map(|word| word.to_lowercase()).collect::<Vec<_>>().join(" ");
+            if args.game.is_none_or(|wanted| wanted == game)
+                && filter.split_whitespace().all(|word| text.contains(word))
+            {
+                let modified = timestamp(modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64);
+                let (class, ascendancy, level) = (saved.class, saved.ascendancy, saved.level);
+                builds.push(Row { name, game, class, ascendancy, level, modified });
+            }
+        }
+        let count = format!("{} {}", builds.len(), if builds.len() == 1 { "build" } else { "builds" });
+        let answer = match &folders[..] {
+            [] => return Err(no_folder_for(args.game.unwrap_or(Game::Poe1))),
+            folders => format!("{count} in {}.", places(folders)),
+        };
+        let omitted = limit(&mut builds, args.limit.unwrap_or(DEFAULT_LIMIT), "builds");
+        let others = limit(&mut unreadable, MOST_NAMED, "").map(|_| "and more".to_owned());
+        unreadable.extend(others);
+        Ok(Listing { answer, builds, omitted, unreadable })
+    })
+    .await
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LoadArgs {
+    /// As listed, or a part of it.
+    name: String,
+    /// If both have that name.
+    game: Option<Game>,
+}
+
+#[derive(Serialize)]
+pub struct Loaded {
+    name: String,
+    #[serde(flatten)]
+    summary: BuildSummary,
+}
+
+pub async fn load_saved_build(context: &Context, args: LoadArgs) -> Result<Loaded> {
+    let (entry, document) = on_disk(context, move |app, folders| {
+        let entry = find(app, &folders, &args)?;
+        let named = |error: Error| Error { message: format!("{}: {error}", entry.name), ..error };
+        folder::read(&entry.path).map_err(named).map(|document| (entry, document))
+    })
+    .await?;
+    let build = context.workspace().open_document(&document, Origin::File(entry.path), &context.job).await?;
+    Ok(Loaded { name: entry.name, summary: BuildSummary::of(&build) })
+}
+
+/// The one entry that fits the name best: exactly, in another letter case, without its subfolder, or in part.
+fn find(app: &App, folders: &[Folder], args: &LoadArgs) -> Result<Entry> {
+    let (mut known, mut fitting) = (Vec::new(), Vec::new());
+    for folder in folders {
+        let exact = folder.tidy(&args.name, app.settings.files());
+        let wanted = exact.to_lowercase();
+        for entry in folder.entries()? {
+            let name = entry.name.to_lowercase();
+            let fits =
+                [entry.name == exact, name == wanted, name.ends_with(&format!("/{wanted}")), name.contains(&wanted)];
+            let game = || folder::read(&entry.path).map_or(folder.game, |document| Some(document.game));
+            match fits.iter().position(|&fits| fits && !wanted.is_empty()) {
+                Some(rank) if args.game.is_none() || game().is_none_or(|game| Some(game) == args.game) => {
+                    fitting.push((rank, folder.game, entry));
+                }
+                Some(_) => {}
+                None => known.push(entry.name),
+            }
+        }
+    }
+    let best = fitting.iter().map(|(rank, ..)| *rank).min();
+    fitting.retain(|(rank, ..)| Some(*rank) == best);
+    fitting.sort_by(|a, b| a.2.name.cmp(&b.2.name));
+    let shown: String = args.name.chars().take(80).collect();
+    match &fitting[..] {
+        [(_, _, entry)] => Ok(entry.clone()),
+        [] => Err(Error::input(format!(
+            "No {}build named {shown:?} is in {}.{} list_saved_builds names them all.",
+            args.game.map(|game| format!("{game} ")).unwrap_or_default(),
+            places(folders),
+            names::suggest(&shown, &known)
+        ))),
+        several => {
+            let label = |(_, game, entry): &(usize, Option<Game>, Entry)| match game {
+                Some(game) => format!("{} ({})", entry.name, game.id()),
+                None => entry.name.clone(),
+            };
+            let listed = several.iter().take(MOST_NAMED).map(label).collect::<Vec<_>>().join("; ");
+            Err(Error::input(format!(
+                "{} builds match {shown:?}: {listed}. Give the whole name, or `game`.",
+                several.len()
+            )))
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SaveArgs {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Such as League/Arc. Default: the file it came from.
+    name: Option<String>,
+    /// Replace another build, or a file changed since loading.
+    #[serde(default)]
+    #[schemars(extend("x-aliases" = ["force"]))]
+    overwrite: bool,
+}
+
+#[derive(Serialize)]
+pub struct Saved {
+    answer: String,
+    name: String,
+    path: String,
+    backup: Option<String>,
+    /// What PoB left out when it read the build, and so is not in the file.
+    left_out: Vec<String>,
+}
+
+pub async fn save_to_pob(context: &Context, args: SaveArgs) -> Result<Saved> {
+    let build = context.build(&args.build)?;
+    let saved = build.clone();
+    let (file, name, backup) = on_disk(context, move |app, folders| {
+        let (path, name) = destination(app, &folders, &saved, args.name.as_deref())?;
+        let document = Document::parse(&saved.revision.xml)?;
+        let mut watch = app.folder.0.lock();
+        let replace = match saved.files().into_iter().find(|file| file.path == path) {
+            _ if args.overwrite => Replace::Anything,
+            Some(file) => Replace::Unchanged(file.digest),
+            None => Replace::Nothing,
+        };
+        let backups = app.settings.data_dir.join("backups");
+        let backup = folder::save(&path, &name, &saved.revision.xml, &replace, &backups)?;
+        if let Some(watch) = &mut *watch {
+            watch.wrote(&path, &document);
+        }
+        Ok((KnownFile { path, digest: document.digest() }, name, backup))
+    })
+    .await?;
+    let path = file.path.display().to_string();
+    context.workspace().saved(&build, file).await;
+    let advice = match backup {
+        Some(_) => "If it is open in PoB, the player must reopen it without saving.",
+        None => "PoB shows it when its list of builds is next opened.",
+    };
+    Ok(Saved {
+        answer: format!("Saved. {advice}"),
+        name,
+        path,
+        backup: backup.map(|backup| backup.display().to_string()),
+        left_out: build.step().losses.clone(),
+    })
+}
+
+fn destination(app: &App, folders: &[Folder], build: &Build, name: Option<&str>) -> Result<(PathBuf, String)> {
+    let Some(name) = name else {
+        let none = || Error::input("This build did not come from the Builds folder. Give a `name` to save it there.");
+        let (file, name) = home(build, folders).ok_or_else(none)?;
+        return Ok((file.path, name));
+    };
+    let game = build.revision.game;
+    let folder = folders.iter().find(|folder| folder.serves(game)).ok_or_else(|| no_folder_for(game))?;
+    let path = folder.path_for(&folder.tidy(name, app.settings.files()))?;
+    let name = folder.name_of(&path).unwrap_or_default();
+    Ok((path, name))
+}
+
+fn no_folder_for(game: Game) -> Error {
+    Error::input(format!("No Builds folder was found for {game}. Set --builds-path."))
+}

@@ -1,0 +1,218 @@
+//! What earlier sessions did: changed builds and optimiser runs.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{BuildSummary, Context, Effect, Tool, Toolset, handler, limit};
+use crate::model::{Game, Result};
+use crate::store::history::{Listed, Run};
+
+/// The tools whose results the history keeps.
+const OPTIMISERS: [&str; 9] = [
+    "auto_allocate_passives",
+    "optimize_passive_tree",
+    "plan_leveling",
+    "fix_gaps",
+    "optimize_gear",
+    "optimize_skills",
+    "choose_best_gear",
+    "design_rare",
+    "search_timeless_jewels",
+];
+const DEFAULT_LIMIT: usize = 10;
+const MOST_STEPS_SHOWN: usize = 10;
+const LONGEST_ARGUMENTS: usize = 200;
+const LONGEST_ANSWER: usize = 200;
+
+pub(super) const TOOLSET: Toolset = Toolset {
+    name: "history",
+    tools: &[Tool {
+        name: "get_history",
+        effect: Effect::Reads,
+        description: "Changed builds and optimiser runs, earlier sessions' too. Reopens one with its undo steps.",
+        handler: handler!(get_history, HistoryArgs),
+    }],
+};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct HistoryArgs {
+    /// A listed id, or an old handle.
+    #[schemars(extend("x-aliases" = ["id", "build"]))]
+    reopen: Option<String>,
+    /// Words to look for.
+    filter: Option<String>,
+    /// Default: 10.
+    limit: Option<usize>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Answer {
+    List { answer: &'static str, builds: Vec<BuildRow>, runs: Vec<RunRow>, omitted: Vec<String> },
+    Reopened(Box<Reopened>),
+}
+
+#[derive(Serialize)]
+struct BuildRow {
+    id: String,
+    changed: String,
+    game: Game,
+    character: String,
+    main_skill: String,
+    dps: f64,
+    ehp: f64,
+    changes: u32,
+    last_change: String,
+    from: String,
+    /// The one that it had, which may no longer be open.
+    handle: String,
+}
+
+#[derive(Serialize)]
+struct RunRow {
+    id: String,
+    ran: String,
+    tool: String,
+    character: String,
+    main_skill: String,
+    arguments: String,
+    applied: bool,
+    outcome: String,
+}
+
+#[derive(Serialize)]
+struct Reopened {
+    answer: String,
+    #[serde(flatten)]
+    summary: BuildSummary,
+    /// The last change first.
+    undo_steps: Vec<String>,
+    omitted: Option<String>,
+    /// What the optimiser replied.
+    run: Option<Value>,
+}
+
+async fn get_history(context: &Context, args: HistoryArgs) -> Result<Answer> {
+    if let Some(name) = args.reopen.as_deref().filter(|name| !name.trim().is_empty()) {
+        return Ok(Answer::Reopened(Box::new(reopen(context, name).await?)));
+    }
+    let filter = args.filter.unwrap_or_default().to_lowercase();
+    let entries = context.workspace().history().await?;
+    let is_empty = entries.is_empty();
+    let (mut builds, mut runs) = (Vec::new(), Vec::new());
+    for entry in entries.into_iter().filter(|entry| matches(entry, &filter)) {
+        let Listed { id, game, character, main_skill, dps, ehp, changes, last_change, handle, origin: from, .. } =
+            entry;
+        let at = timestamp(entry.at_ms);
+        match entry.run {
+            Some(run) => {
+                let (outcome, applied) = (shorten(&run.answer, LONGEST_ANSWER), run.applied);
+                let (tool, arguments) = (run.tool, run.arguments);
+                runs.push(RunRow { id, ran: at, tool, character, main_skill, arguments, applied, outcome });
+            }
+            None => {
+                let changed = at;
+                builds.push(BuildRow {
+                    id,
+                    changed,
+                    game,
+                    character,
+                    main_skill,
+                    dps,
+                    ehp,
+                    changes,
+                    last_change,
+                    from,
+                    handle,
+                });
+            }
+        }
+    }
+    let answer = match (is_empty, builds.is_empty() && runs.is_empty()) {
+        (true, _) => "The history is empty. A build enters it with its first change, save or optimiser run.",
+        (false, true) => "Nothing in the history matches `filter`.",
+        (false, false) => "Newest first, with PoB's numbers at the time. Pass an id as `reopen` to go on with it.",
+    };
+    let most = args.limit.unwrap_or(DEFAULT_LIMIT);
+    let omitted = limit(&mut builds, most, "builds").into_iter().chain(limit(&mut runs, most, "runs")).collect();
+    Ok(Answer::List { answer, builds, runs, omitted })
+}
+
+fn matches(entry: &Listed, filter: &str) -> bool {
+    let Listed { game, character, main_skill, last_change, handle, origin, run, .. } = entry;
+    let action = run.as_ref().map_or(last_change, |run| &run.tool);
+    let text = format!("{} {character} {main_skill} {action} {handle} {origin}", game.id()).to_lowercase();
+    filter.split_whitespace().all(|word| text.contains(word))
+}
+
+async fn reopen(context: &Context, name: &str) -> Result<Reopened> {
+    let reopened = context.workspace().reopen(name, &context.job).await?;
+    // As the subject of the call, so that a run's edits become proposals again.
+    context.extras.lock().subject = Some(reopened.build.clone());
+    let build = reopened.build;
+    let mut answer = match reopened.was_open {
+        true => format!("It is open as {}.", build.handle()),
+        false => format!("Reopened as {}.", build.handle()),
+    };
+    let run = reopened.run.map(|Run { tool, applied, mut result, .. }| {
+        answer += &format!(" This is the build {} {tool} ran.", if applied { "after" } else { "on which" });
+        if applied {
+            remove_edits(&mut result);
+        }
+        result
+    });
+    let mut undo_steps = build.undo_steps();
+    let earlier = undo_steps.len().saturating_sub(MOST_STEPS_SHOWN);
+    undo_steps.truncate(MOST_STEPS_SHOWN);
+    let omitted = (earlier > 0).then(|| format!("{earlier} earlier changes can be undone too."));
+    Ok(Reopened { answer, summary: BuildSummary::of(&build), undo_steps, omitted, run })
+}
+
+/// They were made for the build before the run.
+fn remove_edits(result: &mut Value) {
+    match result {
+        Value::Object(fields) => {
+            fields.shift_remove("edits");
+            fields.values_mut().for_each(remove_edits);
+        }
+        Value::Array(entries) => entries.iter_mut().for_each(remove_edits),
+        _ => {}
+    }
+}
+
+/// What the history will say that an optimiser was asked; `None` for any other tool.
+pub(super) fn arguments_to_keep(tool: &Tool, arguments: &Value) -> Option<String> {
+    OPTIMISERS.contains(&tool.name).then(|| {
+        let given = arguments.as_object().into_iter().flatten().filter(|(name, _)| *name != "build");
+        shorten(&given.map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", "), LONGEST_ARGUMENTS)
+    })
+}
+
+/// Records the call if it was an optimiser's, and has the result say so if anything could not be recorded.
+pub(super) async fn conclude(context: &Context, tool: &Tool, arguments: Option<String>, result: &mut Value) {
+    let (workspace, subject) = (context.workspace(), context.extras.lock().subject.clone());
+    if let (Some(arguments), Some(build)) = (arguments, subject) {
+        let run = Run { tool: tool.name.to_owned(), arguments, applied: false, result: result.clone() };
+        workspace.record_run(&build, run, tool.effect == Effect::EditsBuild).await;
+    }
+    if let Value::Object(fields) = result
+        && let Some(fault) = workspace.take_history_fault()
+    {
+        let warning = format!("This was not recorded, so export the build before the server stops. {fault}");
+        fields.insert("history_warning".to_owned(), warning.into());
+    }
+}
+
+/// In UTC, to the second.
+pub(super) fn timestamp(unix_ms: i64) -> String {
+    jiff::Timestamp::from_second(unix_ms / 1000).unwrap_or_default().to_string()
+}
+
+/// On one line.
+fn shorten(text: &str, most: usize) -> String {
+    let mut characters = text.chars().map(|c| if c == '\n' { ' ' } else { c });
+    let kept: String = characters.by_ref().take(most).collect();
+    if characters.next().is_some() { kept + "…" } else { kept }
+}
