@@ -30,13 +30,20 @@ function M.label(option)
 	return label ~= "" and label or option.var
 end
 
+---PoB pads a map modifier's label with spaces, to hide the search words that follow them.
+---@param choice table
+---@return string
+function M.visible_label(choice)
+	return (core.plain(choice.label):gsub("%s%s%s%s+.*", ""):gsub(":$", ""))
+end
+
 ---@param option table
 ---@param value any
 ---@return string
 local function choice_label(option, value)
 	for _, choice in ipairs(option.list or {}) do
 		if choice.val == value then
-			return core.plain(choice.label)
+			return M.visible_label(choice)
 		end
 	end
 	return tostring(value)
@@ -125,7 +132,7 @@ local function describe(build, option)
 		changed = M.changed_value(build, option) ~= nil,
 		applies = M.applies(build, option),
 		choices = core.map(option.list or {}, function(choice)
-			return { value = choice.val, label = core.plain(choice.label) }
+			return { value = choice.val, label = M.visible_label(choice) }
 		end),
 	}
 end

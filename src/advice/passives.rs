@@ -1,6 +1,7 @@
 //! Ranks passives to take or to refund.
 
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::candidate::Candidate;
 use super::objective::Objective;
@@ -8,12 +9,22 @@ use super::ranking::{Ranking, Rules, rank};
 use super::study::Study;
 use crate::model::Result;
 
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PassiveType {
+    Notable,
+    Keystone,
+    Mastery,
+}
+
 /// Which passives `analyse.passives.additions` offers.
 #[derive(Default, Serialize)]
 pub struct Reach {
     pub max_points: u32,
     /// Small passives too.
     pub small: bool,
+    /// Only this type.
+    pub only: Option<PassiveType>,
     /// Only these nodes.
     pub nodes: Option<Vec<u32>>,
     /// Only these mastery effects.
@@ -42,8 +53,8 @@ pub async fn removals(study: &Study<'_>) -> Result<Vec<Candidate>> {
     study.read("analyse.passives.removals", ()).await
 }
 
-pub async fn rank_additions(study: &Study<'_>, rules: Rules, max_points: u32) -> Result<Ranking> {
-    let candidates = additions(study, &Reach { max_points, ..Reach::default() }).await?;
+pub async fn rank_additions(study: &Study<'_>, rules: Rules, reach: &Reach) -> Result<Ranking> {
+    let candidates = additions(study, reach).await?;
     rank(study, &Rules { per_point: true, ..rules }, candidates).await
 }
 

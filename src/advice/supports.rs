@@ -60,6 +60,13 @@ pub struct Current {
     note: Option<&'static str>,
 }
 
+/// The name and the gain of the support that gives least, of those that PoB measures and that could go.
+pub fn weakest(current: &[Current]) -> Option<(&str, f64)> {
+    let movable = current.iter().filter(|support| support.note.is_none());
+    let measured = movable.filter_map(|support| Some((support.name.as_str(), support.gives_percent?)));
+    measured.min_by(|a, b| a.1.total_cmp(&b.1))
+}
+
 impl Link {
     fn candidate(&self, group: u32, support: &Support, old: Option<&Present>) -> Candidate {
         let (level, quality) = (Some(support.level), Some(support.quality));

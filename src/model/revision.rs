@@ -12,6 +12,22 @@ pub const DPS: &str = "DPS";
 
 pub const DAMAGE_TYPES: [&str; 5] = ["Physical", "Fire", "Cold", "Lightning", "Chaos"];
 
+/// What players call stats that PoB names otherwise, without case or spaces.
+const NICKNAMES: [(&str, &str); 12] = [
+    ("strength", "Str"),
+    ("dexterity", "Dex"),
+    ("intelligence", "Int"),
+    ("es", "EnergyShield"),
+    ("ehp", "TotalEHP"),
+    ("armor", "Armour"),
+    ("damage", DPS),
+    ("attackspeed", "Speed"),
+    ("castspeed", "Speed"),
+    ("movementspeed", "EffectiveMovementSpeedMod"),
+    ("spellsuppression", "EffectiveSpellSuppressionChance"),
+    ("block", "EffectiveBlockChance"),
+];
+
 /// PoB's numbers by name. Flags are 0 or 1, and infinity is `f64::MAX`.
 pub type Stats = BTreeMap<String, f64>;
 
@@ -92,10 +108,14 @@ impl Revision {
 
     /// PoB's spelling of a metric that a caller named.
     pub fn metric_name(&self, name: &str) -> Result<&str> {
-        let wanted = name.replace([' ', '_'], "");
+        let folded = name.to_lowercase().replace([' ', '_'], "");
+        let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == folded).map(|(_, name)| *name);
+        let spelt = |wanted: &str| self.stats.keys().find(|key| key.eq_ignore_ascii_case(wanted));
         let exact = self.stats.get_key_value(name).map(|(key, _)| key);
         exact
-            .or_else(|| self.stats.keys().find(|key| key.eq_ignore_ascii_case(&wanted)))
+            .or_else(|| spelt(&folded))
+            .or_else(|| spelt(&folded.replace("resistance", "resist")))
+            .or_else(|| spelt(nickname?))
             .map(String::as_str)
             .ok_or_else(|| {
                 let known: Vec<_> = self.stats.keys().collect();

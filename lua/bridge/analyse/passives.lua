@@ -119,6 +119,7 @@ end
 ---@class AdditionArgs
 ---@field max_points integer
 ---@field small boolean? Small passives too
+---@field only "notable"|"keystone"|"mastery"|nil
 ---@field nodes integer[]? Only these
 ---@field effects integer[]? Only these mastery effects
 ---@field attribute integer? For new travel nodes
@@ -132,10 +133,11 @@ function M.additions(build, args)
 	local search, attribute = search_outward(spec), args.attribute or usual_attribute(build)
 	local nodes, effects = set_of(args.nodes), set_of(args.effects)
 	local found = mastery_candidates(spec, search, attribute, function(effect, points)
-		return points <= args.max_points and (not effects or effects[effect])
+		return points <= args.max_points and (not effects or effects[effect]) and (args.only or "mastery") == "mastery"
 	end)
 	for id, node in pairs(spec.nodes) do
 		local counts = node.type == "Notable" or node.type == "Keystone" or (args.small and node.type == "Normal")
+		counts = counts and (not args.only or args.only == node.type:lower())
 		local is_open = not node.alloc and not granted[id] and not node.ascendancyName
 		local path = counts and is_open and (not nodes or nodes[id]) and path_to(search, node)
 		if path and #path <= args.max_points then

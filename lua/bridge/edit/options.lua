@@ -118,7 +118,7 @@ local function choice(option, value)
 		end
 	end
 	local listed = core.map(option.list, function(entry)
-		local stored, label = tostring(entry.val):gsub("%s+", " "), core.plain(entry.label):gsub("%s+", " ")
+		local stored, label = tostring(entry.val):gsub("%s+", " "), config.visible_label(entry)
 		return core.fold(stored) == core.fold(label) and stored or ("%s (%s)"):format(stored, label)
 	end)
 	core.fail("%s is no choice for %s. Choices: %s.", lookup.quoted(text), option.var, table.concat(listed, "; "))

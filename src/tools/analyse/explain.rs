@@ -9,22 +9,6 @@ use crate::tools::{Context, number};
 
 const USUAL_SOURCES: usize = 15;
 
-/// What players call stats that PoB names otherwise, without case or spaces.
-const NICKNAMES: [(&str, &str); 12] = [
-    ("strength", "Str"),
-    ("dexterity", "Dex"),
-    ("intelligence", "Int"),
-    ("es", "EnergyShield"),
-    ("ehp", "TotalEHP"),
-    ("armor", "Armour"),
-    ("damage", DPS),
-    ("attackspeed", "Speed"),
-    ("castspeed", "Speed"),
-    ("movementspeed", "EffectiveMovementSpeedMod"),
-    ("spellsuppression", "EffectiveSpellSuppressionChance"),
-    ("block", "EffectiveBlockChance"),
-];
-
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Args {
@@ -87,10 +71,8 @@ impl Part {
 }
 
 fn stat_name<'a>(revision: &'a Revision, wanted: &str, folded: &str) -> Result<&'a str> {
-    let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == folded).map(|(_, name)| name.to_string());
-    let spellings = [wanted.to_owned(), folded.replace("resistance", "resist"), format!("MainHand.{folded}")];
-    let known = spellings.into_iter().chain(nickname).find_map(|name| revision.metric_name(&name).ok());
-    let name = known.map_or_else(|| revision.metric_name(wanted), Ok)?;
+    let of_weapon = |error| revision.metric_name(&format!("MainHand.{folded}")).or(Err(error));
+    let name = revision.metric_name(wanted).or_else(of_weapon)?;
     Ok(if name == DPS { &revision.summary.dps.metric } else { name })
 }
 

@@ -131,12 +131,17 @@ ranking_args!(PassiveArgs {
     mode: Option<Mode>,
     /// Longest path; default 8.
     max_points: Option<u32>,
+    /// Add only these.
+    r#type: Option<passives::PassiveType>,
 });
 
 pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranked> {
     let (study, rules) = args.begin(context).await?;
     let objective = rules.objective.clone();
     if args.mode == Some(Mode::Remove) {
+        if args.r#type.is_some() {
+            return Err(Error::input("`type` is for mode add. A refund takes all that hangs on a passive."));
+        }
         let mut ranked = Ranked::new(&study, &objective, &args.given, passives::rank_removals(&study, rules).await?);
         let cheapest = ranked.ranking.results.first().map(|row| describe(row, &objective));
         let so_far = if ranked.ranking.incomplete.is_some() { ", of those tried in the time" } else { "" };
@@ -145,8 +150,9 @@ pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranke
         return Ok(ranked);
     }
     let reach = args.max_points.unwrap_or(USUAL_REACH);
+    let offered = passives::Reach { max_points: reach, only: args.r#type, ..Default::default() };
     let mut ranked =
-        Ranked::new(&study, &objective, &args.given, passives::rank_additions(&study, rules, reach).await?);
+        Ranked::new(&study, &objective, &args.given, passives::rank_additions(&study, rules, &offered).await?);
     ranked.answer += &format!(" Free points: {}. Paths of up to {reach} were tried.", passives::free_points(&study));
     Ok(ranked)
 }
@@ -196,12 +202,14 @@ pub async fn rank_support_gems(context: &Context, mut args: SupportArgs) -> Resu
         ranking.results.iter_mut().chain(&mut ranking.blocked).for_each(|row| row.edits.insert(0, switch.clone()));
         ranking.notes.push("The figures are those of this group's skill, so `edits` make it the main one.".into());
     }
+    let weakest = supports::weakest(&current)
+        .map(|(name, gain)| format!(" Its weakest measured support is {name} ({}).", signed_percent(gain)));
     let mut ranked = Ranked { current: Some(current), ..Ranked::new(&study, &rules.objective, &args.given, ranking) };
     ranked.answer += &shopping.finish(&mut ranked.ranking).await;
     ranked.answer = match link.group {
         Some(group) => {
             let room = if link.room { "has room for a gem" } else { "is full" };
-            format!("{} Group {group} ({}) {room}.", ranked.answer, link.name)
+            format!("{} Group {group} ({}) {room}.{}", ranked.answer, link.name, weakest.unwrap_or_default())
         }
         None => format!("An item or a passive grants {}, and no group of gems is linked to it.", link.name),
     };

@@ -13,6 +13,7 @@ use crate::model::{Edit, Error, ErrorKind, Game, Result};
 use crate::workspace::{Build, Change, Origin};
 
 const MAX_VARIANTS: usize = 20;
+const NOT_KEPT: &str = "A what-if: the build is unchanged.";
 
 pub(super) const TOOLSET: Toolset = Toolset {
     name: "edit",
@@ -143,12 +144,12 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     }
     let baseline = workspace.preview(&build.revision, &args.given, job).await.map_err(within("`given`"))?;
     let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
-    let answer = "A what-if: the build is unchanged.".to_owned();
 
     if variants.is_empty() {
         let edits = gather(context, &build, args.proposal.as_deref(), args.edits)?;
         let change = workspace.glance(&baseline.after, &edits, job).await?;
         let shown = Shown::new(args.stats.as_deref(), &[&change])?;
+        let answer = format!("{} {NOT_KEPT}", report::headline(&change));
         return Ok(Report { given, edits: Some(edits), ..Report::of(answer, &change, shown) });
     }
 
@@ -162,6 +163,8 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         tried.push((label, change, edits));
     }
     let shown = Shown::new(args.stats.as_deref(), &tried.iter().map(|(_, change, _)| change).collect::<Vec<_>>())?;
+    let headlines = tried.iter().map(|(label, change, _)| format!("{label}: {} ", report::headline(change)));
+    let answer = headlines.collect::<String>() + NOT_KEPT;
     let variants = tried
         .into_iter()
         .map(|(label, change, edits)| Alternative { label, outcome: Outcome::of(&change, &shown), edits })

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use crate::advice::costs::signed_percent;
 use crate::model::{DPS, Edit, Points, Result, Revision, Summary};
+use crate::tools::number;
 use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
 use crate::workspace::Change;
 
@@ -132,6 +134,18 @@ fn new_meaning(before: &Revision, after: &Revision) -> Option<String> {
     };
     let (old, new) = (describe(old), describe(new));
     (old != new).then(|| format!("DPS changes its meaning: before, {old}; after, {new}."))
+}
+
+/// Such as "DPS -18%, EHP +2.5%."
+pub fn headline(change: &Change) -> String {
+    let describe = |(stat, label): (&str, &str)| {
+        let Row { before, after, change, change_percent, .. } = Row::of(change, stat);
+        match change_percent.or(change.filter(|&difference| difference == 0.0)) {
+            Some(percent) => format!("{label} {}", signed_percent(percent)),
+            None => format!("{label} {} to {}", number(before), number(after)),
+        }
+    };
+    [(DPS, "DPS"), ("TotalEHP", "EHP")].map(describe).join(", ") + "."
 }
 
 /// Such as "3 edits (allocate_node, add_gem)".

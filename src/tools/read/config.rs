@@ -107,7 +107,9 @@ pub async fn list_config_options(context: &Context, args: OptionsArgs) -> Result
     if tab.options.is_empty() {
         return Err(Error::input(format!("No option matches {filter:?}.{}", names::suggest(&filter, &keys))));
     }
-    tab.options.sort_by_key(|option| !option.applies);
+    // Map modifiers apply to every build, and their long lists would fill the first page.
+    let is_for_maps = |option: &ConfigOption| option.section.as_ref().is_some_and(|name| name.starts_with("Map "));
+    tab.options.sort_by_key(|option| (!option.applies, is_for_maps(option) && !option.changed));
     let omitted = limit(&mut tab.options, args.limit.unwrap_or(OPTIONS_SHOWN), "options");
     let row = |ConfigOption { key, label, r#type, value, applies, choices, .. }| {
         let choices = choices.into_iter().map(Choice::describe).collect();

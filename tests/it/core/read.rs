@@ -95,6 +95,11 @@ async fn skills_items_tree_config_and_notes_are_shown() {
     assert_eq!(read("get_config").await["config"], json!({ "conditionEnemyShocked": true, "enemyIsBoss": "Boss" }));
     let option = session.call("list_config_options", json!({ "filter": "enemyIsBoss" })).await["options"][0].take();
     assert_eq!([&option["type"], &option["value"], &option["choices"][0]], ["choice", "Boss", "None (No)"]);
+    let prefix = session.call("list_config_options", json!({ "filter": "MapPrefix1" })).await["options"][0].take();
+    assert_eq!(prefix["choices"][1], "Armoured (Enemy Phys D R)");
+    let first_page = read("list_config_options").await["options"].take();
+    let keys = column(&first_page, "key");
+    assert!(keys.contains(&"enemyIsBoss") && !keys.contains(&"MapPrefix1"), "{keys:?}");
 
     for tool in ["list_item_sets", "list_config_sets", "list_tree_specs"] {
         let sets = read(tool).await;

@@ -18,6 +18,8 @@ async fn a_preview_keeps_nothing_and_its_proposal_applies_once() {
     let report = preview(&session, edits).await;
     assert_eq!(xml(&session).await, before);
     assert_eq!(report["changes"][0]["stat"], "DPS");
+    let loss = report["changes"][0]["change_percent"].as_f64().unwrap();
+    assert!(report["answer"].as_str().unwrap().starts_with(&format!("DPS {loss:.1}%, EHP -")), "{report}");
     assert_eq!(report["points_spent"], -1);
     says(&report["new_warnings"], "Cold resistance is 69%");
     assert!(!column(&report["changes"], "stat").contains(&&json!("Life")));
