@@ -13,6 +13,8 @@ mod rankings;
 
 mod tree;
 
+mod guide;
+
 mod online;
 
 #[global_allocator]
@@ -25,6 +27,7 @@ fn main() {
         analyse::tests(),
         rankings::tests(),
         tree::tests(),
+        guide::tests(),
         core::commands::tests(),
         core::faults::tests(),
         #[cfg(unix)]

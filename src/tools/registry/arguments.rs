@@ -15,7 +15,7 @@ pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: Value) -> Result<T> {
 }
 
 /// `place` names the value in errors.
-fn coerce(value: Value, schema: &Value, place: &str) -> Result<Value> {
+pub fn coerce(value: Value, schema: &Value, place: &str) -> Result<Value> {
     let schema = present(schema);
     let Some(wanted) = type_of(schema) else { return Ok(value) };
     let value = match value {
