@@ -92,7 +92,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.app.tools().iter().map(|tool| describe(tool)).collect()))
+        Ok(ListToolsResult::with_all_items(
+            self.app.tools().iter().map(|tool| describe(tool, self.app.settings.over_http)).collect(),
+        ))
     }
 
     async fn call_tool(
@@ -124,8 +126,9 @@ impl Server {
     }
 }
 
-fn describe(tool: &Tool) -> rmcp::model::Tool {
-    let Value::Object(schema) = tool.input_schema() else { unreachable!("a schema is an object") };
+fn describe(tool: &Tool, over_http: bool) -> rmcp::model::Tool {
+    let schema = if over_http { http::require_build(tool.input_schema()) } else { tool.input_schema() };
+    let Value::Object(schema) = schema else { unreachable!("a schema is an object") };
     let hints = ToolAnnotations::new();
     let hints = match tool.effect {
         Effect::Reads => hints.read_only(true).open_world(false),

@@ -174,3 +174,51 @@ impl State {
         serde_json::from_str(&text).map_err(|error| Error::internal(format!("The stored copy is damaged: {error}.")))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::tests::RedisServer;
+
+    fn state(step: &Step) -> State {
+        State { record: String::new(), origin: String::new(), game: Game::Poe1, step: step.clone(), xml: String::new() }
+    }
+
+    #[tokio::test]
+    async fn a_change_is_kept_only_from_the_step_that_the_build_stands_at() {
+        let Some(server) = RedisServer::start() else { return };
+        let (shared, first) = (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(Vec::new()));
+        let (winner, loser) = (first.next("winner"), first.next("loser"));
+        shared.open("b", &[state(&first)], 1).await.unwrap();
+        assert!(shared.swap("b", &first.id, Some(&state(&winner))).await.unwrap());
+        assert!(!shared.swap("b", &first.id, Some(&state(&loser))).await.unwrap());
+        assert!(!shared.swap("b", &first.id, None).await.unwrap());
+        assert!(matches!(shared.latest("b", &first.id).await, Ok(Latest::Other(state)) if state.step == winner));
+        assert!(shared.swap("b", &winner.id, None).await.unwrap());
+        assert!(matches!(shared.latest("b", &first.id).await, Ok(Latest::AsKnown)));
+        drop(server);
+        assert_eq!(shared.swap("b", &first.id, None).await.unwrap_err().message, UNCONFIRMED);
+    }
+
+    #[tokio::test]
+    async fn builds_undo_steps_and_proposals_are_bounded() {
+        let Some(server) = RedisServer::start() else { return };
+        let (shared, mut step) = (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(Vec::new()));
+        for handle in ["a", "b", "c"] {
+            shared.open(handle, &[state(&step)], 2).await.unwrap();
+        }
+        assert!(matches!(shared.latest("a", "").await, Ok(Latest::Absent)));
+        for _ in 0..MAX_UNDO + 5 {
+            let next = step.next("edit");
+            assert!(shared.swap("b", &step.id, Some(&state(&next))).await.unwrap());
+            step = next;
+        }
+        while let Some(previous) = shared.previous("b").await.unwrap() {
+            assert!(shared.swap("b", &step.id, None).await.unwrap());
+            step = previous.step;
+        }
+        assert_eq!(step.changes, 5);
+        shared.put_proposals(&["1", "2", "3"].map(|id| (id.to_owned(), "edits".to_owned())), 2).await.unwrap();
+        assert!(shared.proposal("1").await.unwrap().is_none() && shared.proposal("2").await.unwrap().is_some());
+    }
+}

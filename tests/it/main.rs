@@ -17,6 +17,9 @@ mod guide;
 
 mod online;
 
+mod http;
+mod saving;
+
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -27,6 +30,8 @@ fn main() {
         analyse::tests(),
         rankings::tests(),
         tree::tests(),
+        http::tests(),
+        saving::tests(),
         guide::tests(),
         core::commands::tests(),
         core::faults::tests(),

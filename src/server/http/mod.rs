@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use self::metrics::Responses;
@@ -77,6 +77,19 @@ pub async fn serve_http(app: Arc<App>, options: HttpOptions) -> Result<()> {
         ended = axum::serve(listener, routes).with_graceful_shutdown(told_to_end()) => ended.map_err(cannot),
         () = async { told_to_end().await; tokio::time::sleep(DRAIN).await } => Ok(()),
     }
+}
+
+/// A tool's schema, for a server that has no default build.
+pub(super) fn require_build(mut schema: Value) -> Value {
+    /// A tool with one of these arguments can do without a build.
+    const INSTEAD: [&str; 3] = ["game", "source", "names"];
+    let Some(build) = schema["properties"].get_mut("build") else { return schema };
+    build["description"] = json!("The build's handle.");
+    if INSTEAD.iter().all(|name| schema["properties"].get(name).is_none()) {
+        let others = schema["required"].as_array().cloned().unwrap_or_default();
+        schema["required"] = [json!("build")].into_iter().chain(others).collect();
+    }
+    schema
 }
 
 async fn told_to_end() {

@@ -3,6 +3,9 @@
 //! Steps never change, and each names its parent; a build is a pointer to one of them. So an undo only moves the
 //! pointer, and two servers that continue one build share its past and write to different rows.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use rusqlite::types::Type;

@@ -1,0 +1,202 @@
+//! `serve --http`, as a child process on loopback.
+
+mod harness;
+
+use serde_json::{Value, json};
+
+use self::harness::{ALICE, BOB, Instance, redis, tokens_file};
+use crate::support::{assert_same_stats, pob, sample};
+
+tests![
+    a_build_is_opened_on_one_instance_and_edited_on_another,
+    a_token_owns_its_builds_proposals_and_history,
+    the_host_is_out_of_reach,
+    a_users_rate_is_limited_over_all_instances,
+    another_address_needs_tokens,
+];
+
+async fn open(instance: &Instance) -> Value {
+    let source = std::fs::read_to_string(sample("poe1")).unwrap();
+    instance.call("load_build", json!({ "source": source })).await["build"].take()
+}
+
+fn set_level(build: &Value, level: u32) -> Value {
+    json!({ "build": build, "edits": [{ "op": "set_level", "level": level }] })
+}
+
+async fn a_build_is_opened_on_one_instance_and_edited_on_another() {
+    let Some((server, url)) = redis() else { return };
+    let tokens = tokens_file();
+    let flags = ["--redis-url", &url, "--tokens-file", tokens.path().to_str().unwrap()];
+    let (one, two) = (Instance::start(&flags), Instance::start(&flags));
+    let build = open(&one).await;
+    let this = json!({ "build": build });
+    let stats =
+        async |at: &Instance| at.call("get_stats", json!({ "build": build, "filter": "*" })).await["stats"].take();
+    let level = async |at: &Instance| at.call("get_build_summary", this.clone()).await["level"].take();
+    let at_first = stats(&one).await;
+
+    two.call("apply_changes", set_level(&build, 80)).await;
+    assert_eq!(level(&one).await, 80);
+    assert_same_stats(&stats(&one).await, &stats(&two).await, "the two instances");
+    assert_eq!(one.call("export_build", this.clone()).await, two.call("export_build", this.clone()).await);
+    assert!(two.attempt(BOB, "get_stats", this.clone()).await.unwrap_err().starts_with("No open build"));
+
+    let proposal = json!({ "proposal": one.call("compare_changes", set_level(&build, 85)).await["proposal"] });
+    assert!(two.attempt(BOB, "apply_changes", proposal.clone()).await.unwrap_err().starts_with("There is no proposal"));
+    two.call("apply_changes", proposal.clone()).await;
+    assert!(one.error("apply_changes", proposal).await.starts_with("The build has changed since"));
+
+    // Of two edits at once, each is either kept or refused.
+    let edit = async |at: &Instance, text: &str| {
+        let edits = json!([{ "op": "add_custom_mod", "text": text }]);
+        at.attempt(ALICE, "apply_changes", json!({ "build": build, "edits": edits })).await
+    };
+    let texts = ["+101 to maximum Life", "+202 to maximum Life"];
+    let outcomes = <[_; 2]>::from(tokio::join!(edit(&one, texts[0]), edit(&two, texts[1])));
+    let config = one.call("get_config", this.clone()).await.to_string();
+    for (outcome, text) in outcomes.iter().zip(texts) {
+        assert_eq!(config.contains(text), outcome.is_ok(), "{outcome:?}");
+        assert!(outcome.as_ref().err().is_none_or(|error| error.starts_with("Another call changed the build")));
+    }
+    for instance in [&one, &two].into_iter().cycle().take(2 + outcomes.iter().flatten().count()) {
+        instance.call("undo_last_change", this.clone()).await;
+    }
+    assert_same_stats(&stats(&two).await, &at_first, "all undone");
+    assert!(one.error("undo_last_change", this.clone()).await.starts_with("There is no change to undo."));
+
+    assert_eq!(one.get("/healthz").await.0, 200);
+    drop(server);
+    for (tool, arguments) in
+        [("get_stats", this.clone()), ("apply_changes", set_level(&build, 90)), ("new_build", json!({}))]
+    {
+        assert!(
+            one.error(tool, arguments).await.starts_with("Redis, which holds this server's builds, is not available.")
+        );
+    }
+    assert_eq!(one.get("/healthz").await.0, 503);
+    assert!(one.get("/metrics").await.1.contains("\npob_mcp_redis_up 0\n"));
+}
+
+async fn a_token_owns_its_builds_proposals_and_history() {
+    let tokens = tokens_file();
+    let instance = Instance::start(&["--tokens-file", tokens.path().to_str().unwrap()]);
+    for header in ["", "Bearer", "Bearer token-of-nobody-0123456789", ALICE, &format!("Basic {ALICE}")] {
+        let response = instance.post(&[("authorization", header)], "tools/list", json!({})).await;
+        assert_eq!(
+            (response.status().as_u16(), &response.headers()["www-authenticate"]),
+            (401, &"Bearer".parse().unwrap())
+        );
+    }
+    let build = open(&instance).await;
+    assert_eq!(build.as_str().unwrap().len(), 33);
+    instance.call("apply_changes", set_level(&build, 80)).await;
+    let proposal = instance.call("compare_changes", set_level(&build, 85)).await["proposal"].take();
+    let entry = instance.call("get_history", json!({})).await["builds"][0]["id"].take();
+
+    let as_bob = async |tool, arguments| instance.attempt(BOB, tool, arguments).await;
+    assert!(as_bob("export_build", json!({ "build": build })).await.unwrap_err().starts_with("No open build"));
+    assert!(
+        as_bob("apply_changes", json!({ "proposal": proposal })).await.unwrap_err().starts_with("There is no proposal")
+    );
+    for name in [&entry, &build] {
+        assert!(as_bob("get_history", json!({ "reopen": name })).await.unwrap_err().starts_with("The history has no"));
+    }
+    for tool in ["get_history", "server_status"] {
+        assert_eq!(as_bob(tool, json!({})).await.unwrap()["builds"], json!([]));
+    }
+    assert_eq!(instance.call("get_history", json!({ "reopen": entry })).await["build"], build);
+
+    let (status, metrics) = instance.get("/metrics").await;
+    assert_eq!(status, 200);
+    for line in [
+        "tool_calls_total{tool=\"apply_changes\"} 2",
+        "tool_errors_total{tool=\"apply_changes\"} 1",
+        "http_responses_total{status=\"401\"} 5",
+        "open_builds 1",
+    ] {
+        assert!(metrics.contains(&format!("\npob_mcp_{line}\n")), "{line} is not in {metrics}");
+    }
+    assert!(!metrics.contains("alice"));
+}
+
+async fn the_host_is_out_of_reach() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("Arc.xml");
+    std::fs::copy(sample("poe1"), &file).unwrap();
+    let instance =
+        Instance::start(&["--builds-path", folder.path().to_str().unwrap(), "--allow-origin", "https://app.example"]);
+    for (header, value, status) in [
+        ("origin", "http://localhost:6274", 200),
+        ("origin", "https://app.example", 200),
+        ("origin", "https://app.example:8443", 403),
+        ("origin", "http://localhost.example", 403),
+        ("origin", "null", 403),
+        ("host", "other.example", 403),
+    ] {
+        assert_eq!(instance.post(&[(header, value)], "tools/list", json!({})).await.status(), status, "{value}");
+    }
+
+    let build = open(&instance).await;
+    assert!(instance.error("get_stats", json!({})).await.starts_with("Over HTTP, `build` is required."));
+    let tools = instance.request("", "tools/list", json!({})).await["result"]["tools"].take();
+    let schema = |name: &str| {
+        tools.as_array().unwrap().iter().find(|tool| tool["name"] == name).map(|tool| &tool["inputSchema"])
+    };
+    assert_eq!(schema("get_stats").unwrap()["required"], json!(["build"]));
+    assert_eq!(schema("price_check").unwrap()["required"], Value::Null);
+    assert!(schema("list_saved_builds").is_none() && !tools.to_string().contains("the last opened"));
+    assert!(instance.call("search_gems", json!({ "query": "Arc" })).await.to_string().contains("Arc"));
+    assert_eq!(instance.call("server_status", json!({})).await["pob"][0]["path"], Value::Null);
+
+    // The answer is the same whether the file exists or not.
+    for path in
+        [json!(file), json!(url::Url::from_file_path(&file).unwrap().as_str()), json!(folder.path().join("none.xml"))]
+    {
+        for (tool, arguments) in [
+            ("load_build", json!({ "source": path })),
+            ("compare_builds", json!({ "build": build, "other": path })),
+            ("export_build", json!({ "build": build, "path": path, "overwrite": true })),
+            ("import_character", json!({ "source": path })),
+            ("popular_builds", json!({ "source": path })),
+        ] {
+            let error = instance.error(tool, arguments).await;
+            assert!(error.contains("off over HTTP"), "{tool} {path}: {error}");
+        }
+    }
+    for (tool, arguments) in [
+        ("popular_builds", json!({})),
+        ("load_ladder_build", json!({ "source": folder.path() })),
+        ("import_character", json!({ "source": "oauth" })),
+        ("list_saved_builds", json!({})),
+        ("save_to_pob", json!({ "build": build, "name": "Copy" })),
+    ] {
+        assert!(instance.error(tool, arguments).await.contains("off over HTTP"), "{tool}");
+    }
+    assert_eq!(std::fs::read(file).unwrap(), std::fs::read(sample("poe1")).unwrap());
+}
+
+async fn a_users_rate_is_limited_over_all_instances() {
+    let (tokens, redis, nowhere) = (tokens_file(), redis(), tempfile::tempdir().unwrap());
+    // Without a PoB to start.
+    let mut flags = vec!["--rate-limit", "1", "--pob-path", nowhere.path().to_str().unwrap()];
+    flags.extend(["--tokens-file", tokens.path().to_str().unwrap()]);
+    let alone = Instance::start(&flags);
+    flags.extend(redis.iter().flat_map(|(_, url)| ["--redis-url", url]));
+    let shared = redis.as_ref().map(|_| (Instance::start(&flags), Instance::start(&flags)));
+    for (one, two) in [(&alone, &alone)].into_iter().chain(shared.iter().map(|(one, two)| (one, two))) {
+        let list = async |at: &Instance, token| {
+            at.post(&[("authorization", &format!("bearer {token}"))], "prompts/list", json!({})).await
+        };
+        assert_eq!(list(one, ALICE).await.status(), 200);
+        let refused = list(two, ALICE).await;
+        assert_eq!(refused.status(), 429);
+        assert!((1..=60).contains(&refused.headers()["retry-after"].to_str().unwrap().parse::<u32>().unwrap()));
+        assert_eq!(list(two, BOB).await.status(), 200);
+    }
+}
+
+async fn another_address_needs_tokens() {
+    let output = pob::command().args(["serve", "--http", "0.0.0.0:0"]).output().unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("needs --tokens-file"));
+}

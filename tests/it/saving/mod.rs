@@ -1,0 +1,15 @@
+//! Work that outlasts a server: the history and the Builds folder.
+
+mod folder;
+mod history;
+mod kills;
+
+use serde_json::{Value, json};
+
+pub fn tests() -> Vec<libtest_mimic::Trial> {
+    [folder::tests(), history::tests(), kills::tests()].into_iter().flatten().collect()
+}
+
+fn set_level(level: u64) -> Value {
+    json!({ "edits": [{ "op": "set_level", "level": level }] })
+}
