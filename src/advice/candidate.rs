@@ -31,6 +31,7 @@ pub struct Candidate {
 pub struct Details {
     pub kind: Option<String>,
     pub node: Option<u32>,
+    pub seed: Option<u32>,
     pub points: Option<u32>,
     pub slot: Option<String>,
     pub variant: Option<String>,

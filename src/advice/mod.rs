@@ -10,6 +10,7 @@ pub mod profile;
 pub mod ranking;
 pub mod rares;
 pub mod shop;
+pub mod solve;
 pub mod study;
 pub mod supports;
 pub mod uniques;

@@ -93,6 +93,33 @@ pub enum Tweak {
         group: u32,
         skill: u32,
     },
+    /// This timeless jewel in place of the worn one, with the passives in `take` allocated as well.
+    Timeless {
+        socket: u32,
+        conqueror: String,
+        seed: u32,
+        variants: Vec<String>,
+        take: Vec<u32>,
+        /// Where the jewel that is in the socket goes.
+        displaced_to: Option<u32>,
+    },
+    /// Without the worn timeless jewel, but with its keystones.
+    NoTimeless,
+    Tattoo {
+        node: u32,
+        tattoo: String,
+    },
+    /// `socket` counts from 1.
+    Rune {
+        slot: String,
+        socket: u32,
+        rune: String,
+    },
+    /// The enemy's hit is PoB's for this choice of `enemyIsBoss`, or that of one of its boss skills.
+    EnemyHit {
+        enemy: String,
+        skill: Option<String>,
+    },
 }
 
 impl Variant {

@@ -12,6 +12,7 @@ mod online;
 mod proposals;
 mod read;
 mod registry;
+mod solve;
 mod tree;
 
 pub(crate) use self::app::Usage;
@@ -31,8 +32,7 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     catalogue::TOOLSET,
     analyse::TOOLSET,
     tree::TOOLSET,
-    history::TOOLSET,
-    folder::TOOLSET,
+    solve::TOOLSET, history::TOOLSET, folder::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
 ];

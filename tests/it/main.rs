@@ -10,6 +10,7 @@ mod items;
 
 mod analyse;
 mod rankings;
+mod solve;
 
 mod tree;
 
@@ -29,6 +30,9 @@ fn main() {
         items::tests(),
         analyse::tests(),
         rankings::tests(),
+solve::maps::tests(),
+solve::options::tests(),
+solve::timeless::tests(),
         tree::tests(),
         http::tests(),
         saving::tests(),

@@ -90,7 +90,7 @@ end
 ---@param gem_data table
 ---@param level_limit integer
 ---@return integer?
-local function usable_level(build, gem_data, level_limit)
+function M.usable_level(build, gem_data, level_limit)
 	local env, highest = build.calcsTab.mainEnv, nil
 	local output = env.player.output
 	local is_exempt = env.modDB:Flag(nil, "IgnoreAttributeRequirements", "OmniscienceRequirements")
@@ -154,7 +154,7 @@ local function options(build, link, skill_group, holder, args)
 		local level = supported[1]
 			and is_new
 			and not changes_delivery(effect)
-			and usable_level(build, gem_data, level_limit)
+			and M.usable_level(build, gem_data, level_limit)
 		return level
 			and {
 				gem = id,

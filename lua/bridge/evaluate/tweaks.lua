@@ -8,7 +8,7 @@ local session = require("bridge.session")
 local uniques = require("bridge.gear.uniques")
 local wear = require("bridge.gear.wear")
 
-local M = {}
+local M = setmetatable({}, { __index = require("bridge.solve.tweaks") })
 
 ---@param trial Trial
 ---@param id integer

@@ -6,7 +6,7 @@ mod defences;
 mod dps;
 mod explain;
 mod gaps;
-mod rankings;
+pub(super) mod rankings;
 mod scenarios;
 mod shopping;
 mod weights;
@@ -105,7 +105,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
 };
 
 /// The build that a call is about, with the `given` edits applied and the call's clock running.
-async fn study<'a>(
+pub(super) async fn study<'a>(
     context: &'a Context,
     handle: &Option<String>,
     given: &[Edit],
@@ -122,7 +122,7 @@ async fn study<'a>(
 }
 
 /// What the figures of a study mean.
-fn basis(study: &Study, given: &[Edit]) -> String {
+pub(super) fn basis(study: &Study, given: &[Edit]) -> String {
     let assuming = if given.is_empty() { "" } else { " Both sides have the `given` edits, which `edits` leave out." };
     study.revision.basis() + assuming
 }

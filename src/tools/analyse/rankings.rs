@@ -64,7 +64,7 @@ macro_rules! ranking_args {
     };
 }
 
-pub(super) fn rules(study: &Study, aim: &Aim, limit: Option<usize>, exclude: &[String]) -> Result<Rules> {
+pub fn rules(study: &Study, aim: &Aim, limit: Option<usize>, exclude: &[String]) -> Result<Rules> {
     let limit = limit.unwrap_or(USUAL_ROWS);
     if limit == 0 {
         return Err(Error::input("`limit` must be at least 1."));
@@ -74,7 +74,7 @@ pub(super) fn rules(study: &Study, aim: &Aim, limit: Option<usize>, exclude: &[S
 
 #[derive(Serialize)]
 pub struct Ranked {
-    answer: String,
+    pub answer: String,
     /// What `before` and `after` are.
     metric: String,
     ranked_by: Option<String>,
@@ -85,7 +85,7 @@ pub struct Ranked {
 }
 
 /// Such as `Abyssus (Helmet): DPS 1,000 to 1,250 (+25%).`
-pub(super) fn describe(row: &Row, objective: &Objective) -> String {
+pub fn describe(row: &Row, objective: &Objective) -> String {
     let place = row.details.slot.as_ref().map(|slot| format!(" ({slot})")).unwrap_or_default();
     let weighted = if objective.single().is_some() { "" } else { " weighted" };
     let gain = row.gain_percent.map(|gain| format!(" ({}{weighted})", signed_percent(gain))).unwrap_or_default();
@@ -97,7 +97,7 @@ pub(super) fn describe(row: &Row, objective: &Objective) -> String {
 }
 
 impl Ranked {
-    fn new(study: &Study, objective: &Objective, given: &[Edit], ranking: Ranking) -> Self {
+    pub fn new(study: &Study, objective: &Objective, given: &[Edit], ranking: Ranking) -> Self {
         let label = objective.label();
         let mut answer = match ranking.results.first() {
             Some(row) if row.score > 0.0 => format!("Best: {}", describe(row, objective)),

@@ -1,0 +1,109 @@
+-- The best rare jewel on each base, and unique jewels, in the socket that gives the least.
+
+local analyse_uniques = require("bridge.analyse.uniques")
+local bases = require("bridge.gear.bases")
+local candidate = require("bridge.analyse.candidate")
+local core = require("bridge.core")
+local craft = require("bridge.gear.craft")
+local crafted = require("bridge.solve.options.crafted")
+local lines = require("bridge.gear.lines")
+local pool = require("bridge.gear.pool")
+local rules = require("bridge.gear.rules")
+
+local M = {}
+
+---These bases drop only as uniques.
+local UNIQUE_BASES = { ["Prismatic Jewel"] = true, Diamond = true }
+
+---@param build Build
+---@return table
+function M.survey(build)
+	local places = crafted.places(build, analyse_uniques.slots_named(build, "jewels"))
+	return {
+		places = places,
+		note = places[1] and "Rares have middle rolls. For Watcher's Eye and its like, use rank_uniques on `jewels`."
+			or "No allocated socket is free of a cluster or timeless jewel. Allocate one with `given`.",
+	}
+end
+
+---@param build Build
+---@param args OptionArgs
+---@return table<string, string> slots By base, the weakest that it fits
+local function slots_by_base(build, args)
+	local found = {}
+	for name, base in pairs(data.itemBases) do
+		local is_plain = base.type == "Jewel" and (not base.subType or base.subType == "Abyss")
+		local blank = is_plain and not base.hidden and not UNIQUE_BASES[name] and bases.blank(name)
+		found[name] = core.filter(blank and args.places or {}, function(slot)
+			return build.itemsTab:IsItemValidForSlot(blank, slot)
+		end)[1]
+	end
+	return found
+end
+
+---@param mod PoolMod
+---@return string[]
+local function calculated_lines(mod)
+	return core.filter(pool.rolled(mod), lines.is_calculated)
+end
+
+---@param build Build
+---@param args OptionArgs
+---@return Part[]
+function M.parts(build, args)
+	local emptied, by_text = { kind = "item", slot = args.places[1] }, {}
+	for base in pairs(slots_by_base(build, args)) do
+		for _, mod in ipairs(crafted.affixes(base, args.level)) do
+			by_text[table.concat(calculated_lines(mod))] = calculated_lines(mod)
+		end
+	end
+	local parts = core.map(core.sorted_keys(by_text), function(text)
+		return { id = text, probe = { emptied, { kind = "mods", lines = by_text[text] } } }
+	end)
+	return parts[1] and { { id = "", probe = { emptied } }, unpack(parts) } or {}
+end
+
+---@param build Build
+---@param base string
+---@param slot string
+---@param mods PoolMod[]
+---@return Candidate
+local function rare(build, base, slot, mods)
+	local ids, texts = {}, {}
+	for index, mod in ipairs(mods) do
+		ids[index], texts[index] = mod.id, table.concat(pool.rolled(mod), ", ")
+	end
+	local item = craft.item({ base = base, rarity = "RARE", mods = mods })
+	return {
+		id = base .. #mods,
+		name = ("%s with %s"):format(base, core.counted(#mods, "mod")),
+		details = { slot = slot, replaces = crafted.worn_name(build, slot), stats = candidate.stats(texts) },
+		probe = { { kind = "item", slot = slot, text = item:BuildRaw() } },
+		edits = { { op = "create_rare", slot = slot, base = base, affixes = ids } },
+	}
+end
+
+---@param build Build
+---@param args OptionArgs
+---@return Candidate[]
+function M.candidates(build, args)
+	local found, slots = {}, slots_by_base(build, args)
+	for _, base in ipairs(core.sorted_keys(slots)) do
+		local blank, chosen = bases.blank(base), {}
+		local best = crafted.best_first(crafted.affixes(base, args.level), function(mod)
+			local gain = args.gains[table.concat(calculated_lines(mod))]
+			return gain and gain - (args.gains[""] or 0) or 0
+		end)
+		for _, mod in ipairs(best) do
+			chosen[#chosen + 1] = not rules.problems(blank, { mod, unpack(chosen) })[1] and mod or nil
+		end
+		-- Four useful modifiers are dear, so the best three get a row too.
+		for count = #chosen, math.min(#chosen, 3), -1 do
+			found[#found + 1] = count > 0 and rare(build, base, slots[base], { unpack(chosen, 1, count) }) or nil
+		end
+	end
+	local uniques = crafted.uniques(build, args)
+	return table.move(uniques, 1, #uniques, #found + 1, found)
+end
+
+return M

@@ -1,0 +1,30 @@
+//! Searches for the best among many choices.
+
+mod maps;
+mod options;
+
+use super::{Effect, Tool, Toolset, handler};
+
+pub(super) const TOOLSET: Toolset = Toolset {
+    name: "solve",
+    tools: &[
+        Tool {
+            name: "search_timeless_jewels",
+            effect: Effect::ReadsOnline,
+            description: "The best timeless jewel seeds and sockets (PoE1), or one seed in every socket.",
+            handler: handler!(options::search_timeless_jewels, options::TimelessArgs),
+        },
+        Tool {
+            name: "rank_options",
+            effect: Effect::Reads,
+            description: "The best choices of one kind; for auras and Spirit skills, the best set that fits.",
+            handler: handler!(options::rank_options, options::OptionArgs),
+        },
+        Tool {
+            name: "evaluate_map",
+            effect: Effect::Reads,
+            description: "Can I run this map or waystone? Without text, the mods to avoid and a stash regex. Boss hits survived.",
+            handler: handler!(maps::evaluate_map, maps::Args),
+        },
+    ],
+};
