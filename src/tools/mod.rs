@@ -32,7 +32,9 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     catalogue::TOOLSET,
     analyse::TOOLSET,
     tree::TOOLSET,
-    solve::TOOLSET, history::TOOLSET, folder::TOOLSET,
+    solve::TOOLSET,
+    history::TOOLSET,
+    folder::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
 ];

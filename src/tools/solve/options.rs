@@ -128,7 +128,10 @@ pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Re
     }
     let to_beat = first.map_or(0, |row| rounded(row.score));
     if let Some(row) = found.with_more_points.first().filter(|row| rounded(row.score) > to_beat) {
-        ranked.answer += &format!(" With more points than are free, and counting what those passives give anyway: {}", describe(row, &rules.objective));
+        ranked.answer += &format!(
+            " With more points than are free, and counting what those passives give anyway: {}",
+            describe(row, &rules.objective)
+        );
     }
     ranked.answer += &format!(" Seeds scored: {}, in sockets: {}.", number(found.seeds as f64), found.sockets);
     let timeless::Found { with_more_points, searched, not_searched, .. } = found;
