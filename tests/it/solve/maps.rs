@@ -64,7 +64,7 @@ async fn character(gems: Value, mods: &str) -> Session {
 /// PoB accepts some wordings that then do nothing, which would pass a harmful modifier as harmless.
 async fn every_modelled_modifier_changes_a_figure_in_pob() {
     let mods = "+300 to all Attributes\n+20000 to Evasion Rating\n+9000 to Armour\n+100% chance to Suppress Spell Damage\n\
-        +50% Chance to Block Attack Damage\nAdds 200 to 300 Fire Damage\nAdds 200 to 300 Chaos Damage\n\
+        +50% Chance to Block Attack Damage\nAdds 9000 to 9000 Physical Damage\nAdds 900 to 900 Fire Damage\nAdds 900 to 900 Chaos Damage\n\
         +30% to Critical Strike Chance\n+200% to all Elemental Resistances\nRegenerate 500 Life per second\n\
         5% of Damage Leeched as Life";
     let session = character(json!([["Cyclone"], ["Anger"], ["Flammability"]]), mods).await;

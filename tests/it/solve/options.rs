@@ -22,8 +22,9 @@ async fn every_kind_keeps_its_promise_in_a_fresh_engine() {
     for (game, kinds) in [("poe1", &poe1[..]), ("poe2", &["spirit", "flask", "jewel", "rune", "ascendancy"])] {
         let session = Session::on(sample(game)).await;
         if game == "poe2" {
-            let edits = json!([{ "op": "allocate_node", "node": "61419" }]);
-            session.call("apply_changes", json!({ "edits": edits })).await;
+            session
+                .call("apply_changes", json!({ "edits": [{ "op": "add_custom_mod", "text": "+1 Charm Slot" }] }))
+                .await;
         }
         let (fresh, before) = (fresh_copy(&session).await, session.code().await);
         for kind in kinds {

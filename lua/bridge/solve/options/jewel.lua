@@ -3,11 +3,14 @@
 local analyse_uniques = require("bridge.analyse.uniques")
 local bases = require("bridge.gear.bases")
 local candidate = require("bridge.analyse.candidate")
+local compat = require("bridge.compat")
 local core = require("bridge.core")
 local craft = require("bridge.gear.craft")
 local crafted = require("bridge.solve.options.crafted")
+local items = require("bridge.items")
 local lines = require("bridge.gear.lines")
 local pool = require("bridge.gear.pool")
+local routes = require("bridge.edit.routes")
 local rules = require("bridge.gear.rules")
 
 local M = {}
@@ -15,14 +18,31 @@ local M = {}
 ---These bases drop only as uniques.
 local UNIQUE_BASES = { ["Prismatic Jewel"] = true, Diamond = true }
 
+---The passives to allocate for a socket, itself included; none if the character has it.
+---@param build Build
+---@param slot string
+---@return integer[]
+local function way_to(build, slot)
+	local socket = build.spec.nodes[build.itemsTab.slots[slot].nodeId]
+	local path = not items.slot_exists(build, build.itemsTab.slots[slot]) and routes.path(routes.outward(build.spec, 0), socket)
+	return core.map(path or {}, function(node)
+		return node.id
+	end)
+end
+
 ---@param build Build
 ---@return table
 function M.survey(build)
 	local places = crafted.places(build, analyse_uniques.slots_named(build, "jewels"))
+	if places[1] then
+		return { places = places, note = "Rares have middle rolls. For Watcher's Eye, use rank_uniques on `jewels`." }
+	end
+	local nearest = core.map(routes.outward(build.spec, 0).order, function(node)
+		return not node.alloc and not node.ascendancyName and build.itemsTab.sockets[node.id]
+	end)[1]
 	return {
-		places = places,
-		note = places[1] and "Rares have middle rolls. For Watcher's Eye and its like, use rank_uniques on `jewels`."
-			or "No allocated socket is free of a cluster or timeless jewel. Allocate one with `given`.",
+		places = { nearest and { id = nearest.slotName, probe = {} } },
+		note = "No socket is free, so these are rares with middle rolls in the nearest, with the passives on the way.",
 	}
 end
 
@@ -74,13 +94,22 @@ local function rare(build, base, slot, mods)
 		ids[index], texts[index] = mod.id, table.concat(pool.rolled(mod), ", ")
 	end
 	local item = craft.item({ base = base, rarity = "RARE", mods = mods })
-	return {
+	local one = {
 		id = base .. #mods,
 		name = ("%s with %s"):format(base, core.counted(#mods, "mod")),
 		details = { slot = slot, replaces = crafted.worn_name(build, slot), stats = candidate.stats(texts) },
 		probe = { { kind = "item", slot = slot, text = item:BuildRaw() } },
 		edits = { { op = "create_rare", slot = slot, base = base, affixes = ids } },
 	}
+	local way, points = way_to(build, slot), compat.points(build)
+	if way[1] then
+		local over = #way - math.max(0, points.available - points.used)
+		table.insert(one.probe, { kind = "add_nodes", nodes = way })
+		table.insert(one.edits, 1, { op = "allocate_path", nodes = candidate.texts(way) })
+		one.details.points, one.inexact = #way, true
+		one.breaks = over > 0 and { ("points overspent by %d"):format(over) } or nil
+	end
+	return one
 end
 
 ---@param build Build
@@ -102,7 +131,7 @@ function M.candidates(build, args)
 			found[#found + 1] = count > 0 and rare(build, base, slots[base], { unpack(chosen, 1, count) }) or nil
 		end
 	end
-	local uniques = crafted.uniques(build, args)
+	local uniques = args.places[1] and not way_to(build, args.places[1])[1] and crafted.uniques(build, args) or {}
 	return table.move(uniques, 1, #uniques, #found + 1, found)
 end
 

@@ -13,7 +13,7 @@ const MANA_INCOME: [&str; 2] = ["ManaRegenRecovery", "ManaLeechGainRate"];
 const OTHERS: [&str; 4] = ["ManaPerSecondCost", "TotalNetRegen", "EnergyShieldRecharge", "Life"];
 /// In percent, of DPS, the effective hit pool or a max hit.
 const DANGEROUS_LOSS: f64 = 15.0;
-const CRIPPLING_LOSS: f64 = 60.0;
+const CRIPPLING_LOSS: f64 = 85.0;
 /// A build that recovers less of its pool a second than this lives on flasks or recharge.
 const RELIED_ON: f64 = 0.05;
 /// A reflected hit of less than this share of the pool is survived.
