@@ -59,6 +59,15 @@ function M.unsupported_lines(item)
 	end)
 end
 
+---Every charm says when it is used, and that takes nothing from the numbers: they count it while it is switched on.
+---@param item Item
+---@return string[] lines The unsupported ones, without those that say when a flask or charm is used
+function M.lines_to_warn_of(item)
+	return core.filter(M.unsupported_lines(item), function(line)
+		return not (line:find("^Used when ") or line:find("^Reused at the end "))
+	end)
+end
+
 ---@param line table
 ---@return string
 local function tagged(line)

@@ -127,7 +127,7 @@ local function unsupported_mods(build, warn)
 	local count = 0
 	local slots = core.map(items.existing_slots(build), function(slot)
 		local item = not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot)
-		local lines = item and #items.unsupported_lines(item) or 0
+		local lines = item and #items.lines_to_warn_of(item) or 0
 		count = count + lines
 		return lines > 0 and slot.slotName
 	end)

@@ -16,6 +16,8 @@ tests![
     metrics_answer_to_players_names,
     passives_can_be_ranked_by_type,
     a_support_ranking_names_the_weakest_support,
+    a_new_wand_and_a_charm_bring_no_warning_that_cannot_be_mended,
+    a_type_of_base_can_leave_out_hybrids,
 ];
 
 /// Tokenisers give 4.1 to 4.3 bytes for each token of this list; see `docs/clients.md`.
@@ -136,4 +138,25 @@ async fn a_support_ranking_names_the_weakest_support() {
     let weakest = rows(&ranking, "current").iter().max_by(|a, b| without(a).total_cmp(&without(b))).unwrap();
     let sentence = format!("Its weakest measured support is {} (", text(&weakest["name"]));
     assert!(text(&ranking["answer"]).contains(&sentence), "{ranking}");
+}
+
+async fn a_new_wand_and_a_charm_bring_no_warning_that_cannot_be_mended() {
+    let session = Session::warm();
+    session.call("new_build", json!({ "game": "poe2", "class": "Sorceress", "level": 85 })).await;
+    let edits = json!([
+        { "op": "create_rare", "base": "Attuned Wand" },
+        { "op": "equip_unique", "name": "Lifesprig", "slot": "Weapon 1 Swap" },
+        { "op": "create_flask", "base": "Thawing Charm" },
+    ]);
+    let warnings = session.call("apply_changes", json!({ "edits": edits })).await["new_warnings"].to_string();
+    assert!(!warnings.contains("too low") && !warnings.contains("does not calculate"), "{warnings}");
+    let items = session.call("get_items", json!({})).await.to_string();
+    assert!(items.contains("Level 19 Mana Drain") && items.contains("Used when you become Frozen"), "{items}");
+}
+
+async fn a_type_of_base_can_leave_out_hybrids() {
+    let arguments = json!({ "game": "poe1", "type": "helmet (armour)", "limit": 50 });
+    let found = Session::warm().call("search_item_bases", arguments).await;
+    let bases = rows(&found, "bases");
+    assert!(bases.len() > 5 && bases.iter().all(|base| base["type"] == "Helmet (Armour)"), "{found}");
 }

@@ -164,7 +164,7 @@ function M.put(build, item, slot, note)
 		build.itemsTab:AddItem(item, true)
 	end
 	select_item(build, slot, item, note)
-	local unsupported = core.map(items.unsupported_lines(item), function(line)
+	local unsupported = core.map(items.lines_to_warn_of(item), function(line)
 		-- PoB adds these lines to runes by itself, and they count for one ascendancy only.
 		return not line:find("^Bonded:") and ("%q"):format(line)
 	end)

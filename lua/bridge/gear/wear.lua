@@ -1,12 +1,31 @@
 -- What a new item takes over from the one that it replaces.
 
 local anoints = require("bridge.gear.anoints")
+local compat = require("bridge.compat")
 local compat_items = require("bridge.compat.items")
 local core = require("bridge.core")
 local items = require("bridge.items")
 local runes = require("bridge.gear.runes")
 
 local M = {}
+
+---Path of Exile 2's items need the level of the skill that they grant, which is made at its highest.
+---@param build Build
+---@param item Item
+---@return Item item With the highest level of that skill that the character can use
+local function within_level(build, item)
+	local granted = (item.grantedSkills or {})[1]
+	if not granted or build.characterLevelAutoMode or (item.requirements.level or 0) <= build.characterLevel then
+		return item
+	end
+	local raw, levels, level = item:BuildRaw(), data.skills[granted.skillId].levels, granted.level or 1
+	local varying = item.rarity == "UNIQUE" and "Grants Skill: Level %((%d+)%-%d+%)" or "Grants Skill: Level %d+"
+	local lowest = tonumber(raw:match(varying) or level) or 1
+	while level > lowest and levels[level] and (levels[level].levelRequirement or 0) > build.characterLevel do
+		level = level - 1
+	end
+	return level == granted.level and item or compat.new("Item", (raw:gsub(varying, "Grants Skill: Level " .. level)))
+end
 
 ---A new item with what a player would put on it at once: the anointment and the runes of the one that it replaces.
 ---Does not change the build.
@@ -15,6 +34,7 @@ local M = {}
 ---@param slot Slot
 ---@return Item item, string[] kept Names of the notables and runes
 function M.inherit(build, item, slot)
+	item = within_level(build, item)
 	local worn, kept = items.in_slot(build, slot), {}
 	if not worn then
 		return item, kept

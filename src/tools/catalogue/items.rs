@@ -23,7 +23,7 @@ const LONGEST_DETAIL: usize = 110;
 pub struct TypedArgs {
     /// Words, in any order.
     query: Option<String>,
-    /// Such as Helmet, Ring or Bow.
+    /// Such as Ring, Bow or "Helmet (Armour)".
     #[schemars(extend("x-aliases" = ["item_type", "slot"]))]
     r#type: Option<String>,
     /// Highest required level.
@@ -115,8 +115,14 @@ impl TypedArgs {
     fn narrow<'a, T>(&self, rows: &'a [T], facts: fn(&T) -> (&str, u32)) -> Result<Vec<&'a T>> {
         let types: Vec<_> =
             rows.iter().map(|row| Entry { name: facts(row).0, lines: Vec::new(), value: row }).collect();
-        let of_type = Query::new(self.r#type.as_deref())?.find(&types, "type of item")?.into_iter();
+        let query = Query::new(self.r#type.as_deref())?;
+        let mut of_type = query.find(&types, "type of item")?;
+        // "Helmet (Armour)" as the rows spell it means that alone, and not the hybrids that have its words too.
+        if of_type.first().is_some_and(|best| best.name.contains('(') && query.is_name(best.name)) {
+            of_type.retain(|entry| query.is_name(entry.name));
+        }
         Ok(of_type
+            .into_iter()
             .map(|entry| entry.value)
             .filter(|row| self.max_level.is_none_or(|max| facts(row).1 <= max))
             .collect())
