@@ -48,6 +48,7 @@ pub fn read_resource(settings: &Settings, uri: &str) -> Result<ReadResourceResul
         Some(name) => Section::named(name.trim_end_matches('/')),
         None => Err(Error::input(format!("Every resource here begins with {SCHEME}."))),
     };
-    let section = section.map_err(|error| ErrorData::resource_not_found(error.message, None))?;
+    let section = section
+        .map_err(|error| ErrorData::resource_not_found(error.message, Some(serde_json::json!({ "uri": uri }))))?;
     Ok(ReadResourceResult::new(vec![ResourceContents::text(section.text(), uri).with_mime_type(MARKDOWN)]))
 }

@@ -38,14 +38,18 @@ impl Redis {
         match command.query_async(&mut connection).await {
             Ok(value) => Some(value),
             Err(error) => {
-                *self.state.lock().await = gone(&error);
+                // A restart or an idle timeout is no outage: the next query connects again.
+                let next = if error.is_connection_dropped() { State::Unused } else { gone(&error) };
+                *self.state.lock().await = next;
                 None
             }
         }
     }
 
     pub async fn is_up(&self) -> bool {
-        self.query::<()>(&redis::cmd("PING")).await.is_some()
+        let ping = async || self.query::<()>(&redis::cmd("PING")).await.is_some();
+        // The first may only find that the connection was dropped.
+        ping().await || ping().await
     }
 
     /// Sets `key` to `new` only if it still holds `old`. The empty string stands for no value.

@@ -201,6 +201,15 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_dropped_connection_is_no_outage() {
+        let Some(server) = RedisServer::start() else { return };
+        let (redis, other) = (Redis::at(server.url()), Redis::at(server.url()));
+        assert!(redis.is_up().await);
+        assert_eq!(other.query(redis::cmd("CLIENT").arg(&["KILL", "TYPE", "normal"])).await, Some(1));
+        assert!(redis.is_up().await);
+    }
+
+    #[tokio::test]
     async fn builds_undo_steps_and_proposals_are_bounded() {
         let Some(server) = RedisServer::start() else { return };
         let (shared, mut step) = (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(Vec::new()));

@@ -56,7 +56,8 @@ pub async fn serve_http(app: Arc<App>, options: HttpOptions) -> Result<()> {
         Some(_) => config.disable_allowed_hosts(),
         None => config.with_allowed_hosts(["localhost", "127.0.0.1", "::1", &address.ip().to_string()]),
     };
-    let mut activity = None;
+    // Only a lone user's last build is worth preparing: of several, nobody knows who calls next.
+    let mut activity = tokens.is_some().then(|| idle::Activity::start(app.clone()));
     let users = Users::new(&app, tokens, options.rate_limit, |app| {
         let activity = activity.get_or_insert_with(|| idle::Activity::start(app.clone())).clone();
         let server = Server { app, activity };

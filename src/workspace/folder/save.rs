@@ -50,10 +50,9 @@ pub fn save(path: &Path, name: &str, xml: &str, replace: &Replace, backups: &Pat
         }
         Replace::Unchanged(_) | Replace::Anything => {}
     }
-    let permissions = fs::metadata(path).map_err(failed)?.permissions();
-    if permissions.readonly() {
-        return Err(Error::input(format!("{} is read-only. Save under another name.", path.display())));
-    }
+    // A rename would replace even a file that the player has made read-only.
+    let permissions =
+        File::options().append(true).open(path).and_then(|file| file.metadata()).map_err(failed)?.permissions();
     let backup = back_up(path, &old, backups).map_err(|error| {
         Error::internal(format!("Nothing was saved, as no backup could be made in {}: {error}.", backups.display()))
     })?;
