@@ -31,9 +31,9 @@ pub struct Gap {
 
 #[derive(Serialize)]
 pub struct Step {
-    place: String,
-    change: String,
-    how: String,
+    pub place: String,
+    pub change: String,
+    pub how: String,
 }
 
 #[derive(Default)]

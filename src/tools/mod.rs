@@ -1,5 +1,6 @@
 //! The tools: typed arguments in, a typed result out. One module for each toolset.
 
+pub(crate) mod advise;
 mod analyse;
 mod app;
 mod catalogue;
@@ -33,6 +34,7 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     analyse::TOOLSET,
     tree::TOOLSET,
     solve::TOOLSET,
+    advise::TOOLSET,
     history::TOOLSET,
     folder::TOOLSET,
     online::TOOLSET,
@@ -67,6 +69,7 @@ const CORE: &[&str] = &[
     "rank_gear_upgrades",
     "auto_allocate_passives",
     "optimize_passive_tree",
+    "analyze_character",
     "read_build_guide",
 ];
 

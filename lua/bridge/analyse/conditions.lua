@@ -185,13 +185,15 @@ end
 
 ---@param build Build
 ---@param rule SourceRule
----@return string?
+---@return string? source
+---@return string? output The number that shows it
 local function find_source(build, rule)
 	local env = build.calcsTab.mainEnv
 	for _, name in ipairs(rule.outputs or {}) do
 		for _, prefix in ipairs({ "", "MainHand.", "OffHand.", "Minion." }) do
 			if (stats.get(env.player.output, prefix .. name) or 0) > 0 then
-				return name:find("Block") and "block chance" or env.player.mainSkill.activeEffect.grantedEffect.name
+				local skill = env.player.mainSkill.activeEffect.grantedEffect.name
+				return name:find("Block") and "block chance" or skill, prefix .. name
 			end
 		end
 	end
@@ -213,6 +215,7 @@ end
 ---@field value any
 ---@field verdict "sourced"|"unsourced"|"situational"
 ---@field source string?
+---@field shown_by string? The number whose being above zero is the source
 
 ---@param build Build
 ---@param option table
@@ -222,7 +225,7 @@ local function judge(build, option, value)
 	local condition = { key = option.var, label = M.label(option), value = value, verdict = "situational" }
 	local rule = rule_for(option.var)
 	if rule then
-		condition.source = find_source(build, rule)
+		condition.source, condition.shown_by = find_source(build, rule)
 		condition.verdict = condition.source and "sourced" or "unsourced"
 	end
 	-- PoB offers these only while the build has the skill or the modifier that they belong to.

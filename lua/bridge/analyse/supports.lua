@@ -37,7 +37,7 @@ end
 ---@param a table
 ---@param b table
 ---@return boolean
-local function are_rivals(a, b)
+function M.are_rivals(a, b)
 	local shared = core.map(a.gemFamily or {}, function(family)
 		return isValueInArray(b.gemFamily or {}, family)
 	end)
@@ -73,16 +73,16 @@ end
 
 ---@param build Build
 ---@param group Group
----@return boolean
-local function has_room(build, group)
+---@return integer
+local function free_sockets(build, group)
 	local slot = build.itemsTab.slots[group.slot or ""]
 	local item = slot and items.in_slot(build, slot)
 	local actives, supports = #gems.of_kind(group, false), #gems.of_kind(group, true)
 	if inspect.gem_sockets(item) == 0 then
-		return supports < MOST_LINKS - 1 and actives + supports < MOST_LINKS
+		return math.max(0, MOST_LINKS - math.max(actives, 1) - supports)
 	end
 	local sockets, links = inspect.gem_sockets(item)
-	return inspect.gems_in(build, group.slot) < sockets and actives + supports < links
+	return math.max(0, math.min(sockets - inspect.gems_in(build, group.slot), links - actives - supports))
 end
 
 ---The highest level that the character could use, or the highest of all if no level's attributes are met.
@@ -148,7 +148,7 @@ local function options(build, link, skill_group, holder, args)
 			return calcLib.canGrantedEffectSupportActiveSkill(effect, target)
 		end)
 		local rivals = core.filter(link.present, function(present)
-			return are_rivals(effect, skills.effect(holder.gemList[present.index]) or {})
+			return M.are_rivals(effect, skills.effect(holder.gemList[present.index]) or {})
 		end)
 		local is_new = not rivals[2] and not (rivals[1] and rivals[1].name == gem_data.name)
 		local level = supported[1]
@@ -168,7 +168,7 @@ local function options(build, link, skill_group, holder, args)
 end
 
 ---@param build Build
----@param args { group: string?, max_level: integer?, legacy: boolean? }
+---@param args { group: string?, max_level: integer?, legacy: boolean?, present_only: boolean? }
 ---@return table? link None for a build without gems
 function M.link(build, args)
 	local groups = build.skillsTab.socketGroupList
@@ -183,8 +183,9 @@ function M.link(build, args)
 		skill = group.mainActiveSkill or 1,
 		in_full_dps = group.includeInFullDPS == true,
 		group = holder and isValueInArray(groups, holder),
-		room = holder ~= nil and has_room(build, holder),
+		free = holder and free_sockets(build, holder) or 0,
 	}
+	link.room = link.free > 0
 	link.present = core.map(holder and holder.gemList or {}, function(gem, index)
 		local effect = skills.effect(gem)
 		return effect
@@ -198,7 +199,7 @@ function M.link(build, args)
 				grants_skill = grants_skill(gem.gemData or {}),
 			}
 	end)
-	link.options = holder and options(build, link, group, holder, args) or {}
+	link.options = holder and not args.present_only and options(build, link, group, holder, args) or {}
 	return link
 end
 

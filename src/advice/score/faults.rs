@@ -1,0 +1,89 @@
+//! What is plainly wrong with a build, however its numbers compare with others'.
+
+use super::Area;
+use super::standard::Standard;
+use crate::advice::costs::{ATTRIBUTES, ELEMENTS, stat};
+use crate::advice::gaps;
+use crate::advice::links::Link;
+use crate::model::{Result, Stats};
+
+/// From each level on, the gems that a main link has.
+const LINKS_BY_LEVEL: [(u32, usize); 5] = [(4, 2), (12, 3), (30, 4), (70, 5), (85, 6)];
+/// From each level on, the ascendancy points that a character has.
+const ASCENDANCY_BY_LEVEL: [(u32, i32); 4] = [(40, 2), (60, 4), (72, 6), (85, 8)];
+/// PoB's count of quest rewards and a real character's differ by up to this.
+const POINT_TOLERANCE: i32 = 2;
+
+pub struct Fault {
+    pub area: Area,
+    /// The share of the score that it costs.
+    pub cost: f64,
+    pub text: String,
+}
+
+/// Rises with `size`, is half of `most` at `half_at`, and never reaches `most`.
+fn growing(most: f64, size: f64, half_at: f64) -> f64 {
+    most * size / (size + half_at)
+}
+
+fn due<T: Copy + Default>(by_level: &[(u32, T)], level: u32) -> T {
+    by_level.iter().rfind(|(from, _)| level >= *from).map(|&(_, due)| due).unwrap_or_default()
+}
+
+pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -> Result<Vec<Fault>> {
+    let mut faults = Vec::new();
+    let mut add = |area, cost, text| faults.push(Fault { area, cost, text });
+    let (survey, value) = (&standard.survey, |name: String| stat(stats, &name));
+
+    let kept_low = gaps::Standard::of(&standard.study, None).await?.kept_low;
+    for (element, _) in ELEMENTS.into_iter().zip(kept_low).filter(|&(_, kept_low)| !kept_low) {
+        let (have, missing) = (value(format!("{element}Resist")), value(format!("Missing{element}Resist")));
+        if missing > 0.0 {
+            // Nobody caps resistances in the first acts.
+            let cost = growing(0.2, missing, 20.0) * survey.damage_growth.powi(2);
+            add(Area::Gear, cost, format!("{element} resistance is {have:.0}%, {missing:.0} under its cap."));
+        }
+    }
+    for (key, name) in ATTRIBUTES {
+        let (have, need) = (value(key.into()), value(format!("Req{key}")));
+        if need > have {
+            add(Area::Gear, growing(0.05, need - have, 10.0), format!("{name} is {have:.0}, and {need:.0} is needed."));
+        }
+    }
+    if !survey.empty_slots.is_empty() {
+        let cost = 0.01 * survey.empty_slots.len() as f64;
+        add(Area::Gear, cost, format!("Nothing is worn in: {}.", survey.empty_slots.join(", ")));
+    }
+
+    let points = &survey.points;
+    let unspent = points.available - points.used;
+    if unspent > POINT_TOLERANCE {
+        let text = format!("{unspent} of {} passive points are unspent.", points.available);
+        add(Area::Passives, growing(0.3, unspent.into(), 50.0), text);
+    } else if -unspent > POINT_TOLERANCE {
+        let text = format!("The tree takes {} points, and there are {}.", points.used, points.available);
+        add(Area::Passives, growing(0.6, (-unspent).into(), 20.0), text);
+    }
+    let unascended = due(&ASCENDANCY_BY_LEVEL, survey.level) - points.ascendancy_used;
+    if unascended > 0 {
+        let (used, level) = (points.ascendancy_used, survey.level);
+        let text = format!("{used} ascendancy points are spent; {} are usual at level {level}.", used + unascended);
+        add(Area::Passives, 0.01 * f64::from(unascended), text);
+    }
+
+    // An item can grant supports, and a group can hold several skills.
+    let supported = standard.study.revision.summary.main_skill.supports.len() + 1;
+    let (links, usual) = (link.map_or(0, |link| link.gems.len().max(supported)), due(&LINKS_BY_LEVEL, survey.level));
+    if links < usual {
+        let text = format!("The main link has {links} of the {usual} gems that are usual at level {}.", survey.level);
+        add(Area::Skills, 0.06 * (usual - links) as f64, text);
+    }
+    for pool in ["Life", "Mana", "Spirit"] {
+        let over = -value(format!("{pool}Unreserved"));
+        if over > 0.0 {
+            add(Area::Skills, growing(0.05, over, 20.0), format!("{pool} is over-reserved by {over:.0}."));
+        }
+    }
+    faults.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    Ok(faults)
+}

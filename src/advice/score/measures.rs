@@ -1,0 +1,134 @@
+//! The figures that are held against the reference builds.
+
+use serde::Serialize;
+
+use super::Area;
+use super::reference::Reference;
+use super::standard::Standard;
+use crate::advice::costs::{self, ELEMENTS, max_hit, stat};
+use crate::advice::links::Link;
+use crate::advice::objective::is_infinite;
+use crate::advice::study::union;
+use crate::evaluate::Tweak;
+use crate::model::{DPS, Result, Revision, Stats};
+
+const RECOVERY: [&str; 4] =
+    ["LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "EnergyShieldLeechGainRate"];
+
+pub struct Measure {
+    pub name: &'static str,
+    /// Stands before the value in a sentence.
+    pub label: &'static str,
+    /// The areas that it counts in, each with its weight there.
+    pub weights: &'static [(Area, f64)],
+    /// Whether it has to keep up with monsters' life, and not with their damage.
+    against_life: bool,
+}
+
+const fn measure(name: &'static str, label: &'static str, weights: &'static [(Area, f64)], offence: bool) -> Measure {
+    Measure { name, label, weights, against_life: offence }
+}
+
+#[rustfmt::skip]
+pub const MEASURES: [Measure; 12] = [
+    measure("dps", "DPS is", &[(Area::Offence, 0.9)], true),
+    measure("ehp", "The effective hit pool is", &[(Area::Defence, 0.3)], false),
+    measure("physical_max_hit", "The physical max hit is", &[(Area::Defence, 0.25)], false),
+    measure("elemental_max_hit", "The lowest elemental max hit is", &[(Area::Defence, 0.25)], false),
+    measure("chaos_max_hit", "The chaos max hit is", &[(Area::Defence, 0.12)], false),
+    measure("recovery", "Regeneration and leech a second come to", &[(Area::Defence, 0.08)], false),
+    measure("gear_dps_factor", "The gear's modifiers multiply DPS by", &[(Area::Gear, 0.5)], true),
+    measure("gear_ehp_factor", "The gear's modifiers multiply the hit pool by", &[(Area::Gear, 0.5)], false),
+    measure("tree_dps_factor", "The passives multiply DPS by", &[(Area::Passives, 0.5)], true),
+    measure("tree_ehp_factor", "The passives multiply the hit pool by", &[(Area::Passives, 0.5)], false),
+    measure("link_dps_factor", "The main link's supports multiply DPS by", &[(Area::Skills, 0.7)], true),
+    measure("supports", "Support gems in all skills number", &[(Area::Skills, 0.3), (Area::Offence, 0.1)], true),
+];
+
+#[derive(Serialize)]
+pub struct Rated {
+    #[serde(skip)]
+    pub measure: &'static Measure,
+    pub name: &'static str,
+    pub value: f64,
+    /// The median of the reference builds, brought to this level.
+    pub typical: f64,
+    pub rating: f64,
+}
+
+/// PoB's numbers in the standard fight.
+pub struct Figures {
+    pub whole: Stats,
+    /// How many minions or totems each deal the build's DPS.
+    pub actors: f64,
+    without_gear: Option<Stats>,
+    without_tree: Option<Stats>,
+    without_supports: Option<Stats>,
+}
+
+/// Where DPS is that of one minion or totem, the number that says how many there are.
+fn actor_limit(revision: &Revision) -> Option<&'static str> {
+    match revision.summary.dps.metric.as_str() {
+        "FullDPS" => None,
+        "Minion.CombinedDPS" => Some("ActiveMinionLimit"),
+        _ => revision.summary.dps.meaning.contains("per totem").then_some("ActiveTotemLimit"),
+    }
+}
+
+impl Figures {
+    pub async fn measure(standard: &Standard<'_>, link: Option<&Link>) -> Result<Self> {
+        let Standard { study, survey, .. } = standard;
+        let limit = actor_limit(&study.revision);
+        let metrics = union(costs::metrics().into_iter().chain(RECOVERY.into_iter().chain(limit).map(String::from)));
+        let whole = study.measure_one(standard.with([]), &metrics).await?;
+        let parts = [
+            standard.with(survey.bases.clone()),
+            standard.with([Tweak::RemoveNodes { nodes: survey.passives.clone() }]),
+            standard.with(link.map(Link::without_supports).unwrap_or_default()),
+        ];
+        let mut without = study.measure(&parts, &metrics, &study.job).await?.into_iter();
+        let mut next = || without.next().flatten();
+        Ok(Self {
+            actors: limit.map_or(1.0, |limit| stat(&whole, limit).max(1.0)),
+            whole,
+            without_gear: next(),
+            without_tree: next(),
+            without_supports: next(),
+        })
+    }
+
+    /// None where it means nothing, such as a factor on no damage.
+    fn value(&self, name: &str, standard: &Standard) -> Option<f64> {
+        let whole = |metric: &str| stat(&self.whole, metric);
+        let factor = |without: &Option<Stats>, metric: &str| {
+            let (with, without) = (whole(metric), stat(without.as_ref()?, metric));
+            (with > 0.0 && without > 0.0 && !is_infinite(with) && !is_infinite(without)).then(|| with / without)
+        };
+        match name {
+            "dps" => Some(whole(DPS) * self.actors),
+            "ehp" => Some(whole("TotalEHP")),
+            "physical_max_hit" => Some(whole(&max_hit("Physical"))),
+            "elemental_max_hit" => ELEMENTS.map(|element| whole(&max_hit(element))).into_iter().reduce(f64::min),
+            "chaos_max_hit" => Some(whole(&max_hit("Chaos"))),
+            "recovery" => Some(RECOVERY.map(whole).iter().sum()),
+            "gear_dps_factor" => factor(&self.without_gear, DPS),
+            "gear_ehp_factor" => factor(&self.without_gear, "TotalEHP"),
+            "tree_dps_factor" => factor(&self.without_tree, DPS),
+            "tree_ehp_factor" => factor(&self.without_tree, "TotalEHP"),
+            "link_dps_factor" => factor(&self.without_supports, DPS),
+            "supports" => Some(standard.survey.supports.into()),
+            _ => unreachable!("{name} is no measure"),
+        }
+    }
+
+    pub fn rate(&self, standard: &Standard) -> Vec<Rated> {
+        let (reference, survey) = (Reference::of(standard.study.revision.game), &standard.survey);
+        let rate = |measure: &'static Measure| {
+            let (name, spread) = (measure.name, reference.spread(measure.name));
+            let growth = if measure.against_life { survey.life_growth } else { survey.damage_growth };
+            let value = self.value(name, standard)?;
+            Some(Rated { measure, name, value, typical: spread.typical(growth), rating: spread.rating(value, growth) })
+        };
+        MEASURES.iter().filter_map(rate).collect()
+    }
+}

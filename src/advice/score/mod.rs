@@ -1,0 +1,69 @@
+//! Scores a build against real ones of its game and level. `docs/advice.md` has the method.
+
+mod faults;
+mod measures;
+mod reference;
+pub mod standard;
+
+use self::faults::Fault;
+use self::measures::Figures;
+pub use self::measures::Rated;
+pub use self::reference::Reference;
+use self::standard::Standard;
+use super::links::{Link, Wanted};
+use super::study::Study;
+use crate::model::Result;
+
+const TIERS: [(f64, char); 4] = [(0.8, 'S'), (0.65, 'A'), (0.5, 'B'), (0.3, 'C')];
+/// A fault weighs this many times as much in its own area as in the whole score.
+const FAULT_FOCUS: i32 = 3;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Area {
+    Offence,
+    Defence,
+    Gear,
+    Passives,
+    Skills,
+}
+
+pub struct Assessment<'a> {
+    pub standard: Standard<'a>,
+    pub figures: Figures,
+    pub measures: Vec<Rated>,
+    /// The costliest first.
+    pub faults: Vec<Fault>,
+}
+
+impl<'a> Assessment<'a> {
+    pub async fn of(study: &Study<'a>) -> Result<Self> {
+        let standard = Standard::of(study).await?;
+        let link = Link::read(&standard.study, &Wanted { present_only: true, ..Wanted::default() }).await?;
+        let figures = Figures::measure(&standard, link.as_ref()).await?;
+        let faults = faults::find(&standard, &figures.whole, link.as_ref()).await?;
+        Ok(Self { measures: figures.rate(&standard), standard, figures, faults })
+    }
+
+    /// The geometric mean, so that neither side makes up for the lack of the other.
+    pub fn score(&self) -> f64 {
+        (self.area(Area::Offence) * self.area(Area::Defence)).sqrt() * self.soundness(|_| true)
+    }
+
+    pub fn tier(&self) -> char {
+        TIERS.iter().find(|(least, _)| self.score() >= *least).map_or('D', |&(_, tier)| tier)
+    }
+
+    pub fn area(&self, area: Area) -> f64 {
+        let weighted = self.measures.iter().flat_map(|rated| {
+            let here = rated.measure.weights.iter().filter(|(counts_in, _)| *counts_in == area);
+            here.map(|&(_, weight)| (rated.rating * weight, weight))
+        });
+        let (sum, weights) = weighted.fold((0.0, 0.0), |total, one| (total.0 + one.0, total.1 + one.1));
+        let mean = if weights > 0.0 { sum / weights } else { 0.0 };
+        mean * self.soundness(|fault| fault.area == area).powi(FAULT_FOCUS)
+    }
+
+    fn soundness(&self, counts: impl Fn(&Fault) -> bool) -> f64 {
+        self.faults.iter().filter(|fault| counts(fault)).map(|fault| 1.0 - fault.cost).product()
+    }
+}

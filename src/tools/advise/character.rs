@@ -1,0 +1,217 @@
+//! `analyze_character`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::advice::costs::{ELEMENTS, change_percent, signed_percent, stat};
+use crate::advice::objective::is_infinite;
+use crate::advice::score::{Area, Assessment, Rated, Reference, standard};
+use crate::advice::steps::{self, Step};
+use crate::advice::study::Study;
+use crate::evaluate::{Tweak, Variant};
+use crate::model::{DPS, Error, Result};
+use crate::tools::analyse::study;
+use crate::tools::{Context, number};
+use crate::workspace::Build;
+
+const USUAL_TIME_LIMIT_S: f64 = 10.0;
+/// About the upper and the lower quartile of the reference builds.
+const STRONG: f64 = 0.82;
+const WEAK: f64 = 0.52;
+const MOST_COMPARED: usize = 4;
+const NOTEWORTHY_PERCENT: f64 = 2.0;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Args {
+    /// Handle; default: the last opened.
+    build: Option<String>,
+    /// Or load this, as load_build does.
+    source: Option<String>,
+    /// Also search supports, passives, crafts and anoints for next steps.
+    #[schemars(extend("x-aliases" = ["next_steps", "deep"]))]
+    full: Option<bool>,
+    /// Implies full; default 10.
+    time_limit_s: Option<f64>,
+}
+
+#[derive(Serialize)]
+pub struct Analysis {
+    pub answer: String,
+    build: String,
+    pub score: f64,
+    pub tier: char,
+    pub sub_scores: SubScores,
+    pub strengths: Vec<String>,
+    pub weaknesses: Vec<String>,
+    pub next_steps: Vec<Step>,
+    measures: Vec<Rated>,
+    judged_at_level: u32,
+    pub notes: Vec<String>,
+    incomplete: Option<bool>,
+    pub basis: String,
+}
+
+#[derive(Serialize)]
+pub struct SubScores {
+    pub offence: f64,
+    pub defence: f64,
+    pub gear: f64,
+    pub passives: f64,
+    pub skills: f64,
+}
+
+pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis> {
+    let handle = match (&args.source, args.build) {
+        (Some(_), Some(_)) => return Err(Error::input("Give `build` or `source`, not both.")),
+        (Some(source), None) => Some(context.workspace().load(source, &context.job).await?.handle().to_owned()),
+        (None, handle) => handle,
+    };
+    let full = args.full.unwrap_or(args.time_limit_s.is_some());
+    analyse(context, &context.build(&handle)?, full, args.time_limit_s).await
+}
+
+pub async fn analyse(context: &Context, build: &Build, full: bool, time_limit_s: Option<f64>) -> Result<Analysis> {
+    let handle = build.handle().to_owned();
+    let given = study(context, &Some(handle.clone()), &[], time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
+    let switch = standard::choose_damage_skill(&given).await?;
+    let study = standard::after(&given, switch.as_slice()).await?;
+    let assessment = Assessment::of(&study).await?;
+    let mut weaknesses = weaknesses(&assessment);
+    weaknesses.extend(inflation(&study, &assessment).await?);
+    let mut notes = notes(&assessment);
+    let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, full).await?;
+
+    let skill = &study.revision.summary.main_skill.name;
+    if let Some(switch) = switch {
+        let chosen = &given.revision.summary.main_skill.name;
+        notes.push(format!("{chosen} deals no damage, so {skill} is judged, and `edits` make it the main skill."));
+        let with_edits = next_steps.iter_mut().filter(|step| !step.edits.is_empty());
+        with_edits.for_each(|step| step.edits.insert(0, switch.clone()));
+        let step = Step { step: format!("Make {skill} the main skill in PoB"), edits: vec![switch], ..Step::default() };
+        next_steps.insert(0, step.moving(DPS, 0.0, study.revision.stat(DPS)));
+    }
+    if !full {
+        notes.push("`full` searches for more next steps.".into());
+    } else if ran_out {
+        notes.push("The time ran out, so a better step may exist. Raise `time_limit_s`.".into());
+    }
+
+    let (score, tier, level) = (assessment.score(), assessment.tier(), assessment.standard.survey.level);
+    let (summary, game) = (&study.revision.summary, study.revision.game);
+    let class = summary.ascendancy.as_ref().unwrap_or(&summary.class);
+    let first = next_steps.first().map(|step| format!(" Next: {}.", step.step)).unwrap_or_default();
+    let area = |area| assessment.area(area);
+    Ok(Analysis {
+        answer: format!("Tier {tier}, score {score:.2}, for a level {level} {skill} {class}.{first}"),
+        build: handle,
+        score,
+        tier,
+        sub_scores: SubScores {
+            offence: area(Area::Offence),
+            defence: area(Area::Defence),
+            gear: area(Area::Gear),
+            passives: area(Area::Passives),
+            skills: area(Area::Skills),
+        },
+        strengths: strengths(&assessment),
+        weaknesses,
+        next_steps,
+        judged_at_level: level,
+        notes,
+        incomplete: ran_out.then_some(true),
+        basis: format!(
+            "Scored against {}, with only the conditions that the build has a source for. Typical is the median of {} \
+             endgame builds of {game}, brought to this level, and rates 0.7. Next steps are each measured alone, as \
+             the build is configured. {}",
+            assessment.standard.enemy,
+            Reference::of(game).builds,
+            study.revision.basis()
+        ),
+        measures: assessment.measures,
+    })
+}
+
+fn comparison(rated: &Rated) -> String {
+    let shown = |value: f64| {
+        number(if value >= 20.0 || rated.name == "supports" { value.round() } else { (value * 10.0).round() / 10.0 })
+    };
+    let typical =
+        if is_infinite(rated.value) { String::new() } else { format!("; typical is {}", shown(rated.typical)) };
+    format!(
+        "{} {}{typical}.",
+        rated.measure.label,
+        if is_infinite(rated.value) { number(rated.value) } else { shown(rated.value) }
+    )
+}
+
+/// The most remarkable first.
+fn compared(assessment: &Assessment, excess: impl Fn(f64) -> f64) -> impl Iterator<Item = String> {
+    let mut remarkable: Vec<_> = assessment.measures.iter().filter(|one| excess(one.rating) > 0.0).collect();
+    remarkable.sort_by(|a, b| excess(b.rating).total_cmp(&excess(a.rating)));
+    remarkable.into_iter().take(MOST_COMPARED).map(comparison)
+}
+
+fn strengths(assessment: &Assessment) -> Vec<String> {
+    let value = |name: &str| stat(&assessment.figures.whole, name);
+    let mut strengths: Vec<_> = compared(assessment, |rating| rating - STRONG).collect();
+    if ELEMENTS.iter().all(|element| value(&format!("Missing{element}Resist")) <= 0.0) {
+        let resistances = ELEMENTS.map(|element| format!("{:.0}%", value(&format!("{element}Resist"))));
+        strengths.push(format!("Elemental resistances are capped: {}.", resistances.join(", ")));
+    }
+    let layers = [
+        ("EffectiveSpellSuppressionChance", "Spell suppression", 100.0),
+        ("EffectiveBlockChance", "Block chance", 60.0),
+        ("EffectiveSpellBlockChance", "Spell block chance", 60.0),
+    ];
+    let strong = layers.into_iter().filter(|(metric, _, least)| value(metric) >= *least);
+    strengths.extend(strong.map(|(metric, label, _)| format!("{label} is {:.0}%.", value(metric))));
+    strengths
+}
+
+fn weaknesses(assessment: &Assessment) -> Vec<String> {
+    let faults = assessment.faults.iter().map(|fault| fault.text.clone());
+    let mut weaknesses: Vec<_> = faults.chain(compared(assessment, |rating| WEAK - rating)).collect();
+    if weaknesses.is_empty() {
+        let lowest = assessment.measures.iter().min_by(|a, b| a.rating.total_cmp(&b.rating));
+        weaknesses.extend(lowest.map(|rated| format!("Nothing is weak. The least strong: {}", comparison(rated))));
+    }
+    weaknesses
+}
+
+/// Says so if the DPS that PoB shows rests on conditions without a source.
+async fn inflation(study: &Study<'_>, assessment: &Assessment<'_>) -> Result<Option<String>> {
+    let keys = &assessment.standard.survey.unsourced;
+    if keys.is_empty() {
+        return Ok(None);
+    }
+    let off = keys.iter().map(|key| Tweak::Config { key: key.clone(), value: None }).collect();
+    let honest = study.measure_one(Variant::Probe(off), &[DPS.into()]).await?[DPS];
+    let change = change_percent(study.revision.stat(DPS), honest).filter(|change| *change <= -NOTEWORTHY_PERCENT);
+    Ok(change.map(|change| {
+        let (keys, honest, change) = (keys.join(", "), number(honest), signed_percent(change));
+        format!("No source was found for {keys}; without, the DPS in PoB is {honest} ({change}).")
+    }))
+}
+
+fn notes(assessment: &Assessment) -> Vec<String> {
+    let (standard, figures) = (&assessment.standard, &assessment.figures);
+    let (summary, mut notes) = (&standard.study.revision.summary, Vec::new());
+    if standard.survey.level != summary.level {
+        notes.push(format!(
+            "The build says level {}, but its gear or tree needs {}.",
+            summary.level, standard.survey.level
+        ));
+    }
+    if figures.actors > 1.0 {
+        let (count, each) = (figures.actors, number(stat(&figures.whole, DPS)));
+        notes.push(format!("The scored DPS is that of {count} minions or totems at {each} each."));
+    }
+    if summary.dps.meaning.contains("per use") {
+        notes.push("PoB has no rate for the main skill, so one use a second is scored.".into());
+    }
+    if standard.ignored_mods > 0 {
+        notes.push(format!("Custom modifiers left out of the score: {}.", standard.ignored_mods));
+    }
+    notes
+}
