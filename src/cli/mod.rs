@@ -25,6 +25,9 @@ use crate::server;
 use crate::tools::App;
 use crate::workspace::source;
 
+/// A person at a terminal waits longer than a client does.
+const ASK_TIME_LIMIT_S: u32 = 120;
+
 /// Path of Building for AI assistants. Without a command, serves MCP on stdio.
 #[derive(Parser)]
 #[command(version)]
@@ -42,7 +45,19 @@ enum Command {
     /// Print a build's review
     Review {
         /// A share code, share link, XML or file; - reads stdin
-        source: String,
+        #[arg(required_unless_present = "html")]
+        source: Option<String>,
+        /// As one web page: printed, or written to this .html file
+        #[arg(long, value_name = "FILE")]
+        html: Option<Option<String>>,
+    },
+    /// Answer a question about a build; with ANTHROPIC_API_KEY, Claude words the answer
+    Ask {
+        #[arg(required = true)]
+        question: Vec<String>,
+        /// A share code, share link, XML or file; - reads stdin
+        #[arg(long, value_name = "SOURCE")]
+        build: String,
     },
     /// Run one tool
     Call {
@@ -102,7 +117,17 @@ async fn execute(command: Option<Command>, app: Arc<App>) -> Result<()> {
             Some(http) => server::serve_http(app, http).await,
             None => server::serve_stdio(app).await,
         },
-        Some(Command::Review { source }) => review::run(&app, &or_stdin(source)?).await,
+        Some(Command::Review { source, html }) => match (source, html) {
+            (Some(source), None) => review::run(&app, &or_stdin(source)?).await,
+            (Some(source), Some(file)) => review::html(&app, &or_stdin(source)?, file.as_deref()).await,
+            // In `review --html SOURCE`, the flag takes the source for its file.
+            (None, Some(Some(source))) => review::html(&app, &or_stdin(source)?, None).await,
+            (None, _) => Err(Error::input("Name the build to review: review SOURCE --html [FILE].")),
+        },
+        Some(Command::Ask { question, build }) => {
+            let arguments = json!({ "question": question.join(" "), "time_limit_s": ASK_TIME_LIMIT_S });
+            call(&app, "natural_language_query", Some(arguments.to_string()), Some(build)).await
+        }
         Some(Command::Call { tool, arguments, build }) => call(&app, &tool, arguments, build).await,
         Some(Command::Setup { game }) => setup::run(&app, game).await,
         Some(Command::Doctor) => doctor::run(&app).await,

@@ -28,6 +28,12 @@ pub struct OnlineOptions {
     /// How long a service has to answer [default: 20]
     #[arg(long, global = true, env = "POB_MCP_HTTP_TIMEOUT_S", value_name = "SECONDS")]
     http_timeout_s: Option<String>,
+    /// The model that answers questions when ANTHROPIC_API_KEY is set [default: claude-sonnet-5]
+    #[arg(long, global = true, env = "POB_MCP_MODEL", value_name = "ID")]
+    model: Option<String>,
+    /// Where Claude's API is [default: https://api.anthropic.com]
+    #[arg(long, global = true, env = "ANTHROPIC_BASE_URL", value_name = "URL", hide_env_values = true)]
+    anthropic_base_url: Option<String>,
 }
 
 impl OnlineOptions {
@@ -40,6 +46,11 @@ impl OnlineOptions {
             oauth_redirect: text(&self.oauth_redirect).unwrap_or(defaults.oauth_redirect),
             ninja_permission: self.ninja_permission,
             timeout: given(&self.http_timeout_s).map_or(Ok(defaults.timeout), seconds)?,
+            // It has no flag, as other users of a computer can read a command line.
+            anthropic_api_key: given(&std::env::var("ANTHROPIC_API_KEY").ok())
+                .map(|key| key.trim_matches(['"', '\'']).to_owned()),
+            anthropic_base_url: text(&self.anthropic_base_url).unwrap_or(defaults.anthropic_base_url),
+            model: text(&self.model).unwrap_or(defaults.model),
         })
     }
 }

@@ -1,73 +1,72 @@
 //! `review`: one build, laid out for a person.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use serde_json::json;
 
 use super::terminal::{Bar, print};
-use crate::model::{DAMAGE_TYPES, DPS, Document, Error, ErrorKind, Result, Revision};
-use crate::tools::{App, BuildSummary, number};
+use crate::model::paths::user_path;
+use crate::model::{Document, Error, ErrorKind, Result};
+use crate::tools::advise::character::{self, Analysis};
+use crate::tools::advise::figures::{self, Figure, Row};
+use crate::tools::advise::page;
+use crate::tools::{App, BuildSummary, Context, write_file};
 use crate::workspace::{Build, source};
 
-/// A label, PoB's name for the number, and its unit.
-type Figure = (&'static str, &'static str, &'static str);
-
-const RATES: &[Figure] = &[
-    ("average damage", "AverageDamage", ""),
-    ("rate", "Speed", "/s"),
-    ("hit chance", "HitChance", "%"),
-    ("crit chance", "CritChance", "%"),
-];
-const PARTS: &[Figure] = &[("hits", "TotalDPS", ""), ("over time", "TotalDotDPS", ""), ("impale", "ImpaleDPS", "")];
-const POOLS: &[Figure] = &[
-    ("life", "Life", ""),
-    ("energy shield", "EnergyShield", ""),
-    ("ward", "Ward", ""),
-    ("mana", "Mana", ""),
-    ("spirit", "Spirit", ""),
-];
-const MITIGATION: &[Figure] = &[
-    ("armour", "Armour", ""),
-    ("physical reduction", "PhysicalDamageReduction", "%"),
-    ("spell suppression", "EffectiveSpellSuppressionChance", "%"),
-    ("deflection", "DeflectChance", "%"),
-];
-const AVOIDANCE: &[Figure] = &[
-    ("evade", "MeleeEvadeChance", "%"),
-    ("block", "EffectiveBlockChance", "%"),
-    ("spell block", "EffectiveSpellBlockChance", "%"),
-    ("spell dodge", "SpellDodgeChance", "%"),
-];
-const RECOVERY: &[Figure] = &[
-    ("life regeneration", "LifeRegenRecovery", "/s"),
-    ("life leech and gain", "LifeLeechGainRate", "/s"),
-    ("ES regeneration", "EnergyShieldRegenRecovery", "/s"),
-    ("ES leech", "EnergyShieldLeechGainRate", "/s"),
-    ("ES recharge", "EnergyShieldRecharge", "/s"),
-];
 const SAVED_DAMAGE: &[Figure] =
     &[("Full DPS", "FullDPS", ""), ("combined DPS", "CombinedDPS", ""), ("minion DPS", "Minion.CombinedDPS", "")];
 
-pub async fn run(app: &App, source: &str) -> Result<()> {
+pub async fn run(app: &Arc<App>, source: &str) -> Result<()> {
     let bar = Bar::new();
-    let show = |build: &Build| {
-        print(&if app.settings.json { json!(BuildSummary::of(build)).to_string() } else { review(build) });
-    };
     if let Some(build) = app.workspace.load_json(source, &bar.job()).await? {
-        drop(bar);
-        show(&build);
-        return Ok(());
+        return show(app, &build, bar).await;
     }
     let (document, origin) = source::read(source, app.settings.files(), &app.client, &bar.job()).await?;
-    let calculated = app.workspace.calculate(&document, &bar.job()).await;
-    drop(bar);
-    match calculated {
-        Ok(revision) => show(&app.workspace.open(revision, origin).await?),
-        Err(error) if matches!(error.kind, ErrorKind::PobMissing | ErrorKind::Offline) && app.settings.json => {
-            print(&json!({ "recalculated": false, "saved": document.saved, "reason": error.message }).to_string());
-        }
+    match app.workspace.calculate(&document, &bar.job()).await {
+        Ok(revision) => show(app, &app.workspace.open(revision, origin).await?, bar).await,
         Err(error) if matches!(error.kind, ErrorKind::PobMissing | ErrorKind::Offline) => {
-            print(&as_saved(&document, &error));
+            drop(bar);
+            let saved = json!({ "recalculated": false, "saved": document.saved, "reason": error.message });
+            print(&if app.settings.json { saved.to_string() } else { as_saved(&document, &error) });
+            Ok(())
         }
-        Err(error) => return Err(error),
+        Err(error) => Err(error),
+    }
+}
+
+/// Writes the page to `file`, or prints it.
+pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()> {
+    let file = file.map(user_path);
+    // An earlier page is replaced, so a build's file, named here by mistake, must not pass for one.
+    let is_page = |file: &Path| {
+        file.extension().is_some_and(|ending| ["html", "htm"].iter().any(|usual| ending.eq_ignore_ascii_case(usual)))
+    };
+    if let Some(file) = file.as_deref().filter(|file| !is_page(file)) {
+        return Err(Error::input(format!("The file after --html must end in .html, and {} does not.", file.display())));
+    } else if file.is_some() && app.settings.read_only {
+        return Err(Error::input("--read-only writes no files. Leave out the file to have the page printed."));
+    }
+    let bar = Bar::new();
+    let build = app.workspace.load(source, &bar.job()).await?;
+    let page = page::write(&Context::new(app, bar.job()), &build).await?;
+    drop(bar);
+    match file {
+        Some(file) => print(&format!("The page is at {}", write_file(&file, &page, true)?.display())),
+        None => print(&page),
+    }
+    Ok(())
+}
+
+async fn show(app: &Arc<App>, build: &Build, bar: Bar) -> Result<()> {
+    let analysis = character::analyse(&Context::new(app, bar.job()), build, false, None).await;
+    drop(bar);
+    if app.settings.json {
+        let mut summary = json!(BuildSummary::of(build));
+        summary["analysis"] = analysis.map_or_else(|error| json!({ "error": error.message }), |found| json!(found));
+        print(&summary.to_string());
+    } else {
+        print(&review(build, &analysis));
     }
     Ok(())
 }
@@ -87,6 +86,10 @@ impl Page {
         }
     }
 
+    fn rows(&mut self, rows: &[Row]) {
+        rows.iter().for_each(|(label, text)| self.row(label, text));
+    }
+
     fn list(&mut self, title: &str, entries: &[String]) {
         self.heading(title);
         self.0.extend(entries.iter().map(|entry| format!("  - {entry}")));
@@ -96,76 +99,32 @@ impl Page {
     }
 }
 
-/// The figures that the build has and that are not zero.
-fn figures(figures: &[Figure], stat: impl Fn(&str) -> Option<f64>) -> String {
-    let shown = figures.iter().filter_map(|(label, name, unit)| {
-        stat(name).filter(|value| *value != 0.0).map(|value| format!("{label} {}{unit}", number(value)))
-    });
-    shown.collect::<Vec<_>>().join(", ")
-}
-
-fn review(build: &Build) -> String {
+fn review(build: &Build, analysis: &Result<Analysis>) -> String {
     let revision = &build.revision;
-    let (summary, points) = (&revision.summary, &revision.summary.points);
-    let mut page = Page::default();
-    let character =
-        summary.ascendancy.as_ref().map_or_else(|| summary.class.clone(), |name| format!("{name} ({})", summary.class));
-    page.0.push(format!("Level {} {character}, {}", summary.level, revision.game));
-    page.0.push(format!(
-        "{} of {} passive points and {} of {} ascendancy points, on tree {}",
-        points.used,
-        points.available,
-        points.ascendancy_used,
-        points.ascendancy_available,
-        summary.tree_version.replacen('_', ".", 1)
-    ));
-    offence(&mut page, revision);
+    let mut page = Page(vec![figures::title(revision), figures::points(revision)]);
+    page.heading("Offence");
+    page.rows(&figures::offence(revision));
     page.heading("Defence");
-    defence(&mut page, |name| revision.stats.get(name).copied());
-    page.list("Assumptions", &[&[format!("Enemy: {}", summary.enemy)], &summary.assumptions[..]].concat());
+    page.rows(&figures::defence(|name| revision.stats.get(name).copied()));
+    page.list("Assumptions", &figures::assumptions(revision));
     page.list("Warnings", &build.warnings());
+    match analysis {
+        Ok(analysis) => verdict(&mut page, analysis),
+        Err(error) => page.heading(&format!("The build could not be scored: {error}")),
+    }
     page.0.join("\n")
 }
 
-fn offence(page: &mut Page, revision: &Revision) {
-    let summary = &revision.summary;
-    let actor =
-        if summary.main_skill.minion.is_some() && revision.stat("Minion.CombinedDPS") > 0.0 { "Minion." } else { "" };
-    let actor = if summary.dps.metric == "CombinedDPS" { "" } else { actor };
-    let stat = |name: &str| revision.stats.get(&format!("{actor}{name}")).copied();
-    page.heading("Offence");
-    page.row("DPS", &format!("{}: {}", number(revision.stat(DPS)), summary.dps.meaning));
-    page.row("Main skill", &summary.main_skill.label());
-    page.row("Supports", &summary.main_skill.supports.join(", "));
-    page.row(if actor.is_empty() { "Its DPS" } else { "One minion" }, &figures(PARTS, stat));
-    if stat("AverageDamage").is_some_and(|damage| damage > 0.0) {
-        page.row("Each use", &figures(RATES, stat));
-    }
-}
-
-fn defence(page: &mut Page, stat: impl Fn(&str) -> Option<f64> + Copy) {
-    let by_type = |suffix: &str| -> Vec<(String, f64)> {
-        let value = |kind: &&str| Some((kind.to_lowercase(), stat(&format!("{kind}{suffix}"))?));
-        DAMAGE_TYPES.iter().filter_map(value).collect()
-    };
-    let line = |values: &[(String, f64)], unit: &str| {
-        let shown = |value: f64| if value == f64::MAX { "immune".to_owned() } else { number(value) + unit };
-        values.iter().map(|(kind, value)| format!("{kind} {}", shown(*value))).collect::<Vec<_>>().join(", ")
-    };
-    let max_hits = by_type("MaximumHitTaken");
-    let mut resistances = by_type("Resist");
-    resistances.retain(|(kind, _)| kind != "physical");
-
-    page.row("Hit pool", &figures(&[("effectively", "TotalEHP", "")], stat));
-    page.row("Pools", &figures(POOLS, stat));
-    page.row("Resistances", &line(&resistances, "%"));
-    page.row("Mitigation", &figures(MITIGATION, stat));
-    page.row("Avoidance", &figures(AVOIDANCE, stat));
-    page.row("Recovery", &figures(RECOVERY, stat));
-    page.row("Max hit", &line(&max_hits, ""));
-    if let Some((kind, hit)) = max_hits.iter().min_by(|a, b| a.1.total_cmp(&b.1)) {
-        page.row("Weakest", &format!("{kind}: a single hit of more than {} kills", number(*hit)));
-    }
+fn verdict(page: &mut Page, analysis: &Analysis) {
+    page.heading(&format!("Tier {}, score {:.2}", analysis.tier, analysis.score));
+    page.rows(&analysis.sub_scores.labelled().map(|(label, score)| (label, format!("{score:.2}"))));
+    page.list("Strengths", &analysis.strengths);
+    page.list("Weaknesses", &analysis.weaknesses);
+    let steps = analysis.next_steps.iter().map(|step| match character::effect(step) {
+        effect if effect.is_empty() => format!("{}.", step.step),
+        effect => format!("{}. {effect}.", step.step),
+    });
+    page.list("Next steps", &steps.collect::<Vec<_>>());
 }
 
 fn as_saved(document: &Document, reason: &Error) -> String {
@@ -179,8 +138,8 @@ fn as_saved(document: &Document, reason: &Error) -> String {
         page.0.push("The file holds no saved numbers, and it was not recalculated.".to_owned());
     } else {
         page.heading("As saved in the file, not recalculated");
-        page.row("Damage", &figures(SAVED_DAMAGE, stat));
-        defence(&mut page, stat);
+        page.row("Damage", &figures::listed(SAVED_DAMAGE, stat));
+        page.rows(&figures::defence(stat));
     }
     page.heading(&reason.message);
     page.0.join("\n")

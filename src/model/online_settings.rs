@@ -15,6 +15,10 @@ pub struct OnlineSettings {
     pub ninja_permission: bool,
     /// How long a service has to answer.
     pub timeout: Duration,
+    /// With it, Claude answers `natural_language_query`. Without, no question leaves this computer.
+    pub anthropic_api_key: Option<String>,
+    pub anthropic_base_url: String,
+    pub model: String,
 }
 
 impl Default for OnlineSettings {
@@ -26,6 +30,9 @@ impl Default for OnlineSettings {
             oauth_redirect: "http://127.0.0.1:8080/callback".to_owned(),
             ninja_permission: false,
             timeout: Duration::from_secs(20),
+            anthropic_api_key: None,
+            anthropic_base_url: "https://api.anthropic.com".to_owned(),
+            model: "claude-sonnet-5".to_owned(),
         }
     }
 }

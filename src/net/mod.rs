@@ -3,6 +3,7 @@
 mod allowance;
 mod bucket;
 mod cached;
+mod configured;
 mod hosts;
 mod limiter;
 mod request;
@@ -46,6 +47,7 @@ struct Inner {
     contact: Option<String>,
     /// Built on first use: loading the system's certificates would slow every start.
     http: OnceLock<Result<reqwest::Client>>,
+    patient_http: OnceLock<Result<reqwest::Client>>,
     store: Store,
     limiter: Limiter,
     cache: Cache,
@@ -84,6 +86,7 @@ impl Client {
             timeout: settings.online.timeout,
             contact: settings.online.contact.clone(),
             http: OnceLock::new(),
+            patient_http: OnceLock::new(),
             limiter: Limiter::new(store.clone()),
             cache: Cache::new(store.clone()),
             store,
@@ -155,7 +158,7 @@ impl Client {
             return Err(Error::network(format!("{first_host} is not one of the sites that this program contacts.")));
         }
         for _ in 0..=MAX_REDIRECTS {
-            let reply = self.exchange(&request).await?;
+            let reply = self.exchange(self.http()?, &request).await?;
             let location = reply.header(LOCATION.as_str()).filter(|_| reply.status.is_redirection());
             let Some(target) = location.and_then(|location| request.url.join(location).ok()) else {
                 return Ok(reply);
@@ -177,10 +180,10 @@ impl Client {
         Err(Error::network(format!("{first_host} redirects in a circle. Try again later.")))
     }
 
-    async fn exchange(&self, request: &Request) -> Result<Reply> {
+    async fn exchange(&self, http: &reqwest::Client, request: &Request) -> Result<Reply> {
         let host = request.host();
         let mut builder =
-            self.http()?.request(request.method.clone(), self.address(&request.url)).headers(request.headers.clone());
+            http.request(request.method.clone(), self.address(&request.url)).headers(request.headers.clone());
         if let Some(body) = &request.body {
             builder = builder.body(body.clone());
         }
@@ -207,21 +210,22 @@ impl Client {
     }
 
     fn http(&self) -> Result<&reqwest::Client> {
-        let built = self.inner.http.get_or_init(|| {
-            // An error only means that a provider is installed already.
-            #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM")]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            let mut builder = reqwest::Client::builder()
-                .user_agent(self.user_agent(PRODUCT))
-                .connect_timeout(CONNECT_TIMEOUT)
-                .read_timeout(STALL_TIMEOUT)
-                .redirect(reqwest::redirect::Policy::none());
-            if self.inner.mirror.is_some() {
-                builder = builder.no_proxy().tls_certs_only([]);
-            }
-            builder.build().map_err(|error| Error::network(format!("HTTPS is not available: {}.", root_cause(&error))))
-        });
-        built.as_ref().map_err(Error::clone)
+        self.inner.http.get_or_init(|| self.build_http(STALL_TIMEOUT)).as_ref().map_err(Error::clone)
+    }
+
+    fn build_http(&self, stall_timeout: Duration) -> Result<reqwest::Client> {
+        // An error only means that a provider is installed already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let mut builder = reqwest::Client::builder()
+            .user_agent(self.user_agent(PRODUCT))
+            .connect_timeout(CONNECT_TIMEOUT)
+            .read_timeout(stall_timeout)
+            .redirect(reqwest::redirect::Policy::none());
+        if self.inner.mirror.is_some() {
+            builder = builder.no_proxy().tls_certs_only([]);
+        }
+        builder.build().map_err(|error| Error::network(format!("HTTPS is not available: {}.", root_cause(&error))))
     }
 }
 

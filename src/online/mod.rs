@@ -2,6 +2,7 @@
 
 pub(crate) mod census;
 pub(crate) mod character;
+pub(crate) mod claude;
 pub(crate) mod ladder;
 pub(crate) mod pathofexile;
 pub(crate) mod planner;

@@ -61,7 +61,9 @@ pub(crate) struct Usage {
 
 impl App {
     /// Starts nothing yet: engines boot on first use.
-    pub fn new(settings: Settings) -> Result<Arc<Self>> {
+    pub fn new(mut settings: Settings) -> Result<Arc<Self>> {
+        // Other people's questions are not the host's to pay for.
+        settings.online.anthropic_api_key.take_if(|_| settings.over_http);
         let client = net::Client::new(&settings);
         let engines = Arc::new(Engines::new(&settings, client.clone()));
         Self::assemble(settings, client, engines, "").map(Arc::new)
@@ -114,7 +116,7 @@ impl App {
     pub async fn call(self: &Arc<Self>, name: &str, arguments: Value, job: Job) -> Result<Reply> {
         let tool = self.tool(name)?;
         let began = Instant::now();
-        let context = Context { app: self.clone(), job, extras: Mutex::default() };
+        let context = Context::new(self, job);
         let run = async {
             self.catch_up(&arguments, &context.job).await?;
             let asked = history::arguments_to_keep(tool, &arguments);

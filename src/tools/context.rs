@@ -27,6 +27,10 @@ pub(super) struct Extras {
 }
 
 impl Context {
+    pub fn new(app: &Arc<App>, job: Job) -> Self {
+        Self { app: app.clone(), job, extras: Mutex::default() }
+    }
+
     pub fn workspace(&self) -> &Workspace {
         &self.app.workspace
     }

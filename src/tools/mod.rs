@@ -18,7 +18,8 @@ mod tree;
 
 pub(crate) use self::app::Usage;
 pub use self::app::{App, Reply};
-use self::context::Context;
+pub(crate) use self::context::Context;
+pub(crate) use self::read::export::write as write_file;
 pub(crate) use self::read::status::process_memory;
 pub(crate) use self::read::summary::BuildSummary;
 use self::registry::handler;

@@ -64,6 +64,8 @@ impl<'a> Standard<'a> {
         let mut tweaks: Vec<_> =
             survey.assumed.iter().map(|key| Tweak::Config { key: key.clone(), value: None }).collect();
         tweaks.push(Tweak::Config { key: "enemyIsBoss".into(), value: Some(json!(kind)) });
+        // With recovery on block, PoB finds some hit pools infinite.
+        tweaks.push(Tweak::Config { key: "DisableEHPGainOnBlock".into(), value: Some(json!(true)) });
         let mut standard = Self { study, survey, enemy, ignored_mods: lines.len(), tweaks };
         let handicaps = standard.handicaps(lines).await?;
         standard.ignored_mods -= handicaps.len();

@@ -61,6 +61,23 @@ pub struct SubScores {
     pub skills: f64,
 }
 
+impl SubScores {
+    pub fn labelled(&self) -> [(&'static str, f64); 5] {
+        let Self { offence, defence, gear, passives, skills } = *self;
+        [("Offence", offence), ("Defence", defence), ("Gear", gear), ("Passives", passives), ("Skills", skills)]
+    }
+}
+
+/// A step's figures for a person, such as `DPS 1,000 to 1,250; but mana cost 39 to 41`. Empty if it has none.
+pub fn effect(step: &Step) -> String {
+    let (Some(metric), Some(before), Some(after)) = (&step.metric, step.before, step.after) else {
+        return String::new();
+    };
+    let label = metric.replace("MaximumHitTaken", " max hit").replace("TotalEHP", "Effective hit pool");
+    let worse = if step.worse.is_empty() { String::new() } else { format!("; but {}", step.worse.join(", ")) };
+    format!("{label} {} to {}{worse}", number(before), number(after))
+}
+
 pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis> {
     let handle = match (&args.source, args.build) {
         (Some(_), Some(_)) => return Err(Error::input("Give `build` or `source`, not both.")),
@@ -133,16 +150,13 @@ pub async fn analyse(context: &Context, build: &Build, full: bool, time_limit_s:
 }
 
 fn comparison(rated: &Rated) -> String {
-    let shown = |value: f64| {
-        number(if value >= 20.0 || rated.name == "supports" { value.round() } else { (value * 10.0).round() / 10.0 })
-    };
-    let typical =
-        if is_infinite(rated.value) { String::new() } else { format!("; typical is {}", shown(rated.typical)) };
-    format!(
-        "{} {}{typical}.",
-        rated.measure.label,
-        if is_infinite(rated.value) { number(rated.value) } else { shown(rated.value) }
-    )
+    let label = rated.measure.label;
+    if is_infinite(rated.value) {
+        return format!("{label} infinite.");
+    }
+    let precision = if label.ends_with(" by") { 10.0 } else { 1.0 };
+    let [value, typical] = [rated.value, rated.typical].map(|figure| number((figure * precision).round() / precision));
+    format!("{label} {value}; typical is {typical}.")
 }
 
 /// The most remarkable first.
@@ -211,7 +225,10 @@ fn notes(assessment: &Assessment) -> Vec<String> {
         notes.push("PoB has no rate for the main skill, so one use a second is scored.".into());
     }
     if standard.ignored_mods > 0 {
-        notes.push(format!("Custom modifiers left out of the score: {}.", standard.ignored_mods));
+        notes.push(format!(
+            "Custom modifiers count in PoB, but not in the score and the weaknesses: {}.",
+            standard.ignored_mods
+        ));
     }
     notes
 }

@@ -1,6 +1,9 @@
 //! Scoring a build, and planning what to do next.
 
 pub(crate) mod character;
+pub(crate) mod figures;
+pub(crate) mod page;
+mod question;
 mod skills;
 
 use super::{Effect, Tool, Toolset, handler};
@@ -19,6 +22,12 @@ pub(super) const TOOLSET: Toolset = Toolset {
             effect: Effect::Reads,
             description: "A link's best combination of supports, levels and quality, and the order to add them.",
             handler: handler!(skills::optimize_skills, skills::Args),
+        },
+        Tool {
+            name: "natural_language_query",
+            effect: Effect::ReadsOnline,
+            description: "Answers a question about the build from PoB's numbers, by choosing and running other tools.",
+            handler: handler!(question::natural_language_query, question::Args),
         },
     ],
 };

@@ -11,6 +11,7 @@ use crate::model::{Error, Game, Result, code};
 use crate::online::planner::Plan;
 use crate::online::share::{UploadSite, upload};
 use crate::tools::Context;
+use crate::tools::advise::page;
 use crate::workspace::Build;
 
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
@@ -20,6 +21,7 @@ enum Format {
     Code,
     Xml,
     Planner,
+    Html,
     Link,
 }
 
@@ -28,7 +30,7 @@ enum Format {
 pub struct ExportArgs {
     /// Handle; default: the last opened.
     build: Option<String>,
-    /// Default: code, the share code. planner: PoE2's in-game file. link uploads the build for good: only on request.
+    /// Default: code, the share code. planner: PoE2's in-game file. html: a review page, large: give `path`. link uploads the build for good: only on request.
     format: Option<Format>,
     /// Write to this file instead of returning the text.
     path: Option<String>,
@@ -43,6 +45,7 @@ pub struct Export {
     code: Option<String>,
     xml: Option<String>,
     planner: Option<String>,
+    html: Option<String>,
     link: Option<String>,
     path: Option<PathBuf>,
     notes: Vec<String>,
@@ -56,6 +59,7 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
         Format::Code => code::encode(&revision.xml),
         Format::Xml => revision.xml.clone(),
         Format::Planner => planner(context, &build, &mut notes).await?,
+        Format::Html => page::write(context, &build).await?,
         Format::Link => return link(context, &build, &args).await,
     };
     if let Some(path) = &args.path {
@@ -70,6 +74,7 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
     Ok(match format {
         Format::Planner => Export { planner: Some(text), notes, ..Export::default() },
         Format::Code | Format::Link => Export { code: Some(text), ..Export::default() },
+        Format::Html => Export { html: Some(text), ..Export::default() },
         Format::Xml => Export { xml: Some(text), ..Export::default() },
     })
 }
@@ -104,7 +109,7 @@ async fn link(context: &Context, build: &Build, args: &ExportArgs) -> Result<Exp
 }
 
 /// Writes the whole file or nothing. Returns its full path.
-fn write(path: &Path, text: &str, overwrite: bool) -> Result<PathBuf> {
+pub(crate) fn write(path: &Path, text: &str, overwrite: bool) -> Result<PathBuf> {
     let attempt = || -> std::io::Result<PathBuf> {
         let path = std::path::absolute(path)?;
         let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;

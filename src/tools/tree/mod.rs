@@ -66,6 +66,6 @@ pub(super) const TOOLSET: Toolset = Toolset {
     ],
 };
 
-async fn graph(context: &Context, revision: &Arc<Revision>, curves: bool) -> Result<Graph> {
+pub(super) async fn graph(context: &Context, revision: &Arc<Revision>, curves: bool) -> Result<Graph> {
     context.workspace().read(revision, "tree.graph.export", json!({ "curves": curves }), &context.job).await
 }

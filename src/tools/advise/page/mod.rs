@@ -1,0 +1,159 @@
+//! A build as one self-contained web page. Maud escapes every value, so a build's text stays text.
+
+mod parts;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::character::{self, Analysis};
+use super::figures::{self, Row};
+use crate::advice::costs::{max_hit, signed_percent};
+use crate::advice::objective::is_infinite;
+use crate::advice::steps::Step;
+use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, code};
+use crate::tools::{Context, number, tree};
+use crate::tree::picture::{Scene, State};
+use crate::workspace::Build;
+
+/// The page runs nothing and loads nothing, whatever got into it.
+const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
+/// A tree with fewer nodes than this is shown whole.
+const LEAST_TO_FRAME: usize = 10;
+
+pub async fn write(context: &Context, build: &Build) -> Result<String> {
+    let revision = &build.revision;
+    let analysis = character::analyse(context, build, true, None).await?;
+    let (skills, items, passives) = (
+        context.read(build, "skills.list", ()).await?,
+        context.read(build, "items.list", ()).await?,
+        context.read(build, "passives.list", ()).await?,
+    );
+    let notes: String = context.read(build, "revision.notes", ()).await?;
+    let picture = STANDARD.encode(draw_tree(context, build).await?);
+    let (skill, title) = (&revision.summary.main_skill.name, figures::title(revision));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (skill) ": " (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header { h1 { (skill) } p { (title) } }
+                (headline(revision, &analysis))
+                (verdict(&analysis))
+                (next_steps(&analysis))
+                div.columns {
+                    section { h2 { "Offence" } (rows(&figures::offence(revision))) }
+                    section {
+                        h2 { "Defences by layer" }
+                        (rows(&figures::defence(|name| revision.stats.get(name).copied())))
+                    }
+                }
+                (max_hits(revision))
+                section {
+                    h2 { "Passive tree" }
+                    img src={ "data:image/png;base64," (picture) } alt="The passive tree, with the allocation in gold";
+                    (parts::passives(&passives))
+                }
+                (parts::gems(&skills))
+                (parts::gear(&items))
+                div.columns { (list("Warnings", &build.warnings())) (list("Assumptions", &figures::assumptions(revision))) }
+                @if !notes.trim().is_empty() { section { h2 { "Notes" } pre { (notes) } } }
+                section { h2 { "Share code" } pre.code { (code::encode(&revision.xml)) } }
+                footer { "Every stat is Path of Building's. " (analysis.basis) }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+async fn draw_tree(context: &Context, build: &Build) -> Result<Vec<u8>> {
+    let (graph, title) = (tree::graph(context, &build.revision, true).await?, figures::points(&build.revision));
+    let states: Vec<_> = graph.nodes.iter().map(State::of).collect();
+    let used: Vec<_> = (0..states.len()).filter(|&node| states[node] > State::Granted).collect();
+    let focus = if used.len() >= LEAST_TO_FRAME { used } else { Vec::new() };
+    let draw = move || Scene { graph: &graph, states: &states, focus: &focus, title: &title }.png();
+    tokio::task::spawn_blocking(draw).await.map_err(|_| Error::internal("The tree could not be drawn."))
+}
+
+fn headline(revision: &Revision, analysis: &Analysis) -> Markup {
+    let stats = [("DPS", DPS), ("Effective hit pool", "TotalEHP"), ("Life", "Life"), ("Energy shield", "EnergyShield")];
+    html! {
+        div.headline {
+            div.tier { b { "Tier " (analysis.tier) } "Score " (format!("{:.2}", analysis.score)) }
+            @for (label, name) in stats { div { b { (number(revision.stat(name).round())) } (label) } }
+        }
+    }
+}
+
+fn bar(label: &str, share: f64, text: &str) -> Markup {
+    html! {
+        span { (label) }
+        span.track { span style=(format!("width:{:.0}%", share.clamp(0.0, 1.0) * 100.0)) {} }
+        span.figure { (text) }
+    }
+}
+
+fn verdict(analysis: &Analysis) -> Markup {
+    html! {
+        div.columns {
+            section {
+                h2 { "Scores" }
+                div.bars { @for (label, score) in analysis.sub_scores.labelled() { (bar(label, score, &format!("{score:.2}"))) } }
+            }
+            (list("Strengths", &analysis.strengths))
+            (list("Weaknesses", &analysis.weaknesses))
+        }
+    }
+}
+
+fn next_steps(analysis: &Analysis) -> Markup {
+    let gain = |step: &Step| step.gain_percent.map(signed_percent).unwrap_or_default();
+    html! {
+        section {
+            h2 { "Next steps" }
+            ol {
+                @for step in &analysis.next_steps {
+                    li {
+                        (step.step) " " b.gain { (gain(step)) }
+                        small { (character::effect(step)) }
+                    }
+                }
+            }
+            @for note in &analysis.notes { small { (note) } }
+        }
+    }
+}
+
+fn max_hits(revision: &Revision) -> Markup {
+    let hits = DAMAGE_TYPES.map(|kind| (kind, revision.stat(&max_hit(kind))));
+    let largest = hits.iter().map(|hit| hit.1).filter(|&hit| !is_infinite(hit)).fold(1.0, f64::max);
+    html! {
+        section {
+            h2 { "Largest hit survived" }
+            div.bars {
+                @for (kind, hit) in hits {
+                    (bar(kind, hit / largest, &if is_infinite(hit) { "immune".into() } else { number(hit) }))
+                }
+            }
+        }
+    }
+}
+
+fn rows(rows: &[Row]) -> Markup {
+    html! { dl { @for (label, text) in rows.iter().filter(|row| !row.1.is_empty()) { dt { (label) } dd { (text) } } } }
+}
+
+fn list(title: &str, entries: &[String]) -> Markup {
+    html! {
+        section {
+            h2 { (title) }
+            @if entries.is_empty() { p { "None." } } @else { ul { @for entry in entries { li { (entry) } } } }
+        }
+    }
+}

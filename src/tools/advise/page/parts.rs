@@ -1,0 +1,157 @@
+//! The page's gems, gear and passives.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+
+/// What `skills.list` returns.
+#[derive(Deserialize)]
+pub struct Skills {
+    groups: Vec<Group>,
+}
+
+#[derive(Deserialize)]
+struct Group {
+    name: String,
+    label: Option<String>,
+    slot: Option<String>,
+    granted_by: Option<String>,
+    main: Option<bool>,
+    disabled: Option<bool>,
+    on_other_weapon_set: Option<bool>,
+    gems: Vec<Gem>,
+}
+
+#[derive(Deserialize)]
+struct Gem {
+    name: String,
+    level: i32,
+    quality: i32,
+    support: Option<bool>,
+    disabled: Option<bool>,
+}
+
+/// What `items.list` returns.
+#[derive(Deserialize)]
+pub struct Items {
+    items: Vec<Item>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    slot: String,
+    name: String,
+    active: Option<bool>,
+    on_other_weapon_set: Option<bool>,
+    text: String,
+    unsupported: Vec<String>,
+}
+
+/// What `passives.list` returns.
+#[derive(Deserialize)]
+pub struct Passives {
+    keystones: Vec<Node>,
+    ascendancy: Vec<Node>,
+    notables: Vec<Node>,
+    masteries: Vec<Node>,
+    granted: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    name: String,
+    stats: Vec<String>,
+}
+
+pub fn passives(tree: &Passives) -> Markup {
+    let named = [
+        ("Ascendancy", &tree.ascendancy),
+        ("Keystones", &tree.keystones),
+        ("Notables", &tree.notables),
+        ("From items", &tree.granted),
+    ];
+    html! {
+        dl {
+            @for (label, nodes) in named.iter().filter(|(_, nodes)| !nodes.is_empty()) {
+                dt { (label) }
+                dd { @for node in *nodes { span.chip title=(node.stats.join("\n")) { (node.name) } } }
+            }
+            @if !tree.masteries.is_empty() {
+                dt { "Masteries" }
+                dd { @for node in &tree.masteries { div { (node.stats.join("; ")) } } }
+            }
+        }
+    }
+}
+
+pub fn gems(skills: &Skills) -> Markup {
+    let mut groups: Vec<_> = skills.groups.iter().filter(|group| !group.gems.is_empty()).collect();
+    groups.sort_by_key(|group| group.main.is_none());
+    let place = |group: &Group| {
+        let flags =
+            [(group.main, "main skill"), (group.disabled, "off"), (group.on_other_weapon_set, "other weapon set")];
+        let flags = flags.into_iter().filter_map(|(flag, text)| flag.map(|_| text));
+        let places = [&group.label, &group.slot, &group.granted_by].into_iter().filter_map(Option::as_deref);
+        places.chain(flags).collect::<Vec<_>>().join(" · ")
+    };
+    html! {
+        section {
+            h2 { "Gems" }
+            div.cards {
+                @for group in groups {
+                    article.off[group.disabled.or(group.on_other_weapon_set).is_some()] {
+                        small { (place(group)) }
+                        h3 { (group.name) }
+                        @for gem in &group.gems {
+                            div.gem.support[gem.support.is_some()].off[gem.disabled.is_some()] {
+                                (gem.name) span.figure { (gem.level) "/" (gem.quality) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A modifier line without the tags before it, such as `{crafted}`.
+fn untagged(mut line: &str) -> &str {
+    while let Some((_, rest)) = line.strip_prefix('{').and_then(|line| line.split_once('}')) {
+        line = rest;
+    }
+    line
+}
+
+fn item(item: &Item) -> Markup {
+    let lines: Vec<_> = item.text.lines().collect();
+    let header = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name));
+    let modifiers =
+        lines.iter().position(|line| line.starts_with("Implicits: ")).map_or(&[][..], |at| &lines[at + 1..]);
+    let implicits = header("Implicits: ").and_then(|count| count.parse().ok()).unwrap_or(0);
+    let rarity = ["magic", "rare", "unique", "relic"]
+        .into_iter()
+        .find(|name| header("Rarity: ").is_some_and(|rarity| rarity.eq_ignore_ascii_case(name)));
+    let slot = if item.slot.starts_with("Jewel ") { "Jewel" } else { &item.slot };
+    html! {
+        article.off[item.on_other_weapon_set.is_some()] {
+            small { (slot) @if item.active == Some(false) { " · not active" } }
+            h3 class=[rarity] { (item.name) }
+            @for (index, line) in modifiers.iter().enumerate() {
+                @if index == implicits && index > 0 { hr; }
+                @let uncounted = item.unsupported.iter().any(|other| other == untagged(line));
+                div.modifier.crafted[line.contains("{crafted}")].uncounted[uncounted] { (untagged(line)) }
+            }
+        }
+    }
+}
+
+pub fn gear(items: &Items) -> Markup {
+    html! {
+        section {
+            h2 { "Gear" }
+            div.cards { @for one in &items.items { (item(one)) } }
+            @if items.items.iter().any(|one| !one.unsupported.is_empty()) {
+                small { "Path of Building does not calculate the " span.uncounted { "underlined" } " lines." }
+            }
+        }
+    }
+}
