@@ -54,7 +54,9 @@ function M.describe(build, args)
 		return nil
 	end
 	link.gems = socketed(build, link, candidate.level_limit(build, args.max_level))
-	link.conditions = conditions.enabled(build)
+	link.conditions = core.filter(args.present_only and {} or conditions.enabled(build), function(condition)
+		return not conditions.has_second_source(build, condition)
+	end)
 	for _, option in ipairs(link.options) do
 		local effect = data.gems[option.gem].grantedEffect
 		option.versions = core.map(link.options, function(other)

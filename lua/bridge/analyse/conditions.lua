@@ -185,6 +185,23 @@ end
 
 ---@param build Build
 ---@param rule SourceRule
+---@param except string? A name that does not count
+---@return string?
+local function find_witness(build, rule, except)
+	local known = session.derived("witnesses", function()
+		return witnesses(build)
+	end)
+	for _, witness in ipairs(known) do
+		local by_name = (witness.tags and witness.tags[rule.tag]) or any_line({ witness.title }, rule, mentions)
+		if witness.name ~= except and (by_name or any_line(witness.lines, rule, wording.grants)) then
+			return witness.name
+		end
+	end
+	return nil
+end
+
+---@param build Build
+---@param rule SourceRule
 ---@return string? source
 ---@return string? output The number that shows it
 local function find_source(build, rule)
@@ -197,16 +214,7 @@ local function find_source(build, rule)
 			end
 		end
 	end
-	local known = session.derived("witnesses", function()
-		return witnesses(build)
-	end)
-	for _, witness in ipairs(known) do
-		local by_name = (witness.tags and witness.tags[rule.tag]) or any_line({ witness.title }, rule, mentions)
-		if by_name or any_line(witness.lines, rule, wording.grants) then
-			return witness.name
-		end
-	end
-	return nil
+	return find_witness(build, rule), nil
 end
 
 ---@class Condition
@@ -261,6 +269,15 @@ end
 ---@return { conditions: Condition[], custom_mods: string[] }
 function M.list(build)
 	return { conditions = M.enabled(build), custom_mods = compat.custom_mods(build) }
+end
+
+---Whether a gem, item or passive besides the condition's `source` grants it.
+---@param build Build
+---@param condition Condition
+---@return boolean
+function M.has_second_source(build, condition)
+	local rule = rule_for(condition.key)
+	return rule ~= nil and find_witness(build, rule, condition.source) ~= nil
 end
 
 ---The keys of the unsourced conditions that these lines mention without granting them.

@@ -34,6 +34,7 @@ pub struct Link {
     pub free: usize,
     pub gems: Vec<Socketed>,
     options: Vec<Support>,
+    /// The ticked ones that have one source or none.
     conditions: Vec<Condition>,
 }
 

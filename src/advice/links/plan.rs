@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::search::{Choice, Search, Set};
 use super::upgrades::{self, Upgrade};
@@ -18,12 +19,14 @@ use crate::online::fold;
 
 /// How many of the best sets get a real edit before the link is left as it is.
 const MOST_CONFIRMED: usize = 3;
-/// What players take a support for when it gives no damage.
+/// What players take a support for, whatever it does to the damage against one enemy.
+const COVERAGE: [(&str, &str); 4] =
+    [("ProjectileCount", "projectiles"), ("ChainMax", "chains"), ("PierceCount", "pierce"), ("ForkCountMax", "forks")];
+/// What they take one for when it gives no damage.
 #[rustfmt::skip]
-const UTILITY: [(&str, &str); 8] = [
-    ("ProjectileCount", "projectiles"), ("ChainMax", "chains"), ("PierceCount", "pierce"), ("ForkCountMax", "forks"),
+const UTILITY: [(&str, &str); 5] = [
     ("AreaOfEffectRadius", "area"), ("Duration", "duration"), ("ActiveTotemLimit", "totems"),
-    ("LifeLeechGainRate", "leech"),
+    ("ActiveMinionLimit", "minions"), ("LifeLeechGainRate", "leech"),
 ];
 const COSTS: [&str; 2] = ["ManaCost", "LifeCost"];
 
@@ -105,7 +108,7 @@ async fn movable<'a>(
     notes.extend(held.iter().map(|gem| format!("{} stays, as it {}.", gem.name, reason(gem))));
 
     let free: Vec<_> = free.into_iter().filter(|gem| !is_among(&gem.name, &limits.keep)).collect();
-    let others = UTILITY.map(|(metric, _)| metric).into_iter().chain(COSTS).map(String::from);
+    let others = COVERAGE.iter().chain(&UTILITY).map(|entry| entry.0).chain(COSTS).map(String::from);
     let metrics = union(objective.metrics().into_iter().chain(others));
     let with = study.baseline(&metrics).await?;
     let variants: Vec<_> = free.iter().map(|gem| Variant::Probe(vec![link.switch_off(gem)])).collect();
@@ -113,14 +116,15 @@ async fn movable<'a>(
     for (gem, without) in free.into_iter().zip(study.measure(&variants, &metrics, &study.job).await?) {
         let without = without.unwrap_or_else(|| with.clone());
         let gains = rounded(score(objective, &with) - score(objective, &without)) > 0;
-        let utility = UTILITY.iter().find(|(metric, _)| stat(&with, metric) > stat(&without, metric) * 1.01);
+        let gives = |figures: &[(&str, &'static str)]| {
+            figures.iter().find(|(metric, _)| stat(&with, metric) > stat(&without, metric) * 1.01).map(|entry| entry.1)
+        };
         let saves = COSTS.iter().any(|metric| stat(&with, metric) < stat(&without, metric));
-        match utility.map(|(_, label)| *label).or(saves.then_some("a lower cost")) {
-            Some(purpose) if !gains && !is_among(&gem.name, &limits.exclude) => notes.push(format!(
-                "{} stays: it adds no {}, but {purpose}. Name it in `exclude` to replace it.",
-                gem.name,
-                objective.label()
-            )),
+        let utility = gives(&UTILITY).or(saves.then_some("a lower cost")).filter(|_| !gains);
+        match gives(&COVERAGE).or(utility) {
+            Some(purpose) if !is_among(&gem.name, &limits.exclude) => {
+                notes.push(format!("{} stays, as it gives {purpose}. Name it in `exclude` to replace it.", gem.name));
+            }
             _ => movable.push((gem, gains)),
         }
     }
@@ -149,12 +153,14 @@ pub async fn optimise(study: &Study<'_>, link: &Link, objective: &Objective, lim
     for (gem, _) in movable.iter().filter(|(gem, gains)| !gains && removed.contains(&gem.name)) {
         notes.push(format!("What {} does is unmeasured. Name it in `keep` if you rely on it.", gem.name));
     }
-    let orphaned = search.orphaned(&set);
-    if !orphaned.is_empty() {
-        notes.push(format!("Still ticked, though a removed gem was the source: {}.", orphaned.join(", ")));
+    let lost = search.lost_conditions(&set);
+    if !lost.is_empty() {
+        notes.push(format!("These lose their source, so `edits` untick them: {}.", lost.join(", ")));
     }
     if let Some((blocked, reason)) = search.blocked(&set) {
-        notes.push(format!("{} would give more, but: {reason}.", names(&blocked - &set).join(" with ")));
+        let (with, without) = (names(&blocked - &set).join(" and "), names(&set - &blocked).join(" and "));
+        let place = if without.is_empty() { without } else { format!(" in place of {without}") };
+        notes.extend((!with.is_empty()).then(|| format!("{with}{place} would give more, but: {reason}.")));
     }
     let kept = if edits.is_empty() { Vec::new() } else { kept_upgrades(&search, &set) };
     Ok(Plan {
@@ -193,6 +199,7 @@ fn edits_for(search: &Search, set: &Set) -> Vec<Edit> {
     upgrades
         .chain(removed_indexes(search, set).into_iter().rev().map(remove))
         .chain(set.iter().filter_map(add))
+        .chain(search.lost_conditions(set).into_iter().map(|key| Edit::set_config(key, Value::Null)))
         .collect()
 }
 
@@ -219,12 +226,13 @@ async fn confirm(search: &mut Search<'_>) -> Result<(Set, Vec<Edit>, Arc<Revisio
 async fn order(search: &Search<'_>, chosen: &Set) -> Result<Vec<Rung>> {
     let Search { study, objective, .. } = *search;
     let (metrics, metric) = (objective.metrics(), &objective.heaviest().metric);
+    let lost = search.lost_conditions(chosen);
     let staying = search.link.gems.len() - search.current.len();
     let (mut linked, mut rungs) = (Set::new(), Vec::new());
-    let mut before = stat(&study.measure_one(Variant::Probe(search.probe(&linked)), &metrics).await?, metric);
+    let mut before = stat(&study.measure_one(search.variant(&linked, &lost), &metrics).await?, metric);
     loop {
         let left: Vec<_> = chosen.difference(&linked).copied().collect();
-        let with = |&at: &usize| Variant::Probe(search.probe(&(&linked | &Set::from([at]))));
+        let with = |&at: &usize| search.variant(&(&linked | &Set::from([at])), &lost);
         let measured = study.measure(&left.iter().map(with).collect::<Vec<_>>(), &metrics, &study.job).await?;
         let tried = left.into_iter().zip(measured).filter_map(|(at, stats)| Some((at, stats?)));
         let Some((at, stats)) = tried.min_by_key(|(_, stats)| -rounded(score(objective, stats))) else {

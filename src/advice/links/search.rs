@@ -30,11 +30,12 @@ pub(super) enum Choice<'a> {
 /// Indexes of `Search::choices`.
 pub(super) type Set = BTreeSet<usize>;
 
-struct Tried {
+struct Tried<'a> {
     score: f64,
     obstacle: Option<String>,
     /// On all metrics, not only the quick ones.
     checked: bool,
+    unfounded: Vec<&'a str>,
 }
 
 pub(super) struct Search<'a> {
@@ -50,7 +51,7 @@ pub(super) struct Search<'a> {
     /// The most choices that fit.
     size: usize,
     job: Job,
-    tried: BTreeMap<Set, Tried>,
+    tried: BTreeMap<Set, Tried<'a>>,
     pub ran_out: bool,
 }
 
@@ -92,7 +93,7 @@ impl<'a> Search<'a> {
     }
 
     /// The link with exactly these of the choices.
-    pub fn probe(&self, set: &Set) -> Vec<Tweak> {
+    fn probe(&self, set: &Set) -> Vec<Tweak> {
         let mut tweaks: Vec<_> = self.upgrades.iter().map(Upgrade::tweak).collect();
         for (at, choice) in self.choices.iter().enumerate() {
             match (choice, set.contains(&at)) {
@@ -111,14 +112,22 @@ impl<'a> Search<'a> {
         tweaks
     }
 
+    /// The ticked conditions that have no source with this set.
+    pub fn lost_conditions(&self, set: &Set) -> Vec<&'a str> {
+        self.orphaned(set)
+            .into_iter()
+            .chain(self.tried.get(set).into_iter().flat_map(|one| one.unfounded.clone()))
+            .collect()
+    }
+
     /// The ticked conditions whose source is a support that this set leaves out.
-    pub fn orphaned(&self, set: &Set) -> Vec<&'a str> {
+    fn orphaned(&self, set: &Set) -> Vec<&'a str> {
         let is_gone = |source: &String| self.current.difference(set).any(|&at| self.choices[at].name() == source);
         let orphans = self.link.conditions.iter().filter(|condition| condition.source.as_ref().is_some_and(is_gone));
         orphans.map(|condition| condition.key.as_str()).collect()
     }
 
-    fn variant(&self, set: &Set, also_off: &[&str]) -> Variant {
+    pub fn variant(&self, set: &Set, also_off: &[&str]) -> Variant {
         let keys = self.orphaned(set).into_iter().chain(also_off.iter().copied());
         let off = keys.map(|key| Tweak::Config { key: key.into(), value: None });
         Variant::Probe(self.probe(set).into_iter().chain(off).collect())
@@ -140,13 +149,17 @@ impl<'a> Search<'a> {
         let upkeep = Upkeep { link: self.link, before: &self.study.revision.stats };
         for (set, outcome) in due.into_iter().zip(self.study.outcomes(&variants, &metrics, job).await?) {
             self.ran_out |= outcome == Outcome::Skipped;
-            let Some(stats) = named(&metrics, &outcome) else {
+            let Some(mut stats) = named(&metrics, &outcome) else {
                 self.tried.remove(set);
                 continue;
             };
+            let unfounded = upkeep.unfounded(&stats);
+            if !unfounded.is_empty() {
+                stats = self.study.measure_one(self.variant(set, &unfounded), &metrics).await?;
+            }
             let obstacle = upkeep.obstacle(&stats, self.sockets_filled(set)).filter(|_| *set != self.current);
             let score = score(self.objective, &stats) - WORTH_A_GEM * set.difference(&self.current).count() as f64;
-            self.tried.insert(set.clone(), Tried { score, obstacle, checked });
+            self.tried.insert(set.clone(), Tried { score, obstacle, checked, unfounded });
         }
         Ok(())
     }

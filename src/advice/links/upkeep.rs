@@ -31,7 +31,7 @@ pub fn all_metrics(link: &Link) -> Vec<String> {
     union(quick_metrics().into_iter().chain(costs::metrics()).chain(sources).chain(recovery))
 }
 
-impl Upkeep<'_> {
+impl<'a> Upkeep<'a> {
     /// Why the link cannot be played with these numbers, judged on those that `after` has.
     pub fn obstacle(&self, after: &Stats, sockets_filled: usize) -> Option<String> {
         let now = |name: &str| after.get(name).copied().unwrap_or_else(|| stat(self.before, name));
@@ -41,12 +41,15 @@ impl Upkeep<'_> {
             (now(cost) > tolerated.max(recovered).max(0.0))
                 .then(|| format!("costs {:.0} {pool} a second, with {recovered:.0} recovered", now(cost)))
         });
-        // Such as Elemental Focus on a skill whose own shock is ticked: PoB would go on counting the shock.
-        let unfounded = self.link.conditions.iter().find_map(|condition| {
-            let source = condition.shown_by.as_ref()?;
-            (stat(self.before, source) > 0.0 && now(source) <= 0.0)
-                .then(|| format!("takes away the source of {}", condition.key))
-        });
-        Costs::between(self.before, after).breaks.into_iter().next().or(too_costly).or(unfounded)
+        Costs::between(self.before, after).breaks.into_iter().next().or(too_costly)
+    }
+
+    /// The ticked conditions that the skill no longer causes, such as shock with Elemental Focus. PoB would go on
+    /// counting them.
+    pub fn unfounded(&self, after: &Stats) -> Vec<&'a str> {
+        let is_lost =
+            |source: &String| stat(self.before, source) > 0.0 && after.get(source).is_some_and(|&now| now <= 0.0);
+        let lost = self.link.conditions.iter().filter(|condition| condition.shown_by.as_ref().is_some_and(is_lost));
+        lost.map(|condition| condition.key.as_str()).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Opening a build, reading it, and getting it out again.
 
 mod config;
-pub(crate) mod export;
+pub(super) mod export;
 mod parts;
 pub(super) mod status;
 pub(super) mod summary;
