@@ -4,6 +4,7 @@ pub mod candidate;
 pub mod comparison;
 pub mod costs;
 pub mod gaps;
+pub mod gear;
 pub mod links;
 pub mod objective;
 pub mod passives;

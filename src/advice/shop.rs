@@ -48,7 +48,7 @@ impl Shop {
     }
 
     /// The price, and whether it is only a lower bound.
-    fn price(&self, name: &str, details: &Details) -> Option<(f64, bool)> {
+    pub fn price(&self, name: &str, details: &Details) -> Option<(f64, bool)> {
         match self.goods {
             Goods::Uniques => self.unique(name, details),
             Goods::Gems => Some((self.market.gem(name, details.level.unwrap_or(1))?.price, false)),

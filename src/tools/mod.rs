@@ -38,6 +38,8 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     advise::TOOLSET,
     history::TOOLSET,
     folder::TOOLSET,
+    advise::TOOLSET,
+    solve::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
 ];

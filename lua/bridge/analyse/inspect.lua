@@ -41,6 +41,17 @@ local function add_unmeasured(into, prefix, line)
 	table.insert(into.unmeasured, prefix .. short)
 end
 
+---Whether an item does something that PoB has no number for.
+---@param item Item
+---@return boolean
+function M.has_unmeasured(item)
+	local into = { breaks = {}, unmeasured = {} }
+	for _, line in ipairs(items.unsupported_lines(item)) do
+		add_unmeasured(into, "", line)
+	end
+	return into.unmeasured[1] ~= nil
+end
+
 ---@param node Node
 ---@return string[]
 local function unparsed_lines(node)
@@ -86,7 +97,7 @@ function M.gem_sockets(item)
 end
 
 ---@param build Build
----@param slot_name string
+---@param slot_name string? Without one, the groups that are in no slot
 ---@return integer gems, integer links
 function M.gems_in(build, slot_name)
 	local count, links = 0, 0

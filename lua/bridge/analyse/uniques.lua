@@ -19,7 +19,7 @@ local PLURALS = { ring = "Ring", flask = "Flask", charm = "Charm", jewel = "Jewe
 ---Slots of one kind take the same items.
 ---@param slot Slot
 ---@return string
-local function kind_of(slot)
+function M.kind_of(slot)
 	if slot.parentSlot then
 		return "Socket"
 	end
@@ -37,7 +37,7 @@ function M.slots_named(build, name)
 	end
 	return core.map(items.existing_slots(build), function(slot)
 		return not items.on_other_weapon_set(build, slot.parentSlot or slot)
-			and (not kind or kind_of(slot) == kind)
+			and (not kind or M.kind_of(slot) == kind)
 			and slot
 	end)
 end
@@ -51,13 +51,13 @@ function M.places(build, args)
 		local worn = items.in_slot(build, slot)
 		-- Replacing a cluster or timeless jewel is a respec, not a purchase.
 		return not (named[2] and inspect.shapes_tree(worn))
-			and { slot = slot.slotName, kind = kind_of(slot), empty = not worn }
+			and { slot = slot.slotName, kind = M.kind_of(slot), empty = not worn }
 	end)
 end
 
 ---@param item Item
 ---@return boolean
-local function recovers(item)
+function M.recovers(item)
 	return item.base.flask ~= nil and (item.base.flask.life or item.base.flask.mana) ~= nil
 end
 
@@ -85,7 +85,7 @@ local function is_worth_trying(build, unique, slot, wide)
 		return false
 	elseif worn and worn.title == unique.title and not uniques.current_variants(unique)[2] then
 		return false
-	elseif wide and worn and worn.base.flask and recovers(worn) ~= recovers(unique) then
+	elseif wide and worn and worn.base.flask and M.recovers(worn) ~= M.recovers(unique) then
 		return false
 	elseif wide and slot.weaponSet and not slot.parentSlot and not suits_main_skill(build, unique, slot) then
 		return false
@@ -181,7 +181,7 @@ function M.candidates(build, args)
 		local tried = {}
 		return core.map(args.slots, function(name)
 			local slot = build.itemsTab.slots[name]
-			local kind = kind_of(slot)
+			local kind = M.kind_of(slot)
 			local fits = (every or not tried[kind]) and is_worth_trying(build, unique, slot, args.wide)
 			fits = fits and not is_at_limit(build, unique, slot, worn_slots)
 			tried[kind] = tried[kind] or fits

@@ -94,7 +94,13 @@ end
 ---@param trial Trial
 ---@param tweak { slot: string, text: string? }
 function M.item(trial, tweak)
-	local item = tweak.text and compat.new("Item", tweak.text)
+	-- A search tries the same items in many combinations.
+	local parsed = session.derived("parsed items", function()
+		return setmetatable({}, { __mode = "v" })
+	end)
+	local key = tweak.slot .. (tweak.text or "")
+	local item = tweak.text and (parsed[key] or compat.new("Item", tweak.text))
+	parsed[key] = item
 	if item and not item.base then
 		core.fail("PoB does not know the item's base.")
 	end

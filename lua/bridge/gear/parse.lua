@@ -22,9 +22,6 @@ local GEAR_RARITIES = { NORMAL = true, MAGIC = true, RARE = true, UNIQUE = true,
 ---@param text string
 ---@return string[]
 local function clean_lines(text)
-	if #text > MAX_BYTES then
-		core.fail("The text of an item takes at most %d KB.", MAX_BYTES / 1024)
-	end
 	-- Marks of byte order and zero width, no-break spaces and curly apostrophes come from editors and web pages.
 	text = text:gsub("\239\187\191", ""):gsub("\226\128\139", ""):gsub("\194\160", " "):gsub("\226\128\153", "'")
 	if not text:find("[\r\n]") then
@@ -116,6 +113,9 @@ end
 ---@param text string
 ---@return Item item, string[] differences From the values that the text states
 function M.item(text)
+	if #text > MAX_BYTES then
+		core.fail("The text of an item takes at most %d KB.", MAX_BYTES / 1024)
+	end
 	local texts = M.split(text)
 	if texts[2] then
 		core.fail("This is the text of %d items. Equip them one at a time.", #texts)

@@ -18,6 +18,7 @@ local M = {}
 ---@field lines string[] With ranges
 ---@field influence { key: string, display: string }? What the item needs for it
 ---@field data table PoB's entry
+---@field family string? What its tiers share, once it has been worked out
 
 local AFFIX_KINDS = { Prefix = "prefix", Suffix = "suffix" }
 local IMPLICIT_SOURCES = { Corrupted = "corrupted", Eater = "eater", Exarch = "exarch" }

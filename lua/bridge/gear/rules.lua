@@ -69,7 +69,7 @@ end
 ---@param mod PoolMod
 ---@param mods PoolMod[]
 ---@return PoolMod? other
-local function excluded_by(item, mod, mods)
+function M.excluded_by(item, mod, mods)
 	for _, other in ipairs(mod.source == "explicit" and mods or {}) do
 		local tags = pool.tags(item)
 		for _, tag in ipairs(other ~= mod and other.data.tags or {}) do
@@ -89,7 +89,7 @@ local function check_pairs(item, mods, report)
 	local by_group = {}
 	for _, mod in ipairs(mods) do
 		local group = (pool.is_affix(mod) and "" or "implicit ") .. mod.group
-		local other = excluded_by(item, mod, mods)
+		local other = M.excluded_by(item, mod, mods)
 		if by_group[group] then
 			report("%s and %s are of one group, %s; an item has only one.", by_group[group].id, mod.id, mod.group)
 		elseif other then

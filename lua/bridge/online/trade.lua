@@ -2,6 +2,7 @@
 
 local compat = require("bridge.compat")
 local core = require("bridge.core")
+local fitting = require("bridge.outfit.fitting")
 local items = require("bridge.items")
 local names = require("bridge.online.names")
 local bases = require("bridge.gear.bases")
@@ -174,6 +175,24 @@ function M.trials(build, args)
 		trials = trials,
 		unmeasured = #stats - #trials,
 	}
+end
+
+---The site's filters for a rare with these lines.
+---@param build Build
+---@param args { slot: string, base: string, lines: string[] }
+---@return { category: string?, stats: [string, number][], links: integer }
+function M.filters(build, args)
+	local slot = slots.find(build, args.slot)
+	local category, key = trade.category(slot, blank(args.base))
+	local wanted = core.map(args.lines, function(line)
+		return { line = line }
+	end)
+	local stats = core.map(key and trade.stats(key) or {}, function(stat)
+		local total, others = take_lines(stat.implicit and {} or wanted, stat.template)
+		wanted = total ~= 0 and others or wanted
+		return total ~= 0 and { stat.id, total }
+	end)
+	return { category = category, stats = stats, links = fitting.needs(build, slot).links }
 end
 
 return M

@@ -76,7 +76,7 @@ impl Item {
     }
 
     /// Brings an item of any age into the current format.
-    pub(super) fn modernise(&mut self) {
+    pub(crate) fn modernise(&mut self) {
         let named_frame = self.rest.get("frameTypeId").or(self.rest.get("rarity")).and_then(Value::as_str);
         self.frame_type = self.frame_type.or_else(|| FRAMES.iter().position(|frame| Some(*frame) == named_frame));
 
@@ -109,7 +109,7 @@ impl Mod {
 }
 
 /// `[Resistances|Cold Resistance]` and `[Spirit]` are the game's links to its glossary.
-fn without_links(line: &str) -> String {
+pub(crate) fn without_links(line: &str) -> String {
     static LINK: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]").expect("the pattern is valid"));
     LINK.replace_all(line, "$1").into_owned()

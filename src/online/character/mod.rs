@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-pub(crate) use self::item::Item;
+pub(crate) use self::item::{Item, without_links};
 use crate::model::{Error, Game, Result};
 
 pub(crate) const MAX_BYTES: usize = 16 << 20;
@@ -191,7 +191,7 @@ fn collect_parts(json: Value, depth: usize, parts: &mut Vec<(Kind, Value)>) {
 }
 
 /// poe.ninja writes null where GGG leaves a field out, and PoB expects the latter.
-fn drop_nulls(json: &mut Value) {
+pub(crate) fn drop_nulls(json: &mut Value) {
     match json {
         Value::Object(map) => {
             map.retain(|_, value| !value.is_null());

@@ -2,6 +2,7 @@
 
 pub(crate) mod character;
 pub(crate) mod figures;
+mod gear;
 pub(crate) mod page;
 mod question;
 mod skills;
@@ -16,6 +17,12 @@ pub(super) const TOOLSET: Toolset = Toolset {
             effect: Effect::ReadsOnline,
             description: "How good is it, and what next? Score, tier, strengths, weaknesses and next steps.",
             handler: handler!(character::analyze_character, character::Args),
+        },
+        Tool {
+            name: "optimize_gear",
+            effect: Effect::ReadsOnline,
+            description: "A shopping plan of uniques and realistic rares that work together, best purchase first.",
+            handler: handler!(gear::optimize_gear, gear::Args),
         },
         Tool {
             name: "optimize_skills",

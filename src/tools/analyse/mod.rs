@@ -8,7 +8,7 @@ mod explain;
 mod gaps;
 pub(super) mod rankings;
 mod scenarios;
-mod shopping;
+pub(super) mod shopping;
 mod weights;
 
 use std::time::Duration;

@@ -61,37 +61,50 @@ impl Shopping {
         Ok(shopping)
     }
 
+    /// The prices, if they were waited for and came.
+    pub fn shop(&self) -> Option<Arc<Shop>> {
+        self.shop.clone().and_then(Result::ok)
+    }
+
     /// `rules`, keeping to the budget.
     pub fn limit(&self, rules: Rules) -> Rules {
-        Rules { shop: self.shop.clone().and_then(Result::ok), ..rules }
+        Rules { shop: self.shop(), ..rules }
     }
 
     /// Adds the prices to the rows. Returns what the answer has to say of them, with a leading space.
-    pub async fn finish(mut self, ranking: &mut Ranking) -> String {
+    pub async fn finish(self, ranking: &mut Ranking) -> String {
+        let (shop, on_budget) = self.settle(&mut ranking.notes).await;
+        let Some(shop) = shop else { return on_budget };
+        ranking.results.iter_mut().chain(&mut ranking.blocked).for_each(|row| shop.label(row));
+        let best = ranking.results.first().and_then(|row| {
+            let bound = if row.cost.price_is_minimum.is_some() { "at least" } else { "about" };
+            Some(format!(" It costs {bound} {}.", shop.market.in_words(row.cost.price?)))
+        });
+        best.unwrap_or_default() + &on_budget
+    }
+
+    /// The prices, if there are any by now, and what the answer has to say of the budget, with a leading space.
+    pub async fn settle(mut self, notes: &mut Vec<String>) -> (Option<Arc<Shop>>, String) {
         let shop = match self.shop.take() {
             Some(shop) => shop,
             None => self.open(WAIT_WITHOUT, &None).await,
         };
         let shop = match (shop, &self.budget) {
             (Ok(shop), _) => shop,
-            (Err(error), Some(_)) => return format!(" There are no prices, so the budget was NOT applied. {error}"),
+            (Err(error), Some(_)) => {
+                return (None, format!(" There are no prices, so the budget was NOT applied. {error}"));
+            }
             (Err(error), None) => {
                 let is_expected = error.kind == ErrorKind::Offline && !self.names_league;
-                ranking.notes.extend((!is_expected).then(|| format!("No prices: {error}")));
-                return String::new();
+                notes.extend((!is_expected).then(|| format!("No prices: {error}")));
+                return (None, String::new());
             }
         };
-        ranking.results.iter_mut().chain(&mut ranking.blocked).for_each(|row| shop.label(row));
         let Market { currency, league, .. } = &shop.market;
         let gems = if self.goods == Goods::Gems { ", for the cheapest gem that can be levelled that far" } else { "" };
-        ranking.notes.push(format!("Prices are poe.ninja's for {league}, in {currency}{gems}."));
-        ranking.notes.extend(shop.market.warnings());
-
-        let best = ranking.results.first().and_then(|row| {
-            let bound = if row.cost.price_is_minimum.is_some() { "at least" } else { "about" };
-            Some(format!(" It costs {bound} {}.", shop.market.in_words(row.cost.price?)))
-        });
-        best.into_iter().chain(self.budget.map(|budget| format!(" Budget: {budget}."))).collect()
+        notes.push(format!("Prices are poe.ninja's for {league}, in {currency}{gems}."));
+        notes.extend(shop.market.warnings());
+        (Some(shop), self.budget.map(|budget| format!(" Budget: {budget}.")).unwrap_or_default())
     }
 
     async fn open(&mut self, wait: Duration, budget: &Option<Budget>) -> Result<Arc<Shop>> {

@@ -2,6 +2,8 @@
 
 mod maps;
 mod options;
+mod rare;
+mod stash;
 
 use super::{Effect, Tool, Toolset, handler};
 
@@ -25,6 +27,18 @@ pub(super) const TOOLSET: Toolset = Toolset {
             effect: Effect::Reads,
             description: "Can I run this map or waystone? Without text, the mods to avoid and a stash regex. Boss hits survived.",
             handler: handler!(maps::evaluate_map, maps::Args),
+        },
+        Tool {
+            name: "choose_best_gear",
+            effect: Effect::ReadsOnline,
+            description: "The best set from worn, owned and up to 500 given items; resistances, attributes and sockets hold.",
+            handler: handler!(stash::choose_best_gear, stash::Args),
+        },
+        Tool {
+            name: "design_rare",
+            effect: Effect::ReadsOnline,
+            description: "The best realistic rare for a slot, with a trade link; the worn one's tiers and open affixes.",
+            handler: handler!(rare::design_rare, rare::Args),
         },
     ],
 };

@@ -1,0 +1,63 @@
+-- Reads a pile of pasted items, each with its price note.
+
+local core = require("bridge.core")
+local lines = require("bridge.gear.lines")
+local parse = require("bridge.gear.parse")
+
+local M = {}
+
+local MOST_ITEMS = 500
+---A stash also holds what is no gear.
+local MOST_TEXTS = 5000
+
+---@class Pasted
+---@field item Item?
+---@field price string? As it was written, such as "2 divine"
+---@field name string
+---@field problem string? Why there is no item
+
+---@param line string
+---@return string?
+local function price_in(line)
+	local text = line:lower()
+	return text:match("^price: *(.+)") or text:gsub("^note: *", ""):match("^~[%a/]+ +(.+)")
+end
+
+---@param text string Of one item
+---@return Pasted
+local function read_one(text)
+	local price, name = nil, nil
+	local kept = core.filter(lines.split(text), function(line)
+		price = price_in(line) or price
+		name = name or not (line:find(":") or line:find("^%-%-")) and line or nil
+		return not price_in(line)
+	end)
+	local entry = { price = price, name = (name or kept[1] or ""):sub(1, 60) }
+	local ok, item = pcall(parse.item, table.concat(kept, "\n"))
+	if not ok then
+		entry.problem = core.is_failure(item) and item.message or error(item, 0)
+	elseif text:find("\nUnidentified") then
+		entry.problem = "is unidentified"
+	else
+		entry.item = item
+	end
+	return entry
+end
+
+---@param texts string[] Each of one or more items
+---@return Pasted[]
+function M.read(texts)
+	local entries, gear = {}, 0
+	for _, text in ipairs(texts) do
+		for _, one in ipairs(parse.split(text)) do
+			table.insert(entries, read_one(one))
+			gear = gear + (entries[#entries].item and 1 or 0)
+			if gear > MOST_ITEMS or #entries > MOST_TEXTS then
+				core.fail("`items` takes at most %d pieces of gear, among %d items.", MOST_ITEMS, MOST_TEXTS)
+			end
+		end
+	end
+	return entries
+end
+
+return M
