@@ -1,4 +1,5 @@
-//! Closes resistance and attribute gaps: open suffixes first, then other travel attributes, then new passives.
+//! Closes resistance and attribute gaps: open suffixes first, then other travel attributes and free passive points,
+//! then suffixes in place of the least useful ones, and last passives that need refunds.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,8 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::candidate::Candidate;
 use super::costs::{ATTRIBUTES, ELEMENTS, stat};
-use super::objective::rounded;
+use super::objective::{Objective, is_infinite, rounded};
 use super::passives::{self, Reach};
+use super::ranking::worth_of;
 use super::rares::{self, Affix, Kind, Rare};
 use super::study::{Study, union};
 use crate::evaluate::{Tweak, Variant};
@@ -19,8 +21,36 @@ const FARTHEST_PASSIVE: u32 = 4;
 /// More than this is a new tree, not a repair.
 const MOST_POINTS: usize = 12;
 
-/// Tried in turn until one closes every gap: whether to keep to the bench, and the roll.
-const EFFORTS: [(bool, f64); 3] = [(true, 0.5), (false, 0.5), (false, 1.0)];
+/// Giving up an affix that is worth 5% counts as much as making a change at all.
+const PRICE_OF_WORTH: f64 = 20.0;
+
+/// Each list is tried in turn until one effort closes every gap.
+const IN_OPEN_SUFFIXES: [Effort; 3] = [
+    Effort { bench_only: true, roll: 0.5 },
+    Effort { bench_only: false, roll: 0.5 },
+    Effort { bench_only: false, roll: 1.0 },
+];
+const IN_ANY_SUFFIX: [Effort; 2] = [IN_OPEN_SUFFIXES[1], IN_OPEN_SUFFIXES[2]];
+
+#[derive(Clone, Copy)]
+struct Effort {
+    bench_only: bool,
+    roll: f64,
+}
+
+/// A worn rare, with what each of its affixes is worth if it may be replaced.
+struct Subject {
+    rare: Rare,
+    worths: Vec<Option<f64>>,
+}
+
+#[derive(Clone, Copy)]
+struct NewSuffix<'a> {
+    on: &'a Subject,
+    affix: &'a Affix,
+    /// A place among the rare's affixes.
+    replaces: Option<usize>,
+}
 
 #[derive(Serialize)]
 pub struct Gap {
@@ -150,25 +180,22 @@ impl<'a> Search<'a> {
         }))
     }
 
-    async fn add_suffixes<'r>(&mut self, rares: &'r [Rare], effort: (bool, f64)) -> Result<Vec<(&'r Rare, &'r Affix)>> {
-        let mut chosen: Vec<(&Rare, &Affix)> = Vec::new();
+    async fn add_suffixes<'r>(&mut self, subjects: &'r [Subject], effort: Effort) -> Result<Vec<NewSuffix<'r>>> {
+        let mut chosen = Vec::new();
         loop {
-            let gaps = self.gaps();
-            let mut options = Vec::new();
-            for rare in rares {
-                let added = || chosen.iter().filter(|(other, _)| other.slot == rare.slot).map(|&(_, affix)| affix);
-                let fits = |new: &&Affix| {
-                    new.kind == Kind::Suffix
-                        && added().count() < rare.open_suffixes
-                        && (if new.crafted { !rare.has_crafted && added().all(|old| !old.crafted) } else { !effort.0 })
-                        && rare.affixes.iter().chain(added()).all(|old| old.group != new.group)
-                        && mentions(&new.text, &gaps)
+            let (gaps, mut options) = (self.gaps(), Vec::new());
+            for subject in subjects {
+                let helps = |new: &&Affix| {
+                    new.kind == Kind::Suffix && (new.crafted || !effort.bench_only) && mentions(&new.text, &gaps)
                 };
-                options.extend(rare.additions.iter().filter(fits).map(|affix| (rare, affix)));
+                options.extend(subject.rare.additions.iter().filter(helps).filter_map(|new| subject.fit(new, &chosen)));
             }
             // Of two that close as much, the bench's is the one that a player can simply have.
-            options.sort_by_key(|(_, affix)| !affix.crafted);
-            let with = |option| (suffix_probe(&[&chosen[..], &[option]].concat(), effort.1), 1.0);
+            options.sort_by_key(|option| !option.affix.crafted);
+            let with = |option: NewSuffix| {
+                let worth = option.replaces.and_then(|place| option.on.worths[place]).map_or(0.0, |w| w.max(0.01));
+                (suffix_probe(&[&chosen[..], &[option]].concat(), effort.roll), 1.0 + PRICE_OF_WORTH * worth)
+            };
             match self.step(options.iter().copied().map(with).collect()).await? {
                 Some(index) => chosen.push(options[index]),
                 None => return Ok(chosen),
@@ -244,39 +271,101 @@ fn path_of(candidate: &Candidate) -> AllocatePath {
     if let [Edit::AllocatePath(path)] = &candidate.edits[..] { path.clone() } else { AllocatePath::default() }
 }
 
+impl Subject {
+    /// How a suffix goes on beside those chosen: in an open place, or else in that of the least useful one.
+    fn fit<'a>(&'a self, new: &'a Affix, chosen: &[NewSuffix]) -> Option<NewSuffix<'a>> {
+        let (rare, own) = (&self.rare, || chosen.iter().filter(|other| other.on.rare.slot == self.rare.slot));
+        let is_legal = |gone: &Option<usize>| {
+            let stays = |place: usize| *gone != Some(place) && own().all(|other| other.replaces != Some(place));
+            let kept = || rare.affixes.iter().enumerate().filter(|(place, _)| stays(*place)).map(|(_, old)| old);
+            let all = || kept().chain(own().map(|other| other.affix));
+            // A crafted line that no known affix explains stays too.
+            let has_crafted = all().any(|old| old.crafted) || (rare.has_crafted && !rare.affixes.iter().any(|old| old.crafted));
+            (gone.is_some() || own().filter(|other| other.replaces.is_none()).count() < rare.open_suffixes)
+                && !(new.crafted && has_crafted)
+                && all().all(|old| old.group != new.group)
+        };
+        let may_go = |place: &usize| {
+            self.worths[*place].is_some()
+                && rare.affixes[*place].gives_way_to(new)
+                && own().all(|other| other.replaces != Some(*place))
+        };
+        let places = (0..self.worths.len()).filter(may_go).map(Some).chain([None]).filter(is_legal);
+        let replaces = places.min_by_key(|place| place.and_then(|place| self.worths[place]).map(rounded))?;
+        Some(NewSuffix { on: self, affix: new, replaces })
+    }
+
+    /// Lets its suffixes be replaced.
+    async fn appraise(&mut self, study: &Study<'_>) -> Result<()> {
+        let affixes = &self.rare.affixes;
+        let suffixes: Vec<_> = (0..affixes.len()).filter(|&place| affixes[place].kind == Kind::Suffix).collect();
+        let removals = suffixes.iter().map(|&place| vec![self.rare.change(Some(place), None)]).collect();
+        let worths = worth_of(study, &Objective::balanced(&study.revision), removals).await?;
+        self.worths = vec![None; affixes.len()];
+        for (place, worth) in suffixes.into_iter().zip(worths) {
+            self.worths[place] = Some(worth).filter(|worth| !is_infinite(*worth));
+        }
+        Ok(())
+    }
+}
+
+impl NewSuffix<'_> {
+    fn step(&self, roll: f64) -> Step {
+        let old = self.replaces.map(|place| &self.on.rare.affixes[place]);
+        let top = if roll == 1.0 { ", at its top roll" } else { "" };
+        let instead = old.map(|old| format!(", in place of {}", old.text)).unwrap_or_default();
+        let (place, change) = (self.on.rare.slot.clone(), format!("{}{top}{instead}", self.affix.text));
+        Step { place, change, how: self.affix.how_to_get(old).into() }
+    }
+}
+
 /// One tweak for each item.
-fn suffix_probe(chosen: &[(&Rare, &Affix)], roll: f64) -> Vec<Tweak> {
-    let mut by_slot: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    chosen.iter().for_each(|(rare, affix)| by_slot.entry(&rare.slot).or_default().push(affix.id.clone()));
-    let tweak = |(slot, add): (&str, _)| Tweak::Affixes { slot: slot.into(), remove: None, add, roll: Some(roll) };
+fn suffix_probe(chosen: &[NewSuffix], roll: f64) -> Vec<Tweak> {
+    let mut by_slot: BTreeMap<&str, (Vec<u32>, Vec<String>)> = BTreeMap::new();
+    for new in chosen {
+        let (remove, add) = by_slot.entry(&new.on.rare.slot).or_default();
+        remove.extend(new.replaces.map(|place| place as u32 + 1));
+        add.push(new.affix.id.clone());
+    }
+    let tweak = |(slot, (remove, add)): (&str, _)| Tweak::Affixes { slot: slot.into(), remove, add, roll: Some(roll) };
     by_slot.into_iter().map(tweak).collect()
 }
 
-pub async fn plan(study: &Study<'_>, standard: Standard, max_level: Option<u32>) -> Result<Plan> {
-    let mut rares = rares::list(study, &rares::Filter { max_level, ..rares::Filter::default() }).await?;
-    rares.retain(|rare| rare.modifiable && rare.open_suffixes > 0);
-    let (mut search, mut chosen, mut roll) = (Search::new(study, standard).await?, Vec::new(), 0.5);
-    for effort in EFFORTS {
+/// The suffixes of the first effort that closes the most, then passives. Also gives the shortfall that is left.
+async fn plan_with(study: &Study<'_>, standard: Standard, subjects: &[Subject], efforts: &[Effort]) -> Result<(Plan, f64)> {
+    let (mut search, mut steps) = (Search::new(study, standard).await?, Vec::new());
+    for &effort in efforts {
         let mut attempt = Search::new(study, standard).await?;
-        let suffixes = attempt.add_suffixes(&rares, effort).await?;
+        let suffixes = attempt.add_suffixes(subjects, effort).await?;
         if attempt.shortfall() < search.shortfall() {
-            (search, chosen, roll) = (attempt, suffixes, effort.1);
+            (search, steps) = (attempt, suffixes.iter().map(|new| new.step(effort.roll)).collect());
         }
         if search.shortfall() == 0.0 {
             break;
         }
     }
-
-    let step = |&(rare, affix): &(&Rare, &Affix)| {
-        let how = if affix.crafted { "bench craft" } else { "add by crafting, or buy" };
-        let (change, top) = (affix.text.clone(), if roll == 1.0 { ", at its top roll" } else { "" });
-        Step { place: rare.slot.clone(), change: change + top, how: how.into() }
-    };
     let edits = rares::edits_for(study, &search.probe.iter().collect::<Vec<_>>()).await?;
-    let mut plan = Plan { steps: chosen.iter().map(step).collect(), edits, points: 0 };
+    let mut plan = Plan { steps, edits, points: 0 };
     if search.shortfall() > 0.0 {
         search.switch_attributes(&mut plan).await?;
         search.take_passives(&mut plan).await?;
     }
-    Ok(plan)
+    Ok((plan, search.shortfall()))
+}
+
+pub async fn plan(study: &Study<'_>, standard: Standard, max_level: Option<u32>) -> Result<Plan> {
+    let rares = rares::list(study, &rares::Filter { max_level, ..rares::Filter::default() }).await?;
+    let rares = rares.into_iter().filter(|rare| rare.modifiable && !rare.shrinks_resistances);
+    let mut subjects: Vec<_> = rares.map(|rare| Subject { rare, worths: Vec::new() }).collect();
+    let free_points = passives::free_points(study) as usize;
+    let lack = |(plan, shortfall): &(Plan, f64)| (rounded(*shortfall), plan.points.saturating_sub(free_points));
+    let gentle = plan_with(study, standard, &subjects, &IN_OPEN_SUFFIXES).await?;
+    if lack(&gentle) == (0, 0) {
+        return Ok(gentle.0);
+    }
+    for subject in &mut subjects {
+        subject.appraise(study).await?;
+    }
+    let thorough = plan_with(study, standard, &subjects, &IN_ANY_SUFFIX).await?;
+    Ok(if lack(&thorough) < lack(&gentle) { thorough.0 } else { gentle.0 })
 }

@@ -27,6 +27,8 @@ pub struct Rare {
     pub open_suffixes: usize,
     pub affixes: Vec<Affix>,
     pub has_crafted: bool,
+    /// An enchantment shrinks its resistances, which PoB does not calculate.
+    pub shrinks_resistances: bool,
     /// The best tier of each modifier that could go on it, room and groups aside.
     pub additions: Vec<Affix>,
 }
@@ -70,10 +72,24 @@ pub async fn edits_for(study: &Study<'_>, changes: &[&Tweak]) -> Result<Vec<Edit
     Ok(changes.iter().zip(texts).map(equip).collect())
 }
 
+impl Affix {
+    pub fn how_to_get(&self, in_place_of: Option<&Affix>) -> &'static str {
+        match (self.crafted, in_place_of.is_none_or(|old| old.crafted)) {
+            (true, true) => "bench craft",
+            (false, true) => "add by crafting, or buy",
+            (_, false) => "recraft or buy",
+        }
+    }
+
+    pub fn gives_way_to(&self, new: &Affix) -> bool {
+        !self.fractured && (self.group == new.group || !PRIZED.iter().any(|words| self.text.contains(words)))
+    }
+}
+
 impl Rare {
-    fn change(&self, remove: Option<usize>, add: Option<&Affix>) -> Tweak {
+    pub fn change(&self, remove: Option<usize>, add: Option<&Affix>) -> Tweak {
         let add = add.map(|affix| affix.id.clone()).into_iter().collect();
-        Tweak::Affixes { slot: self.slot.clone(), remove: remove.map(|place| place as u32 + 1), add, roll: None }
+        Tweak::Affixes { slot: self.slot.clone(), remove: Vec::from_iter(remove.map(|place| place as u32 + 1)), add, roll: None }
     }
 
     /// Which affix must go for this one to fit: `Some(None)` if none must, and `None` if it cannot be made to fit.
@@ -89,10 +105,7 @@ impl Rare {
             return Some(None);
         }
 
-        let is_kept = |old: &Affix| {
-            old.fractured || (PRIZED.iter().any(|words| old.text.contains(words)) && old.group != new.group)
-        };
-        let may_go = |old: &Affix| !is_kept(old) && (old.crafted || !bench_only);
+        let may_go = |old: &Affix| old.gives_way_to(new) && (old.crafted || !bench_only);
         let movable = self.affixes.iter().enumerate().filter(|(_, old)| may_go(old));
         movable
             .filter(|(_, old)| is_legal(Some(old)))
@@ -102,11 +115,6 @@ impl Rare {
 
     fn candidate(&self, new: &Affix, remove: Option<usize>, one_for_each_item: bool) -> Candidate {
         let old = remove.map(|place| &self.affixes[place]);
-        let how = match (new.crafted, old.is_none_or(|old| old.crafted)) {
-            (true, true) => "bench craft",
-            (false, true) => "add by crafting, or buy",
-            (_, false) => "recraft or buy",
-        };
         Candidate {
             id: format!("{}|{}", self.slot, new.id),
             name: new.text.clone(),
@@ -114,7 +122,7 @@ impl Rare {
             details: Details {
                 slot: Some(self.slot.clone()),
                 replaces: old.map(|old| old.text.clone()),
-                how: Some(how.into()),
+                how: Some(new.how_to_get(old).into()),
                 ..Details::default()
             },
             probe: vec![self.change(remove, Some(new))],

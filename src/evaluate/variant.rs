@@ -47,10 +47,10 @@ pub enum Tweak {
         name: String,
         variants: Option<Vec<String>>,
     },
-    /// The worn rare without its affix at `remove`, from 1, and with the modifiers of these ids.
+    /// The worn rare without its affixes at `remove`, from 1, and with the modifiers of these ids.
     Affixes {
         slot: String,
-        remove: Option<u32>,
+        remove: Vec<u32>,
         add: Vec<String>,
         roll: Option<f64>,
     },

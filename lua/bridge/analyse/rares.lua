@@ -75,6 +75,7 @@ function M.list(build, args)
 			has_crafted = data.masterMods ~= nil and core.map(item.explicitModLines, function(line)
 				return line.crafted
 			end)[1] ~= nil,
+			shrinks_resistances = item.raw:find("reduced Explicit Resistance Modifier magnitudes") ~= nil,
 			additions = known.modifiable and additions(item, level_limit) or {},
 		}
 	end)
@@ -82,7 +83,7 @@ end
 
 ---@class AffixChange
 ---@field slot string
----@field remove integer? A place in the item's `affixes`, from 1
+---@field remove integer[]? Places in the item's `affixes`, from 1
 ---@field add string[]? Modifier ids
 ---@field roll number?
 
@@ -92,14 +93,22 @@ end
 ---@return Item
 function M.changed(build, change)
 	local worn = items.in_slot(build, build.itemsTab.slots[change.slot]) --[[@as Item]]
-	local item, removed = worn, change.remove and affixes_of(worn).affixes[change.remove]
-	for _, id in ipairs(change.add or {}) do
+	local removed, added = change.remove or {}, change.add or {}
+	-- A search tries the same change beside many others.
+	local made = session.derived("changed rares", function()
+		return setmetatable({}, { __mode = "v" })
+	end)
+	local key = ("%s %s %s %s"):format(worn.id, table.concat(removed, ","), table.concat(added, ","), change.roll)
+	local item = made[key] or worn
+	for step = 1, item == worn and math.max(#removed, #added, 1) or 0 do
 		local mod = core.filter(pool.of(worn), function(other)
-			return other.id == id
+			return other.id == added[step]
 		end)[1]
-		item, removed = affixes.changed(item, { remove = removed, add = mod, roll = change.roll }), nil
+		local old = removed[step] and affixes_of(worn).affixes[removed[step]]
+		item = affixes.changed(item, { remove = old, add = mod, roll = change.roll })
 	end
-	return (removed or item == worn) and affixes.changed(item, { remove = removed }) or item
+	made[key] = item
+	return item
 end
 
 ---@param build Build

@@ -23,6 +23,7 @@ local LEVEL_SHARE = 0.8
 local RARE_TAGS = { "demigods", "talisman", "trade_market_legacy_item", "experimental_base", "runeforged" }
 local NO_ORDINARY_RARE = { Cluster = true, Timeless = true, Radius = true, Charm = true }
 local MOST_WEAPON_BASES = 12
+local DAMAGE_TYPES = { "Physical", "Fire", "Cold", "Lightning", "Chaos" }
 
 ---@param name string
 ---@return boolean
@@ -104,9 +105,10 @@ end
 ---@param worn Item?
 ---@return PoolMod[]
 local function eldritch_mods(worn)
-	if not (worn and (worn.cleansing or worn.tangle)) then
+	if not (worn and worn.rarity == "RARE" and worn.base.armour and worn.implicitModLines[1]) then
 		return {}
 	end
+	-- An imported item does not say which implicit modifiers are eldritch.
 	local texts, found, sources = core.map(worn.implicitModLines, items.line_text), {}, {}
 	for _, mod in ipairs(pool.of(worn)) do
 		local matched = (mod.source == "eater" or mod.source == "exarch")
@@ -183,50 +185,82 @@ local function slot_to_fill(build, name)
 	return slot
 end
 
----Rares without affixes, with what a player would carry over from the worn item.
+---A rare with only what a player would carry over from the worn item.
+---@param build Build
+---@param slot Slot
+---@param name string Of the base
+---@param implicits PoolMod[]
+---@return table? base, string? obstacle
+local function without_affixes(build, slot, name, implicits)
+	local item, kept = wear.inherit(build, craft.item({ base = name, rarity = "RARE", mods = implicits }), slot)
+	local worn, handover = items.in_slot(build, slot), fitting.handover(build, item, slot)
+	local shape, needs = fitting.shape(item), fitting.needs(build, slot)
+	local fits, misfit = slots.fits(build, item, slot)
+	if not fits then
+		return nil, tostring(misfit):sub(1, -2)
+	elseif handover.loses_main_skill then
+		return nil, "the main skill comes from the worn item"
+	elseif shape.sockets < needs.sockets or shape.links < needs.links then
+		return nil, "the gems there need more sockets"
+	end
+	kept[#kept + 1] = implicits[1] and "the eldritch implicit modifiers" or nil
+	return {
+		name = name,
+		text = items.text(item),
+		family = item.base.armour and item.base.subType or "",
+		is_worn = worn ~= nil and worn.baseName == name,
+		tweaks = handover.tweaks,
+		lost_skills = handover.lost,
+		room = affixes.capacity(item).prefix,
+		implicit_ids = core.map(implicits, function(mod)
+			return mod.id
+		end),
+		carried_over = kept,
+	}
+end
+
 ---@param build Build
 ---@param args { slot: string, base: string? }
 ---@return table
 function M.bases(build, args)
 	local slot = slot_to_fill(build, args.slot)
-	local worn, needs = items.in_slot(build, slot), fitting.needs(build, slot)
+	local worn = items.in_slot(build, slot)
 	local names = args.base and { (bases.find(args.base)) }
 		or distinct_bases(build, similar_bases(build, slot, candidate.level_limit(build)), worn)
 	if args.base and not takes_ordinary_affixes(names[1]) then
 		core.fail("%s does not take the affixes of an ordinary rare. Use create_rare for it.", names[1])
 	end
-	local implicits, obstacle = eldritch_mods(worn), "no base for it is within the character's level"
-	local found = core.map(names, function(name)
-		local blank = bases.blank(name)
+	local implicits, found, obstacle = eldritch_mods(worn), {}, "no base for it is within the character's level"
+	for _, name in ipairs(names) do
 		local own = core.filter(implicits, function(mod)
-			return blank:GetModSpawnWeight(mod.data) > 0
+			return bases.blank(name):GetModSpawnWeight(mod.data) > 0
 		end)
-		local item, kept = wear.inherit(build, craft.item({ base = name, rarity = "RARE", mods = own }), slot)
-		local handover, shape = fitting.handover(build, item, slot), fitting.shape(item)
-		local fits, misfit = slots.fits(build, item, slot)
-		local why_not = not fits and tostring(misfit):sub(1, -2)
-			or handover.loses_main_skill and "the main skill comes from the worn item"
-			or (shape.sockets < needs.sockets or shape.links < needs.links) and "the gems there need more sockets"
-		obstacle, kept[#kept + 1] = why_not or obstacle, own[1] and "the eldritch implicit modifiers" or nil
-		return not why_not
-			and {
-				name = name,
-				text = items.text(item),
-				family = item.base.armour and item.base.subType or "",
-				is_worn = worn ~= nil and worn.baseName == name,
-				tweaks = handover.tweaks,
-				lost_skills = handover.lost,
-				room = affixes.capacity(item).prefix,
-				implicit_ids = core.map(own, function(mod)
-					return mod.id
-				end),
-				carried_over = kept,
-			}
-	end)
+		-- Eldritch modifiers take the place of a base's own.
+		for _, mods in ipairs({ own, own[1] and data.itemBases[name].implicit and {} or nil }) do
+			local base, why_not = without_affixes(build, slot, name, mods)
+			found[#found + 1], obstacle = base, why_not or obstacle
+		end
+	end
 	if not found[1] then
 		core.fail("No rare can go in %s: %s.", slot.slotName, obstacle)
 	end
 	return { slot = slot.slotName, bases = found, worn = describe_worn(worn) }
+end
+
+---An item has one modifier of a group. The game puts some in one that PoB's data tells apart.
+---@param mod PoolMod
+---@return string
+local function group_of(mod)
+	local group = mod.group
+	local is_typed = core.map(DAMAGE_TYPES, function(name)
+		return group:find(name)
+	end)[1]
+	if group:find("GemLevel") and group:find("^Global") and (is_typed or mod.kind == "suffix") then
+		return "skill levels"
+	elseif group:find("WeaponSpellDamage$") or group:find("DamageWeaponPrefix") then
+		return "caster damage"
+	end
+	return group:find("^SpellAdded") and is_typed and "added spell damage" or group
 end
 
 ---One tier of each modifier that PoB calculates: the wanted one, or the nearest that the level allows.
@@ -272,7 +306,7 @@ function M.affixes(build, args)
 				by_id[mod.id] = {
 					id = mod.id,
 					kind = mod.kind,
-					group = mod.group,
+					group = group_of(mod),
 					tier = entry.tier,
 					crafted = mod.source == "crafted",
 					lines = pool.rolled(mod),

@@ -100,7 +100,10 @@ end
 ---@return [string, string][]
 function M.pairs_of_grips(build, main_slot, held)
 	local off_hand, grips, found = main_slot.slotName:gsub("1", "2"), core.sorted_keys(held), {}
-	for _, main in ipairs({ "", unpack(grips) }) do
+	local mains = core.filter(grips, function(grip)
+		return build.itemsTab:IsItemValidForSlot(held[grip], main_slot.slotName)
+	end)
+	for _, main in ipairs({ "", unpack(mains) }) do
 		local trial = Trial.new(build)
 		trial:put_item(main_slot, held[main])
 		table.insert(found, { main, "" })

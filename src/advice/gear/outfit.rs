@@ -226,7 +226,9 @@ impl<'a> Fitting<'a> {
         let shortlist = |search: &RackSearch, wants_tie: bool, count: usize| {
             let merit = |&pick: &usize| {
                 let (gain, holds) = gain(search, pick)?;
-                let is_wanted = if wants_tie { holds && gain.abs() <= 2.0 * tie } else { !holds && gain > tie };
+                // What tells two flasks apart is mostly unmeasured.
+                let ties = gain.abs() <= 2.0 * tie && !rack.slots[rack.moves(&[pick])[0].slot].takes_flasks;
+                let is_wanted = if wants_tie { holds && ties } else { !holds && gain > tie };
                 is_wanted.then_some((Reverse(rounded(gain)), pick))
             };
             let unworn =

@@ -61,7 +61,7 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
         (_, 0) => "These steps close every gap.",
         _ if study.timed.should_stop() => "Time ran out before every gap was closed.",
         _ => {
-            "Open suffixes and nearby passives cannot close every gap: the rest needs another item or a replaced affix."
+            "The suffixes of the worn rares and nearby passives cannot close every gap: the rest needs another item."
         }
     }
     .to_owned();

@@ -98,7 +98,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
         Tool {
             name: "fix_gaps",
             effect: Effect::EditsBuild,
-            description: "Cap resistances and meet attribute requirements with open suffixes, then the cheapest passives.",
+            description: "Cap resistances and meet attribute requirements with legal suffixes, then the cheapest passives.",
             handler: handler!(gaps::fix_gaps, gaps::Args),
         },
     ],
