@@ -280,7 +280,8 @@ impl Subject {
             let kept = || rare.affixes.iter().enumerate().filter(|(place, _)| stays(*place)).map(|(_, old)| old);
             let all = || kept().chain(own().map(|other| other.affix));
             // A crafted line that no known affix explains stays too.
-            let has_crafted = all().any(|old| old.crafted) || (rare.has_crafted && !rare.affixes.iter().any(|old| old.crafted));
+            let has_crafted =
+                all().any(|old| old.crafted) || (rare.has_crafted && !rare.affixes.iter().any(|old| old.crafted));
             (gone.is_some() || own().filter(|other| other.replaces.is_none()).count() < rare.open_suffixes)
                 && !(new.crafted && has_crafted)
                 && all().all(|old| old.group != new.group)
@@ -332,7 +333,12 @@ fn suffix_probe(chosen: &[NewSuffix], roll: f64) -> Vec<Tweak> {
 }
 
 /// The suffixes of the first effort that closes the most, then passives. Also gives the shortfall that is left.
-async fn plan_with(study: &Study<'_>, standard: Standard, subjects: &[Subject], efforts: &[Effort]) -> Result<(Plan, f64)> {
+async fn plan_with(
+    study: &Study<'_>,
+    standard: Standard,
+    subjects: &[Subject],
+    efforts: &[Effort],
+) -> Result<(Plan, f64)> {
     let (mut search, mut steps) = (Search::new(study, standard).await?, Vec::new());
     for &effort in efforts {
         let mut attempt = Search::new(study, standard).await?;

@@ -89,7 +89,12 @@ impl Affix {
 impl Rare {
     pub fn change(&self, remove: Option<usize>, add: Option<&Affix>) -> Tweak {
         let add = add.map(|affix| affix.id.clone()).into_iter().collect();
-        Tweak::Affixes { slot: self.slot.clone(), remove: Vec::from_iter(remove.map(|place| place as u32 + 1)), add, roll: None }
+        Tweak::Affixes {
+            slot: self.slot.clone(),
+            remove: Vec::from_iter(remove.map(|place| place as u32 + 1)),
+            add,
+            roll: None,
+        }
     }
 
     /// Which affix must go for this one to fit: `Some(None)` if none must, and `None` if it cannot be made to fit.

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use crate::model::paths::{unwrap_pasted, user_path};
+use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, Result};
 use crate::online::character::{Item, drop_nulls, without_links};
 use crate::workspace::source::read_text;
@@ -28,14 +28,14 @@ const FLAGS: [(&str, &str); 12] = [
 ];
 
 /// Each text holds one or more items.
-pub fn texts(entries: &[String]) -> Result<Vec<String>> {
+pub fn texts(entries: &[String], files: Files) -> Result<Vec<String>> {
     let (mut texts, mut bytes) = (Vec::new(), 0);
     let too_large = || Error::input("`items` takes at most 32 MB, with 4 MB of item text. Give fewer at a time.");
     for (entry, number) in entries.iter().zip(1..) {
         let entry = unwrap_pasted(entry);
         let is_path = !entry.is_empty() && !entry.contains(['\n', '\r']) && !entry.starts_with(['{', '[', '<']);
         let is_path = is_path && !entry.starts_with("Rarity:") && !entry.starts_with("Item Class:");
-        let (content, place) = match is_path.then(|| user_path(entry)) {
+        let (content, place) = match is_path.then(|| files.path(entry)).transpose()? {
             Some(path) => (read_text(&path)?, path.display().to_string()),
             None => (entry.to_owned(), format!("Entry {number} of `items`")),
         };

@@ -60,9 +60,7 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
         (0, _) => "There is no resistance or attribute gap to close.",
         (_, 0) => "These steps close every gap.",
         _ if study.timed.should_stop() => "Time ran out before every gap was closed.",
-        _ => {
-            "The suffixes of the worn rares and nearby passives cannot close every gap: the rest needs another item."
-        }
+        _ => "The suffixes of the worn rares and nearby passives cannot close every gap: the rest needs another item.",
     }
     .to_owned();
     for (element, _) in ELEMENTS.iter().zip(standard.kept_low).filter(|&(_, kept_low)| kept_low) {

@@ -65,7 +65,7 @@ pub struct Choice {
 }
 
 pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
-    let texts = stash::texts(&args.items)?;
+    let texts = stash::texts(&args.items, context.files())?;
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let care = if args.goal.is_none() && args.weights.is_empty() { Care::Player } else { Care::Objective };
     let objective = outfit::objective(&study, args.goal, args.weights)?;
