@@ -39,7 +39,6 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     history::TOOLSET,
     folder::TOOLSET,
     advise::TOOLSET,
-    solve::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
 ];

@@ -13,6 +13,7 @@ tests![
     bad_arguments_get_a_way_out,
     ; shared:
     gaps_left_by_a_stripped_ring_are_closed_with_legal_suffixes,
+    gaps_that_open_suffixes_cannot_close_take_the_place_of_the_least_useful,
     a_resistance_kept_low_on_purpose_is_no_gap,
     every_tool_answers_and_leaves_the_build_unchanged,
 ];
@@ -161,6 +162,20 @@ async fn gaps_left_by_a_stripped_ring_are_closed_with_legal_suffixes() {
         assert!((1..=3).contains(&on_ring.clone().count()), "{repair}");
         assert!(on_ring.filter(|step| step["how"] == "bench craft").count() <= 1, "{repair}");
     }
+}
+
+async fn gaps_that_open_suffixes_cannot_close_take_the_place_of_the_least_useful() {
+    let session = Session::on(shared("poe1/3_28-deadeye-lightning-arrow.xml")).await;
+    let dps = session.stat("DPS").await;
+    let repair = session.call("fix_gaps", json!({ "apply": true, "time_limit_s": 3600 })).await;
+    assert!(rows(&repair, "remaining").is_empty() && rows(&repair, "breaks").is_empty(), "{repair}");
+    assert!(repair["steps"].to_string().contains("in place of 26% increased Rarity"), "{repair}");
+    for element in ["Fire", "Cold", "Lightning"] {
+        assert_eq!(session.stat(&format!("Missing{element}Resist")).await, 0.0);
+    }
+    assert!(session.stat("DPS").await > 0.85 * dps);
+    let items = session.call("get_items", json!({})).await.to_string();
+    assert!(items.contains("30% increased Movement Speed") && items.contains("{fractured}28% increased Rarity"));
 }
 
 async fn a_resistance_kept_low_on_purpose_is_no_gap() {

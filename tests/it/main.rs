@@ -6,6 +6,7 @@ mod support;
 mod core;
 mod edit;
 
+mod gear;
 mod items;
 
 mod analyse;
@@ -28,6 +29,8 @@ fn main() {
     support::run([
         edit::tests(),
         items::tests(),
+        gear::stash::tests(),
+        gear::shopping::tests(),
         analyse::tests(),
         rankings::tests(),
         solve::maps::tests(),

@@ -6,6 +6,7 @@ local candidate = require("bridge.analyse.candidate")
 local core = require("bridge.core")
 local craft = require("bridge.gear.craft")
 local fitting = require("bridge.outfit.fitting")
+local guess = require("bridge.outfit.guess")
 local inspect = require("bridge.analyse.inspect")
 local items = require("bridge.items")
 local lines = require("bridge.gear.lines")
@@ -99,6 +100,26 @@ local function distinct_bases(build, names, worn)
 		wearable[""] = wearable[""] or can_wear
 		return is_kept and has_room or worn and worn.baseName == name
 	end)
+end
+
+---For a quick search: armour with the worn item's defences, and jewellery whose implicit modifier could matter.
+---@param build Build
+---@param names string[]
+---@param worn Item?
+---@return string[]
+local function promising_bases(build, names, worn)
+	local found = core.filter(names, function(name)
+		local base = data.itemBases[name]
+		if base.armour then
+			local is_plain = not base.implicit or guess.could_matter(build, lines.split(lines.rolled(base.implicit)))
+			return is_plain and (not worn or worn.rarity == "UNIQUE" or worn.base.subType == base.subType)
+		end
+		return base.weapon or not base.implicit or guess.could_matter(build, lines.split(lines.rolled(base.implicit)))
+	end)
+	if worn and isValueInArray(names, worn.baseName) and not isValueInArray(found, worn.baseName) then
+		table.insert(found, worn.baseName)
+	end
+	return found[1] and found or names
 end
 
 ---The worn item's eldritch implicit modifiers, which a player would put on its successor too.
@@ -210,7 +231,7 @@ local function without_affixes(build, slot, name, implicits)
 		family = item.base.armour and item.base.subType or "",
 		is_worn = worn ~= nil and worn.baseName == name,
 		tweaks = handover.tweaks,
-		lost_skills = handover.lost,
+		losses = handover.lost,
 		room = affixes.capacity(item).prefix,
 		implicit_ids = core.map(implicits, function(mod)
 			return mod.id
@@ -220,7 +241,7 @@ local function without_affixes(build, slot, name, implicits)
 end
 
 ---@param build Build
----@param args { slot: string, base: string? }
+---@param args { slot: string, base: string?, quick: boolean }
 ---@return table
 function M.bases(build, args)
 	local slot = slot_to_fill(build, args.slot)
@@ -230,6 +251,7 @@ function M.bases(build, args)
 	if args.base and not takes_ordinary_affixes(names[1]) then
 		core.fail("%s does not take the affixes of an ordinary rare. Use create_rare for it.", names[1])
 	end
+	names = args.quick and promising_bases(build, names, worn) or names
 	local implicits, found, obstacle = eldritch_mods(worn), {}, "no base for it is within the character's level"
 	for _, name in ipairs(names) do
 		local own = core.filter(implicits, function(mod)
@@ -293,16 +315,29 @@ local function one_of_each(base_name, tier, level_limit, bench)
 	end)
 end
 
+---What the worn item has may be there for a reason that the guess does not know.
 ---@param build Build
----@param args { bases: string[], tier: integer, bench: boolean }
+---@param worn Item?
+---@param mod PoolMod
+---@return boolean
+local function is_promising(build, worn, mod)
+	local shape = lines.shape(mod.lines[1])
+	return guess.could_matter(build, pool.rolled(mod))
+		or core.map(worn and worn.explicitModLines or {}, function(line)
+			return lines.shape(line.line) == shape
+		end)[1] ~= nil
+end
+
+---@param build Build
+---@param args { slot: string, bases: string[], tier: integer, quick: boolean }
 ---@return table[]
 function M.affixes(build, args)
 	local found, by_id, mods = {}, {}, {}
-	local level_limit = candidate.level_limit(build)
+	local level_limit, worn = candidate.level_limit(build), items.in_slot(build, slot_to_fill(build, args.slot))
 	for _, name in ipairs(args.bases) do
-		for _, entry in ipairs(one_of_each(name, args.tier, level_limit, args.bench)) do
+		for _, entry in ipairs(one_of_each(name, args.tier, level_limit, not args.quick)) do
 			local mod = entry.mod
-			if not by_id[mod.id] then
+			if not by_id[mod.id] and (not args.quick or is_promising(build, worn, mod)) then
 				by_id[mod.id] = {
 					id = mod.id,
 					kind = mod.kind,
@@ -316,7 +351,7 @@ function M.affixes(build, args)
 				}
 				found[#found + 1], mods[#mods + 1] = by_id[mod.id], mod
 			end
-			table.insert(by_id[mod.id].bases, name)
+			table.insert(by_id[mod.id] and by_id[mod.id].bases or {}, name)
 		end
 	end
 	for index, mod in ipairs(mods) do

@@ -61,7 +61,7 @@ end
 
 ---@class Handover
 ---@field tweaks table[] Switch off the skills that go with the worn item, which a probe would go on counting
----@field lost string[] Their names
+---@field lost string[] Those skills, and jewels that lose their socket, in words
 ---@field loses_main_skill boolean?
 ---@field grants_new boolean? A probe cannot see that skill
 
@@ -76,9 +76,14 @@ function M.handover(build, item, slot)
 		local gem = group.sourceItem == worn and group.enabled and group.gemList[1]
 		if gem and old[gem.skillId] and not new[gem.skillId] then
 			table.insert(result.tweaks, { kind = "group", group = index, enabled = false })
-			table.insert(result.lost, skills.gem_name(gem))
+			table.insert(result.lost, "loses the skill " .. skills.gem_name(gem))
 			result.loses_main_skill = result.loses_main_skill or index == build.mainSocketGroup
 		end
+	end
+	local jewel_sockets = item and (item.abyssalSocketCount or 0) + (item.jewelSocketCount or 0) or 0
+	for _, inner in ipairs(items.existing_slots(build)) do
+		local jewel = inner.parentSlot == slot and inner.slotNum > jewel_sockets and items.in_slot(build, inner)
+		result.lost[#result.lost + 1] = jewel and "loses the socket of " .. (jewel.title or jewel.name) or nil
 	end
 	for id in pairs(new) do
 		result.grants_new = result.grants_new or not old[id]

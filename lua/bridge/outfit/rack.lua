@@ -5,6 +5,7 @@ local candidate = require("bridge.analyse.candidate")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
 local fitting = require("bridge.outfit.fitting")
+local guess = require("bridge.outfit.guess")
 local inspect = require("bridge.analyse.inspect")
 local items = require("bridge.items")
 local names = require("bridge.online.names")
@@ -23,6 +24,7 @@ local M = {}
 ---@field number integer? Its place among the given items, or the designed rares
 ---@field price string?
 ---@field variant string?
+---@field promise number?
 
 ---@param item Item
 ---@return string
@@ -79,7 +81,7 @@ local function place_for(build, offer, slot, in_use)
 		table.insert(probe, { kind = "flask", slot = name, active = active })
 		table.insert(edits, { op = "set_flask_active", slot = name, active = active })
 	end
-	return { slot = name, probe = probe, edits = edits, lost_skills = handover.lost, grants_new = handover.grants_new }
+	return { slot = name, probe = probe, edits = edits, losses = handover.lost, grants_new = handover.grants_new }
 end
 
 ---@param build Build
@@ -142,7 +144,7 @@ end
 
 ---@param build Build
 ---@param open Slot[]
----@param wanted { slack: number, every_variant: boolean }
+---@param wanted { slack: number, focus: Focus? }
 ---@return Offer[]
 local function from_catalogue(build, open, wanted)
 	local found = scan.candidates(build, {
@@ -150,7 +152,7 @@ local function from_catalogue(build, open, wanted)
 			return slot.slotName
 		end),
 		wide = true,
-		every_slot = not wanted.every_variant,
+		every_slot = wanted.focus ~= nil,
 	})
 	local seen = {}
 	return core.map(found.candidates, function(one)
@@ -165,6 +167,7 @@ local function from_catalogue(build, open, wanted)
 				item = item,
 				source = "unique",
 				variant = one.details.variant,
+				promise = wanted.focus and guess.item(build, uniques.to_try(tweak.name, tweak.variants), wanted.focus),
 				tweak = tweak,
 				edit = one.edits[1],
 				only = core.filter(open, function(other)
@@ -211,7 +214,7 @@ end
 ---@class RackArgs
 ---@field slots string[] Those that may change
 ---@field texts string[]? Given items; with them come those that the build owns
----@field uniques { slack: number, every_variant: boolean }?
+---@field uniques { slack: number, focus: Focus? }?
 ---@field rares { slot: string, text: string, edit: table }[]?
 
 ---@param build Build
@@ -245,7 +248,7 @@ function M.offers(build, args)
 		end)
 		local piece = { name = name_of(item), source = offer.source, number = offer.number, shape = shape }
 		piece.price, piece.variant, piece.places = offer.price, offer.variant, places
-		piece.has_radius = item.jewelRadiusIndex ~= nil
+		piece.has_radius, piece.promise = item.jewelRadiusIndex ~= nil, offer.promise
 		if places[1] then
 			table.insert(rack.pieces, piece)
 		elseif offer.source == "given" then

@@ -22,6 +22,7 @@ const PRIZED: [(&str, f64); 10] = [
 ];
 const RECOVERY: [&str; 4] =
     ["LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "EnergyShieldLeechGainRate"];
+const CORRUPTED_BLOOD: &str = "CorruptedBloodImmunity";
 const WORTH_OF_AN_IMMUNITY: f64 = 0.04;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -132,6 +133,7 @@ impl Demands {
                 self.floor(&[(&metric, 1.0)], 100.0, 50.0, Duty::Toll(WORTH_OF_AN_IMMUNITY));
             }
         }
+        self.floor(&[(CORRUPTED_BLOOD, 1.0)], 1.0, 1.0, Duty::Toll(WORTH_OF_AN_IMMUNITY));
         // Losing a recovery of 20% of the pool a second costs as much as 10% of the score.
         let pool = stat(&self.reference, "LifeUnreserved") + stat(&self.reference, "EnergyShield");
         self.floor(&RECOVERY.map(|metric| (metric, 1.0)), f64::MAX, pool.max(1.0), Duty::Toll(0.5));
@@ -158,7 +160,7 @@ impl Demands {
     /// All that the demands for this objective and `Costs` read.
     pub fn metrics(objective: &Objective) -> Vec<String> {
         let totals = ELEMENTS.map(|element| format!("{element}ResistTotal"));
-        let prized = PRIZED.map(|entry| entry.0).into_iter().chain(RECOVERY).map(String::from);
+        let prized = PRIZED.map(|entry| entry.0).into_iter().chain(RECOVERY).chain([CORRUPTED_BLOOD]).map(String::from);
         union(objective.metrics().into_iter().chain(costs::metrics()).chain(totals).chain(prized))
     }
 

@@ -31,8 +31,8 @@ pub struct Brief {
     pub affixes: usize,
     /// 1 is the best.
     pub tier: usize,
-    /// One of the affixes may be a bench craft.
-    pub bench: bool,
+    /// Leaves out bench crafts, and the bases and affixes that seem to do nothing for damage or defence.
+    pub quick: bool,
 }
 
 /// These are declared in `lua/bridge/outfit/design.lua` too.
@@ -52,7 +52,8 @@ pub struct Base {
     family: String,
     is_worn: bool,
     tweaks: Vec<Tweak>,
-    pub lost_skills: Vec<String>,
+    /// Skills and jewel sockets of the worn item, in words.
+    pub losses: Vec<String>,
     /// For prefixes, and for suffixes.
     room: usize,
     implicit_ids: Vec<String>,
@@ -117,7 +118,7 @@ impl Brief {
         if !(1..=MOST_AFFIXES).contains(&affixes) || tier == 0 {
             return Err(Error::input(format!("`affixes` is from 1 to {MOST_AFFIXES}, and `tier` from 1, the best.")));
         }
-        Ok(Self { slot: String::new(), base: None, affixes, tier, bench: false })
+        Ok(Self { slot: String::new(), base: None, affixes, tier, quick: false })
     }
 }
 

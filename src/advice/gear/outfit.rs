@@ -96,11 +96,14 @@ pub fn objective(study: &Study, goal: Option<Goal>, weights: BTreeMap<String, f6
     Objective::new(&Aim { goal, weights, ..Aim::default() }, &study.revision)
 }
 
-/// The first steps, such as `Goldrim in Helmet; Wanderlust in Boots`.
-pub fn listed(steps: &[Step]) -> String {
+/// The first steps, what all of them give, and what is lost unmeasured.
+pub fn summary(steps: &[Step], promise: &Promise) -> String {
     let named: Vec<_> = steps.iter().take(STEPS_NAMED).map(|step| format!("{} in {}", step.name, step.slot)).collect();
     let more = (steps.len() > STEPS_NAMED).then(|| format!(" and {} more", steps.len() - STEPS_NAMED));
-    named.join("; ") + &more.unwrap_or_default()
+    let loses = steps.iter().flat_map(|step| &step.unmeasured).any(|line| line.starts_with("loses"));
+    let caveat =
+        if loses { " Check `unmeasured` first: something is lost that these figures may not show." } else { "" };
+    format!("{}{}: {}.{caveat}", named.join("; "), more.unwrap_or_default(), promise.in_words())
 }
 
 impl<'a> Fitting<'a> {
@@ -159,6 +162,9 @@ impl<'a> Fitting<'a> {
         let headlines = [DPS, "TotalEHP", "Life", "EnergyShield", "FireResist", "ColdResist", "LightningResist"];
         let names = union(objective.metrics().iter().map(String::as_str).chain(headlines).chain(["ChaosResist"]));
         let Costs { worse, breaks, .. } = Costs::between(before, after);
+        // The count of lines that PoB does not calculate changes with most items, and `unmeasured` names them.
+        let is_news =
+            |one: &&String| !change.before.warnings.contains(one) && !one.starts_with("PoB does not calculate");
         let score = self.real.gain(after);
         let own_gain = objective.single().and(change_percent(stat(before, &metric), stat(after, &metric)));
         Promise {
@@ -169,13 +175,7 @@ impl<'a> Fitting<'a> {
             changes: names.into_iter().map(row).filter(|row| rounded(row.after / row.before - 1.0) != 0).collect(),
             worse,
             breaks,
-            warnings: change
-                .after
-                .warnings
-                .iter()
-                .filter(|one| !change.before.warnings.contains(one))
-                .cloned()
-                .collect(),
+            warnings: change.after.warnings.iter().filter(is_news).cloned().collect(),
             score,
             is_weighted: objective.single().is_none(),
         }
@@ -254,7 +254,7 @@ impl<'a> Fitting<'a> {
             let (slot, piece) = (&rack.slots[one.slot], rack.piece(one).map(|(piece, _)| piece));
             let chosen =
                 rack.moves(done).into_iter().find(|other| other.slot == one.slot).and_then(|old| rack.piece(old));
-            let lost = rack.piece(one).into_iter().flat_map(|(_, place)| &place.lost_skills);
+            let lost = rack.piece(one).into_iter().flat_map(|(_, place)| &place.losses);
             Step {
                 slot: slot.name.clone(),
                 name: piece.map_or("nothing".into(), |piece| piece.name.clone()),
@@ -266,7 +266,7 @@ impl<'a> Fitting<'a> {
                 price: piece.and_then(|piece| piece.price.clone()),
                 gain_percent: None,
                 breaks: Vec::new(),
-                unmeasured: lost.map(|skill| format!("loses the skill {skill}")).collect(),
+                unmeasured: lost.cloned().collect(),
             }
         };
         let mut rows: Vec<_> = rack.moves(&[pick]).into_iter().map(row).collect();

@@ -1,11 +1,13 @@
 //! What to shop for: designed rares and PoB's uniques, as one rack for the search.
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::design::{Brief, Design, Workbench};
 use super::outfit::Fitting;
 use super::rack::{self, Offers, Slot};
 use super::search::{Calculator, Effort};
+use crate::advice::objective::{Objective, Term};
 use crate::advice::study::Study;
 use crate::model::{ErrorKind, Result};
 
@@ -18,14 +20,33 @@ pub struct Wishes {
     /// Its `slot` is filled in for each.
     pub brief: Brief,
     pub effort: Effort,
-    /// Also uniques with dozens of variants.
-    pub every_variant: bool,
+    /// With one, each unique gets a guess at its worth, and those with dozens of variants are left out.
+    pub focus: Option<Focus>,
+}
+
+/// How much damage and defence count in an objective.
+#[derive(Clone, Copy, Serialize)]
+pub struct Focus {
+    offence: f64,
+    defence: f64,
 }
 
 pub struct Stock {
     pub offers: Offers,
     /// A piece's `number` counts in these, from 1.
     pub designs: Vec<Design>,
+}
+
+impl Focus {
+    /// None if the objective has anything else in it, which `lua/bridge/outfit/guess.lua` knows nothing of.
+    pub fn of(objective: &Objective) -> Option<Self> {
+        let weight = |ends: &[&str]| {
+            let is_of_side = |term: &&Term| term.weight > 0.0 && ends.iter().any(|end| term.metric.ends_with(end));
+            objective.terms.iter().filter(is_of_side).map(|term| term.weight).sum::<f64>()
+        };
+        let focus = Self { offence: weight(&["DPS"]), defence: weight(&["EHP", "MaximumHitTaken"]) };
+        (focus.offence + focus.defence > 0.999).then_some(focus)
+    }
 }
 
 /// Where no slot was named: leaves out flasks and jewels, and the uniques that do something unmeasured, as a build
@@ -62,7 +83,7 @@ pub async fn stock(fitting: &Fitting<'_>, slots: &[Slot], wishes: &Wishes) -> Re
     let rare = |design: &Design| json!({ "slot": design.slot, "text": design.text(), "edit": design.edit() });
     let sources = json!({
         "rares": designs.iter().map(rare).collect::<Vec<_>>(),
-        "uniques": { "slack": if is_one_slot { 0 } else { ATTRIBUTE_SLACK }, "every_variant": wishes.every_variant },
+        "uniques": { "slack": if is_one_slot { 0 } else { ATTRIBUTE_SLACK }, "focus": wishes.focus },
     });
     Ok(Stock { offers: rack::offers(study, slots, sources).await?, designs })
 }

@@ -17,7 +17,7 @@ use crate::online::fold;
 /// Of the weapons and off hands that can only be changed together, this many pairs are tried.
 const MOST_PAIRS_OF_HANDS: usize = 64;
 
-/// These four are declared in `lua/bridge/outfit/rack.lua` too.
+/// This and the next three are declared in `lua/bridge/outfit/rack.lua` too.
 #[derive(Deserialize)]
 pub struct Slot {
     pub name: String,
@@ -61,6 +61,8 @@ pub struct Piece {
     pub cost: f64,
     shape: Shape,
     has_radius: bool,
+    /// A guess at what a unique is worth.
+    promise: Option<f64>,
     pub places: Vec<Place>,
 }
 
@@ -69,7 +71,8 @@ pub struct Place {
     pub slot: String,
     probe: Vec<Tweak>,
     edits: Vec<Edit>,
-    pub lost_skills: Vec<String>,
+    /// Skills and jewel sockets of the worn item, in words.
+    pub losses: Vec<String>,
     /// It grants a skill, which a probe cannot see.
     pub grants_new: Option<bool>,
 }
@@ -126,8 +129,10 @@ pub struct Move {
 pub struct Terms {
     /// What a change must gain; the worn item wins below it.
     pub toll: f64,
-    /// The same again for giving up a unique, or a skill that the worn item grants.
+    /// More for giving up a unique, or a skill or socket of the worn item.
     pub toll_for_more_than_stats: f64,
+    /// More again for a unique that does something unmeasured.
+    pub toll_for_unmeasured: f64,
     pub budget: Option<f64>,
 }
 
@@ -154,6 +159,18 @@ pub async fn offers(study: &Study<'_>, slots: &[Slot], mut sources: serde_json::
 }
 
 impl Offers {
+    /// Keeps the most promising uniques of each slot. Returns how many went.
+    pub fn shortlist(&mut self, most: usize) -> usize {
+        let (count, mut taken) = (self.pieces.len(), BTreeMap::new());
+        self.pieces.sort_by_key(|piece| Reverse(piece.promise.map_or(i64::MAX, rounded)));
+        self.pieces.retain(|piece| {
+            let taken = taken.entry(piece.places[0].slot.clone()).or_insert(0);
+            *taken += usize::from(piece.promise.is_some());
+            *taken <= most
+        });
+        count - self.pieces.len()
+    }
+
     /// Removes the pieces of these names. Returns a note for each name that is none of them.
     pub fn exclude(&mut self, excluded: &[String]) -> Vec<String> {
         let known: Vec<_> = self.pieces.iter().map(|piece| piece.name.clone()).collect();
@@ -299,7 +316,7 @@ impl Rack {
         moves.iter().flat_map(of).cloned().collect()
     }
 
-    /// Of what a slot holds after these moves; None if that is nothing new.
+    /// Of what a slot holds after these moves; None if they empty it.
     fn shape_after(&self, slot: usize, moves: &[Move]) -> Option<&Shape> {
         let Some(&one) = moves.iter().find(|one| one.slot == slot) else { return Some(&self.slots[slot].shape) };
         self.piece(one).map(|(piece, _)| &piece.shape)
@@ -369,9 +386,10 @@ impl Space for Rack {
 
     fn toll(&self, pick: usize) -> f64 {
         let toll = |&one: &Move| {
-            let loses_skill = self.piece(one).is_some_and(|(_, place)| !place.lost_skills.is_empty());
-            let is_more = self.slots[one.slot].is_unique || loses_skill;
-            self.terms.toll + if is_more { self.terms.toll_for_more_than_stats } else { 0.0 }
+            let (slot, terms) = (&self.slots[one.slot], self.terms);
+            let has_losses = self.piece(one).is_some_and(|(_, place)| !place.losses.is_empty());
+            let for_more = if slot.is_unique || has_losses { terms.toll_for_more_than_stats } else { 0.0 };
+            terms.toll + for_more + if slot.is_unique && slot.has_unmeasured { terms.toll_for_unmeasured } else { 0.0 }
         };
         // Of two sets that gain the same, the cheaper wins.
         let share_of_budget = self.terms.budget.map_or(0.0, |budget| self.cost(&[pick]) / budget);

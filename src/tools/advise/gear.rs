@@ -9,8 +9,8 @@ use crate::advice::candidate::Details;
 use crate::advice::gear::demands::Care;
 use crate::advice::gear::design::{Brief, Design, USUAL_QUALITY};
 use crate::advice::gear::outfit::{self, Fitting, Promise, Step};
-use crate::advice::gear::plan::{self, Stock, Wishes};
-use crate::advice::gear::rack::{self, Piece, Rack, Source, Terms};
+use crate::advice::gear::plan::{self, Focus, Stock, Wishes};
+use crate::advice::gear::rack::{self, Piece, Rack, Slot, Source, Terms};
 use crate::advice::gear::search::{Effort, Search};
 use crate::advice::objective::Goal;
 use crate::advice::shop::Shop;
@@ -20,8 +20,9 @@ use crate::tools::Context;
 use crate::tools::analyse::shopping::Shopping;
 use crate::tools::analyse::{basis, study};
 
-/// What a purchase must gain, and how much more if it replaces a unique.
-const TOLLS: (f64, f64) = (0.01, 0.02);
+const TERMS: Terms = Terms { toll: 0.01, toll_for_more_than_stats: 0.02, toll_for_unmeasured: 0.15, budget: None };
+/// How many uniques a quick search calculates for a slot.
+const SHORTLIST: usize = 30;
 /// A plan keeps this much of the DPS and of the EHP, whatever its goal.
 const LEAST_SHARE: f64 = 0.75;
 /// Affixes and tier of the rares in a plan with a budget, as nothing prices them.
@@ -89,8 +90,8 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
     let is_deep = args.time_limit_s.is_some_and(|seconds| seconds > DEEP_FROM_S);
     let [effort, effort_for_set] = if is_deep { DEEP } else { QUICK };
     let quality = if args.budget.is_some() { MODEST_QUALITY } else { USUAL_QUALITY };
-    let wishes =
-        Wishes { brief: Brief { bench: is_deep, ..Brief::new(None, None, quality)? }, effort, every_variant: is_deep };
+    let focus = Focus::of(&fitting.demands.objective).filter(|_| !is_deep);
+    let wishes = Wishes { brief: Brief { quick: focus.is_some(), ..Brief::new(None, None, quality)? }, effort, focus };
     let Stock { mut offers, designs } = plan::stock(&fitting, &slots, &wishes).await?;
     let mut notes = offers.exclude(&args.exclude);
     let budget = shopping.shop().and_then(|shop| Some((shop.budget?, shop)));
@@ -103,7 +104,12 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
         });
     }
 
-    let terms = Terms { toll: TOLLS.0, toll_for_more_than_stats: TOLLS.1, budget: budget.map(|budget| budget.0) };
+    let untried = offers.shortlist(SHORTLIST);
+    notes.extend(
+        (untried > 0)
+            .then(|| format!("{untried} less promising uniques were not tried; a `time_limit_s` above 5 tries all.")),
+    );
+    let terms = Terms { budget: budget.map(|budget| budget.0), ..TERMS };
     let rack = Rack::new(slots, offers, terms, &fitting.calculator, &fitting.demands).await?;
     let mut search = Search::run(&rack, &fitting.calculator, &fitting.demands, effort_for_set).await?;
     let incomplete = search.is_cut_short || designs.iter().any(|design| design.is_cut_short);
@@ -119,7 +125,7 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
     }
     let mut answer = match &steps[..] {
         [] => "Keep what you wear: no unique or realistic rare is clearly better and holds.".to_owned(),
-        steps => format!("Get {}: {}.", outfit::listed(steps), promise.in_words()),
+        steps => format!("Get {}", outfit::summary(steps, &promise)),
     };
     answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
     answer += &on_prices;
@@ -132,6 +138,15 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
     }
     notes
         .extend((!steps.is_empty()).then(|| "Anoints, runes and a rare's eldritch implicits are carried over.".into()));
+    let is_favoured = |slot: &&Slot| {
+        slot.wanted && slot.is_unique && slot.has_unmeasured && steps.iter().all(|step| step.slot != slot.name)
+    };
+    for worn in rack.slots.iter().filter(is_favoured).flat_map(|slot| &slot.worn) {
+        let gain = 100.0 * TERMS.toll_for_unmeasured;
+        notes.push(format!(
+            "PoB does not measure all that {worn} does, so it stays unless another gains over {gain:.0}%."
+        ));
+    }
     if !kept.is_empty() {
         notes.push(format!("Kept, as PoB does not measure all they do: {}. `slots` tries them.", kept.join(", ")));
     }

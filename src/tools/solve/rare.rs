@@ -90,8 +90,7 @@ struct Filters {
 pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let (objective, basis) = (outfit::objective(&study, args.goal, args.weights)?, basis(&study, &args.given));
-    let brief =
-        Brief { slot: args.slot, base: args.base, bench: true, ..Brief::new(args.affixes, args.tier, USUAL_QUALITY)? };
+    let brief = Brief { slot: args.slot, base: args.base, ..Brief::new(args.affixes, args.tier, USUAL_QUALITY)? };
     let fitting = Fitting::new(study, objective, Care::Player, LEAST_SHARE).await?;
     let bench = Workbench::new(&fitting.calculator, &fitting.demands, &brief).await?;
     let design = bench.designs(&fitting.calculator, &fitting.demands, EFFORT, false).await?.remove(0);
@@ -99,7 +98,7 @@ pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
     let edits = vec![design.edit()];
     let promise = fitting.promise(&fitting.preview(&edits).await?);
     let mut unmeasured = fitting.unmeasured(vec![design.probe()]).await?.remove(0);
-    unmeasured.extend(design.base.lost_skills.iter().map(|skill| format!("loses the skill {skill}")));
+    unmeasured.extend(design.base.losses.iter().cloned());
 
     let Design { slot, base, affixes, .. } = &design;
     let mut answer = format!("{} with {} affixes for {slot}: {}.", base.name, affixes.len(), promise.in_words());

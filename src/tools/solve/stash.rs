@@ -78,7 +78,12 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
     }
 
     let fitting = Fitting::new(study, objective, care, LEAST_SHARE).await?;
-    let terms = Terms { toll: TIE, toll_for_more_than_stats: 0.0, budget: args.budget.as_ref().map(|one| one.amount) };
+    let terms = Terms {
+        toll: TIE,
+        toll_for_more_than_stats: 0.0,
+        toll_for_unmeasured: 0.0,
+        budget: args.budget.as_ref().map(|one| one.amount),
+    };
     let rack = Rack::new(slots, offers, terms, &fitting.calculator, &fitting.demands).await?;
     let mut search = Search::run(&rack, &fitting.calculator, &fitting.demands, EFFORT).await?;
     let incomplete = search.is_cut_short;
@@ -90,7 +95,7 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
     let mut answer = match (&steps[..], rack.offers.pieces.len()) {
         ([], 0) => "Keep what you wear: there is no other item to try.".to_owned(),
         ([], count) => format!("Keep what you wear: no set with the {count} other items is clearly better and holds."),
-        (steps, _) => format!("Wear {}: {}.", outfit::listed(steps), promise.in_words()),
+        (steps, _) => format!("Wear {}", outfit::summary(steps, &promise)),
     };
     if let Some(budget) = args.budget.filter(|_| !set.is_empty()) {
         answer += &format!(" That costs {} of {}.", number(rack.cost(&set)), budget.in_words(game));

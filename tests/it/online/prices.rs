@@ -19,6 +19,7 @@ tests![
     two_instances_on_one_redis_make_one_request_between_them,
     rankings_show_prices_and_keep_to_a_budget,
     a_budget_without_prices_is_said_not_to_apply,
+    gear_keeps_to_a_budget_in_any_currency,
 ];
 
 /// poe.ninja with these lists by their `type`, and every other list empty. A divine is 100 chaos.
@@ -215,4 +216,25 @@ async fn a_budget_without_prices_is_said_not_to_apply() {
     assert!(ranking["results"][0].is_object());
     assert_says(&ranking["answer"], "the budget was NOT applied");
     assert_says(&ranking["answer"], "offline");
+}
+
+async fn gear_keeps_to_a_budget_in_any_currency() {
+    let line = |name: &str, price: f64| json!({ "name": name, "chaosValue": price });
+    let belts = json!([line("Bisco's Leash", 1.0), line("Cyclopean Coil", 900.0)]);
+    let services = economy("poe1", &[("UniqueAccessory", belts)]).await;
+    let session = services.session(|_| {});
+    session.load(sample("poe1")).await;
+    let given = json!([{ "op": "unequip_slot", "slot": "Belt" }]);
+    for (budget, is_affordable) in [("10 divine", true), ("8 divine", false)] {
+        let arguments = json!({ "slots": ["Belt"], "weights": { "Int": 1 }, "budget": budget, "given": given, "time_limit_s": 3600 });
+        let step = &session.call("optimize_gear", arguments).await["steps"][0];
+        assert_eq!(step["name"] == "Cyclopean Coil" && step["price"] == "9 divine", is_affordable, "{step}");
+    }
+
+    let flask = "Rarity: Magic\nQuicksilver Flask\n--------\nItem Level: 5\n--------\nNote: ~price 2 divine";
+    for (budget, steps) in [("200c", 1), ("199c", 0)] {
+        let arguments = json!({ "items": [flask], "weights": { "EffectiveMovementSpeedMod": 1 }, "budget": budget });
+        let choice = session.call("choose_best_gear", arguments).await;
+        assert_eq!(choice["steps"].as_array().unwrap().len(), steps, "{choice}");
+    }
 }

@@ -1,0 +1,223 @@
+use serde_json::{Map, Value, json};
+
+use super::{assert_promise_holds, holds, steps, unhurried};
+use crate::analyse::{number, rows};
+use crate::support::{Session, is_close, sample, shared};
+
+tests![
+    the_choice_equals_that_of_applying_every_set,
+    a_pair_that_only_helps_together_is_found_among_many,
+    near_ties_are_sidegrades_and_a_ring_is_worn_once,
+    gems_keep_their_sockets_and_hands_go_together,
+    a_budget_buys_the_best_that_it_covers,
+    every_form_of_a_stash_gives_the_same_choice,
+    bad_items_get_a_way_out,
+    ; shared:
+    a_characters_json_is_read_as_the_importer_reads_it,
+];
+
+fn rare(name: &str, base: &str, lines: &[&str]) -> String {
+    format!("Rarity: Rare\n{name}\n{base}\n--------\nItem Level: 70\n--------\n{}", lines.join("\n"))
+}
+
+/// A ring that has all the resistances of either worn one.
+fn ring(name: &str, line: &str) -> String {
+    rare(name, "Gold Ring", &["+80 to maximum Life", "+40% to all Elemental Resistances", line])
+}
+
+/// The gloves lack the worn ones' resistance, which only the belt, a loss by itself, makes up for.
+fn small_stash(game: &str) -> [(&'static str, String); 4] {
+    let (gloves, belt) = if game == "poe1" { ("Silk Gloves", "Leather Belt") } else { ("Torn Gloves", "Rawhide Belt") };
+    let attributes = "+45 to all Attributes";
+    [
+        ("Gloves", rare("Glass Hand", gloves, &["+85 to maximum Life", attributes, "90% increased Spell Damage"])),
+        (
+            "Belt",
+            rare(
+                "Dull Cord",
+                belt,
+                &["+90 to maximum Life", "+60% to all Elemental Resistances", "20% reduced Spell Damage"],
+            ),
+        ),
+        (
+            "Amulet",
+            rare(
+                "Fool Charm",
+                "Jade Amulet",
+                &["-200 to Intelligence", "+30% to Lightning Resistance", "150% increased Spell Damage"],
+            ),
+        ),
+        ("Ring 1", ring("Weak Loop", "10% reduced Cast Speed")),
+    ]
+}
+
+async fn choose(session: &Session, items: &[String]) -> Value {
+    unhurried(session, "choose_best_gear", json!({ "items": items, "weights": { "DPS": 1 } })).await
+}
+
+async fn the_choice_equals_that_of_applying_every_set() {
+    for game in ["poe1", "poe2"] {
+        let (session, judge, stash) = (Session::on(sample(game)).await, Session::fresh(), small_stash(game));
+        judge.load(sample(game)).await;
+        let before = judge.stats().await;
+        let names = ["DPS", "FireResist", "ColdResist", "LightningResist", "Str", "Dex", "Int", "ReqInt"];
+        let mut best = (number(&before["DPS"]), 0);
+        for set in 1..1 << stash.len() {
+            let chosen = stash.iter().enumerate().filter(|(place, _)| set >> place & 1 == 1);
+            let edits: Vec<_> =
+                chosen.map(|(_, (slot, text))| json!({ "op": "equip_item", "slot": slot, "text": text })).collect();
+            let changes = judge.call("compare_changes", json!({ "edits": edits, "stats": names })).await;
+            let entry = |row: &Value| (row["stat"].as_str().unwrap().to_owned(), row["after"].clone());
+            let after = Value::Object(rows(&changes, "changes").iter().map(entry).collect::<Map<_, _>>());
+            if holds(&before, &after) && number(&after["DPS"]) > best.0 {
+                best = (number(&after["DPS"]), set);
+            }
+        }
+        assert_eq!(best.1, 0b11, "{game}: the gloves and the belt");
+
+        let choice = choose(&session, &stash.map(|(_, text)| text)).await;
+        assert!(is_close(number(&choice["after"]), best.0, 1e-9), "{game}: {best:?} {choice}");
+        assert_eq!(choice["steps"][0]["slot"], "Belt", "first what breaks nothing: {choice}");
+        assert!(choice["blocked"][0]["breaks"][0].as_str().unwrap().starts_with("Intelligence"), "{choice}");
+        assert_promise_holds(&judge, &choice).await;
+    }
+}
+
+async fn a_pair_that_only_helps_together_is_found_among_many() {
+    let session = Session::on(sample("poe1")).await;
+    let mut items = small_stash("poe1").map(|(_, text)| text)[..3].to_vec();
+    for (base, life) in
+        ["Silk Gloves", "Leather Belt", "Jade Amulet", "Gold Ring", "Silk Slippers"].iter().cycle().zip(20..60)
+    {
+        items.push(rare(
+            &format!("Junk {life}"),
+            base,
+            &[&format!("+{life} to maximum Life"), "+9% to Cold Resistance"],
+        ));
+    }
+    let choice = choose(&session, &items).await;
+    assert_eq!(steps(&choice), ["Belt: Dull Cord, Leather Belt", "Gloves: Glass Hand, Silk Gloves"]);
+    assert!(!choice["notes"].to_string().contains("every set"), "{choice}");
+}
+
+async fn near_ties_are_sidegrades_and_a_ring_is_worn_once() {
+    let session = Session::on(sample("poe1")).await;
+    let tie = choose(&session, &[ring("Tin Loop", "1% increased Spell Damage")]).await;
+    assert!(rows(&tie, "edits").is_empty() && tie["sidegrades"][0]["name"] == "Tin Loop, Gold Ring", "{tie}");
+
+    let strong = ring("Sun Loop", "60% increased Spell Damage");
+    let once = choose(&session, std::slice::from_ref(&strong)).await;
+    assert_eq!(steps(&once).len(), 1);
+    assert_eq!(steps(&choose(&session, &[strong.clone(), strong.clone()]).await).len(), 2);
+
+    // Taken off again, it is among what the build owns, and no second copy.
+    session.call("apply_changes", json!({ "edits": once["edits"] })).await;
+    let back = json!([{ "op": "equip_item", "slot": once["steps"][0]["slot"], "item": once["steps"][0]["replaces"] }]);
+    session.call("apply_changes", json!({ "edits": back })).await;
+    let owned = choose(&session, &[strong]).await;
+    assert!(rows(&owned, "steps").len() == 1 && owned["steps"][0]["source"] == "owned", "{owned}");
+    assert!(is_close(number(&owned["after"]), number(&once["after"]), 1e-9));
+}
+
+async fn gems_keep_their_sockets_and_hands_go_together() {
+    let session = Session::on(sample("poe1")).await;
+    let resistance = "+60% to all Elemental Resistances";
+    let robe = |sockets: &str| {
+        let text = rare(
+            "Loose Robe",
+            "Silk Robe",
+            &["+105 to maximum Life", resistance, "+40 to Intelligence", "80% increased Spell Damage"],
+        );
+        text.replace("Item Level", &format!("Sockets: {sockets}\n--------\nItem Level"))
+    };
+    let unlinked = choose(&session, &[robe("B-B B-B-B B")]).await;
+    assert_eq!(unlinked["left_out"][0]["reason"], "has 3 linked sockets, and the gems in Body Armour need 5");
+    assert_eq!(steps(&choose(&session, &[robe("B-B-B-B-B B")]).await), ["Body Armour: Loose Robe, Silk Robe"]);
+
+    let staff =
+        rare("Long Song", "Gnarled Branch", &["+90 to maximum Life", resistance, "300% increased Spell Damage"]);
+    let shield = |damage: u32| {
+        rare("Kind Ward", "Twig Spirit Shield", &[resistance, &format!("{damage}% increased Spell Damage")])
+    };
+    let two_handed = choose(&session, &[staff, shield(80)]).await;
+    assert_eq!(steps(&two_handed), ["Weapon 1: Long Song, Gnarled Branch", "Weapon 2: nothing"]);
+    session.call("apply_changes", json!({ "edits": two_handed["edits"] })).await;
+    let back = choose(&session, &[shield(400)]).await;
+    assert_eq!(steps(&back), ["Weapon 1: Storm Song, Opal Wand", "Weapon 2: Kind Ward, Twig Spirit Shield"]);
+    assert_promise_holds(&session, &back).await;
+}
+
+async fn a_budget_buys_the_best_that_it_covers() {
+    let session = Session::on(sample("poe1")).await;
+    let offer = |damage: u32, note: &str| {
+        format!("{}\n--------\n{note}", ring(&format!("Loop {damage}"), &format!("{damage}% increased Spell Damage")))
+    };
+    let items = [
+        offer(70, "Note: ~price 100 chaos"),
+        offer(50, "Note: ~b/o 60 chaos"),
+        offer(40, "Price: 40c"),
+        offer(99, "Note: ~price 3 alch"),
+    ];
+    let arguments = |budget: &str| json!({ "items": items, "goal": "dps", "budget": budget });
+    let choice = unhurried(&session, "choose_best_gear", arguments("100c")).await;
+    let prices: Vec<_> = rows(&choice, "steps").iter().map(|step| &step["price"]).collect();
+    assert_eq!(prices, ["60 chaos", "40c"], "{choice}");
+    assert!(
+        choice["blocked"][0]["breaks"] == json!(["the budget"]) && choice["left_out"][0]["number"] == 4,
+        "{choice}"
+    );
+    assert!(session.error("choose_best_gear", arguments("1 divine")).await.contains("Give all in one currency"));
+}
+
+async fn every_form_of_a_stash_gives_the_same_choice() {
+    let (session, folder) = (Session::on(sample("poe1")).await, tempfile::tempdir().unwrap());
+    let texts = [ring("Sun Loop", "60% increased Spell Damage"), ring("Moon Loop", "15% increased Cast Speed")];
+    let expected = choose(&session, &texts).await;
+    let as_json = |text: &String| {
+        let lines: Vec<_> = text.lines().collect();
+        json!({ "name": lines[1], "typeLine": lines[2], "frameType": 2, "ilvl": 70, "explicitMods": lines[6..], "note": null })
+    };
+    let items: Vec<_> = texts.iter().map(as_json).chain([json!({ "typeLine": "Chaos Orb", "frameType": 5 })]).collect();
+    let listings: Vec<_> = items
+        .iter()
+        .map(|item| json!({ "item": item, "listing": { "price": { "amount": 2, "currency": "chaos" } } }))
+        .collect();
+    let windows = format!("\u{feff}My rings\r\n\r\n{}\r\n", texts.join("\n\n").replace('\n', "\r\n"));
+    let path = folder.path().join("stash tab.txt");
+    std::fs::write(&path, windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    for form in [
+        texts.join("\n"),
+        format!("\"{}\"", path.display()),
+        json!({ "stash": { "name": "Rings", "items": items } }).to_string(),
+        json!({ "result": listings }).to_string(),
+    ] {
+        let choice = choose(&session, std::slice::from_ref(&form)).await;
+        assert!(
+            steps(&choice).len() == 2 && is_close(number(&choice["after"]), number(&expected["after"]), 1e-9),
+            "{form}: {choice}"
+        );
+    }
+}
+
+async fn bad_items_get_a_way_out() {
+    let session = Session::on(sample("poe1")).await;
+    for (items, expected) in [
+        (json!(["no such stash.txt"]), "There is no file"),
+        (json!(["{\"items\": [{"]), "not valid JSON"),
+        (json!(["{\"items\": []}"]), "without any gear"),
+        (json!([rare("Odd Loop", "Golf Ring", &[])]), "Gold Ring"),
+        (json!([vec![rare("Loop", "Gold Ring", &[]); 501].join("\n")]), "at most 500"),
+    ] {
+        let message = session.error("choose_best_gear", json!({ "items": items })).await;
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+async fn a_characters_json_is_read_as_the_importer_reads_it() {
+    let (session, path) = (Session::warm(), shared("characters/poe1-ggg-mercenaries-slayer.get-items.json"));
+    session.call("import_character", json!({ "source": path })).await;
+    let worn = session.call("get_items", json!({})).await;
+    let count = rows(&worn, "items").iter().filter(|item| !item["slot"].to_string().contains("Socket")).count();
+    let choice = choose(&session, &[path.display().to_string()]).await;
+    assert!(choice["notes"].to_string().contains(&format!("The build has {count} of them")), "{count}: {choice}");
+}
