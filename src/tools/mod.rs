@@ -38,7 +38,6 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     advise::TOOLSET,
     history::TOOLSET,
     folder::TOOLSET,
-    advise::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
 ];

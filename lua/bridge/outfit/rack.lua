@@ -162,6 +162,8 @@ local function from_catalogue(build, open, wanted)
 		local is_new = not seen[key]
 		seen[key] = true
 		return is_new
+			-- PoB counts all of such buffs at once, though they take turns.
+			and not item.raw:find("one of the following")
 			and fitting.is_within_reach(build, item, wanted.slack)
 			and {
 				item = item,

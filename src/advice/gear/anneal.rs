@@ -11,11 +11,14 @@ use super::search::{Set, Space};
 use crate::advice::objective::rounded;
 
 const RESTARTS: u64 = 4;
-const STEPS_A_PICK: usize = 25;
-const STEPS: (usize, usize) = (600, 12_000);
+const STEPS_A_PICK: usize = 40;
+const STEPS: (usize, usize) = (1500, 15_000);
 /// From the start of a run to its end. A low penalty lets the walk take one item of a pair before the other.
 const TEMPERATURE: (f64, f64) = (0.05, 0.001);
 const PENALTIES: (f64, f64) = (0.05, 2.0 * PENALTY);
+
+/// How many picks go, and how many come.
+const CHANGES: [(usize, usize); 10] = [(0, 1), (0, 1), (0, 1), (0, 1), (0, 2), (0, 2), (1, 0), (1, 1), (1, 1), (2, 1)];
 
 #[derive(Clone)]
 pub struct Model {
@@ -68,15 +71,13 @@ impl Model {
     }
 }
 
-/// The set less one pick, or with one or two more in place of as many others as must go.
+/// The set with up to two picks fewer and up to two more, in place of as many others as must go.
 fn neighbour(space: &impl Space, set: &Set, picks: &[usize], random: &mut Random) -> Option<Set> {
-    let mut next = set.clone();
-    let kind = random.random_range(0..10);
-    if kind == 0 && !next.is_empty() {
+    let (mut next, (fewer, more)) = (set.clone(), CHANGES[random.random_range(0..CHANGES.len())]);
+    for _ in 0..fewer.min(next.len()) {
         next.remove(random.random_range(0..next.len()));
-        return space.is_legal(&next).then_some(next);
     }
-    for _ in 0..if kind < 7 { 1 } else { 2 } {
+    for _ in 0..more {
         let pick = picks[random.random_range(0..picks.len())];
         next = space.with(&next, pick);
         while !space.is_legal(&next) {
@@ -84,5 +85,5 @@ fn neighbour(space: &impl Space, set: &Set, picks: &[usize], random: &mut Random
             next.remove(*others.get(random.random_range(0..others.len().max(1)))?);
         }
     }
-    Some(next)
+    (more > 0 || space.is_legal(&next)).then_some(next)
 }

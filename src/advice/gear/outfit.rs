@@ -218,6 +218,10 @@ impl<'a> Fitting<'a> {
     pub async fn alternatives(&self, search: &mut RackSearch<'_>, set: &Set, tie: f64) -> Result<Alternatives> {
         let rack = search.space;
         let Some(chosen) = search.estimate(set) else { return Ok(Alternatives::default()) };
+        // Where every legal set was calculated there is no model, so nothing is known of what the budget rules out.
+        let others = (0..rack.picks()).map(|pick| rack.with(set, pick));
+        let unknown = others.filter(|other| search.estimate(other).is_none()).take(3 * ALTERNATIVES_TRIED).collect();
+        search.judge(unknown, 1.0).await?;
         let gain = |search: &RackSearch, pick: usize| {
             let other = rack.with(set, pick);
             let tolls = rack.tolled(set, chosen).value - rack.tolled(&other, chosen).value;

@@ -18,6 +18,7 @@ const FEW_SETS: usize = 24;
 /// The first survey leaves the rest of the time for combinations.
 const SURVEY_SHARE: f64 = 0.7;
 const PAIRED_PICKS: usize = 64;
+const LEAST_SURPRISE: f64 = 0.03;
 
 /// Picks, in rising order.
 pub type Set = Vec<usize>;
@@ -125,7 +126,7 @@ impl<'a, S: Space, W: Scales> Search<'a, S, W> {
         let all = every_set(space, few.max(effort.exhaustive));
         if all.as_ref().is_none_or(|all| all.len() > few) {
             search.survey_all().await?;
-            search.refine().await?;
+            search.refine(Set::new()).await?;
         }
         match all {
             Some(all) => {
@@ -152,7 +153,7 @@ impl<'a, S: Space, W: Scales> Search<'a, S, W> {
     pub async fn ban(&mut self, picks: &[usize]) -> Result<()> {
         picks.iter().for_each(|&pick| self.model.effects[pick] = None);
         self.banned.extend(picks);
-        if self.is_exhaustive { Ok(()) } else { self.refine().await }
+        if self.is_exhaustive { Ok(()) } else { self.refine(self.best()).await }
     }
 
     /// PoB's verdict if there is one, else the model's.
@@ -183,6 +184,14 @@ impl<'a, S: Space, W: Scales> Search<'a, S, W> {
     fn allowed(&self) -> impl Iterator<Item = (&Set, &Measured)> {
         let is_allowed = |set: &Set| !set.iter().any(|pick| self.banned.contains(pick)) && self.space.is_legal(set);
         self.measured.iter().filter(move |(set, _)| is_allowed(set))
+    }
+
+    /// The best set if a small shortfall is forgiven. It may be one step from the best of all.
+    fn nearest(&self) -> Set {
+        self.allowed()
+            .max_by_key(|(_, one)| rounded(one.verdict.worth()))
+            .map(|(set, _)| set.clone())
+            .unwrap_or_default()
     }
 
     async fn weigh(&mut self, probes: Vec<Vec<Tweak>>, share: f64) -> Result<Vec<Option<Stats>>> {
@@ -254,8 +263,8 @@ impl<'a, S: Space, W: Scales> Search<'a, S, W> {
         outside.filter_map(promise).collect::<BTreeSet<_>>().into_iter().map(|(_, pick)| pick).collect()
     }
 
-    async fn refine(&mut self) -> Result<()> {
-        let (mut centres, mut centre) = (vec![Set::new()], self.best());
+    async fn refine(&mut self, mut centre: Set) -> Result<()> {
+        let mut centres = vec![Set::new(), centre.clone()];
         for round in 1..=if self.model.origin.is_empty() { 0 } else { self.effort.rounds } {
             let sets = self.model.best_sets(self.space, self.demands, &centre, 6 * self.effort.proposals);
             let mut proposals: Vec<_> = sets.iter().take(self.effort.proposals).cloned().collect();
@@ -266,10 +275,7 @@ impl<'a, S: Space, W: Scales> Search<'a, S, W> {
             proposals.extend(steps.max_by_key(|(value, _)| rounded(*value)).map(|(_, set)| set));
             self.judge(proposals, if round == 1 { f64::INFINITY } else { 1.0 }).await?;
 
-            // A set that just falls short may be one step from the best of all, so it gets its turn too.
-            let nearest =
-                self.allowed().max_by_key(|(_, one)| rounded(one.verdict.worth())).map(|(set, _)| set.clone());
-            let next = nearest.into_iter().chain([self.best()]).find(|set| !centres.contains(set));
+            let next = [self.nearest(), self.best()].into_iter().find(|set| !centres.contains(set));
             let Some(next) = next.filter(|_| round < self.effort.rounds) else { break };
             centre = next;
             let liked = sets.iter().flatten().copied().filter(|pick| !centre.contains(pick));
@@ -293,8 +299,18 @@ impl<'a, S: Space, W: Scales> Search<'a, S, W> {
                 sets.extend(verdict.map(|verdict| (!verdict.holds(), Reverse(rounded(verdict.worth())), set)));
             }
         }
-        self.judge(sets.into_iter().take(self.effort.pairs).map(|entry| entry.2).collect(), SURVEY_SHARE).await?;
-        if self.best() == best { Ok(()) } else { self.refine().await }
+        let sets: Vec<_> = sets.into_iter().take(self.effort.pairs).map(|entry| entry.2).collect();
+        self.judge(sets.clone(), SURVEY_SHARE).await?;
+        // A pair that gives much more than its parts may be worth other changes that make up for what it breaks.
+        let surprise = |set: Set| {
+            let more =
+                self.measured.get(&set)?.verdict.value - self.model.verdict(self.space, self.demands, &set).value;
+            (more > LEAST_SURPRISE).then_some((rounded(more), set))
+        };
+        let surprising = sets.into_iter().filter_map(surprise).max().map(|(_, set)| set);
+        let Some(centre) = surprising.or(Some(self.best()).filter(|now| *now != best)) else { return Ok(()) };
+        self.survey_around(&centre, &[]).await?;
+        self.refine(centre).await
     }
 }
 

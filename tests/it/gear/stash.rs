@@ -25,18 +25,22 @@ fn ring(name: &str, line: &str) -> String {
     rare(name, "Gold Ring", &["+80 to maximum Life", "+40% to all Elemental Resistances", line])
 }
 
-/// The gloves lack the worn ones' resistance, which only the belt, a loss by itself, makes up for.
+/// The gloves cost resistance, which only the belt, a loss by itself, makes up for.
 fn small_stash(game: &str) -> [(&'static str, String); 4] {
     let (gloves, belt) = if game == "poe1" { ("Silk Gloves", "Leather Belt") } else { ("Torn Gloves", "Rawhide Belt") };
     let attributes = "+45 to all Attributes";
+    let (less, more) = ("-60% to Lightning Resistance", "+70% to Lightning Resistance");
     [
-        ("Gloves", rare("Glass Hand", gloves, &["+85 to maximum Life", attributes, "90% increased Spell Damage"])),
+        (
+            "Gloves",
+            rare("Glass Hand", gloves, &["+85 to maximum Life", attributes, less, "90% increased Spell Damage"]),
+        ),
         (
             "Belt",
             rare(
                 "Dull Cord",
                 belt,
-                &["+90 to maximum Life", "+60% to all Elemental Resistances", "20% reduced Spell Damage"],
+                &["+90 to maximum Life", "+60% to all Elemental Resistances", more, "20% reduced Spell Damage"],
             ),
         ),
         (
@@ -216,8 +220,9 @@ async fn bad_items_get_a_way_out() {
 async fn a_characters_json_is_read_as_the_importer_reads_it() {
     let (session, path) = (Session::warm(), shared("characters/poe1-ggg-mercenaries-slayer.get-items.json"));
     session.call("import_character", json!({ "source": path })).await;
-    let worn = session.call("get_items", json!({})).await;
-    let count = rows(&worn, "items").iter().filter(|item| !item["slot"].to_string().contains("Socket")).count();
     let choice = choose(&session, &[path.display().to_string()]).await;
-    assert!(choice["notes"].to_string().contains(&format!("The build has {count} of them")), "{count}: {choice}");
+    assert!(
+        choice["notes"].to_string().contains("Read 16 of 16 given items.\",\"The build has 16 of them"),
+        "{choice}"
+    );
 }
