@@ -32,8 +32,8 @@ local SCALES = {
 	{ "Penetration", "offence", 130 }, { "GainAs", "offence", 200 }, { "^Accuracy", "offence", 8000, 800 },
 	{ "Damage$", "offence", 500, 500 },
 }
----For what has no scale, such as a flag, a keystone or a granted skill.
-local UNKNOWN = 0.03
+---For what has no scale, such as a flag, a keystone or a granted skill. That is where a unique beats a rare.
+local UNKNOWN = 0.08
 local GEM_LEVEL = 0.09
 local DAMAGE_TYPES = { "Physical", "Fire", "Cold", "Lightning", "Chaos" }
 
@@ -117,7 +117,7 @@ local function worth_of(usage, mod, focus)
 	end
 	local share = applies(usage, mod) and likelihood(usage, mod) or 0
 	if name == "GemProperty" then
-		return share * focus.offence * (mod.value.key == "level" and GEM_LEVEL * mod.value.value or UNKNOWN / 2)
+		return share * focus.offence * (mod.value.key == "level" and GEM_LEVEL * mod.value.value or UNKNOWN / 4)
 	end
 	for _, scale in ipairs(type(mod.value) == "number" and SCALES or {}) do
 		if name:find(scale[1]) then

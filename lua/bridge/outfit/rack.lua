@@ -142,6 +142,24 @@ local function own_and_given(build, texts, rack)
 	return offers
 end
 
+---So that the variants of one unique do not fill a shortlist, each counts for less than the one before it.
+---@param offers Offer[]
+---@return Offer[]
+local function thin_out_variants(offers)
+	table.sort(offers, function(a, b)
+		if a.promise ~= b.promise then
+			return a.promise > b.promise
+		end
+		return a.item.name .. (a.variant or "") .. a.edit.slot < b.item.name .. (b.variant or "") .. b.edit.slot
+	end)
+	local shares = {}
+	for _, offer in ipairs(offers) do
+		local share = shares[offer.item] or 1
+		offer.promise, shares[offer.item] = offer.promise * share, share * 0.85
+	end
+	return offers
+end
+
 ---@param build Build
 ---@param open Slot[]
 ---@param wanted { slack: number, focus: Focus? }
@@ -155,7 +173,7 @@ local function from_catalogue(build, open, wanted)
 		every_slot = wanted.focus ~= nil,
 	})
 	local seen = {}
-	return core.map(found.candidates, function(one)
+	local offers = core.map(found.candidates, function(one)
 		local tweak, slot = one.probe[1], build.itemsTab.slots[one.details.slot]
 		local item, kind = uniques.find(tweak.name), scan.kind_of(slot)
 		local key = ("%s|%s|%s"):format(tweak.name, one.details.variant, kind)
@@ -177,6 +195,7 @@ local function from_catalogue(build, open, wanted)
 				end),
 			}
 	end)
+	return wanted.focus and thin_out_variants(offers) or offers
 end
 
 ---@param build Build
