@@ -309,9 +309,7 @@ local function one_of_each(base_name, tier, level_limit, bench)
 	return core.map(order, function(family)
 		local text = table.concat(chosen[family].mod.lines, " ")
 		-- What holds only while Focused is up for a few seconds at a time.
-		return not text:find("Focus")
-			and core.map(chosen[family].mod.lines, lines.is_calculated)[1]
-			and chosen[family]
+		return not text:find("Focus") and core.map(chosen[family].mod.lines, lines.is_calculated)[1] and chosen[family]
 	end)
 end
 
@@ -324,8 +322,9 @@ local function is_promising(build, worn, mod)
 	local shape = lines.shape(mod.lines[1])
 	return guess.could_matter(build, pool.rolled(mod))
 		or core.map(worn and worn.explicitModLines or {}, function(line)
-			return lines.shape(line.line) == shape
-		end)[1] ~= nil
+				return lines.shape(line.line) == shape
+			end)[1]
+			~= nil
 end
 
 ---@param build Build

@@ -15,7 +15,9 @@ local M = {}
 local INCIDENTAL = {
 	"^Loot", "LightRadius", "Stun", "Regen", "Leech", "Recoup", "OnKill", "OnHit$", "OnBlock", "Recharge", "Recovery$",
 	"^Flask%a*Recovery", "^FlaskCharges", "^FlaskDuration", "^Charm", "^Avoid", "Immun", "^Self", "Thorns", "Knockback",
-	"Threshold", "^MovementSpeed", "Socket", "^Multiplier:Socketed", "Presence", "^Can", "Freeze", "Chill",
+	"Threshold", "^MovementSpeed", "Socket", "Presence", "^Can", "Freeze", "Chill", "Unarmed", "Cost", "Degen",
+	"SelfDamage", "^All$", "^StrDex$", "^StrInt$", "^DexInt$", "^Multiplier:Quality", "^SkillData$", "^ExtraSkill$",
+	"^Condition:Cannot", "^Enemy%a+Duration",
 }
 ---The first that matches gives the side that a modifier helps, and how much of a flat or an increased value is 100%.
 -- stylua: ignore
@@ -30,9 +32,9 @@ local SCALES = {
 	{ "Min$", "offence", 1500 }, { "Max$", "offence", 1500 }, { "Speed$", "offence", nil, 170 },
 	{ "^CritChance", "offence", 15, 1000 }, { "^CritMultiplier", "offence", 500, 300 }, { "Multiplier$", "offence", 200 },
 	{ "Penetration", "offence", 130 }, { "GainAs", "offence", 200 }, { "^Accuracy", "offence", 8000, 800 },
-	{ "Damage$", "offence", 500, 500 },
+	{ "Damage$", "offence", 500, 500 }, { "^Enemy%a+Chance", "offence", 1000 }, { "Shrine", "both", 4 },
 }
----For what has no scale, such as a flag, a keystone or a granted skill. That is where a unique beats a rare.
+---For what has no scale, such as a flag or a keystone. That is where a unique beats a rare.
 local UNKNOWN = 0.08
 local GEM_LEVEL = 0.09
 local DAMAGE_TYPES = { "Physical", "Fire", "Cold", "Lightning", "Chaos" }
@@ -74,13 +76,15 @@ local function applies(usage, mod)
 	local both = _G.AND64 or bit.band
 	for _, skill in ipairs(usage.skills) do
 		local cfg = skill.weapon1Cfg or skill.skillCfg
-		local flags = mod.flags - both(mod.flags, ModFlag.Dot + ModFlag.Ailment)
-		local keywords_match = _G.MatchKeywordFlags(cfg.keywordFlags, mod.keywordFlags) or mod.keywordFlags >= KeywordFlag.Ailment
+		local borrowed = usage.borrows and ModFlag.Spell + ModFlag.Cast + ModFlag.Projectile or 0
+		local flags = mod.flags - both(mod.flags, ModFlag.Dot + ModFlag.Ailment + borrowed)
+		local keywords_match = _G.MatchKeywordFlags(cfg.keywordFlags, mod.keywordFlags)
+			or mod.keywordFlags >= KeywordFlag.Ailment
 		if both(cfg.flags, flags) == flags and keywords_match then
 			return true
 		end
 	end
-	return usage.borrows
+	return not usage.skills[1]
 end
 
 ---How much of its worth a modifier keeps for its conditions, which the item itself may come to meet.
@@ -107,7 +111,8 @@ local function worth_of(usage, mod, focus)
 	local name, either = mod.name, math.max(focus.offence, focus.defence)
 	if name == "MinionModifier" then
 		local own = { skills = {}, deals = {}, has_minion = false, borrows = true }
-		local counts = usage.has_minion or usage.borrows
+		local counts = usage.has_minion
+			or usage.skills[1] and usage.skills[1].skillModList:Flag(nil, "MinionDamageAppliesToPlayer")
 		return counts and 1.5 * worth_of(own, mod.value.mod, { offence = focus.offence, defence = 0.1 }) or 0
 	end
 	for _, pattern in ipairs(INCIDENTAL) do
@@ -119,13 +124,14 @@ local function worth_of(usage, mod, focus)
 	if name == "GemProperty" then
 		return share * focus.offence * (mod.value.key == "level" and GEM_LEVEL * mod.value.value or UNKNOWN / 4)
 	end
-	for _, scale in ipairs(type(mod.value) == "number" and SCALES or {}) do
+	local value = name:find("Shrine") and 1 or mod.value
+	for _, scale in ipairs(type(value) == "number" and SCALES or {}) do
 		if name:find(scale[1]) then
 			local whole = mod.type == "MORE" and (scale[3] or 1) / math.abs(scale[3] or 1) * 100
 				or scale[mod.type == "INC" and 4 or 3]
 			-- Damage of a type that is not dealt yet may still be converted.
 			local is_idle = scale[2] == "offence" and usage.deals[name:match("^%u%l+")] == false
-			return share * (is_idle and 0.3 or 1) * (focus[scale[2]] or either) * (whole and mod.value / whole or UNKNOWN)
+			return share * (is_idle and 0.3 or 1) * (focus[scale[2]] or either) * (whole and value / whole or UNKNOWN)
 		end
 	end
 	return share * either * UNKNOWN
@@ -165,7 +171,9 @@ end
 function M.item(build, item, focus)
 	local output, armour = build.calcsTab.mainOutput, item.armourData or {}
 	local pool = (output.LifeUnreserved or 0) + (output.EnergyShield or 0)
-	local defences = (armour.EnergyShield or 0) * ((output.EnergyShield or 0) > pool / 3 and 4 or 1) / math.max(pool, 500)
+	local defences = (armour.EnergyShield or 0)
+			* ((output.EnergyShield or 0) > pool / 3 and 4 or 1)
+			/ math.max(pool, 500)
 		+ ((armour.Armour or 0) + (armour.Evasion or 0)) / 15000
 	local held, own = build.calcsTab.mainEnv.player.weaponData1, item.weaponData and item.weaponData[1]
 	local attacks = build.calcsTab.mainEnv.player.mainSkill.weapon1Cfg and own and (held.TotalDPS or 0) > 0

@@ -50,7 +50,8 @@ local function present(build)
 	for number, group in ipairs(build.skillsTab.socketGroupList) do
 		local is_free = is_in_use(group) and number ~= build.mainSocketGroup
 		for index, gem in ipairs(is_free and group.gemList or {}) do
-			local effect = gem.enabled and core.filter((gem.gemData or {}).grantedEffectList or {}, is_reserving_buff)[1]
+			local effect = gem.enabled
+				and core.filter((gem.gemData or {}).grantedEffectList or {}, is_reserving_buff)[1]
 			found[#found + 1] = effect
 					and {
 						name = skills.gem_name(gem),

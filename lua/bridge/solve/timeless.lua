@@ -229,7 +229,8 @@ function M.survey(build, args)
 			socket = id,
 			near = landmark(spec, socket, in_radius),
 			path = ids(way or {}),
-			holds = item and { item = item.id, name = item.title or item.name, shapes_tree = inspect.shapes_tree(item) },
+			holds = item
+				and { item = item.id, name = item.title or item.name, shapes_tree = inspect.shapes_tree(item) },
 			keystones = {},
 			held = {},
 			open = {},

@@ -59,7 +59,8 @@ local function ascendancies(build)
 				ascendancy.goals[#ascendancy.goals + 1] = is_goal and node or nil
 				if is_current and node.alloc then
 					allocated[node] = true
-					ascendancy.kept = carries_tree(node) and joined(ascendancy, ascendancy.kept, node) or ascendancy.kept
+					ascendancy.kept = carries_tree(node) and joined(ascendancy, ascendancy.kept, node)
+						or ascendancy.kept
 				end
 			end
 			table.insert(all, ascendancy)
@@ -238,7 +239,8 @@ function M.candidates(build, args)
 		for place, choice in ipairs(all_sets(ascendancy, points, worth)) do
 			local lost = ascendancy.is_current and #goal_names(ascendancy, allocated, choice.set)
 			local is_near = lost and lost <= 1 and #goal_names(ascendancy, choice.set, allocated) == 1
-			found[#found + 1] = (place <= SETS_TRIED or is_near) and choosing(ascendancy, allocated, choice, worth) or nil
+			found[#found + 1] = (place <= SETS_TRIED or is_near) and choosing(ascendancy, allocated, choice, worth)
+				or nil
 		end
 	end
 	return found

@@ -24,7 +24,8 @@ local UNIQUE_BASES = { ["Prismatic Jewel"] = true, Diamond = true }
 ---@return integer[]
 local function way_to(build, slot)
 	local socket = build.spec.nodes[build.itemsTab.slots[slot].nodeId]
-	local path = not items.slot_exists(build, build.itemsTab.slots[slot]) and routes.path(routes.outward(build.spec, 0), socket)
+	local path = not items.slot_exists(build, build.itemsTab.slots[slot])
+		and routes.path(routes.outward(build.spec, 0), socket)
 	return core.map(path or {}, function(node)
 		return node.id
 	end)

@@ -40,7 +40,8 @@ function M.candidates(build)
 		for _, choice in ipairs(others) do
 			if data.pantheons[choice.val] then
 				local one, calculated, unmeasured = settings.candidate(god.key, choice, current), soul_lines(choice.val)
-				one.details.kind, one.details.stats, one.unmeasured = god.kind, table.concat(calculated, " / "), unmeasured
+				one.details.kind, one.details.stats, one.unmeasured =
+					god.kind, table.concat(calculated, " / "), unmeasured
 				table.insert(found, one)
 			end
 		end

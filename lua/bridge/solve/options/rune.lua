@@ -28,7 +28,8 @@ function M.survey(build)
 	end
 	local places, unknown = {}, {}
 	for _, slot in ipairs(items.existing_slots(build)) do
-		local item, name, seen = not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot), slot.slotName, {}
+		local item, name, seen =
+			not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot), slot.slotName, {}
 		if item and item.base.socketLimit and not runes.all_known(item) then
 			table.insert(unknown, name)
 		elseif item and item.base.socketLimit then
