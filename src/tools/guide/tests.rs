@@ -8,9 +8,12 @@ use serde_json::Value;
 
 use super::{SECTIONS, Section};
 use crate::model::Edit;
-use crate::tools::registry::{self, arguments, schema};
+use crate::tools::registry::{self, arguments, render, schema};
 
 const SKILL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/skills/pob-build-designer");
+
+/// The reference table's measures, in the order of the guide's rows.
+const BENCHMARKS: [&str; 9] = ["dps", "ehp", "physical_max_hit", "elemental_max_hit", "chaos_max_hit", "recovery", "gear_dps_factor", "tree_dps_factor", "link_dps_factor"];
 
 /// The schema of each tool's and each operation's arguments, by name.
 fn schemas() -> Vec<(String, Value)> {
@@ -95,5 +98,23 @@ fn every_file_is_served_and_linked_and_every_link_leads_to_one() {
     for entry in std::fs::read_dir(Path::new(SKILL).join("references")).unwrap() {
         let file = format!("references/{}", entry.unwrap().file_name().display());
         assert!(Section::named(&file).is_ok() && SECTIONS[0].text().contains(&file), "{file}");
+    }
+}
+
+#[test]
+fn the_benchmarks_are_the_measured_ones() {
+    let reference: Value = serde_json::from_str(include_str!("../../advice/score/reference.json")).unwrap();
+    let tables: Vec<_> = Section::named("benchmarks").unwrap().text().split("## Path of Exile ").skip(1).collect();
+    for (game, table) in [("poe1", tables[0]), ("poe2", tables[1])] {
+        let measured = &reference[game];
+        let sample = format!("{} builds, of median level {}.", measured["builds"], measured["level"]);
+        assert!(table.contains(&sample), "{game}: {sample}");
+        let rows = table.lines().skip_while(|line| !line.starts_with("|---")).skip(1);
+        let shown: Vec<_> = rows.map_while(|row| Some(row.split_once(" | ")?.1.trim_end_matches(" |"))).collect();
+        let figures = |name: &str| {
+            let figure = |column| render::number(measured["measures"][name][column].as_f64().unwrap());
+            ["p10", "p25", "median", "p75"].map(figure).join(" | ")
+        };
+        assert_eq!(shown, BENCHMARKS.map(figures), "{game}");
     }
 }
