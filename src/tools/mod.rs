@@ -61,6 +61,7 @@ const CORE: &[&str] = &[
     "find_passive_nodes",
     "search_items",
     "list_item_mods",
+    "fix_gaps",
     "explain_stat",
     "explain_defences",
     "audit_config",
@@ -71,6 +72,7 @@ const CORE: &[&str] = &[
     "auto_allocate_passives",
     "optimize_passive_tree",
     "analyze_character",
+    "choose_best_gear",
     "read_build_guide",
 ];
 

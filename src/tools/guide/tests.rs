@@ -13,7 +13,17 @@ use crate::tools::registry::{self, arguments, render, schema};
 const SKILL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/skills/pob-build-designer");
 
 /// The reference table's measures, in the order of the guide's rows.
-const BENCHMARKS: [&str; 9] = ["dps", "ehp", "physical_max_hit", "elemental_max_hit", "chaos_max_hit", "recovery", "gear_dps_factor", "tree_dps_factor", "link_dps_factor"];
+const BENCHMARKS: [&str; 9] = [
+    "dps",
+    "ehp",
+    "physical_max_hit",
+    "elemental_max_hit",
+    "chaos_max_hit",
+    "recovery",
+    "gear_dps_factor",
+    "tree_dps_factor",
+    "link_dps_factor",
+];
 
 /// The schema of each tool's and each operation's arguments, by name.
 fn schemas() -> Vec<(String, Value)> {
