@@ -19,6 +19,11 @@ function M.install()
 		class.ModStore = function(parent)
 			construct_base(object, parent)
 		end
+		-- Or each read of a field that a list lacks would search the parent class.
+		for name, method in pairs(base) do
+			class[name] = rawget(class, name) or method
+		end
+		setmetatable(class, nil)
 	end
 	_G.new = function(name, ...)
 		local class = classes[name]

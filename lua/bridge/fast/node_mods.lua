@@ -16,6 +16,7 @@ local KNOWN_PARAMETERS = { ["node"] = true, ["node,incSmallPassiveSkill,includeK
 ---@field jewels any[] The function and socket of each jewel in reach
 ---@field list table
 ---@field second any PoB's second result
+---@field skills table[]? Those that the node grants
 
 ---The same for the node at hand. One table serves all calls.
 ---@type any[]
@@ -61,8 +62,10 @@ function M.install()
 
 	calcs.buildModListForNode = function(env, node, effect, keystone_mods)
 		local source, allocated, count = node.modList, env.allocNodes[node.id] ~= nil, find_jewels(env, node.id)
+		-- The first of the two passes knows no jewels yet.
+		local place = count == 0 and "kept_mods" or "kept_mods_in_radius"
 		---@type KeptList?
-		local kept = count and rawget(node, "kept_mods")
+		local kept = count and rawget(node, place)
 		if
 			kept
 			and kept.source == source
@@ -74,6 +77,7 @@ function M.install()
 				count == 0 and not kept.jewels[1] or same_jewels(kept, count --[[@as integer]])
 			)
 		then
+			node.grantedSkills = kept.skills
 			return kept.list, kept.second
 		end
 
@@ -82,7 +86,7 @@ function M.install()
 		count = count and find_jewels(env, node.id)
 		-- A node of the tree itself outlives the build, and PoB2 notes an exploding one in the calculation.
 		if count and not rawget(node, "__index") and node.type ~= "Keystone" and #env.explodeSources == explosions then
-			node.kept_mods = {
+			node[place] = {
 				source = source,
 				length = #source,
 				allocated = allocated,
@@ -91,6 +95,7 @@ function M.install()
 				jewels = { unpack(in_reach, 1, count) },
 				list = list,
 				second = second,
+				skills = node.grantedSkills,
 			}
 		end
 		return list, second

@@ -257,18 +257,13 @@ local function set_exact_roll(item, text)
 	)
 end
 
----@param name string
----@param choices { variants: (string|integer)[]?, roll: number?, rolls: string[]? }?
+---@alias UniqueChoices { variants: (string|integer)[]?, roll: number?, rolls: string[]? }
+
+---@param item Item Gives the new item its text, and is changed
+---@param choices UniqueChoices
 ---@return Item
-function M.make(name, choices)
-	choices = choices or {}
-	local item, roll = compat.new("Item", M.find(name):BuildRaw()), lines.checked_roll(choices.roll)
-	select_variants(
-		item,
-		core.map(choices.variants or {}, function(query)
-			return tostring(query)
-		end)
-	)
+local function with_rolls(item, choices)
+	local roll = lines.checked_roll(choices.roll)
 	for _, line in ipairs(items.mod_lines(item)) do
 		-- The level of a granted skill is no roll: it grows with the item's level.
 		line.range = line.line:find("^Grants Skill:") and 1 or choices.roll or line.range or roll
@@ -279,12 +274,46 @@ function M.make(name, choices)
 	return compat.new("Item", item:BuildRaw())
 end
 
----What `make` gives for these variants, to calculate with and never to change: PoB's own object where that is the same.
+---@param name string
+---@param choices UniqueChoices?
+---@return Item
+function M.make(name, choices)
+	choices = choices or {}
+	local item = compat.new("Item", M.find(name):BuildRaw())
+	select_variants(
+		item,
+		core.map(choices.variants or {}, function(query)
+			return tostring(query)
+		end)
+	)
+	return with_rolls(item, choices)
+end
+
+---Without the lines of its other variants, of which some uniques have hundreds to parse.
+---@param unique Item
+---@param variants string[]
+---@return Item
+local function make_lean(unique, variants)
+	local draft = setmetatable(copyTable(unique, true), getmetatable(unique))
+	select_variants(draft, variants)
+	for _, list in ipairs({ "enchantModLines", "implicitModLines", "explicitModLines" }) do
+		draft[list] = core.map(unique[list], function(line)
+			return draft:CheckModLineVariant(line) and copyTable(line, true)
+		end)
+	end
+	return with_rolls(draft, {})
+end
+
+---What `make` gives for these variants, only to calculate with and never to change: PoB's own object if that will do.
 ---@param name string
 ---@param variants string[]?
 ---@return Item
 function M.to_try(name, variants)
 	local unique = M.find(name)
+	if #core.sorted_keys(unique.baseLines or {}) > 1 then
+		-- PoB may settle on another of its bases when it reads the item again.
+		return M.make(name, { variants = variants })
+	end
 	local differs = variants ~= nil
 	for _, field in ipairs(variant_fields(unique)) do
 		differs = differs or is_legacy(unique.variantList[unique[field]])
@@ -292,7 +321,7 @@ function M.to_try(name, variants)
 	for _, line in ipairs(items.mod_lines(unique)) do
 		differs = differs or line.line:find("^Grants Skill:") ~= nil or not line.range and lines.has_range(line.line)
 	end
-	return differs and M.make(name, { variants = variants }) or unique
+	return differs and make_lean(unique, variants or {}) or unique
 end
 
 return M
