@@ -165,9 +165,11 @@ local function describe(build, node)
 	end)
 	local classes = node.classesStart and table.concat(node.classesStart, "/")
 		or node.classStartIndex and spec.tree.classes[node.classStartIndex].name
+	-- Choosing an effect removes the runegraft that a refunded mastery is still named after.
+	local plain = node.type == "Mastery" and not node.alloc and spec.tree.nodes[node.id] or node
 	return {
 		id = node.id,
-		name = classes or node.dn or "",
+		name = classes or plain.dn or "",
 		kind = KINDS[node.type],
 		x = node.x,
 		y = node.y,

@@ -14,7 +14,13 @@ use crate::model::Result;
 const REACHES: [usize; 4] = [4, 10, 22, 60];
 /// New readings in the first rounds, which are few so that a first result comes early, and in the later ones.
 const NEW_READINGS: [usize; 3] = [64, 144, 240];
-const REPEATED_READINGS: usize = 64;
+const REPEATED_READINGS: usize = 48;
+/// Before it gives up on a tree, the search repeats up to this many readings, of those that were taken this many
+/// nodes away or more: a stale one can hide a passive for good, as no plan comes near to using it.
+const REVIEWED_READINGS: usize = 320;
+const REVIEW_DRIFT: usize = 24;
+/// How far around a node a kick clears the tree.
+const KICK_RADII: std::ops::RangeInclusive<u32> = 2..=5;
 /// How often a plan that breaks a limit is mended.
 const REPAIRS: usize = 3;
 /// For this many rounds, keystones wait until a tree meets every limit without them.
@@ -42,6 +48,8 @@ impl Rounds<'_, '_> {
     fn run(&mut self) -> Result<()> {
         let reach = self.search.board.reach();
         let (mut stalls, mut fruitless_kicks, mut records_at_kick) = (0, 0, 0);
+        // Nodes that the last kick took away. They stay out until the search has made the best of that.
+        let mut banned = Vec::new();
         for round in 0.. {
             let search = &mut *self.search;
             if search.meter.is_over() && round > 0 {
@@ -49,8 +57,17 @@ impl Rounds<'_, '_> {
             }
             search.survey.centre_on(&search.centre, &mut search.meter)?;
             let quota = NEW_READINGS[round.min(NEW_READINGS.len() - 1)];
+            let is_at_best = search.records.last().is_some_and(|best| best.tree == search.centre.tree);
+            let is_review = stalls == 1 && (is_at_best || fruitless_kicks == 0);
+            if is_review {
+                search.survey.doubt_idle_lines(REVIEW_DRIFT);
+            }
             let is_explored = search.survey.explore(quota, reach.min(WIDEST_RADIUS), &mut search.meter)?;
-            search.survey.refresh(REPEATED_READINGS.min(quota), &search.interest, &mut search.meter)?;
+            if is_review {
+                search.survey.review(REVIEWED_READINGS, REVIEW_DRIFT, &search.interest, &mut search.meter)?;
+            } else {
+                search.survey.refresh(REPEATED_READINGS.min(quota), &search.interest, &mut search.meter)?;
+            }
             let mut model = search.survey.model(&search.centre);
             let is_legal = search.records.last().is_some_and(|best| search.standing(best) >= (0.0, 0.0, f32::MIN));
             let holds_back = !is_legal && round < ROUNDS_WITHOUT_KEYSTONES;
@@ -59,16 +76,20 @@ impl Rounds<'_, '_> {
                 let cells = &search.board.cells;
                 model.frozen.extend((0..cells.len()).filter(|&node| cells[node].is_keystone));
             }
+            model.frozen.extend(&banned);
 
             let has_moved = self.step(&model, round)?;
             stalls = if has_moved || !is_explored || holds_back { 0 } else { stalls + 1 };
+            if stalls > 0 {
+                banned.clear();
+            }
             if stalls >= 2 {
                 let records = self.search.records.len();
                 fruitless_kicks = if records > records_at_kick { 0 } else { fruitless_kicks + 1 };
                 if fruitless_kicks > 1 + reach / 3 {
                     break;
                 }
-                self.kick(&model)?;
+                banned = self.kick(&model)?;
                 (stalls, records_at_kick) = (0, records);
             }
         }
@@ -84,7 +105,7 @@ impl Rounds<'_, '_> {
             // A nearly empty tree says little about a full one, so part of the way is a step too.
             reaches = vec![reaches[0], reaches[2]];
         }
-        let effort = if round == 0 { 1 } else { 3 };
+        let effort = if round == 0 { 1 } else { 2 };
         let task = |reach: usize| self.task(model, reach, effort * (2500 + 200 * reach.min(40)));
         let tasks: Vec<_> = reaches.into_iter().map(task).collect();
         let proposals = self.plan(model, &tasks);
@@ -218,7 +239,8 @@ impl Rounds<'_, '_> {
     }
 
     /// Leaves a tree that no plan improves: plans the best tree without some part of the best so far.
-    fn kick(&mut self, model: &Model) -> Result<()> {
+    /// Returns that part.
+    fn kick(&mut self, model: &Model) -> Result<Vec<usize>> {
         let board = self.search.board;
         let best = self.search.records.last().unwrap_or(&self.search.centre).clone();
         let is_loose = |&node: &usize| !board.cells[node].is_pinned;
@@ -227,14 +249,20 @@ impl Rounds<'_, '_> {
             loose.retain(|&node| !board.cells[node].is_owned);
         }
         let mut tasks = Vec::new();
+        let radius = self.random.random_range(KICK_RADII);
         for _ in 0..4 {
-            let Some(&middle) = loose.choose(&mut self.random) else { return Ok(()) };
+            let Some(&middle) = loose.choose(&mut self.random) else { return Ok(Vec::new()) };
             let steps = board.steps(&[middle], |node| best.tree[node].is_some());
-            let banned = loose.iter().copied().filter(|&node| steps[node].is_some_and(|steps| steps <= 2)).collect();
-            let reach = board.reach().min(distance(&best.tree, &model.centre) + REACHES[2]);
-            let task = self.task(model, reach, 2000 + 600 * reach.min(40));
+            let is_near = |&node: &usize| steps[node].is_some_and(|steps| steps <= radius);
+            let mut banned: Vec<_> = loose.iter().copied().filter(is_near).collect();
+            // From the outside in, or each cut would be bridged to what lies beyond it.
+            let depths = board.steps(&board.roots, |node| best.tree[node].is_some());
+            banned.sort_by_key(|&node| std::cmp::Reverse(depths[node]));
+            let reach = board.reach().min(distance(&best.tree, &model.centre) + REACHES[2] + banned.len());
+            let task = self.task(model, reach, 2000 + 300 * reach.min(40));
             tasks.push(Task { from: best.tree.clone(), features: model.scaled(&best.features), banned, ..task });
         }
+        let bans: Vec<_> = tasks.iter().map(|task| task.banned.clone()).collect();
         let proposals = self.plan(model, &tasks);
         self.take_interest(model, &proposals);
         let mut candidates = self.prove(model, tasks, proposals)?;
@@ -242,6 +270,6 @@ impl Rounds<'_, '_> {
         let prices: Vec<_> = model.fines.iter().map(|fine| fine.min(2.0)).collect();
         let worth = |scored: &Scored| merit(&model.scaled(&scored.features), &prices);
         self.search.centre = candidates.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))).unwrap_or(best);
-        Ok(())
+        Ok(bans.concat().into_iter().filter(|&node| self.search.centre.tree[node].is_none()).collect())
     }
 }

@@ -17,6 +17,8 @@ const LARGEST_GROUP: usize = 24;
 const GROUP_CONFIDENCE: f32 = 0.6;
 /// Lines that did nothing are tried again once the tree has changed by this many nodes.
 const IDLE_SHELF_LIFE: usize = 60;
+/// Interest times staleness, under which a reading is not worth repeating.
+const LEAST_URGENCY: f32 = 0.2;
 
 pub(super) struct Survey<'a> {
     board: &'a Board,
@@ -105,13 +107,18 @@ impl<'a> Survey<'a> {
                 _ => self.padding.clear(),
             }
         }
+        self.doubt_idle_lines(IDLE_SHELF_LIFE);
+        Ok(())
+    }
+
+    /// Has lines tried again that did nothing for a tree `drift` or more nodes away.
+    pub fn doubt_idle_lines(&mut self, drift: usize) {
         for line in &mut self.lines {
-            let is_old = |reading: &Reading| reading.is_idle() && self.drift[reading.centre] >= IDLE_SHELF_LIFE;
+            let is_old = |reading: &Reading| reading.is_idle() && self.drift[reading.centre] >= drift;
             if line.awaits.is_none() && line.reading.as_ref().is_some_and(is_old) {
                 line.awaits = Some(LARGEST_GROUP);
             }
         }
-        Ok(())
     }
 
     /// Asks up to `quota` questions about what is not known yet within `radius` points, the nearest first.
@@ -157,9 +164,17 @@ impl<'a> Survey<'a> {
     }
 
     /// Asks up to `quota` questions again, where the tree has changed most since and the search's `interest` in
-    /// the picks is greatest. Returns how many there were to ask.
-    pub fn refresh(&mut self, quota: usize, interest: &[f32], meter: &mut Meter) -> Result<usize> {
-        let age = |reading: &Reading| (self.drift[reading.centre] as f32).min(40.0);
+    /// the picks is greatest.
+    pub fn refresh(&mut self, quota: usize, interest: &[f32], meter: &mut Meter) -> Result<()> {
+        self.review(quota, 1, interest, meter)
+    }
+
+    /// The same for the readings that were taken `drift` or more nodes away.
+    pub fn review(&mut self, quota: usize, drift: usize, interest: &[f32], meter: &mut Meter) -> Result<()> {
+        let age = |reading: &Reading| match self.drift[reading.centre] {
+            nodes if nodes < drift => 0.0,
+            nodes => nodes.min(40) as f32,
+        };
         let mut line_interest = vec![0.0f32; self.lines.len()];
         let mut questions = Vec::new();
         for (index, kind) in self.catalogue.kinds.iter().enumerate() {
@@ -187,11 +202,9 @@ impl<'a> Survey<'a> {
                 questions.push(((interest[pick] + 0.25) * age(loss), Question::Loss(pick)));
             }
         }
-        questions.retain(|entry| entry.0 > 0.0);
+        questions.retain(|entry| entry.0 > LEAST_URGENCY);
         questions.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let count = questions.len();
-        self.ask(questions.into_iter().take(quota).map(|entry| entry.1).collect(), meter)?;
-        Ok(count)
+        self.ask(questions.into_iter().take(quota).map(|entry| entry.1).collect(), meter)
     }
 
     /// The picks of a kind that the centre lacks and could have.

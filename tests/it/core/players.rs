@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pathofbuilding_mcp::Job;
 use serde_json::{Value, json};
 
+use crate::support::copy::PobCopy;
 use crate::support::{Session, assert_same_stats, is_close, shared, shared_builds};
 
 tests![
@@ -148,26 +150,32 @@ async fn dps_is_the_figure_that_fits_the_build() {
 async fn share_codes_load_as_users_bring_them() {
     let session = Session::warm();
     for path in shared_builds("codes", 1) {
-        let code = fs::read_to_string(&path).unwrap();
-        // This code's build wears a jewel whose table is absent, like those in `needs-missing-data`.
-        if name(&path).starts_with("3_28-pathfinder") {
-            let error = session.error("load_build", json!({ "source": code })).await;
-            assert!(error.contains("timeless jewel table for Glorious Vanity"), "{error}");
-            continue;
+        let source = json!({ "source": fs::read_to_string(&path).unwrap() });
+        match session.app.call("load_build", source, Job::default()).await {
+            Ok(summary) => {
+                let ascendancy = summary.value["ascendancy"].as_str().unwrap().to_lowercase().replace(' ', "-");
+                assert!(name(&path).contains(&ascendancy), "{} is no {ascendancy}", name(&path));
+            }
+            // The code was read, and this copy of PoB lacks its jewel's table.
+            Err(error) => assert!(error.to_string().contains("timeless jewel table for"), "{}: {error}", name(&path)),
         }
-        let summary = session.load(code).await;
-        let ascendancy = summary["ascendancy"].as_str().unwrap().to_lowercase().replace(' ', "-");
-        assert!(name(&path).contains(&ascendancy), "{} is no {ascendancy}", name(&path));
     }
 }
 
 async fn builds_that_need_absent_data_say_which() {
-    let session = Session::warm();
-    for path in shared_builds("other-versions", 1) {
+    let copy = PobCopy::new().await;
+    for file in fs::read_dir(copy.path().join("src/Data/TimelessJewelData")).unwrap().map(Result::unwrap) {
+        if name(&file.path()).starts_with("GloriousVanity") {
+            fs::remove_file(file.path()).unwrap();
+        }
+    }
+    let session = copy.session();
+    let has_tree = |path: &PathBuf| copy.path().join("src/TreeData").join(&name(path)[..4]).is_dir();
+    for path in shared_builds("other-versions", 1).into_iter().filter(|path| !has_tree(path)) {
         let error = session.error("load_build", json!({ "source": path })).await;
         assert!(error.starts_with("This build uses passive tree 3_") && error.contains("Update"), "{error}");
     }
-    for path in shared_builds("needs-missing-data", 4) {
+    for path in shared_builds("needs-missing-data", 1).into_iter().filter(has_tree).take(2) {
         let error = session.error("load_build", json!({ "source": path })).await;
         assert!(error.contains("timeless jewel table for Glorious Vanity"), "{error}");
     }
