@@ -13,6 +13,9 @@ tests![
     an_impossible_target_is_named_with_its_shortfall,
     a_cancelled_run_keeps_its_best_so_far,
     points_are_freed_and_bad_requests_refused,
+    a_refunded_runegraft_can_be_taken_again,
+    a_condition_counted_as_off_does_not_switch_its_opposite_on,
+    a_new_build_is_allocated_under_given_edits_and_anointed,
     routes_differ_and_measure_as_their_edits_do,
     maps_are_small_and_pictures_are_png,
     leveling_trees_nest_within_their_points;
@@ -161,6 +164,43 @@ async fn points_are_freed_and_bad_requests_refused() {
         let error = session.error(tool, arguments).await;
         assert!(error.contains(expected), "{error}");
     }
+}
+
+async fn a_refunded_runegraft_can_be_taken_again() {
+    let session = Session::on(sample("poe1")).await;
+    let mastery = session.call("get_passive_tree", json!({})).await["masteries"][0]["id"].take();
+    apply(&session, json!([{ "op": "set_tattoo", "node": mastery, "tattoo": "Runegraft of the Fortress" }])).await;
+    let grafted = session.stats().await;
+    apply(&session, json!([{ "op": "deallocate_node", "node": mastery }])).await;
+    let arguments = json!({ "weights": { "EnergyShield": 1 }, "points": 1, "guards": false, "max_calculations": 200 });
+    let reply = session.reply("auto_allocate_passives", arguments).await;
+    assert_same_stats(&session.stats().await, &grafted, &reply.text);
+}
+
+async fn a_condition_counted_as_off_does_not_switch_its_opposite_on() {
+    let session = Session::warm();
+    for is_hit in [false, true] {
+        session.call("new_build", json!({ "game": "poe1", "class": "Ranger", "level": 60 })).await;
+        let hit = json!({ "op": "set_config", "key": "conditionBeenHitRecently", "value": is_hit });
+        apply(&session, json!([{ "op": "allocate_node", "node": "Reflexes" }, hit])).await;
+        let arguments = json!({ "weights": { "EffectiveMovementSpeedMod": 1 }, "points": 1, "max_calculations": 200 });
+        let text = session.reply("auto_allocate_passives", arguments).await.text;
+        assert_eq!(text.contains("haven't taken Damage Recently"), !is_hit, "{text}");
+    }
+}
+
+async fn a_new_build_is_allocated_under_given_edits_and_anointed() {
+    let session = Session::warm();
+    session.call("new_build", json!({ "game": "poe1", "class": "Witch" })).await;
+    let skill = json!({ "op": "create_socket_group", "gems": ["Fireball"], "set_main": true });
+    apply(&session, json!([skill, { "op": "equip_unique", "name": "Astramentis" }])).await;
+    let (dps, config) = (session.stat("DPS").await, session.call("get_config", json!({})).await);
+    let given = json!([{ "op": "set_config", "key": "enemyIsBoss", "value": "Uber" }]);
+    let arguments = json!({ "points": 8, "anoint": true, "given": given, "max_calculations": 120 });
+    let text = session.reply("auto_allocate_passives", arguments).await.text;
+    assert!(session.stat("DPS").await > dps && points_used(&session).await == 8, "{text}");
+    assert!(session.reply("get_items", json!({})).await.text.contains("Allocates "), "{text}");
+    assert_eq!(session.call("get_config", json!({})).await, config);
 }
 
 async fn routes_differ_and_measure_as_their_edits_do() {

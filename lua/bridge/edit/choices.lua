@@ -3,6 +3,7 @@
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
+local mastery_effects = require("bridge.tree.effects")
 local nodes = require("bridge.edit.nodes")
 
 local M = {}
@@ -14,7 +15,7 @@ M.ATTRIBUTES = { "Strength", "Dexterity", "Intelligence" }
 ---@param id integer
 ---@return string
 function M.effect_text(spec, id)
-	return (table.concat(spec.tree.masteryEffects[id].sd, " / "):gsub("%s+", " "))
+	return (table.concat(mastery_effects.find(spec, id).sd, " / "):gsub("%s+", " "))
 end
 
 ---@param spec Spec
@@ -28,6 +29,7 @@ function M.find_effect(spec, node, wanted)
 	local all = core.map(node.masteryEffects, function(effect)
 		return effect.effect
 	end)
+	all[#all + 1] = mastery_effects.runegraft_of(spec, node)
 	local folded, number = core.fold(wanted or ""), lookup.number(wanted or "")
 	local matches = core.filter(all, function(id)
 		return id == number or not number and folded ~= "" and core.fold(M.effect_text(spec, id)):find(folded, 1, true)
@@ -54,7 +56,10 @@ function M.choose_effects(spec, effects, note)
 	local ids = core.sorted_keys(effects)
 	for _, id in ipairs(ids) do
 		spec.masterySelections[id] = effects[id]
-		if spec.hashOverrides[id] then
+		if effects[id] == mastery_effects.runegraft_of(spec, spec.nodes[id]) then
+			-- PoB wants an effect under a runegraft, and ignores it.
+			spec.masterySelections[id] = spec.nodes[id].masteryEffects[1].effect
+		elseif spec.hashOverrides[id] then
 			note("Removed %s from mastery %d.", spec.hashOverrides[id].dn, id)
 			spec.hashOverrides[id] = nil
 		end

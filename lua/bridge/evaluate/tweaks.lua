@@ -3,6 +3,7 @@
 local anoints = require("bridge.gear.anoints")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
+local effects = require("bridge.tree.effects")
 local items = require("bridge.items")
 local session = require("bridge.session")
 local uniques = require("bridge.gear.uniques")
@@ -71,7 +72,7 @@ end
 ---@param effect_id integer
 ---@return Node?
 function M.mastery_stand_in(build, node, effect_id)
-	local effect = build.spec.tree.masteryEffects[effect_id]
+	local effect = effects.find(build.spec, effect_id)
 	return effect and stand_in(build, node, "effect " .. effect_id, effect.sd)
 end
 

@@ -44,16 +44,57 @@ local function is_unused(option, env)
 		and not any_used(option.implyEnemyCond, env.enemyConditionsUsed)
 end
 
+---@param mods table[]?
+---@param names table<string, true>
+---@return boolean
+local function pays_without(mods, names)
+	for _, mod in ipairs(mods or {}) do
+		for _, tag in ipairs(mod) do
+			if (tag.neg or tag.upper) and any_used(tag.varList or tag.var, names) then
+				return true
+			end
+		end
+	end
+	return false
+end
+
+---Counting an option as off would switch these on, though they give the build nothing.
+---@param spec Spec
+---@param options table[]
+---@return { nodes: integer[], effects: integer[] }
+local function opposed_to(spec, options)
+	local names = {}
+	for _, option in ipairs(options) do
+		for _, field in ipairs({ "implyCond", "implyCondList", unpack(core.sorted_keys(USES)) }) do
+			for _, name in ipairs(type(option[field]) == "table" and option[field] or { option[field] }) do
+				names[name] = true
+			end
+		end
+	end
+	return {
+		nodes = core.filter(core.sorted_keys(spec.nodes), function(id)
+			return spec.nodes[id].type ~= "Mastery" and pays_without(spec.nodes[id].modList, names)
+		end),
+		effects = core.filter(core.sorted_keys(spec.tree.masteryEffects or {}), function(id)
+			return pays_without(spec.tree.masteryEffects[id].modList, names)
+		end),
+	}
+end
+
 ---@param build Build
----@return { unused_conditions: string[], shield_pays_mana: boolean }
+---@return { unused_conditions: string[], opposed: table, shield_pays_mana: boolean }
 function M.describe(build)
 	local env, input = build.calcsTab.mainEnv, compat.config_set(build).input
+	local unused = core.filter(compat.module("Modules/ConfigOptions"), function(option)
+		local value = option.var and input[option.var]
+		local is_on = value == true or type(value) == "number" and value > 0
+		return is_on and value ~= build.configTab.defaultState[option.var] and is_unused(option, env)
+	end)
 	return {
-		unused_conditions = core.map(compat.module("Modules/ConfigOptions"), function(option)
-			local value = option.var and input[option.var]
-			local is_on = value == true or type(value) == "number" and value > 0
-			return is_on and value ~= build.configTab.defaultState[option.var] and is_unused(option, env) and option.var
+		unused_conditions = core.map(unused, function(option)
+			return option.var
 		end),
+		opposed = opposed_to(build.spec, unused),
 		shield_pays_mana = env.modDB:Flag(nil, "EnergyShieldProtectsMana") == true,
 	}
 end

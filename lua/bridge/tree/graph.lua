@@ -1,6 +1,7 @@
 -- The build's passive tree as plain data, for src/tree/graph.rs.
 
 local core = require("bridge.core")
+local effects = require("bridge.tree.effects")
 
 local M = {}
 
@@ -57,6 +58,12 @@ local function choices_of(spec, node)
 			local taken = spec.masterySelections[node.id] == option.effect
 			choices[index] = lines_of(spec.tree.masteryEffects[option.effect])
 			choices[index].id, chosen = option.effect, taken and index or chosen
+		end
+		if override then
+			local runegraft = setmetatable({ sd = copyTable(override.sd) }, { __index = node })
+			spec.tree:ProcessStats(runegraft)
+			table.insert(choices, lines_of(runegraft))
+			choices[#choices].id = effects.runegraft_of(spec, node)
 		end
 	elseif node.isAttribute and not node.conqueredBy and (override or not node.alloc) then
 		for index, option in ipairs(node.options) do

@@ -13,7 +13,7 @@ use crate::model::{Edit, Result, Revision};
 use crate::tools::Context;
 use crate::tree::guards::{self, Floor};
 use crate::tree::search::{Duty, Effort, Freedom, Goal};
-use crate::tree::{Allocation, Graph};
+use crate::tree::{Allocation, Choice, Graph, Kind};
 use crate::workspace::Change;
 
 /// How many of the search's best trees are tried, should a reload disagree with the what-if calculator.
@@ -30,6 +30,8 @@ pub struct Planner<'a> {
     pub floors: Vec<Floor>,
     /// Configuration options that are on, though nothing in the build depends on them.
     pub unused_conditions: Vec<String>,
+    /// Nodes that counting those as off would flatter.
+    barred: Vec<usize>,
 }
 
 pub struct Plan {
@@ -45,7 +47,31 @@ pub struct Plan {
 #[derive(Deserialize)]
 struct Circumstances {
     unused_conditions: Vec<String>,
+    opposed: Opposed,
     shield_pays_mana: bool,
+}
+
+/// Passives and mastery effects with a line that pays only while one of the unused conditions is off.
+#[derive(Deserialize)]
+struct Opposed {
+    nodes: Vec<u32>,
+    effects: Vec<u32>,
+}
+
+impl Opposed {
+    /// Takes the effects out of the graph, and returns the nodes that must not be taken.
+    fn withdraw(self, graph: &mut Graph) -> Vec<usize> {
+        let is_opposed = |choice: &Choice| choice.id.is_some_and(|id| self.effects.contains(&id));
+        for node in graph.nodes.iter_mut().filter(|node| node.kind == Kind::Mastery) {
+            let chosen = node.chosen.map(|choice| node.choices[usize::from(choice)].id);
+            if !node.choices.iter().all(is_opposed) {
+                node.choices.retain(|choice| !is_opposed(choice) || Some(choice.id) == chosen);
+                node.chosen = node.choices.iter().position(|choice| Some(choice.id) == chosen).map(|at| at as u8);
+            }
+        }
+        let nodes = self.nodes.iter().filter_map(|&id| graph.index(id));
+        nodes.filter(|&node| !graph.nodes[node].is_allocated()).collect()
+    }
 }
 
 impl<'a> Planner<'a> {
@@ -55,9 +81,10 @@ impl<'a> Planner<'a> {
         let (absent, targets): (BTreeMap<_, _>, _) = aim.targets.clone().into_iter().partition(is_absent);
         let mut objective = Objective::new(&objective::Aim { targets, ..aim.clone() }, &base)?;
         objective.targets.extend(absent.into_iter().map(|(metric, minimum)| objective::Target { metric, minimum }));
-        let graph = Arc::new(super::graph(context, &base, false).await?);
-        let Circumstances { unused_conditions, shield_pays_mana } =
+        let mut graph = super::graph(context, &base, false).await?;
+        let Circumstances { unused_conditions, opposed, shield_pays_mana } =
             context.workspace().read(&base, "tree.circumstances.describe", (), &context.job).await?;
+        let barred = if guarded { opposed.withdraw(&mut graph) } else { Vec::new() };
 
         let targets = objective.targets.iter().map(|target| Floor::under(&target.metric, target.minimum, Duty::Target));
         let mut floors: Vec<_> = targets.chain(guards::requirements(&base.stats, shield_pays_mana)).collect();
@@ -69,7 +96,7 @@ impl<'a> Planner<'a> {
         }
         floors.extend(kept);
         let unused_conditions = if guarded { unused_conditions } else { Vec::new() };
-        Ok(Self { context, base, graph, objective, floors, unused_conditions })
+        Ok(Self { context, base, graph: Arc::new(graph), objective, floors, unused_conditions, barred })
     }
 
     /// What each probe begins with.
@@ -78,7 +105,8 @@ impl<'a> Planner<'a> {
     }
 
     /// The best tree that is found in `time` and stands the check; the build's own if there is none.
-    pub async fn plan(&self, freedom: Freedom, effort: Effort, time: Duration) -> Result<Plan> {
+    pub async fn plan(&self, mut freedom: Freedom, effort: Effort, time: Duration) -> Result<Plan> {
+        self.barred.iter().for_each(|&node| freedom.fixed[node] = true);
         let (workspace, must_change) = (self.context.workspace(), freedom.points < 0);
         let findings = scorer::search(self, freedom, self.goal(), effort, time).await?;
 

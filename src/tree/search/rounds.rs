@@ -135,6 +135,8 @@ impl Rounds<'_, '_> {
         let was_short = is_short(&search.centre);
         if let Some(best) = best.filter(|_| gain > 0.0) {
             search.centre = best;
+        } else if was_short {
+            self.strictness *= 2.0;
         }
         tracing::debug!(
             round,
