@@ -9,14 +9,14 @@ from typing import Any
 
 from client import Server, ToolError
 
-# Each build gets the first, and the others in turn.
-ALWAYS = ("rank_anoints", {})
-IN_TURN: list[tuple[str, dict[str, Any]]] = [
+RANKINGS: list[tuple[str, dict[str, Any]]] = [
+    ("rank_anoints", {}),
     ("rank_uniques", {"slot": "Belt"}),
     ("rank_passives", {"mode": "remove", "metric": "TotalEHP"}),
     ("rank_support_gems", {}),
     ("rank_uniques", {"slot": "Boots", "metric": "TotalEHP"}),
 ]
+PREVIEW = ("compare_changes", {"edits": [{"op": "set_config", "key": "enemyIsBoss", "value": "Uber"}]})
 VARIES_BY_RUN = {"build", "proposal"}
 
 
@@ -31,14 +31,18 @@ def differences(fast: Any, stock: Any, place: str) -> list[str]:
     return [] if fast == stock else [f"{place}: {str(fast)[:150]} with fast paths, {str(stock)[:150]} without"]
 
 
-def answers(server: Server, build: Path, turn: int) -> dict[str, Any]:
+def answers(server: Server, build: Path, turn: int | None) -> dict[str, Any]:
     found = {"summary": server.call("load_build", source=str(build)), "stats": server.call("get_stats", filter="*")}
-    found["preview"] = server.call("compare_changes", edits=[{"op": "set_config", "key": "enemyIsBoss", "value": "Uber"}])
-    for tool, arguments in (ALWAYS, IN_TURN[turn % len(IN_TURN)]):
+    calls = [(tool, {"time_limit_s": 200, **arguments}) for tool, arguments in RANKINGS]
+    if turn is not None:
+        calls = [calls[turn % len(calls)]]
+    if turn is None or turn % 4 == 0:
+        calls.append(PREVIEW)
+    for place, (tool, arguments) in enumerate(calls):
         try:
-            found[tool] = server.call(tool, time_limit_s=200, **arguments)
+            found[f"{tool} {place}"] = server.call(tool, **arguments)
         except ToolError as error:
-            found[tool] = str(error)
+            found[f"{tool} {place}"] = str(error)
     return found
 
 
@@ -46,10 +50,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", nargs="+", type=Path)
     parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
+    parser.add_argument("--thorough", action="store_true", help="every ranking on every build, not one each in turn")
     options = parser.parse_args()
     unequal = 0
-    with Server(options.binary) as fast, Server(options.binary, {"POB_MCP_FAST_PATHS": "0"}) as stock:
-        for turn, build in enumerate(options.builds):
+    alone = {"POB_MCP_WORKERS": "1"}
+    with Server(options.binary, alone) as fast, Server(options.binary, alone | {"POB_MCP_FAST_PATHS": "0"}) as stock:
+        for index, build in enumerate(options.builds):
+            turn = None if options.thorough else index
             found = differences(answers(fast, build.resolve(), turn), answers(stock, build.resolve(), turn), "")
             unequal += bool(found)
             print(build.name, "differs:" if found else "equal", *found[:4], sep="\n  " if found else " ", flush=True)

@@ -131,8 +131,9 @@ impl Batch<'_> {
             let state = self.state.lock();
             (state.waiting.len(), state.waiting.iter().map(|&index| self.variants[index].cost()).sum::<usize>())
         };
-        let is_of_use =
-            |(index, engine): &(usize, &Engine)| *index == 0 || cost >= WORTH_A_HELPER || engine.holds(self.revision.id);
+        let is_of_use = |(index, engine): &(usize, &Engine)| {
+            *index == 0 || cost >= WORTH_A_HELPER || engine.holds(self.revision.id)
+        };
         let engines = self.pool.engines().iter().enumerate().filter(is_of_use).map(|entry| entry.1).take(count);
         let mut workers: FuturesUnordered<_> = engines.map(|engine| self.work(engine)).collect();
         while let Some(ended) = workers.next().await {

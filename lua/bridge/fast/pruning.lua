@@ -188,7 +188,7 @@ local function known_answers(build, variants, metrics)
 	-- What a slice has no time for comes again, so verdicts are kept for as long as the common change is the same.
 	local key = key_of({ core.sorted_keys(common), metrics })
 	local memory = session.derived("unread verdicts", function()
-		return {}
+		return { ever_read = {} }
 	end)
 	if memory.key ~= key then
 		memory.key, memory.verdicts = key, {}
@@ -198,12 +198,15 @@ local function known_answers(build, variants, metrics)
 	for index, steps in ipairs(probes) do
 		local candidate = as_candidate(build, steps, common, #shared)
 		candidates[index] = candidate
-		unknown[#unknown + 1] = candidate and memory.verdicts[candidate.key] == nil and candidate or nil
+		-- What was read once is likely to be read again, and not worth watching.
+		local is_open = candidate and memory.verdicts[candidate.key] == nil and not memory.ever_read[candidate.key]
+		unknown[#unknown + 1] = is_open and candidate or nil
 	end
 	if #unknown >= FEWEST_WATCHED then
 		local answer = watch(build, shared, metrics, unknown)
 		for _, candidate in ipairs(unknown) do
 			memory.verdicts[candidate.key] = answer.values ~= nil and not candidate.read and answer
+			memory.ever_read[candidate.key] = candidate.read
 		end
 	end
 	local answers = {}

@@ -17,6 +17,10 @@ const LARGEST_GROUP: usize = 24;
 const GROUP_CONFIDENCE: f32 = 0.6;
 /// Lines that did nothing are tried again once the tree has changed by this many nodes.
 const IDLE_SHELF_LIFE: usize = 60;
+/// By then, a passive's lines tell more about it than an old reading of the whole.
+const SURPLUS_SHELF_LIFE: usize = 30;
+/// What no plan has come near to using is still read again in the end.
+const LEAST_INTEREST: f32 = 0.03;
 /// Interest times staleness, under which a reading is not worth repeating.
 const LEAST_URGENCY: f32 = 0.2;
 
@@ -108,6 +112,9 @@ impl<'a> Survey<'a> {
             }
         }
         self.doubt_idle_lines(IDLE_SHELF_LIFE);
+        for (kind, surplus) in self.catalogue.kinds.iter().zip(&mut self.surpluses) {
+            surplus.take_if(|surplus| !kind.is_irregular && self.drift[surplus.centre] >= SURPLUS_SHELF_LIFE);
+        }
         Ok(())
     }
 
@@ -185,11 +192,13 @@ impl<'a> Survey<'a> {
                 None => 6.0,
                 Some(reading) => age(reading) * if kind.is_irregular { 0.6 } else { 0.15 },
             };
-            questions.push((interest[pick] * staleness, Question::Gain(pick)));
+            let least = if kind.is_irregular { LEAST_INTEREST } else { 0.0 };
+            questions.push((interest[pick].max(least) * staleness, Question::Gain(pick)));
         }
         for (index, line) in self.lines.iter().enumerate() {
             if let Some(reading) = line.reading.as_ref().filter(|reading| !reading.is_idle()) {
-                questions.push(((line_interest[index].min(2.0) + 0.03) * age(reading), Question::Lines(vec![index])));
+                let interest = line_interest[index].min(2.0) + LEAST_INTEREST;
+                questions.push((interest * age(reading), Question::Lines(vec![index])));
             }
         }
         let mut keenest: Vec<Option<usize>> = vec![None; self.losses.len()];
@@ -299,9 +308,7 @@ impl<'a> Survey<'a> {
                         self.tallies[word].0 += f32::from(!reading.is_idle());
                         self.tallies[word].1 += 1.0;
                     }
-                    if self.lines[line].reading.is_none() {
-                        self.explain(line, &reading.effect);
-                    }
+                    self.explain(line, &reading.effect);
                     self.lines[line] = LineState { reading: Some(reading.clone()), awaits: None };
                 }
             }
@@ -320,11 +327,18 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// A line read for the first time accounts for part of the surpluses that were read before it.
+    /// A surplus that was read later than one of its lines holds what that line's reading lacked. Now that the line
+    /// is read again, that part must go, or it would count twice.
     fn explain(&mut self, line: usize, effect: &[f32]) {
+        let old = self.lines[line].reading.as_ref();
+        let mut change = effect.to_vec();
+        old.into_iter().for_each(|old| add(&mut change, &old.effect, -1.0));
         for (kind, surplus) in self.catalogue.kinds.iter().zip(&mut self.surpluses) {
-            let Some(surplus) = surplus else { continue };
-            kind.parts.iter().filter(|part| part.0 == line).for_each(|part| add(&mut surplus.effect, effect, -part.1));
+            let Some(surplus) = surplus.as_mut().filter(|surplus| old.is_none_or(|old| old.centre < surplus.centre))
+            else {
+                continue;
+            };
+            kind.parts.iter().filter(|part| part.0 == line).for_each(|part| add(&mut surplus.effect, &change, -part.1));
         }
     }
 
