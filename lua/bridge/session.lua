@@ -146,9 +146,9 @@ end
 ---PoB adjusts an automatic level, and counts points for its warnings, only while drawing.
 ---@param build Build
 local function settle_level(build)
-	local level = build.characterLevel
 	build:EstimatePlayerProgress()
-	if build.characterLevel ~= level then
+	-- A frame may have changed the level already, after its calculation.
+	if build.characterLevel ~= build.calcsTab.mainEnv.player.level then
 		M.calculate(build)
 		build:EstimatePlayerProgress()
 	end
@@ -219,7 +219,6 @@ function M.tag(revision)
 	held = revision
 end
 
----Loads a revision unless it is held. Its warnings are known already, so they are not worked out again.
 ---Runs a change. If it is refused before it has altered anything that PoB saves, the engine keeps its revision.
 ---@generic T
 ---@param build Build
@@ -238,6 +237,7 @@ function M.attempt(build, change)
 	error(result, 0)
 end
 
+---Loads a revision unless it is held. Its warnings are known already, so they are not worked out again.
 ---@param revision integer
 ---@param read_xml fun(): string
 function M.hold(revision, read_xml)
