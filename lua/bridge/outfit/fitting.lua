@@ -4,6 +4,7 @@ local Trial = require("bridge.evaluate.trial")
 local core = require("bridge.core")
 local inspect = require("bridge.analyse.inspect")
 local items = require("bridge.items")
+local session = require("bridge.session")
 local skills = require("bridge.skills")
 
 local M = {}
@@ -15,16 +16,28 @@ local M = {}
 ---@field limited_as string? Items with the same one count towards one limit
 ---@field limit integer?
 
+---The text of a unique jewel often lacks its limit.
+---@param item Item
+---@return integer?
+local function limit_of(item)
+	if item.limit or item.type ~= "Jewel" or item.rarity ~= "UNIQUE" then
+		return item.limit
+	end
+	session.finish_item_databases()
+	return (main.uniqueDB.list[item.name] or {}).limit
+end
+
 ---@param item Item?
 ---@return Shape
 function M.shape(item)
 	local sockets, links = inspect.gem_sockets(item)
+	local limit = item and limit_of(item)
 	return {
 		grip = item and ("%s %s %s"):format(item.type, item.base.subType, item.rarity == "UNIQUE") or "",
 		sockets = sockets,
 		links = links,
-		limited_as = item and item.limit and (item.base.subType == "Timeless" and "Historic" or item.title),
-		limit = item and item.limit,
+		limited_as = item and limit and (item.base.subType == "Timeless" and "Historic" or item.title),
+		limit = limit,
 	}
 end
 
@@ -95,7 +108,10 @@ end
 ---@param item Item
 ---@return boolean
 function M.suits_off_hand(item)
-	return item.base.tags.onehand or item.base.tags.twohand or item:GetPrimarySlot() == "Weapon 2"
+	return item.base.tags.onehand
+		or item.base.tags.twohand
+		or item.type == "Focus"
+		or item:GetPrimarySlot() == "Weapon 2"
 end
 
 ---The grips that go together, the main hand's first.
@@ -108,12 +124,12 @@ function M.pairs_of_grips(build, main_slot, held)
 	local mains = core.filter(grips, function(grip)
 		return build.itemsTab:IsItemValidForSlot(held[grip], main_slot.slotName)
 	end)
-	for _, main in ipairs({ "", unpack(mains) }) do
+	for _, grip in ipairs({ "", unpack(mains) }) do
 		local trial = Trial.new(build)
-		trial:put_item(main_slot, held[main])
-		table.insert(found, { main, "" })
+		trial:put_item(main_slot, held[grip])
+		table.insert(found, { grip, "" })
 		for _, off in ipairs(grips) do
-			found[#found + 1] = build.itemsTab:IsItemValidForSlot(held[off], off_hand) and { main, off } or nil
+			found[#found + 1] = build.itemsTab:IsItemValidForSlot(held[off], off_hand) and { grip, off } or nil
 		end
 		trial:revert()
 	end

@@ -230,9 +230,11 @@ impl<'a> Fitting<'a> {
         let shortlist = |search: &RackSearch, wants_tie: bool, count: usize| {
             let merit = |&pick: &usize| {
                 let (gain, holds) = gain(search, pick)?;
+                let slot = &rack.slots[rack.moves(&[pick])[0].slot];
                 // What tells two flasks apart is mostly unmeasured.
-                let ties = gain.abs() <= 2.0 * tie && !rack.slots[rack.moves(&[pick])[0].slot].takes_flasks;
-                let is_wanted = if wants_tie { holds && ties } else { !holds && gain > tie };
+                let ties = holds && gain.abs() <= 2.0 * tie && slot.worn.is_some() && !slot.takes_flasks;
+                let is_held_back = gain > tie && (!holds || (slot.is_favoured() && !ties));
+                let is_wanted = if wants_tie { ties } else { is_held_back };
                 is_wanted.then_some((Reverse(rounded(gain)), pick))
             };
             let unworn =
@@ -243,11 +245,14 @@ impl<'a> Fitting<'a> {
         };
         let tried = [true, false].map(|wants_tie| shortlist(search, wants_tie, ALTERNATIVES_TRIED)).concat();
         search.judge(tried.iter().map(|&pick| rack.with(set, pick)).collect(), 1.0).await?;
-        let [sidegrades, blocked] = [true, false].map(|wants_tie| {
+        let [sidegrades, mut blocked]: [Vec<Step>; 2] = [true, false].map(|wants_tie| {
             let picks = shortlist(search, wants_tie, usize::MAX).into_iter();
             let picks = picks.filter(|&pick| search.measured.contains_key(&rack.with(set, pick)));
             picks.take(ALTERNATIVES_SHOWN).flat_map(|pick| self.rows(search, set, pick)).collect()
         });
+        for row in blocked.iter_mut().filter(|row| row.breaks.is_empty() && row.gain_percent.is_some()) {
+            row.unmeasured.extend(row.replaces.iter().map(|worn| format!("loses what PoB does not measure of {worn}")));
+        }
         Ok(Alternatives { sidegrades, blocked })
     }
 

@@ -49,12 +49,12 @@ impl Focus {
     }
 }
 
-/// Where no slot was named: leaves out flasks and jewels, and the uniques that do something unmeasured, as a build
-/// may rest on that. Returns the names of those uniques.
+/// Where no slot was named: leaves out flasks and jewels, and the uniques that do something unmeasured.
+/// Returns the names of those uniques.
 pub fn keep_to_equipment(slots: &mut [Slot]) -> Vec<String> {
     slots.iter_mut().for_each(|slot| slot.wanted = !slot.takes_flasks && !slot.takes_jewels);
     let mut kept = Vec::new();
-    for slot in slots.iter_mut().filter(|slot| slot.wanted && slot.is_unique && slot.has_unmeasured) {
+    for slot in slots.iter_mut().filter(|slot| slot.wanted && slot.is_favoured()) {
         slot.wanted = false;
         kept.extend(slot.worn.clone());
     }

@@ -14,6 +14,8 @@ use crate::evaluate::Tweak;
 use crate::model::{Edit, Result, names};
 use crate::online::fold;
 
+/// What more an item must gain to replace a unique that does something unmeasured.
+pub const TOLL_FOR_UNMEASURED: f64 = 0.15;
 /// Of the weapons and off hands that can only be changed together, this many pairs are tried.
 const MOST_PAIRS_OF_HANDS: usize = 64;
 
@@ -31,8 +33,8 @@ pub struct Slot {
     needs: Sockets,
     pub worn: Option<String>,
     shape: Shape,
-    pub is_unique: bool,
-    pub has_unmeasured: bool,
+    is_unique: bool,
+    has_unmeasured: bool,
     emptied: Vec<Tweak>,
 }
 
@@ -156,6 +158,13 @@ pub async fn slots(study: &Study<'_>, names: &[String]) -> Result<Vec<Slot>> {
 pub async fn offers(study: &Study<'_>, slots: &[Slot], mut sources: serde_json::Value) -> Result<Offers> {
     sources["slots"] = slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.as_str()).collect();
     study.read("outfit.rack.offers", sources).await
+}
+
+impl Slot {
+    /// Whether it holds a unique that does something unmeasured, on which a build may rest.
+    pub fn is_favoured(&self) -> bool {
+        self.is_unique && self.has_unmeasured
+    }
 }
 
 impl Offers {
@@ -389,7 +398,7 @@ impl Space for Rack {
             let (slot, terms) = (&self.slots[one.slot], self.terms);
             let has_losses = self.piece(one).is_some_and(|(_, place)| !place.losses.is_empty());
             let for_more = if slot.is_unique || has_losses { terms.toll_for_more_than_stats } else { 0.0 };
-            terms.toll + for_more + if slot.is_unique && slot.has_unmeasured { terms.toll_for_unmeasured } else { 0.0 }
+            terms.toll + for_more + if slot.is_favoured() { terms.toll_for_unmeasured } else { 0.0 }
         };
         // Of two sets that gain the same, the cheaper wins.
         let share_of_budget = self.terms.budget.map_or(0.0, |budget| self.cost(&[pick]) / budget);

@@ -10,7 +10,7 @@ use crate::advice::gear::demands::Care;
 use crate::advice::gear::design::{Brief, Design, USUAL_QUALITY};
 use crate::advice::gear::outfit::{self, Fitting, Promise, Step};
 use crate::advice::gear::plan::{self, Focus, Stock, Wishes};
-use crate::advice::gear::rack::{self, Piece, Rack, Slot, Source, Terms};
+use crate::advice::gear::rack::{self, Piece, Rack, Slot, Source, TOLL_FOR_UNMEASURED, Terms};
 use crate::advice::gear::search::{Effort, Search};
 use crate::advice::objective::Goal;
 use crate::advice::shop::Shop;
@@ -20,9 +20,10 @@ use crate::tools::Context;
 use crate::tools::analyse::shopping::Shopping;
 use crate::tools::analyse::{basis, study};
 
-const TERMS: Terms = Terms { toll: 0.01, toll_for_more_than_stats: 0.02, toll_for_unmeasured: 0.15, budget: None };
+const TERMS: Terms =
+    Terms { toll: 0.01, toll_for_more_than_stats: 0.02, toll_for_unmeasured: TOLL_FOR_UNMEASURED, budget: None };
 /// How many uniques a quick search calculates for a slot.
-const SHORTLIST: usize = 30;
+const SHORTLIST: usize = 40;
 /// A plan keeps this much of the DPS and of the EHP, whatever its goal.
 const LEAST_SHARE: f64 = 0.75;
 /// Affixes and tier of the rares in a plan with a budget, as nothing prices them.
@@ -138,11 +139,10 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
     }
     notes
         .extend((!steps.is_empty()).then(|| "Anoints, runes and a rare's eldritch implicits are carried over.".into()));
-    let is_favoured = |slot: &&Slot| {
-        slot.wanted && slot.is_unique && slot.has_unmeasured && steps.iter().all(|step| step.slot != slot.name)
-    };
+    let is_favoured =
+        |slot: &&Slot| slot.wanted && slot.is_favoured() && steps.iter().all(|step| step.slot != slot.name);
     for worn in rack.slots.iter().filter(is_favoured).flat_map(|slot| &slot.worn) {
-        let gain = 100.0 * TERMS.toll_for_unmeasured;
+        let gain = 100.0 * (TERMS.toll + TERMS.toll_for_more_than_stats + TERMS.toll_for_unmeasured).exp_m1();
         notes.push(format!(
             "PoB does not measure all that {worn} does, so it stays unless another gains over {gain:.0}%."
         ));

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::advice::gear::demands::Care;
 use crate::advice::gear::outfit::{self, Fitting, Promise, Step};
-use crate::advice::gear::rack::{self, LeftOut, Offers, Rack, Terms};
+use crate::advice::gear::rack::{self, LeftOut, Offers, Rack, TOLL_FOR_UNMEASURED, Terms};
 use crate::advice::gear::search::{Effort, Search};
 use crate::advice::gear::stash;
 use crate::advice::objective::Goal;
@@ -21,7 +21,7 @@ use crate::tools::{Context, limit, number};
 const TIE: f64 = 0.005;
 /// Less of the DPS or the EHP than this makes another build, not a better one.
 const LEAST_SHARE: f64 = 0.5;
-const EFFORT: Effort = Effort { rounds: 5, proposals: 12, shortlist: 40, pairs: 200, exhaustive: 600 };
+const EFFORT: Effort = Effort { rounds: 5, proposals: 12, shortlist: 30, pairs: 200, exhaustive: 600 };
 const LEFT_OUT_SHOWN: usize = 8;
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,7 +81,7 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
     let terms = Terms {
         toll: TIE,
         toll_for_more_than_stats: 0.0,
-        toll_for_unmeasured: 0.0,
+        toll_for_unmeasured: if care == Care::Player { TOLL_FOR_UNMEASURED } else { 0.0 },
         budget: args.budget.as_ref().map(|one| one.amount),
     };
     let rack = Rack::new(slots, offers, terms, &fitting.calculator, &fitting.demands).await?;

@@ -9,6 +9,7 @@ tests![
     a_pair_that_only_helps_together_is_found_among_many,
     near_ties_are_sidegrades_and_a_ring_is_worn_once,
     gems_keep_their_sockets_and_hands_go_together,
+    a_limited_jewel_is_worn_once_though_its_text_has_no_limit,
     a_budget_buys_the_best_that_it_covers,
     every_form_of_a_stash_gives_the_same_choice,
     bad_items_get_a_way_out,
@@ -149,6 +150,16 @@ async fn gems_keep_their_sockets_and_hands_go_together() {
     let back = choose(&session, &[shield(400)]).await;
     assert_eq!(steps(&back), ["Weapon 1: Storm Song, Opal Wand", "Weapon 2: Kind Ward, Twig Spirit Shield"]);
     assert_promise_holds(&session, &back).await;
+}
+
+async fn a_limited_jewel_is_worn_once_though_its_text_has_no_limit() {
+    let session = Session::on(sample("poe1")).await;
+    let given = ["61419", "36634"].map(|socket| json!({ "op": "allocate_node", "node": socket }));
+    for (name, count) in [("Unique\nWatcher's Eye\nPrismatic Jewel", 1), ("Rare\nBright Eye\nCobalt Jewel", 2)] {
+        let jewel = format!("Rarity: {name}\n--------\nItem Level: 86\n--------\n30% increased Lightning Damage");
+        let choice = unhurried(&session, "choose_best_gear", json!({ "items": [jewel, jewel], "given": given })).await;
+        assert_eq!(steps(&choice).len(), count, "{choice}");
+    }
 }
 
 async fn a_budget_buys_the_best_that_it_covers() {
