@@ -142,6 +142,20 @@ local function own_and_given(build, texts, rack)
 	return offers
 end
 
+---PoB counts buffs that take turns all at once, and takes flasks that are switched off to be never used.
+---@param build Build
+---@param unique Item
+---@return boolean
+local function is_flattered(build, unique)
+	if not unique.raw:find("affected by no Flasks") then
+		return unique.raw:find("one of the following") ~= nil
+	end
+	return core.map(items.existing_slots(build), function(slot)
+		local worn = items.in_slot(build, slot)
+		return worn and worn.base.flask and not scan.recovers(worn)
+	end)[1] ~= nil
+end
+
 ---So that the variants of one unique do not fill a shortlist, each counts for less than the one before it.
 ---@param offers Offer[]
 ---@return Offer[]
@@ -180,8 +194,7 @@ local function from_catalogue(build, open, wanted)
 		local is_new = not seen[key]
 		seen[key] = true
 		return is_new
-			-- PoB counts all of such buffs at once, though they take turns.
-			and not item.raw:find("one of the following")
+			and not is_flattered(build, item)
 			and fitting.is_within_reach(build, item, wanted.slack)
 			and {
 				item = item,

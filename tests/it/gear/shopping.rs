@@ -60,7 +60,8 @@ async fn a_plan_leaves_out_what_is_excluded_and_keeps_what_is_unmeasured() {
     assert!(rows(&other, "steps").iter().all(|step| step["name"] != plan["steps"][0]["name"]), "{other}");
 
     let given = json!([{ "op": "equip_unique", "name": "Headhunter", "slot": "Belt" }]);
-    let kept = session.call("optimize_gear", json!({ "slots": ["Belt"], "goal": "dps", "given": given })).await;
+    let arguments = json!({ "slots": ["Belt"], "weights": { "Life": 1 }, "given": given });
+    let kept = unhurried(&session, "optimize_gear", arguments).await;
     assert!(steps(&kept).is_empty() && kept["notes"].to_string().contains("all that Headhunter does"), "{kept}");
 }
 
