@@ -5,13 +5,14 @@ use serde_json::json;
 
 use super::candidate::{Candidate, Row};
 use super::costs::{self, Costs, ELEMENTS, change_percent, max_hit, stat};
-use super::links::{Link, Wanted, upgrades};
-use super::objective::{Aim, Objective, is_infinite, rounded};
+use super::links::upgrades::{self, Upgrade};
+use super::links::{Link, Wanted, plan};
+use super::objective::{Aim, Objective, is_infinite, log_ratio, rounded};
 use super::passives::{self, Reach};
 use super::ranking::{Ranking, Rules, rank};
 use super::score::{Area, Assessment};
 use super::study::Study;
-use super::{gaps, rares, supports};
+use super::{gaps, rares};
 use crate::evaluate::{Tweak, Variant};
 use crate::model::{DPS, Edit, Result};
 
@@ -19,10 +20,20 @@ const EHP: &str = "TotalEHP";
 /// Less is not worth a player's time.
 const LEAST_GAIN_PERCENT: f64 = 1.0;
 /// The first of this many rows that is a plain gain becomes the step.
-const ROWS: usize = 3;
+const ROWS: usize = 4;
 const FARTHEST_PASSIVE: u32 = 4;
 /// Chaos resistance is seldom capped, so advice aims at this much more, about one good suffix.
 const CHAOS_SUFFIX: f64 = 30.0;
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Depth {
+    /// A few calculations.
+    Quick,
+    /// Scans too: a support, and what fills a free point, affix or anointment.
+    Full,
+    /// Also what replaces a craft or an anointment.
+    Deep,
+}
 
 #[derive(Default, Serialize)]
 pub struct Step {
@@ -50,6 +61,7 @@ pub struct Steps {
 #[derive(Deserialize)]
 struct Anoints {
     candidates: Vec<Candidate>,
+    current: Vec<String>,
 }
 
 impl Step {
@@ -72,8 +84,8 @@ fn maximise(study: &Study, metric: &str) -> Result<Objective> {
     Objective::new(&Aim { metric: Some(metric.into()), ..Aim::default() }, &study.revision)
 }
 
-/// With `search`, also those that take a scan to find.
-pub async fn find(study: &Study<'_>, assessment: &Assessment<'_>, search: bool) -> Result<Steps> {
+pub async fn find(study: &Study<'_>, assessment: &Assessment<'_>, depth: Depth) -> Result<Steps> {
+    let search = depth > Depth::Quick;
     let mut steps = Steps::default();
     let standard = gaps::Standard::of(study, None).await?;
     let repair = if search { repair(study, standard).await? } else { None };
@@ -82,13 +94,16 @@ pub async fn find(study: &Study<'_>, assessment: &Assessment<'_>, search: bool) 
         None => open_gaps(study, standard).await?,
     });
     steps.list.extend(chaos_resistance(study, assessment).await?);
-    let link = Link::read(study, &Wanted { present_only: true, ..Wanted::default() }).await?;
+    let link = Link::read(study, &Wanted { present_only: !search, ..Wanted::default() }).await?;
     if let Some(link) = &link {
         steps.list.extend(gem_upgrades(study, link).await?);
     }
     if search {
         let weaker = if assessment.area(Area::Offence) <= assessment.area(Area::Defence) { DPS } else { EHP };
-        steps.search(study, weaker).await?;
+        steps.take_passive(study, weaker).await?;
+        steps.swap_support(study, link.as_ref()).await?;
+        steps.craft(study, depth).await?;
+        steps.anoint(study, weaker, depth).await?;
     }
     steps.point_onward(assessment, link.as_ref());
     steps.list.sort_by_key(|step| (!step.urgent, step.gain_percent.map_or(0, |gain| -rounded(gain))));
@@ -133,7 +148,7 @@ async fn repair(study: &Study<'_>, standard: gaps::Standard) -> Result<Option<St
     if standard.gaps(before).is_empty() {
         return Ok(None);
     }
-    let plan = gaps::plan(&Study { timed: study.share(0.4), ..study.clone() }, standard, None).await?;
+    let plan = gaps::plan(&within(study, 0.4), standard, None).await?;
     if plan.edits.is_empty() || plan.points > passives::free_points(study) as usize {
         return Ok(None);
     }
@@ -160,68 +175,104 @@ async fn chaos_resistance(study: &Study<'_>, assessment: &Assessment<'_>) -> Res
     Ok(step.is_worthwhile().then_some(step))
 }
 
+/// A step that raises DPS. `probe` stands in for the edits, unless the what-if calculator is off for this build.
+async fn for_damage(study: &Study<'_>, text: String, probe: Option<Variant>, edits: Vec<Edit>) -> Result<Step> {
+    let before = &study.revision.stats;
+    let is_exact = rounded(log_ratio(stat(before, DPS), study.baseline(&[DPS.into()]).await?[DPS])) == 0;
+    let variant = probe.filter(|_| is_exact).unwrap_or_else(|| Variant::Edits(edits.clone()));
+    let after = study.measure_one(variant, &costs::metrics()).await?;
+    let step = Step { worse: Costs::between(before, &after).worse, edits, ..Step::new(text, "optimize_skills") };
+    Ok(step.moving(DPS, stat(before, DPS), after[DPS]))
+}
+
 async fn gem_upgrades(study: &Study<'_>, link: &Link) -> Result<Option<Step>> {
     let upgrades = upgrades::worthwhile(study, link, &maximise(study, DPS)?).await?;
     if upgrades.is_empty() {
         return Ok(None);
     }
-    let (before, metrics) = (&study.revision.stats, costs::metrics());
-    let edits: Vec<_> = upgrades.iter().map(upgrades::Upgrade::edit).collect();
-    let drifts = rounded((study.baseline(&[DPS.into()]).await?[DPS] / stat(before, DPS)).ln()) != 0;
-    let probe = Variant::Probe(upgrades.iter().map(upgrades::Upgrade::tweak).collect());
-    let after = study.measure_one(if drifts { Variant::Edits(edits.clone()) } else { probe }, &metrics).await?;
-    let text = format!("Raise {}", upgrades.iter().map(upgrades::Upgrade::label).collect::<Vec<_>>().join(", "));
-    let step = Step { worse: Costs::between(before, &after).worse, edits, ..Step::new(text, "optimize_skills") };
-    Ok(Some(step.moving(DPS, stat(before, DPS), after[DPS])).filter(Step::is_worthwhile))
+    let text = format!("Raise {}", upgrades.iter().map(Upgrade::label).collect::<Vec<_>>().join(", "));
+    let probe = Variant::Probe(upgrades.iter().map(Upgrade::tweak).collect());
+    let step = for_damage(study, text, Some(probe), upgrades.iter().map(Upgrade::edit).collect()).await?;
+    Ok(step.is_worthwhile().then_some(step))
+}
+
+fn rules(study: &Study, metric: &str) -> Result<Rules> {
+    Ok(Rules { confirm_first: false, ..Rules::new(maximise(study, metric)?, ROWS) })
+}
+
+/// The study with this share of the time that is left.
+fn within<'a>(study: &Study<'a>, share: f64) -> Study<'a> {
+    Study { timed: study.share(share), ..study.clone() }
 }
 
 impl Steps {
-    /// One change of each kind: supports for damage, crafts for defence, and passives for the weaker of the two.
-    async fn search(&mut self, study: &Study<'_>, weaker: &str) -> Result<()> {
-        let rules = |metric| Ok(Rules { confirm_first: false, ..Rules::new(maximise(study, metric)?, ROWS) });
-        let within = |share| Study { timed: study.share(share), ..study.clone() };
-
+    async fn take_passive(&mut self, study: &Study<'_>, metric: &str) -> Result<()> {
         let reach = Reach { max_points: passives::free_points(study).min(FARTHEST_PASSIVE), ..Reach::default() };
         let mut near = passives::additions(study, &reach).await?;
-        // A keystone is a decision, not a step.
-        near.retain(|candidate| candidate.details.kind.is_none());
-        let ranking = rank(&within(0.25), &Rules { per_point: true, ..rules(weaker)? }, near).await?;
-        self.take(ranking, weaker, "optimize_passive_tree", |row| {
-            let (stats, points) = (row.details.stats.as_deref().unwrap_or_default(), row.details.points.unwrap_or(0));
-            match &row.details.replaces {
-                Some(old) => format!("On {}, take \"{stats}\" for \"{old}\"", row.name),
-                None => format!("Spend {points} point{} on {} ({stats})", if points == 1 { "" } else { "s" }, row.name),
-            }
-        });
-
-        if let Some(link) = study.read::<Option<supports::Link>>("analyse.supports.link", json!({})).await? {
-            let (ranking, _) = supports::rank_supports(&within(0.5), &rules(DPS)?, &link).await?;
-            self.take(ranking, DPS, "optimize_skills", |row| match &row.details.replaces {
-                Some(old) => format!("Replace {old} with {} in the main link", row.name),
-                None => format!("Add {} to the main link", row.name),
+        // A keystone is a decision, and giving anything up needs the tree optimiser's guards.
+        near.retain(|candidate| candidate.details.kind.is_none() && candidate.details.replaces.is_none());
+        if !near.is_empty() {
+            let ranking = rank(&within(study, 0.3), &Rules { per_point: true, ..rules(study, metric)? }, near).await?;
+            self.take(ranking, metric, "optimize_passive_tree", |row| {
+                let (stats, points) =
+                    (row.details.stats.as_deref().unwrap_or_default(), row.details.points.unwrap_or(1));
+                format!("Spend {points} point{} on {} ({stats})", if points == 1 { "" } else { "s" }, row.name)
             });
         }
+        Ok(())
+    }
 
+    async fn swap_support(&mut self, study: &Study<'_>, link: Option<&Link>) -> Result<()> {
+        let Some(link) = link.filter(|link| link.group.is_some()) else { return Ok(()) };
+        let (swap, ran_out) = plan::best_swap(&within(study, 0.6), link, &maximise(study, DPS)?).await?;
+        self.ran_out |= ran_out;
+        let Some(plan::Swap { new, old, loses_unmeasured, probe, edits }) = swap else { return Ok(()) };
+        let text = match &old {
+            Some(old) => format!("Replace {old} with {new} in the main link"),
+            None => format!("Add {new} to the main link"),
+        };
+        let mut step = for_damage(study, text, probe, edits).await?;
+        step.worse
+            .extend(old.filter(|_| loses_unmeasured).map(|old| format!("loses what {old} does, which is unmeasured")));
+        self.list.extend(step.is_worthwhile().then_some(step));
+        Ok(())
+    }
+
+    async fn craft(&mut self, study: &Study<'_>, depth: Depth) -> Result<()> {
         let filter = rares::Filter { bench_only: true, ..rares::Filter::default() };
-        self.take(rares::rank_upgrades(&within(0.5), &rules(EHP)?, &filter).await?, EHP, "optimize_gear", |row| {
+        let worn = rares::list(study, &filter).await?.into_iter().flat_map(|rare| rare.affixes);
+        let exclude = worn.filter(|affix| affix.crafted && depth < Depth::Deep).map(|affix| affix.text).collect();
+        let ranking =
+            rares::rank_upgrades(&within(study, 0.5), &Rules { exclude, ..rules(study, EHP)? }, &filter).await?;
+        self.take(ranking, EHP, "optimize_gear", |row| {
             let old = row.details.replaces.as_ref().map(|old| format!(", in place of \"{old}\"")).unwrap_or_default();
             format!("Craft \"{}\" on {}{old}", row.name, row.details.slot.as_deref().unwrap_or_default())
-        });
-
-        let Anoints { candidates } = study.read("analyse.anoints.candidates", json!({})).await?;
-        self.take(rank(study, &rules(weaker)?, candidates).await?, weaker, "rank_anoints", |row| {
-            format!("Anoint {} ({})", row.name, row.details.recipe.as_deref().unwrap_or_default())
         });
         Ok(())
     }
 
+    async fn anoint(&mut self, study: &Study<'_>, metric: &str, depth: Depth) -> Result<()> {
+        let Anoints { candidates, current } = study.read("analyse.anoints.candidates", json!({})).await?;
+        if current.is_empty() || depth == Depth::Deep {
+            let old = current.first().map(|old| format!(", in place of {old}")).unwrap_or_default();
+            self.take(rank(study, &rules(study, metric)?, candidates).await?, metric, "rank_anoints", |row| {
+                format!("Anoint {} ({}){old}", row.name, row.details.recipe.as_deref().unwrap_or_default())
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes the best row that makes nothing worse. Trade-offs are for the rankings themselves.
     fn take(&mut self, ranking: Ranking, metric: &str, tool: &'static str, words: impl Fn(&Row) -> String) {
         self.ran_out |= ranking.incomplete.is_some();
-        let sound = ranking.results.into_iter().filter(|row| row.breaks.is_empty() && row.unconfirmed.is_none());
+        let sound = ranking
+            .results
+            .into_iter()
+            .filter(|row| row.breaks.is_empty() && row.worse.is_empty() && row.unconfirmed.is_none());
         let mut steps = sound.map(|row| {
             let step = Step::new(words(&row), tool).moving(metric, row.before, row.after);
             let lost = row.unmeasured.into_iter().filter(|line| line.starts_with("loses"));
-            Step { worse: row.worse.into_iter().chain(lost).collect(), edits: row.edits, ..step }
+            Step { worse: lost.collect(), edits: row.edits, ..step }
         });
         self.list.extend(steps.find(Step::is_worthwhile));
     }

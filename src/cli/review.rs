@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::terminal::{Bar, print};
+use crate::advice::steps::Depth;
 use crate::model::paths::user_path;
 use crate::model::{Document, Error, ErrorKind, Result};
 use crate::tools::advise::character::{self, Analysis};
@@ -59,7 +60,7 @@ pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()
 }
 
 async fn show(app: &Arc<App>, build: &Build, bar: Bar) -> Result<()> {
-    let analysis = character::analyse(&Context::new(app, bar.job()), build, false, None).await;
+    let analysis = character::analyse(&Context::new(app, bar.job()), build, Depth::Quick, None).await;
     drop(bar);
     if app.settings.json {
         let mut summary = json!(BuildSummary::of(build));

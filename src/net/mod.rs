@@ -202,10 +202,10 @@ impl Client {
     /// Where a request for `url` really goes: there, or to the mirror.
     fn address(&self, url: &Url) -> String {
         match &self.inner.mirror {
-            Some(mirror) => {
+            Some(mirror) if url.scheme() == "https" => {
                 format!("{}/{}", mirror.as_str().trim_end_matches('/'), &url[url::Position::BeforeHost..])
             }
-            None => url.to_string(),
+            _ => url.to_string(),
         }
     }
 

@@ -9,6 +9,7 @@ mod edit;
 mod gear;
 mod items;
 
+mod advise;
 mod analyse;
 mod rankings;
 mod solve;
@@ -36,6 +37,10 @@ fn main() {
         solve::maps::tests(),
         solve::options::tests(),
         solve::timeless::tests(),
+        advise::links::tests(),
+        advise::page::tests(),
+        advise::questions::tests(),
+        advise::score::tests(),
         tree::tests(),
         http::tests(),
         saving::tests(),

@@ -10,6 +10,22 @@ local M = {}
 
 local USUAL_QUALITY = 20
 
+---How a support says that the skill can no longer be used at will. PoB counts its bonus on every use regardless.
+-- stylua: ignore
+local RESTRICTIONS = {
+	"cannot be used un", "can only be used after", "can only be used while", "become unusable", "glory requirement",
+	"before use", "gain%a* a [%a ]*cooldown", "giv%a+ [%a ]-a [%a ]*cooldown",
+}
+
+---@param effect table
+---@return boolean
+local function restricts_use(effect)
+	local description = (effect.description or ""):lower()
+	return core.map(RESTRICTIONS, function(pattern)
+		return description:find(pattern)
+	end)[1] ~= nil
+end
+
 ---@param effect table
 ---@return boolean
 local function has_quality(effect)
@@ -59,6 +75,7 @@ function M.describe(build, args)
 	end)
 	for _, option in ipairs(link.options) do
 		local effect = data.gems[option.gem].grantedEffect
+		option.restricts_use = restricts_use(effect)
 		option.versions = core.map(link.options, function(other)
 			return other ~= option and supports.are_rivals(effect, data.gems[other.gem].grantedEffect) and other.gem
 		end)

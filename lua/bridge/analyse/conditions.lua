@@ -152,6 +152,12 @@ local function witnesses(build)
 		local node = env.allocNodes[id]
 		table.insert(found, { name = node.dn, lines = lowered(passives.stat_lines(node)) })
 	end
+	-- An item can grant a support.
+	for _, effect in ipairs(env.player.mainSkill.effectList) do
+		if effect.grantedEffect.support then
+			add_effect(effect.grantedEffect)
+		end
+	end
 	-- A spectre's cry can grant charges.
 	for _, skill in ipairs(env.player.activeSkillList) do
 		for _, minion_skill in ipairs(skill.minion and skill.minion.activeSkillList or {}) do

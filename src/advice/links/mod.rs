@@ -62,6 +62,9 @@ struct Support {
     rival: Option<u32>,
     /// The ids of its other versions among the options.
     versions: Vec<String>,
+    grants_skill: bool,
+    /// It adds a cooldown or a condition for using the skill.
+    restricts_use: bool,
 }
 
 #[derive(Deserialize)]

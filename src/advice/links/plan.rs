@@ -53,6 +53,16 @@ pub struct Plan {
     pub ran_out: bool,
 }
 
+pub struct Swap {
+    pub new: String,
+    pub old: Option<String>,
+    /// PoB measures no gain from the old one, which may still do something.
+    pub loses_unmeasured: bool,
+    /// None if only the edits give the right numbers.
+    pub probe: Option<Variant>,
+    pub edits: Vec<Edit>,
+}
+
 /// The link with one more support.
 #[derive(Serialize)]
 pub struct Rung {
@@ -131,17 +141,40 @@ async fn movable<'a>(
     Ok(movable)
 }
 
+fn choices<'a>(link: &'a Link, movable: &[(&'a Socketed, bool)], limits: &Limits) -> Vec<Choice<'a>> {
+    let may_go = |index: u32| movable.iter().any(|(gem, _)| gem.index == index);
+    let options = link.options.iter().filter(|option| {
+        let wanted = if limits.only.is_empty() { !option.restricts_use } else { is_among(&option.name, &limits.only) };
+        wanted && !is_among(&option.name, &limits.exclude) && option.rival.is_none_or(may_go)
+    });
+    movable.iter().map(|(gem, _)| Choice::Present(gem)).chain(options.map(Choice::New)).collect()
+}
+
+/// One support to add or swap in, by the rules of `optimise`, and whether the time ran out.
+pub async fn best_swap(study: &Study<'_>, link: &Link, objective: &Objective) -> Result<(Option<Swap>, bool)> {
+    let limits = Limits::default();
+    let movable = movable(study, link, objective, &limits, &mut Vec::new()).await?;
+    let mut search = Search::new(study, link, objective, &[], choices(link, &movable, &limits), link.free);
+    let set = search.best_swap().await?.unwrap_or_default();
+    let Some(&Choice::New(new)) = set.difference(&search.current).next().map(|&at| &search.choices[at]) else {
+        return Ok((None, search.ran_out));
+    };
+    let old = search.current.difference(&set).next().map(|&at| search.choices[at].name().to_owned());
+    let swap = Swap {
+        new: new.name.clone(),
+        loses_unmeasured: movable.iter().any(|(gem, gains)| !gains && Some(&gem.name) == old.as_ref()),
+        old,
+        probe: (!new.grants_skill).then(|| search.variant(&set, &search.lost_conditions(&set))),
+        edits: edits_for(&search, &set),
+    };
+    Ok((Some(swap), search.ran_out))
+}
+
 pub async fn optimise(study: &Study<'_>, link: &Link, objective: &Objective, limits: &Limits) -> Result<Plan> {
     limits.check(link)?;
     let mut notes = Vec::new();
     let movable = movable(study, link, objective, limits, &mut notes).await?;
-    let may_go = |index: u32| movable.iter().any(|(gem, _)| gem.index == index);
-    let options = link.options.iter().filter(|option| {
-        !is_among(&option.name, &limits.exclude)
-            && (limits.only.is_empty() || is_among(&option.name, &limits.only))
-            && option.rival.is_none_or(may_go)
-    });
-    let choices = movable.iter().map(|(gem, _)| Choice::Present(gem)).chain(options.map(Choice::New)).collect();
+    let choices = choices(link, &movable, limits);
     let upgrades = upgrades::worthwhile(study, link, objective).await?;
     let mut search = Search::new(study, link, objective, &upgrades, choices, limits.free);
     search.banned = (0..movable.len()).filter(|&at| is_among(&movable[at].0.name, &limits.exclude)).collect();

@@ -13,6 +13,8 @@ use crate::model::{Job, Result};
 
 /// Of each screening, this many supports go on to be combined.
 const SHORTLIST: usize = 9;
+/// For a single swap, fewer do.
+const SWAP_SHORTLIST: usize = 3;
 const BEAM: usize = 3;
 /// The leaders that get the full check at once.
 const CHECKED_AT_ONCE: usize = 4;
@@ -202,7 +204,7 @@ impl<'a> Search<'a> {
     }
 
     /// The new supports that add the most to `base`.
-    async fn screen(&mut self, base: &Set) -> Result<Set> {
+    async fn screen(&mut self, base: &Set, count: usize) -> Result<Set> {
         let new: Vec<_> = (0..self.choices.len()).filter(|at| !self.current.contains(at)).collect();
         let sets: Vec<_> = [base.clone()].into_iter().chain(new.iter().map(|&at| self.with(base, at))).collect();
         self.calculate(&sets, false).await?;
@@ -210,13 +212,13 @@ impl<'a> Search<'a> {
         let gain = |(at, set): (usize, &Set)| Some((self.tried.get(set)?.score - before, at));
         let mut gains: Vec<_> = new.into_iter().zip(&sets[1..]).filter_map(gain).filter(|one| one.0 > 0.0).collect();
         gains.sort_by_key(|&(gain, at)| (-rounded(gain), at));
-        gains.truncate(SHORTLIST * 2);
+        gains.truncate(count * 2);
         self.drop_hollow(base, &mut gains).await?;
         // A support's lesser versions would crowd out the other supports.
         let (mut shortlist, mut kinds) = (Set::new(), 0);
         for (_, at) in gains {
             kinds += usize::from(!shortlist.iter().any(|&other| self.choices[other].rivals(self.choices[at])));
-            shortlist.extend((kinds <= SHORTLIST).then_some(at));
+            shortlist.extend((kinds <= count).then_some(at));
         }
         Ok(shortlist)
     }
@@ -241,18 +243,33 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// Tries each of the pool in a free socket, and in place of each of `set`.
+    async fn try_near(&mut self, set: &Set, pool: &Set) -> Result<()> {
+        let smaller = set.iter().map(|old| set.iter().copied().filter(|at| at != old).collect());
+        let bases: Vec<Set> = smaller.chain((set.len() < self.size).then(|| set.clone())).collect();
+        let near = bases.iter().flat_map(|base| pool.difference(set).map(|&new| self.with(base, new)));
+        let near: Vec<_> = near.collect::<BTreeSet<_>>().into_iter().collect();
+        self.calculate(&near, false).await
+    }
+
     /// Adds or swaps one support at a time, for as long as that gives a better playable link.
     async fn climb(&mut self, pool: &Set) -> Result<()> {
         let mut reached = None;
         while let Some(best) = self.best(1).await?.pop().filter(|best| reached.as_ref() != Some(best)) {
-            let smaller = best.iter().map(|old| best.iter().copied().filter(|at| at != old).collect());
-            let bases: Vec<Set> = smaller.chain((best.len() < self.size).then(|| best.clone())).collect();
-            let near = bases.iter().flat_map(|base| pool.difference(&best).map(|&new| self.with(base, new)));
-            let near: Vec<_> = near.collect::<BTreeSet<_>>().into_iter().collect();
-            self.calculate(&near, false).await?;
+            self.try_near(&best, pool).await?;
             reached = Some(best);
         }
         Ok(())
+    }
+
+    /// The best playable link that has at most one new support.
+    pub async fn best_swap(&mut self) -> Result<Option<Set>> {
+        let current = self.current.clone();
+        if self.size > 0 {
+            let pool = self.screen(&current, SWAP_SHORTLIST).await?;
+            self.try_near(&current, &pool).await?;
+        }
+        Ok(self.best(1).await?.pop())
     }
 
     /// Fills the link from nothing, keeping the best few at each size: this finds what no single swap leads to.
@@ -274,10 +291,10 @@ impl<'a> Search<'a> {
         if self.size == 0 {
             return Ok(());
         }
-        let mut pool = &self.screen(&current).await? | &current;
+        let mut pool = &self.screen(&current, SHORTLIST).await? | &current;
         self.climb(&pool).await?;
         // A support in the link can hide another's worth, as Brutality hides added fire damage.
-        pool.extend(self.screen(&Set::new()).await?);
+        pool.extend(self.screen(&Set::new(), SHORTLIST).await?);
         self.build_up(&pool).await?;
         self.climb(&pool).await
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::advice::costs::{ELEMENTS, change_percent, signed_percent, stat};
 use crate::advice::objective::is_infinite;
 use crate::advice::score::{Area, Assessment, Rated, Reference, standard};
-use crate::advice::steps::{self, Step};
+use crate::advice::steps::{self, Depth, Step};
 use crate::advice::study::Study;
 use crate::evaluate::{Tweak, Variant};
 use crate::model::{DPS, Error, Result};
@@ -31,7 +31,7 @@ pub struct Args {
     /// Also search supports, passives, crafts and anoints for next steps.
     #[schemars(extend("x-aliases" = ["next_steps", "deep"]))]
     full: Option<bool>,
-    /// Implies full; default 10.
+    /// Searches deeper than full.
     time_limit_s: Option<f64>,
 }
 
@@ -84,20 +84,23 @@ pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis
         (Some(source), None) => Some(context.workspace().load(source, &context.job).await?.handle().to_owned()),
         (None, handle) => handle,
     };
-    let full = args.full.unwrap_or(args.time_limit_s.is_some());
-    analyse(context, &context.build(&handle)?, full, args.time_limit_s).await
+    let depth = match (args.full, args.time_limit_s) {
+        (Some(false), _) | (None, None) => Depth::Quick,
+        (Some(true), None) => Depth::Full,
+        (_, Some(_)) => Depth::Deep,
+    };
+    analyse(context, &context.build(&handle)?, depth, args.time_limit_s).await
 }
 
-pub async fn analyse(context: &Context, build: &Build, full: bool, time_limit_s: Option<f64>) -> Result<Analysis> {
+pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_s: Option<f64>) -> Result<Analysis> {
     let handle = build.handle().to_owned();
     let given = study(context, &Some(handle.clone()), &[], time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
     let switch = standard::choose_damage_skill(&given).await?;
     let study = standard::after(&given, switch.as_slice()).await?;
     let assessment = Assessment::of(&study).await?;
-    let mut weaknesses = weaknesses(&assessment);
-    weaknesses.extend(inflation(&study, &assessment).await?);
+    let weaknesses = weaknesses(&assessment, inflation(&study, &assessment).await?);
     let mut notes = notes(&assessment);
-    let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, full).await?;
+    let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, depth).await?;
 
     let skill = &study.revision.summary.main_skill.name;
     if let Some(switch) = switch {
@@ -108,11 +111,8 @@ pub async fn analyse(context: &Context, build: &Build, full: bool, time_limit_s:
         let step = Step { step: format!("Make {skill} the main skill in PoB"), edits: vec![switch], ..Step::default() };
         next_steps.insert(0, step.moving(DPS, 0.0, study.revision.stat(DPS)));
     }
-    if !full {
-        notes.push("`full` searches for more next steps.".into());
-    } else if ran_out {
-        notes.push("The time ran out, so a better step may exist. Raise `time_limit_s`.".into());
-    }
+    notes.extend((depth == Depth::Quick).then(|| "`full` searches for more next steps.".into()));
+    notes.extend(ran_out.then(|| "The time ran out, so a better step may exist.".into()));
 
     let (score, tier, level) = (assessment.score(), assessment.tier(), assessment.standard.survey.level);
     let (summary, game) = (&study.revision.summary, study.revision.game);
@@ -183,9 +183,9 @@ fn strengths(assessment: &Assessment) -> Vec<String> {
     strengths
 }
 
-fn weaknesses(assessment: &Assessment) -> Vec<String> {
+fn weaknesses(assessment: &Assessment, inflation: Option<String>) -> Vec<String> {
     let faults = assessment.faults.iter().map(|fault| fault.text.clone());
-    let mut weaknesses: Vec<_> = faults.chain(compared(assessment, |rating| WEAK - rating)).collect();
+    let mut weaknesses: Vec<_> = faults.chain(compared(assessment, |rating| WEAK - rating)).chain(inflation).collect();
     if weaknesses.is_empty() {
         let lowest = assessment.measures.iter().min_by(|a, b| a.rating.total_cmp(&b.rating));
         weaknesses.extend(lowest.map(|rated| format!("Nothing is weak. The least strong: {}", comparison(rated))));

@@ -41,5 +41,6 @@ pub fn settings() -> Settings {
 pub fn command() -> Command {
     let mut command = Command::new(BINARY);
     command.env("POB_MCP_DATA_DIR", data_dir()).env("POB_MCP_OFFLINE", "1");
+    command.env_remove("ANTHROPIC_API_KEY").env_remove("ANTHROPIC_BASE_URL");
     command
 }

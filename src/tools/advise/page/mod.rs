@@ -10,7 +10,7 @@ use super::character::{self, Analysis};
 use super::figures::{self, Row};
 use crate::advice::costs::{max_hit, signed_percent};
 use crate::advice::objective::is_infinite;
-use crate::advice::steps::Step;
+use crate::advice::steps::{Depth, Step};
 use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, code};
 use crate::tools::{Context, number, tree};
 use crate::tree::picture::{Scene, State};
@@ -23,7 +23,7 @@ const LEAST_TO_FRAME: usize = 10;
 
 pub async fn write(context: &Context, build: &Build) -> Result<String> {
     let revision = &build.revision;
-    let analysis = character::analyse(context, build, true, None).await?;
+    let analysis = character::analyse(context, build, Depth::Full, None).await?;
     let (skills, items, passives) = (
         context.read(build, "skills.list", ()).await?,
         context.read(build, "items.list", ()).await?,

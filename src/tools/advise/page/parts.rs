@@ -85,7 +85,7 @@ pub fn passives(tree: &Passives) -> Markup {
 
 pub fn gems(skills: &Skills) -> Markup {
     let mut groups: Vec<_> = skills.groups.iter().filter(|group| !group.gems.is_empty()).collect();
-    groups.sort_by_key(|group| group.main.is_none());
+    groups.sort_by_key(|group| (group.main.is_none(), group.disabled.or(group.on_other_weapon_set).is_some()));
     let place = |group: &Group| {
         let flags =
             [(group.main, "main skill"), (group.disabled, "off"), (group.on_other_weapon_set, "other weapon set")];
@@ -145,10 +145,12 @@ fn item(item: &Item) -> Markup {
 }
 
 pub fn gear(items: &Items) -> Markup {
+    let mut worn: Vec<_> = items.items.iter().collect();
+    worn.sort_by_key(|item| item.on_other_weapon_set.is_some());
     html! {
         section {
             h2 { "Gear" }
-            div.cards { @for one in &items.items { (item(one)) } }
+            div.cards { @for one in worn { (item(one)) } }
             @if items.items.iter().any(|one| !one.unsupported.is_empty()) {
                 small { "Path of Building does not calculate the " span.uncounted { "underlined" } " lines." }
             }

@@ -1,0 +1,184 @@
+//! `natural_language_query` and `ask`, with a loopback server in place of Claude's API.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use pathofbuilding_mcp::Settings;
+use serde_json::{Value, json};
+use wiremock::matchers::{header, method, path};
+use wiremock::{Mock, MockServer, Request, ResponseTemplate};
+
+use crate::analyse::{after, number, rows};
+use crate::core::commands::{assert_says, run};
+use crate::support::{Session, pob, sample};
+
+tests![
+    without_a_key_the_words_choose_the_tools,
+    the_model_reads_the_build_and_cannot_change_it,
+    failures_are_retried_or_explained_as_the_api_documents,
+    the_key_is_unused_offline_and_over_http,
+    ask_answers_in_a_terminal,
+];
+
+const KEY: &str = "made-up-key";
+
+struct Api(MockServer);
+
+impl Api {
+    async fn start() -> Self {
+        Self(MockServer::builder().start().await)
+    }
+
+    /// Answers with each in turn, and then with the last for ever.
+    async fn script(&self, replies: Vec<ResponseTemplate>) {
+        self.0.reset().await;
+        let turn = AtomicUsize::new(0);
+        let next = move |_: &Request| replies[turn.fetch_add(1, Ordering::Relaxed).min(replies.len() - 1)].clone();
+        let request = Mock::given(method("POST")).and(path("/v1/messages")).and(header("x-api-key", KEY));
+        let request =
+            request.and(header("anthropic-version", "2023-06-01")).and(header("content-type", "application/json"));
+        request.respond_with(next).mount(&self.0).await;
+    }
+
+    async fn session(&self, adjust: impl FnOnce(&mut Settings)) -> (Session, Value) {
+        let session = Session::with(|settings| {
+            // Whatever else might go online goes nowhere but here.
+            (settings.offline, settings.mirror) = (false, Some(self.0.uri().parse().unwrap()));
+            settings.online.anthropic_api_key = Some(KEY.into());
+            settings.online.anthropic_base_url = self.0.uri();
+            settings.online.model = "test-model".into();
+            adjust(settings);
+        });
+        let build = session.load(std::fs::read_to_string(sample("poe1")).unwrap()).await["build"].take();
+        (session, json!({ "build": build, "question": "How much life do I have?", "time_limit_s": 600 }))
+    }
+
+    async fn bodies(&self) -> Vec<Value> {
+        self.0.received_requests().await.unwrap().iter().map(|request| request.body_json().unwrap()).collect()
+    }
+}
+
+fn message(stop_reason: &str, content: Value) -> ResponseTemplate {
+    ResponseTemplate::new(200)
+        .set_body_json(json!({ "role": "assistant", "content": content, "stop_reason": stop_reason }))
+}
+
+fn says(text: &str) -> ResponseTemplate {
+    message("end_turn", json!([{ "type": "text", "text": text }]))
+}
+
+fn tool_use(name: &str, input: Value) -> Value {
+    json!({ "type": "tool_use", "id": format!("id-{name}"), "name": name, "input": input })
+}
+
+fn failure(status: u16, kind: &str) -> ResponseTemplate {
+    let error = json!({ "type": "error", "error": { "type": kind, "message": format!("Something about {KEY}") } });
+    ResponseTemplate::new(status).set_body_json(error)
+}
+
+async fn without_a_key_the_words_choose_the_tools() {
+    let session = Session::on(sample("poe1")).await;
+    let ask = async |question: &str| session.call("natural_language_query", json!({ "question": question })).await;
+    let life = ask("How much life do I have?").await;
+    assert_eq!(number(&life["results"][0]["result"]["stats"]["Life"]), session.stat("Life").await);
+    assert!(life["answer"].as_str().unwrap().starts_with("Life"), "{life}");
+
+    let swap = ask("What if I replace Inspiration with Controlled Destruction?").await;
+    let edits = json!([{ "op": "replace_gem", "gem": "Inspiration", "with": "Controlled Destruction" }]);
+    let dps = rows(&swap["results"][0]["result"], "changes").iter().find(|row| row["stat"] == "DPS").unwrap();
+    assert_eq!(number(&dps["after"]), after(&session, &edits, "DPS").await);
+
+    let pizza = ask("What is the best pizza in Naples?").await;
+    assert!(pizza["answer"].as_str().unwrap().starts_with("No tool fits") && rows(&pizza, "results").is_empty());
+    assert!(session.error("natural_language_query", json!({ "question": " " })).await.contains("1 to 8000"));
+}
+
+async fn the_model_reads_the_build_and_cannot_change_it() {
+    let api = Api::start().await;
+    let (session, question) = api.session(|_| {}).await;
+    let code = session.code().await;
+    let first = json!([
+        { "type": "thinking", "thinking": "", "signature": "kept" },
+        tool_use("get_stats", json!({ "stats": ["Int"], "build": "another" })),
+        tool_use("apply_changes", json!({ "edits": [{ "op": "reset_tree" }] })),
+        tool_use("analyze_character", json!({ "source": sample("poe2") })),
+        tool_use("explain_stat", json!({})),
+    ]);
+    api.script(vec![message("tool_use", first.clone()), says("Plenty.")]).await;
+    let answer = session.call("natural_language_query", question.clone()).await;
+    assert_eq!(
+        (&answer["answer"], &answer["tools_used"]),
+        (&json!("Plenty."), &json!(["get_stats", "analyze_character"]))
+    );
+    assert!(session.code().await == code);
+
+    let second = api.bodies().await.remove(1);
+    assert!(second["model"] == "test-model" && second["messages"][1]["content"] == first);
+    let offered: Vec<_> = rows(&second, "tools").iter().map(|tool| tool["name"].as_str().unwrap()).collect();
+    assert!(
+        offered.contains(&"compare_changes") && !offered.contains(&"export_build") && !offered.contains(&"fix_gaps")
+    );
+    let results = rows(&second["messages"][2], "content");
+    assert_eq!(results.iter().map(|result| result["is_error"] == true).collect::<Vec<_>>(), [false, true, false, true]);
+    assert_eq!(results[0]["tool_use_id"], "id-get_stats");
+    assert_says(results[0]["content"].as_str().unwrap(), &[&format!("Int {}", session.stat("Int").await)]);
+    assert_says(results[2]["content"].as_str().unwrap(), &["Arc Elementalist"]);
+
+    api.script(vec![message("tool_use", json!([tool_use("get_stats", json!({}))]))]).await;
+    assert_says(&session.error("natural_language_query", question).await, &["no answer within the limits"]);
+    let endless = api.bodies().await;
+    assert!(endless.len() == 8 && endless[7]["tool_choice"]["type"] == "none" && endless[6]["tool_choice"].is_null());
+}
+
+async fn failures_are_retried_or_explained_as_the_api_documents() {
+    let api = Api::start().await;
+    let (session, question) = api.session(|_| {}).await;
+    let soon = |status, kind| failure(status, kind).insert_header("retry-after", "0");
+    api.script(vec![soon(429, "rate_limit_error"), failure(529, "overloaded_error"), says("At last.")]).await;
+    assert_eq!(session.call("natural_language_query", question.clone()).await["answer"], "At last.");
+
+    let elsewhere = format!("{}/elsewhere", api.0.uri());
+    for (reply, requests, words) in [
+        (failure(400, "invalid_request_error"), 1, "invalid_request_error; Something about [key]"),
+        (failure(401, "authentication_error"), 1, "Check ANTHROPIC_API_KEY"),
+        (failure(402, "billing_error"), 1, "billing"),
+        (failure(403, "permission_error"), 1, "may not use test-model"),
+        (failure(404, "not_found_error"), 1, "POB_MCP_MODEL"),
+        (failure(413, "request_too_large"), 1, "too large"),
+        (failure(429, "rate_limit_error").insert_header("retry-after", "300"), 1, "Try again in 300 s."),
+        (failure(500, "api_error").insert_header("x-should-retry", "false"), 1, "Try again later."),
+        (soon(500, "api_error").insert_header("request-id", "req_1"), 3, "req_1"),
+        (soon(529, "overloaded_error"), 3, "overloaded_error"),
+        (ResponseTemplate::new(307).insert_header("location", &elsewhere), 1, "redirects"),
+        (ResponseTemplate::new(200).set_body_string("<html>"), 1, "not JSON"),
+        (message("refusal", json!([])), 1, "declined"),
+    ] {
+        api.script(vec![reply]).await;
+        let error = session.error("natural_language_query", question.clone()).await;
+        assert!(error.contains(words) && !error.contains(KEY), "{error}");
+        assert_eq!(api.bodies().await.len(), requests, "{error}");
+    }
+    api.script(vec![message("max_tokens", json!([{ "type": "text", "text": "You have" }]))]).await;
+    assert_says(&session.reply("natural_language_query", question).await.text, &["You have", "cut off"]);
+}
+
+async fn the_key_is_unused_offline_and_over_http() {
+    let api = Api::start().await;
+    for (offline, words) in [(true, "offline"), (false, "no API key")] {
+        let (session, question) =
+            api.session(|settings| (settings.offline, settings.over_http) = (offline, !offline)).await;
+        assert_says(&session.reply("natural_language_query", question).await.text, &["get_stats", words]);
+    }
+    assert!(api.bodies().await.is_empty());
+}
+
+async fn ask_answers_in_a_terminal() {
+    let api = Api::start().await;
+    api.script(vec![says("Chaos damage.")]).await;
+    let mut ask = pob::command();
+    ask.args(["ask", "what", "is", "wrong?", "--build"]).arg(sample("poe1"));
+    let (succeeded, output) = run(&mut ask);
+    assert!(succeeded && output.contains("Chaos resistance is negative"), "{output}");
+    ask.env("POB_MCP_OFFLINE", "0").env("POB_MCP_MIRROR", api.0.uri()).env("ANTHROPIC_BASE_URL", api.0.uri());
+    let (succeeded, output) = run(ask.env("ANTHROPIC_API_KEY", format!("\"{KEY}\"\r\n")));
+    assert!(succeeded && output.starts_with("Chaos damage."), "{output}");
+}
