@@ -48,7 +48,8 @@ impl OnlineOptions {
             timeout: given(&self.http_timeout_s).map_or(Ok(defaults.timeout), seconds)?,
             // It has no flag, as other users of a computer can read a command line.
             anthropic_api_key: given(&std::env::var("ANTHROPIC_API_KEY").ok())
-                .map(|key| key.trim_matches(['"', '\'']).to_owned()),
+                .map(|key| key.trim_matches(['"', '\'']).to_owned())
+                .filter(|key| !key.is_empty()),
             anthropic_base_url: text(&self.anthropic_base_url).unwrap_or(defaults.anthropic_base_url),
             model: text(&self.model).unwrap_or(defaults.model),
         })

@@ -14,6 +14,9 @@ const ASCENDANCY_BY_LEVEL: [(u32, i32); 4] = [(40, 2), (60, 4), (72, 6), (85, 8)
 /// PoB's count of quest rewards and a real character's differ by up to this.
 const POINT_TOLERANCE: i32 = 2;
 
+/// The cost of an unmet requirement or reservation. It does not grow with the gap, or losing gems would pay.
+const SLIP: f64 = 0.02;
+
 pub struct Fault {
     pub area: Area,
     /// The share of the score that it costs.
@@ -47,7 +50,7 @@ pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -
     for (key, name) in ATTRIBUTES {
         let (have, need) = (value(key.into()), value(format!("Req{key}")));
         if need > have {
-            add(Area::Gear, growing(0.05, need - have, 10.0), format!("{name} is {have:.0}, and {need:.0} is needed."));
+            add(Area::Gear, SLIP, format!("{name} is {have:.0}, and {need:.0} is needed."));
         }
     }
     if !survey.empty_slots.is_empty() {
@@ -81,7 +84,7 @@ pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -
     for pool in ["Life", "Mana", "Spirit"] {
         let over = -value(format!("{pool}Unreserved"));
         if over > 0.0 {
-            add(Area::Skills, growing(0.05, over, 20.0), format!("{pool} is over-reserved by {over:.0}."));
+            add(Area::Skills, SLIP, format!("{pool} is over-reserved by {over:.0}."));
         }
     }
     faults.sort_by(|a, b| b.cost.total_cmp(&a.cost));

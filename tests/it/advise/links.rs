@@ -10,6 +10,7 @@ tests![
     the_plan_holds_and_its_order_ends_at_the_plan,
     a_small_search_finds_what_trying_every_pair_finds,
     a_condition_that_the_link_stops_causing_is_unticked,
+    a_support_that_the_mana_cannot_pay_for_is_named_and_not_added,
     kept_and_excluded_supports_are_obeyed,
     ; shared:
     a_support_for_coverage_is_not_traded_for_damage,
@@ -71,8 +72,16 @@ async fn a_condition_that_the_link_stops_causing_is_unticked() {
     assert_eq!(unticked, ["conditionEnemyIgnited"]);
 }
 
+async fn a_support_that_the_mana_cannot_pay_for_is_named_and_not_added() {
+    let session = Session::on(sample("poe1")).await;
+    let plan = optimise(&session, json!({ "exclude": "Spell Echo", "only": "Faster Casting" })).await;
+    assert!(rows(&plan, "add").is_empty(), "{plan}");
+    assert!(plan["notes"].to_string().contains("Faster Casting would give more, but: costs"), "{plan}");
+}
+
 async fn kept_and_excluded_supports_are_obeyed() {
     let session = Session::on(sample("poe1")).await;
+    apply(&session, json!([{ "op": "add_custom_mod", "text": "Regenerate 500 Mana per second" }])).await;
     let limits = json!({ "keep": "lightning penetration support", "exclude": "Spell Echo", "only": "Faster Casting" });
     let plan = optimise(&session, limits).await;
     assert_eq!((&plan["remove"], &plan["add"]), (&json!(["Spell Echo"]), &json!(["Faster Casting"])), "{plan}");

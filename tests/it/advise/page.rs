@@ -19,7 +19,9 @@ async fn a_builds_text_stays_text_in_a_page_that_stands_alone() {
     apply(&session, edits).await;
     let result = session.call("export_build", json!({ "format": "html" })).await;
     let page = result["html"].as_str().unwrap();
-    assert!(page.matches("&lt;script&gt;alert(1)&lt;/script&gt;&quot; onload=&quot;x").count() >= 3);
+    let escaped = "&lt;script&gt;alert(1)&lt;/script&gt;&quot; onload=&quot;x";
+    // PoB itself drops what stands in angle brackets from an item.
+    assert_says(page, &[&format!("<pre>{escaped}"), &format!("<small>{escaped}"), "&quot; onload=&quot;x, Iron Ring"]);
     assert!(["<script", "href=", "src=\"http", "url("].iter().all(|outside| !page.contains(outside)));
     assert_says(
         page,

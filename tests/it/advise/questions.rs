@@ -15,7 +15,7 @@ tests![
     without_a_key_the_words_choose_the_tools,
     the_model_reads_the_build_and_cannot_change_it,
     failures_are_retried_or_explained_as_the_api_documents,
-    the_key_is_unused_offline_and_over_http,
+    the_key_is_unused_offline_read_only_and_over_http,
     ask_answers_in_a_terminal,
 ];
 
@@ -161,11 +161,15 @@ async fn failures_are_retried_or_explained_as_the_api_documents() {
     assert_says(&session.reply("natural_language_query", question).await.text, &["You have", "cut off"]);
 }
 
-async fn the_key_is_unused_offline_and_over_http() {
+async fn the_key_is_unused_offline_read_only_and_over_http() {
     let api = Api::start().await;
-    for (offline, words) in [(true, "offline"), (false, "no API key")] {
-        let (session, question) =
-            api.session(|settings| (settings.offline, settings.over_http) = (offline, !offline)).await;
+    for words in ["offline", "read-only", "no API key"] {
+        let adjust = |settings: &mut Settings| match words {
+            "offline" => settings.offline = true,
+            "read-only" => settings.read_only = true,
+            _ => settings.over_http = true,
+        };
+        let (session, question) = api.session(adjust).await;
         assert_says(&session.reply("natural_language_query", question).await.text, &["get_stats", words]);
     }
     assert!(api.bodies().await.is_empty());

@@ -79,8 +79,11 @@ pub async fn natural_language_query(context: &Context, args: Args) -> Result<Ans
     let timed = study(context, &Some(handle.clone()), &[], args.time_limit_s).await?.timed;
     let (desk, settings) = (Desk { context, handle, timed }, &context.app.settings);
     let mut reason = "No model was asked, as there is no API key";
-    if settings.offline && settings.online.anthropic_api_key.is_some() {
+    let has_key = settings.online.anthropic_api_key.is_some();
+    if has_key && settings.offline {
         reason = "No model was asked, as this server is offline";
+    } else if has_key && settings.read_only {
+        reason = "No model was asked, as a read-only server sends no build anywhere";
     } else if let Some(claude) = Claude::new(&context.app.client, &settings.online)? {
         return context.job.unless_cancelled(conversation::hold(&desk, &claude, &build, question)).await;
     }

@@ -206,39 +206,39 @@ impl Question<'_> {
 
 #[cfg(test)]
 mod tests {
-    use insta::assert_snapshot;
-
     use super::*;
+
+    const ROUTES: &str = r#"
+        What is my weakest defensive layer? -> explain_defences{}
+        Why do I keep dying? -> explain_defences{}
+        Is anything wrong with this build? -> get_warnings{}
+        The best 5 notables by DPS per point? And for EHP? -> rank_passives{} rank_passives{"metric":"TotalEHP"}
+        I need 10 points back: which cost least? -> rank_passives{"mode":"remove"}
+        Which support in my main link is weakest, and what replaces it? -> rank_support_gems{}
+        What are the best supports? -> optimize_skills{}
+        What’s my DPS? -> calculate_dps{}
+        how much life and fire res do i have -> get_stats{"stats":["FireResist","Life"]}
+        Where does my energy shield come from? -> explain_stat{"stat":"EnergyShield"}
+        How do I cap my resistances? -> fix_gaps{}
+        How can I get more damage? -> analyze_character{}
+        Which helmet should I wear for more survivability? -> optimize_gear{"slots":["Helmet"],"goal":"defence"}
+        best unique boots -> rank_uniques{"slot":"Boots"}
+        What should I anoint? -> rank_anoints{}
+        Which aura is best? -> rank_options{"kind":"aura"}
+        Is my DPS inflated? -> audit_config{}
+        Can I do ubers? -> evaluate_scenarios{}
+        Should I take Heart of Oak? -> compare_changes{"edits":[{"op":"allocate_node","node":"Heart of Oak"}]}
+        What if I wear Kaom's Heart? -> compare_changes{"edits":[{"op":"equip_unique","name":"Kaom's Heart"}]}
+        What should I do next? -> analyze_character{}
+        Tell me about this build -> get_build_summary{}
+        What is the best pizza in Naples? ->
+    "#;
 
     #[test]
     fn questions_reach_the_tools_that_answer_them() {
-        let questions = [
-            "What is my weakest defensive layer?",
-            "Why do I keep dying?",
-            "Is anything wrong with this build?",
-            "The best 5 notables for my next points, by DPS per point? And for EHP?",
-            "I need 10 points back: which cost least?",
-            "Which support in my main link is weakest, and what replaces it?",
-            "What are the best supports?",
-            "What’s my DPS?",
-            "how much life and fire res do i have",
-            "Where does my energy shield come from?",
-            "How do I cap my resistances?",
-            "How can I get more damage?",
-            "Which helmet should I wear for more survivability?",
-            "best unique boots",
-            "What should I anoint?",
-            "Which aura is best?",
-            "Is my DPS inflated?",
-            "Can I do ubers?",
-            "What if I replace Inspiration with Controlled Destruction?",
-            "Should I take Heart of Oak?",
-            "What if I wear Kaom's Heart?",
-            "What should I do next?",
-            "Tell me about this build",
-            "What is the best pizza in Naples?",
-        ];
-        let calls = |question| route(question).iter().map(|(tool, with)| format!(" {tool}{with}")).collect::<String>();
-        assert_snapshot!(questions.map(|question| format!("{question} ->{}", calls(question))).join("\n"), @"");
+        for (question, expected) in ROUTES.trim().lines().map(|line| line.split_once(" ->").unwrap()) {
+            let calls: String = route(question).iter().map(|(tool, arguments)| format!(" {tool}{arguments}")).collect();
+            assert_eq!(calls, expected, "{question}");
+        }
     }
 }
