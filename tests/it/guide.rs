@@ -18,6 +18,7 @@ tests![
     a_support_ranking_names_the_weakest_support,
     a_new_wand_and_a_charm_bring_no_warning_that_cannot_be_mended,
     a_type_of_base_can_leave_out_hybrids,
+    a_gear_plan_can_keep_to_cheap_rares,
 ];
 
 /// Tokenisers give 4.1 to 4.3 bytes for each token of this list; see `docs/clients.md`.
@@ -107,8 +108,11 @@ async fn every_metric_that_the_guide_names_is_one_of_pobs() {
     let stats = session.stats().await;
     let sections = session.call("read_build_guide", json!({})).await["sections"].take();
     let guide: String = sections.as_array().unwrap().iter().map(|section| skill_file(text(section))).collect();
-    // In backticks, as a key of weights or targets, or as the value of `metric`.
-    let metric = regex_lite::Regex::new(r#"`([A-Z][\w.]*)`|"([A-Z][\w.]*)":|"metric": "([\w.]+)""#).unwrap();
+    // In backticks, in a list of rates, as a key of weights or targets, or as the value of `metric`.
+    let metric = regex_lite::Regex::new(
+        r#"`([A-Z][\w.]*)`|"(\w+(?:Cost|Recovery|Rate))"|"([A-Z][\w.]*)":|"metric": "([\w.]+)""#,
+    )
+    .unwrap();
     let named: Vec<_> = metric.captures_iter(&guide).map(|found| found.extract::<1>().1[0]).collect();
     assert!(named.contains(&"TotalEHP") && named.contains(&"Minion.Life"));
     assert_eq!(named.into_iter().filter(|name| stats[name].is_null()).collect::<Vec<_>>(), [""; 0]);
@@ -159,4 +163,14 @@ async fn a_type_of_base_can_leave_out_hybrids() {
     let found = Session::warm().call("search_item_bases", arguments).await;
     let bases = rows(&found, "bases");
     assert!(bases.len() > 5 && bases.iter().all(|base| base["type"] == "Helmet (Armour)"), "{found}");
+}
+
+async fn a_gear_plan_can_keep_to_cheap_rares() {
+    let session = Session::on(sample("poe1")).await;
+    let arguments = json!({ "slots": ["Weapon 1"], "goal": "dps", "uniques": false, "affixes": 3, "tier": 4 });
+    let plan = session.call("optimize_gear", arguments).await;
+    assert_eq!(plan["steps"][0]["source"], "rare", "{plan}");
+    assert_eq!(rows(&plan["edits"][0], "affixes").len(), 3, "{plan}");
+    let notes = plan["notes"].to_string();
+    assert!(notes.contains("3 affixes of tier 4") && !notes.contains("uniques were not tried"), "{notes}");
 }

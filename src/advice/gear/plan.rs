@@ -20,6 +20,7 @@ pub struct Wishes {
     /// Its `slot` is filled in for each.
     pub brief: Brief,
     pub effort: Effort,
+    pub uniques: bool,
     /// With one, each unique gets a guess at its worth, and those with dozens of variants are left out.
     pub focus: Option<Focus>,
 }
@@ -81,9 +82,10 @@ pub async fn stock(fitting: &Fitting<'_>, slots: &[Slot], wishes: &Wishes) -> Re
     }
     designs.retain(|design| !design.affixes.is_empty());
     let rare = |design: &Design| json!({ "slot": design.slot, "text": design.text(), "edit": design.edit() });
+    let uniques = json!({ "slack": if is_one_slot { 0 } else { ATTRIBUTE_SLACK }, "focus": wishes.focus });
     let sources = json!({
         "rares": designs.iter().map(rare).collect::<Vec<_>>(),
-        "uniques": { "slack": if is_one_slot { 0 } else { ATTRIBUTE_SLACK }, "focus": wishes.focus },
+        "uniques": wishes.uniques.then_some(uniques),
     });
     Ok(Stock { offers: rack::offers(study, slots, sources).await?, designs })
 }

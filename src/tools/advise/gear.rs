@@ -58,6 +58,12 @@ pub struct Args {
     budget: Option<Budget>,
     /// For prices.
     league: Option<String>,
+    /// Of rares, as for design_rare.
+    affixes: Option<usize>,
+    /// Of their affixes; 1 is best.
+    tier: Option<usize>,
+    /// False for rares alone.
+    uniques: Option<bool>,
     /// Uniques to skip.
     #[serde(default)]
     exclude: Vec<String>,
@@ -92,7 +98,8 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
     let [effort, effort_for_set] = if is_deep { DEEP } else { QUICK };
     let quality = if args.budget.is_some() { MODEST_QUALITY } else { USUAL_QUALITY };
     let focus = Focus::of(&fitting.demands.objective).filter(|_| !is_deep);
-    let wishes = Wishes { brief: Brief { quick: focus.is_some(), ..Brief::new(None, None, quality)? }, effort, focus };
+    let brief = Brief { quick: focus.is_some(), ..Brief::new(args.affixes, args.tier, quality)? };
+    let wishes = Wishes { brief, effort, uniques: args.uniques.unwrap_or(true), focus };
     let Stock { mut offers, designs } = plan::stock(&fitting, &slots, &wishes).await?;
     let mut notes = offers.exclude(&args.exclude);
     let budget = shopping.shop().and_then(|shop| Some((shop.budget?, shop)));
@@ -134,7 +141,7 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Plan> {
         let unpriced = if args.budget.is_some() { ", and they count for nothing in the budget" } else { "" };
         notes.push(format!(
             "Rares have up to {} affixes of tier {} at middle rolls. Nothing prices them{unpriced}; trade_search finds them.",
-            quality.0, quality.1
+            wishes.brief.affixes, wishes.brief.tier
         ));
     }
     notes
