@@ -21,6 +21,8 @@ pub struct Candidate {
     pub edits: Vec<Edit>,
     /// The probe may be wrong for a reason that `analyse.inspect` cannot see.
     pub inexact: bool,
+    /// What it breaks rules it out, for a reason that PoB's figures do not show.
+    pub blocked: bool,
     pub breaks: Vec<String>,
     pub unmeasured: Vec<String>,
 }

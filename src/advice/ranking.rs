@@ -483,6 +483,9 @@ impl Entry {
     }
 
     fn is_blocked(&self) -> bool {
-        self.costs.unplayable || self.hollow_gain.is_some() || !self.inspection.breaks.is_empty()
+        self.costs.unplayable
+            || self.candidate.blocked
+            || self.hollow_gain.is_some()
+            || !self.inspection.breaks.is_empty()
     }
 }

@@ -47,10 +47,14 @@ local function effects_of(tree, kind, legion)
 	for byte = 0, 255 do
 		local id = global_ids[byte] or byte
 		local replaces = id >= data.timelessJewelAdditions
-		local entry = replaces and tree.legion.nodes[id + 1 - data.timelessJewelAdditions]
-			or not replaces and tree.legion.additions[id + 1]
-		local is_drawn = entry and (entry.id:find("_notable_") or legion == "vaal" and entry.id:find("_small_"))
-		if is_drawn and entry.id:find(legion, 1, true) == 1 then
+		local entry = tree.legion.additions[id + 1]
+		if replaces then
+			entry = tree.legion.nodes[id + 1 - data.timelessJewelAdditions]
+		end
+		local name = entry and entry.id or ""
+		if
+			name:find(legion, 1, true) == 1 and (name:find("_notable_") or legion == "vaal" and name:find("_small_"))
+		then
 			table.insert(effects, { byte = byte, replaces = replaces, lines = effect_lines(entry) })
 		end
 	end
@@ -194,10 +198,10 @@ local function describe_worn(build, id)
 		seed = item.jewelData.conqueredBy.id,
 		text = item:BuildRaw(),
 		conqueror = core.map(timeless.conquerors(), function(conqueror)
-			local index = core.filter(item.explicitModLines, function(line)
+			local named = core.filter(item.explicitModLines, function(line)
 				return item:CheckModLineVariant(line) and line.line:find(conqueror.name, 1, true)
 			end)[1]
-			return index and conqueror.name
+			return named and conqueror.name
 		end)[1] or "",
 		keystones = conquered,
 	}

@@ -56,6 +56,11 @@ impl<'a> Guards<'a> {
         union(self.objective.metrics().into_iter().chain(REQUIREMENTS.map(String::from)).chain(totals))
     }
 
+    /// Whether more than the requirements is guarded.
+    pub fn are_on(&self) -> bool {
+        !self.objective.targets.is_empty()
+    }
+
     fn minimum(&self, metric: &str) -> Option<f64> {
         self.objective.targets.iter().find(|target| target.metric == metric).map(|target| target.minimum)
     }

@@ -11,7 +11,7 @@ use crate::advice::ranking::Rules;
 use crate::advice::solve::options::{self, Kind, Options};
 use crate::advice::solve::{guards, timeless};
 use crate::advice::study::Study;
-use crate::model::{Edit, Error, Result};
+use crate::model::{Edit, Error, Game, Result};
 use crate::tools::analyse::rankings::{Ranked, describe, rules};
 use crate::tools::analyse::study;
 use crate::tools::{Context, number};
@@ -83,7 +83,11 @@ pub struct RankedOptions {
 
 pub async fn rank_options(context: &Context, mut args: OptionArgs) -> Result<RankedOptions> {
     // By DPS alone, these would all tie.
-    if matches!(args.kind, Kind::Bandit | Kind::Pantheon) && args.metric.is_none() && args.weights.is_empty() {
+    let are_charms = args.kind == Kind::Flask && context.build(&args.build)?.revision.game == Game::Poe2;
+    if (are_charms || matches!(args.kind, Kind::Bandit | Kind::Pantheon))
+        && args.metric.is_none()
+        && args.weights.is_empty()
+    {
         args.goal.get_or_insert(Goal::Balanced);
     }
     let (study, rules) = args.begin(context, None).await?;

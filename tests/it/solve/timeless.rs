@@ -19,6 +19,7 @@ tests![
     ; shared:
     without_the_players_jewel_the_search_finds_one_as_good,
     the_worn_jewel_is_never_beaten_by_a_worse_one,
+    guards_keep_the_keystone_that_the_worn_jewel_gives,
 ];
 
 const TOOL: &str = "search_timeless_jewels";
@@ -162,4 +163,12 @@ async fn the_worn_jewel_is_never_beaten_by_a_worse_one() {
     for row in rows(&found, "blocked") {
         assert!(is_close(after(&session, &row["edits"], "DPS").await, number(&row["after"]), 1e-6), "{row}");
     }
+}
+
+async fn guards_keep_the_keystone_that_the_worn_jewel_gives() {
+    let session = Session::on(shared("poe1/3_27-ascendant-ice-spear.xml")).await;
+    let arguments = json!({ "jewel": "Brutal Restraint", "socket": "Jewel 60735", "limit": 1, "max_points": 0 });
+    let found = solve(&session, TOOL, arguments).await;
+    assert!(found["results"][0]["name"].as_str().unwrap().ends_with("of Balbala"), "{found}");
+    assert!(found["blocked"][0]["breaks"].to_string().contains("The Traitor becomes"), "{found}");
 }

@@ -48,8 +48,8 @@ local function ascendancies(build)
 	local spec, all, allocated = build.spec, {}, {}
 	for id, class in ipairs(spec.tree.classes[spec.curClassId].classes) do
 		local start, is_current = spec.nodes[class.startNodeId or 0], id == spec.curAscendClassId
-		-- One that takes the place of another has its passives only once it is chosen.
-		if start and (is_current or not class.replace) then
+		-- Two that share one set of passives show only the stats of the one that is chosen.
+		if start and (is_current or not (class.replace or start.alloc)) then
 			local search = routes.search(spec, { start }, function(node)
 				return node.ascendancyName
 			end)

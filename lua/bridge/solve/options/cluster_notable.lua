@@ -18,6 +18,7 @@ local NOTABLE_LINE = "1 Added Passive Skill is "
 ---@field socket integer
 ---@field item Item
 ---@field enchant ClusterEnchant
+---@field affixes Affix[]? Recognised when first needed
 ---@field notables Node[] In the order of their places on the jewel
 
 ---@param a string
@@ -91,7 +92,7 @@ end
 local function can_exist(cluster, old, mod)
 	cluster.affixes = cluster.affixes or affixes.of(cluster.item).affixes
 	local mods = core.map(cluster.affixes, function(affix)
-		return affix.mod.lines[1] ~= NOTABLE_LINE .. old.dn and affix.mod
+		return affix.mod.lines[1] ~= NOTABLE_LINE .. old.dn and affix.mod or nil
 	end)
 	local any_level = setmetatable({ itemLevel = false }, { __index = cluster.item })
 	return not rules.problems(any_level, { mod, unpack(mods) })[1]

@@ -54,7 +54,9 @@ impl Search<'_> {
         let mut seen = HashSet::new();
         trials.retain(|trial| seen.insert((trial.place.site, trial.place.jewel, trial.plan.position)));
         let mut rest = trials.split_off(count.min(trials.len()));
-        rest.retain(|trial| !overspend && trial.figures.merit() < trial.figures.score);
+        rest.retain(|trial| {
+            !overspend && (trial.figures.merit() < trial.figures.score || self.loses_keystone(trial.place))
+        });
         rest.sort_by_key(|trial| Reverse(rounded(trial.figures.score)));
         trials.extend(rest.into_iter().take(UNGUARDED));
         trials
@@ -131,6 +133,7 @@ impl Search<'_> {
             },
             probe: vec![self.tweak(*place, plan)],
             edits: self.edits(site, self.tweak(*place, plan)),
+            blocked: self.loses_keystone(*place),
             breaks,
             ..Candidate::default()
         }

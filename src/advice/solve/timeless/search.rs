@@ -78,7 +78,14 @@ impl<'a> Search<'a> {
     }
 
     pub fn merit(&self, place: Place, plan: &Plan, figures: &Figures) -> f64 {
-        figures.merit() - PRICE_OF_A_POINT * self.points(place, plan) as f64
+        figures.merit() - PRICE_OF_A_POINT * self.points(place, plan) as f64 - f64::from(self.loses_keystone(place))
+    }
+
+    /// Whether the guards forbid a place, as the build would lose a keystone that it wears its timeless jewel for.
+    pub fn loses_keystone(&self, place: Place) -> bool {
+        let keystone = &self.jewels[place.jewel].0.conquerors[place.conqueror].keystone;
+        let is_lost = |(now, _): &(String, String)| now != keystone || !self.sites[place.site].keystones.contains(now);
+        self.guards.are_on() && self.worn.iter().flat_map(|worn| &worn.keystones).any(is_lost)
     }
 
     /// How many passives besides the way to the socket a plan may take: with the free points, or with more.
