@@ -11,6 +11,8 @@ local supports = require("bridge.analyse.supports")
 
 local M = {}
 
+local FULL_SOCKETS = 24
+
 ---These reserve in order to deal damage or to host other gems, so they are the build rather than a choice in it.
 local NO_BUFFS = { "RemoteMined", "Meta", "Triggers", "Companion", "Vaal" }
 
@@ -88,7 +90,7 @@ local function room(build)
 		used = used + #gems.of_kind(group, true) + #gems.of_kind(group, false)
 	end
 	-- A build that is planned without gear, or with only some, says nothing about its sockets.
-	return used > sockets and sockets < 12 and 24 - used or sockets - used
+	return (sockets < FULL_SOCKETS / 2 and used >= sockets and FULL_SOCKETS or sockets) - used
 end
 
 ---@param build Build

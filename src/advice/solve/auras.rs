@@ -14,7 +14,7 @@ use crate::advice::objective::rounded;
 use crate::advice::ranking::{Rules, rank};
 use crate::advice::study::Study;
 use crate::evaluate::{Tweak, Variant};
-use crate::model::{CreateSocketGroup, Edit, NewGem, ReplaceGem, Result, SetGem, SetGroupEnabled};
+use crate::model::{CreateSocketGroup, Edit, Error, NewGem, ReplaceGem, Result, SetGem, SetGroupEnabled};
 
 const LEADERS: usize = 9;
 const MOST_DROPPED: usize = 3;
@@ -71,6 +71,9 @@ struct Search<'a> {
 }
 
 pub async fn rank_sets(study: &Study<'_>, rules: &Rules, max_level: Option<u32>) -> Result<Options> {
+    if study.revision.summary.main_skill.group.is_none() {
+        return Err(Error::input("The build has no skill yet. Add one with create_socket_group."));
+    }
     let mut survey: Survey = study.read("solve.auras.survey", json!({ "max_level": max_level })).await?;
     let current: Vec<_> = survey.present.iter().map(|skill| skill.name.clone()).collect();
     let named = |name: &String| Candidate { name: name.clone(), ..Candidate::default() };

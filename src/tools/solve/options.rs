@@ -112,6 +112,7 @@ pub struct RankedSeeds {
     #[serde(flatten)]
     ranked: Ranked,
     with_more_points: Vec<Row>,
+    every_socket: Vec<timeless::InSocket>,
     searched: Vec<String>,
     not_searched: Vec<String>,
 }
@@ -137,7 +138,9 @@ pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Re
             describe(row, &rules.objective)
         );
     }
-    ranked.answer += &format!(" Seeds scored: {}, in sockets: {}.", number(found.seeds as f64), found.sockets);
-    let timeless::Found { with_more_points, searched, not_searched, .. } = found;
-    Ok(RankedSeeds { ranked, with_more_points, searched, not_searched })
+    if ranked.ranking.incomplete.is_none() {
+        ranked.answer += &format!(" Seeds scored: {}, in sockets: {}.", number(found.seeds as f64), found.sockets);
+    }
+    let timeless::Found { with_more_points, every_socket, searched, not_searched, .. } = found;
+    Ok(RankedSeeds { ranked, with_more_points, every_socket, searched, not_searched })
 }

@@ -77,7 +77,7 @@ async fn every_modelled_modifier_changes_a_figure_in_pob() {
         Monsters have 50% increased Accuracy Rating\n+25% Monster Chaos Resistance\n+40% Monster Physical Damage Reduction\n\
         60% less effect of Curses on Monsters\nMonsters take 40% reduced Extra Damage from Critical Strikes\n\
         Monsters are Hexproof\nMonsters cannot be Leeched from\nPlayers cannot Regenerate Life, Mana or Energy Shield\n\
-        Players are Cursed with Vulnerability";
+        Players are Cursed with Vulnerability\n45% increased Monster Attack Speed";
     let judged = solve(&session, TOOL, json!({ "text": text })).await;
     assert_eq!(rows(&judged, "results").len(), text.lines().count(), "{judged}");
     let idle: Vec<_> = rows(&judged, "results").iter().filter(|row| row["verdict"] == "no_effect").collect();
@@ -85,10 +85,8 @@ async fn every_modelled_modifier_changes_a_figure_in_pob() {
 
     let mods = "+300 to all Attributes\n100% chance to Ignite";
     let session = character(json!([["Fireball"]]), mods).await;
-    let text =
-        "Monsters have +60% chance to Suppress Spell Damage\nMonsters have 70% chance to Avoid Elemental Ailments";
-    let judged = solve(&session, TOOL, json!({ "text": text })).await;
-    assert!(["Suppress", "Avoid"].iter().all(|word| verdict(&judged, word) != "no_effect"), "{judged}");
+    let judged = solve(&session, TOOL, json!({ "text": "Monsters have 70% chance to Avoid Elemental Ailments" })).await;
+    assert_eq!(verdict(&judged, "Avoid"), "minor", "{judged}");
 }
 
 async fn reflection_regeneration_and_leech_stop_only_the_builds_that_they_hurt() {

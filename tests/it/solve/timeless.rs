@@ -39,6 +39,7 @@ async fn the_best_seed_keeps_its_promise_and_its_points() {
     let arguments = json!({ "jewel": "Brutal Restraint", "seed": best["seed"], "limit": 1 });
     let everywhere = solve(&session, TOOL, arguments).await;
     assert!(everywhere["answer"].as_str().unwrap().contains("Seeds scored: 1, in sockets: 21."), "{everywhere}");
+    assert_eq!(rows(&everywhere, "every_socket").len(), 21);
     assert!(is_close(number(&everywhere["results"][0]["after"]), number(&best["after"]), 1e-6), "{everywhere}");
 }
 
@@ -166,9 +167,9 @@ async fn the_worn_jewel_is_never_beaten_by_a_worse_one() {
 }
 
 async fn guards_keep_the_keystone_that_the_worn_jewel_gives() {
-    let session = Session::on(shared("poe1/3_27-ascendant-ice-spear.xml")).await;
-    let arguments = json!({ "jewel": "Brutal Restraint", "socket": "Jewel 60735", "limit": 1, "max_points": 0 });
+    let session = Session::on(shared("poe1/3_28-trickster-lightning-strike.xml")).await;
+    let arguments = json!({ "jewel": "Lethal Pride", "socket": "Jewel 60735", "metric": "ColdResistTotal", "limit": 1, "max_points": 0 });
     let found = solve(&session, TOOL, arguments).await;
-    assert!(found["results"][0]["name"].as_str().unwrap().ends_with("of Balbala"), "{found}");
-    assert!(found["blocked"][0]["breaks"].to_string().contains("The Traitor becomes"), "{found}");
+    assert!(found["results"][0]["name"].as_str().unwrap().ends_with("of Rakiata"), "{found}");
+    assert!(found["blocked"][0]["breaks"].to_string().contains("Tempered by War becomes"), "{found}");
 }

@@ -93,7 +93,7 @@ const MODIFIERS: &[Modifier] = &[
     of(BOTH, "from crit", &["Monsters take 40% reduced Extra Damage from Critical Strikes", "Monsters take 40% reduced Extra Damage from Critical Hits"], Affix("of Toughness")),
     of(POE1, "avoid elem", &["Monsters have 70% chance to Avoid Elemental Ailments"], Mods(&["Nearby Enemies have #% chance to Avoid Elemental Ailments"])),
     of(POE1, "avoid poi", &["Monsters have a 50% chance to avoid Poison, Impale, and Bleeding"], Affix("Impervious")),
-    of(POE1, "to suppress", &["Monsters have +60% chance to Suppress Spell Damage"], Mods(&["Nearby Enemies have +#% chance to Suppress Spell Damage"])),
+    of(POE1, "to suppress", &["Monsters have +60% chance to Suppress Spell Damage"], Unmodelled),
     of(POE1, "s poison", &["Monsters Poison on Hit"], Affix("of Venom")),
     of(POE1, "always ig", &["All Monster Damage from Hits always Ignites"], Affix("Conflagrating")),
     of(POE1, "to impale", &["Monsters' Attacks have 60% chance to Impale on Hit", "Monsters have 60% chance to Impale with Attacks"], Affix("Impaling")),

@@ -223,7 +223,12 @@ impl Judgement {
                 continue;
             };
             let (verdict, mut why) = judge(&before, &after);
-            why.extend(catalogue::caveat(&name).filter(|_| verdict != Verdict::NoEffect).map(str::to_owned));
+            let caveat = if verdict == Verdict::NoEffect {
+                Some("shows in none of the figures checked")
+            } else {
+                catalogue::caveat(&name)
+            };
+            why.extend(caveat.map(str::to_owned));
             let harm = -[DPS, "TotalEHP"]
                 .map(|metric| log_ratio(stat(&before, metric), stat(&after, metric)))
                 .iter()

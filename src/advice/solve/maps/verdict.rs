@@ -10,7 +10,7 @@ use crate::model::{DAMAGE_TYPES, DPS, Stats};
 const RECOVERY: [&str; 4] =
     ["LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "EnergyShieldLeechGainRate"];
 const MANA_INCOME: [&str; 2] = ["ManaRegenRecovery", "ManaLeechGainRate"];
-const OTHERS: [&str; 4] = ["ManaPerSecondCost", "TotalNetRegen", "EnergyShieldRecharge", "Life"];
+const OTHERS: [&str; 5] = ["EHPSurvivalTime", "ManaPerSecondCost", "TotalNetRegen", "EnergyShieldRecharge", "Life"];
 /// In percent, of DPS, the effective hit pool or a max hit.
 const DANGEROUS_LOSS: f64 = 15.0;
 const CRIPPLING_LOSS: f64 = 85.0;
@@ -90,6 +90,11 @@ pub fn judge(before: &Stats, after: &Stats) -> (Verdict, Vec<String>) {
     let uncapped = costs.breaks.into_iter().filter(|reason| !reason.starts_with("loses"));
     findings.extend(uncapped.map(|reason| (Verdict::Dangerous, Some(reason))));
     findings.extend(costs.worse.into_iter().map(|reason| (Verdict::Minor, Some(reason))));
+    let sooner = loss("EHPSurvivalTime");
+    findings.extend(
+        (sooner > loss("TotalEHP").max(0.0) + 1.0)
+            .then(|| (Verdict::Minor, Some(format!("time to die -{sooner:.0}%")))),
+    );
     findings.sort_by_key(|finding| finding.0);
     (findings[0].0, findings.into_iter().filter_map(|finding| finding.1).collect())
 }

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-pub use self::rows::is_worn;
+pub use self::rows::{InSocket, is_worn};
 use self::search::{Search, Trial};
 use self::survey::{Jewel, Survey};
 use self::table::{Layout, Table};
@@ -42,6 +42,8 @@ pub struct Found {
     pub ranking: Ranking,
     /// The best of what takes more points than are free, if it earns them.
     pub with_more_points: Vec<Row>,
+    /// Only for one seed.
+    pub every_socket: Vec<InSocket>,
     pub searched: Vec<String>,
     pub not_searched: Vec<String>,
     pub seeds: usize,
@@ -78,11 +80,13 @@ pub async fn search(study: &Study<'_>, rules: &Rules, wanted: &Wanted) -> Result
 
     let (mut ranking, with_more_points) = rank_leaders(&search, rules, wanted).await?;
     ranking.omitted = None;
+    ranking.results.iter_mut().filter(|row| is_worn(row)).for_each(|row| row.unmeasured.clear());
     ranking.note_untried(search.untried + search.weights.unmeasured);
     ranking.notes.extend(notes);
     Ok(Found {
         ranking,
         with_more_points,
+        every_socket: if wanted.seed.is_some() { search.sockets() } else { Vec::new() },
         seeds: searched.iter().map(|jewel| if wanted.seed.is_some() { 1 } else { jewel.seed_count }).sum(),
         searched: searched.iter().map(|jewel| jewel.name.clone()).collect(),
         not_searched,
@@ -170,8 +174,7 @@ async fn rank_leaders(search: &Search<'_>, rules: &Rules, wanted: &Wanted) -> Re
 
     let merit = |trial: &Trial| search.merit(trial.place, &trial.plan, &trial.figures);
     let to_beat = ranking.results.first().map_or(0.0, |row| row.score.max(0.0));
-    let earners: Vec<_> = beyond.into_iter().filter(|trial| merit(trial) > to_beat).collect();
-    let limit = if wanted.seed.is_some() { rules.limit } else { 1 };
-    let dearer = rank(&study, &Rules { limit, ..rules }, candidates(&earners[..limit.min(earners.len())])).await?;
+    let earners: Vec<_> = beyond.into_iter().filter(|trial| merit(trial) > to_beat).take(1).collect();
+    let dearer = rank(&study, &rules, candidates(&earners)).await?;
     Ok((ranking, dearer.results))
 }

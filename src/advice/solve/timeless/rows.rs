@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use serde::Serialize;
+
 use super::search::{Search, Trial};
 use super::survey::{Site, Worn};
 use crate::advice::candidate::{Candidate, Details, Row};
@@ -14,6 +16,16 @@ const WORN: &str = "worn now";
 const LINES_SHOWN: usize = 3;
 /// Besides those that keep the guards, the ranking gets the best that do not, to show as blocked.
 const UNGUARDED: usize = 2;
+
+#[derive(Serialize)]
+pub struct InSocket {
+    slot: String,
+    near: Option<String>,
+    jewel: String,
+    points: usize,
+    gain_percent: f64,
+    keystones: Vec<String>,
+}
 
 fn slot(socket: u32) -> String {
     format!("Jewel {socket}")
@@ -51,15 +63,37 @@ impl Search<'_> {
         trials.retain(|trial| overspend == (self.points(trial.place, &trial.plan) > self.free_points));
         let merit = |trial: &Trial| rounded(self.merit(trial.place, &trial.plan, &trial.figures));
         trials.sort_by_key(|trial| (Reverse(merit(trial)), self.keystone_changes(trial).len()));
+        let is_blocked =
+            |trial: &&Trial| trial.figures.merit() < trial.figures.score || self.loses_keystone(trial.place);
+        let mut blocked: Vec<_> = trials.iter().copied().filter(is_blocked).filter(|_| !overspend).collect();
+        blocked.sort_by_key(|trial| Reverse(rounded(trial.figures.score)));
         let mut seen = HashSet::new();
         trials.retain(|trial| seen.insert((trial.place.site, trial.place.jewel, trial.plan.position)));
-        let mut rest = trials.split_off(count.min(trials.len()));
-        rest.retain(|trial| {
-            !overspend && (trial.figures.merit() < trial.figures.score || self.loses_keystone(trial.place))
-        });
-        rest.sort_by_key(|trial| Reverse(rounded(trial.figures.score)));
-        trials.extend(rest.into_iter().take(UNGUARDED));
+        trials.truncate(count);
+        blocked.retain(|trial| !trials.iter().any(|leader| std::ptr::eq(*leader, *trial)));
+        trials.extend(blocked.into_iter().take(UNGUARDED));
         trials
+    }
+
+    /// What the one seed gives in each socket, with no passives but those on the way there.
+    pub fn sockets(&self) -> Vec<InSocket> {
+        let mut trials: Vec<_> = self.trials.iter().filter(|trial| trial.plan.extra.is_empty()).collect();
+        trials.sort_by_key(|trial| (self.points(trial.place, &trial.plan), Reverse(rounded(trial.figures.score))));
+        let mut seen = HashSet::new();
+        trials.retain(|trial| seen.insert(trial.place.site));
+        let row = |trial: &Trial| {
+            let site = &self.sites[trial.place.site];
+            let gain_percent = trial.figures.score.exp_m1() * 100.0;
+            InSocket {
+                slot: site.slot(),
+                near: site.near.clone(),
+                jewel: self.jewels[trial.place.jewel].0.name.clone(),
+                points: site.path.len(),
+                gain_percent,
+                keystones: self.keystone_changes(trial),
+            }
+        };
+        trials.into_iter().map(row).collect()
     }
 
     fn is_worn(&self, Trial { place, plan, .. }: &Trial) -> bool {
