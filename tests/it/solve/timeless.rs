@@ -16,10 +16,10 @@ tests![
     the_best_seed_keeps_its_promise_and_its_points,
     a_table_with_rolls_is_searched_and_an_incomplete_one_is_named,
     bad_jewels_seeds_and_sockets_are_refused_by_name,
+    guards_keep_the_keystone_that_the_worn_jewel_gives,
     ; shared:
     without_the_players_jewel_the_search_finds_one_as_good,
     the_worn_jewel_is_never_beaten_by_a_worse_one,
-    guards_keep_the_keystone_that_the_worn_jewel_gives,
 ];
 
 const TOOL: &str = "search_timeless_jewels";
@@ -167,9 +167,16 @@ async fn the_worn_jewel_is_never_beaten_by_a_worse_one() {
 }
 
 async fn guards_keep_the_keystone_that_the_worn_jewel_gives() {
-    let session = Session::on(shared("poe1/3_28-trickster-lightning-strike.xml")).await;
-    let arguments = json!({ "jewel": "Lethal Pride", "socket": "Jewel 60735", "metric": "ColdResistTotal", "limit": 1, "max_points": 0 });
+    let session = Session::on(sample("poe1")).await;
+    let edits = json!([
+        { "op": "allocate_node", "node": "61419" },
+        { "op": "allocate_node", "node": "Minion Instability" },
+        { "op": "equip_timeless", "seed": 10000, "conqueror": "Rakiata", "socket": "61419" },
+    ]);
+    session.call("apply_changes", json!({ "edits": edits })).await;
+    let arguments =
+        json!({ "jewel": "Lethal Pride", "socket": "61419", "metric": "ColdResistTotal", "limit": 1, "max_points": 0 });
     let found = solve(&session, TOOL, arguments).await;
     assert!(found["results"][0]["name"].as_str().unwrap().ends_with("of Rakiata"), "{found}");
-    assert!(found["blocked"][0]["breaks"].to_string().contains("Tempered by War becomes"), "{found}");
+    assert_eq!(found["blocked"][0]["breaks"], json!(["Tempered by War becomes Chainbreaker"]), "{found}");
 }
