@@ -113,7 +113,7 @@ fn start_logging(level: LevelFilter) {
 async fn execute(command: Option<Command>, app: Arc<App>) -> Result<()> {
     match command {
         None => server::serve_stdio(app).await,
-        Some(Command::Serve(options)) => match options.http() {
+        Some(Command::Serve(options)) => match options.http()? {
             Some(http) => server::serve_http(app, http).await,
             None => server::serve_stdio(app).await,
         },

@@ -1,6 +1,7 @@
 //! The flags of `serve`.
 
 use super::options::{given, path};
+use crate::model::{Error, Result};
 use crate::server::HttpOptions;
 
 #[derive(clap::Args)]
@@ -13,7 +14,7 @@ pub struct ServeOptions {
     tokens_file: Option<String>,
     /// Requests a minute for each user; 0 for any number [default: 300 with tokens, else 0]
     #[arg(long, env = "POB_MCP_RATE_LIMIT", value_name = "COUNT")]
-    rate_limit: Option<u32>,
+    rate_limit: Option<String>,
     /// Origins whose pages may call, besides those on loopback, separated by commas
     #[arg(long, env = "POB_MCP_ALLOW_ORIGIN", value_name = "ORIGINS")]
     allow_origin: Option<String>,
@@ -21,13 +22,20 @@ pub struct ServeOptions {
 
 impl ServeOptions {
     /// `None` for stdio.
-    pub fn http(&self) -> Option<HttpOptions> {
+    pub fn http(&self) -> Result<Option<HttpOptions>> {
+        let Some(address) = self.http.clone() else { return Ok(None) };
         let origins = given(&self.allow_origin).unwrap_or_default().split([',', ' ']).filter(|text| !text.is_empty());
-        Some(HttpOptions {
-            address: self.http.clone()?,
+        Ok(Some(HttpOptions {
+            address,
             tokens_file: path(&self.tokens_file),
-            rate_limit: self.rate_limit,
+            rate_limit: given(&self.rate_limit).map(parse_rate).transpose()?,
             allowed_origins: origins.map(str::to_owned).collect(),
-        })
+        }))
     }
+}
+
+fn parse_rate(text: &str) -> Result<u32> {
+    text.parse().map_err(|_| {
+        Error::input(format!("--rate-limit (POB_MCP_RATE_LIMIT) takes a number of requests a minute, not {text:?}."))
+    })
 }

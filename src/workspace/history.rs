@@ -1,5 +1,6 @@
 //! Writes changes and optimiser runs to the history, and reopens builds from it.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::builds::{Content, Past, Timeline};
@@ -32,7 +33,7 @@ impl Workspace {
             return Ok(Reopened { build, was_open: true, run: None });
         };
         let past = |(step, xml)| Past { step: Arc::new(step), content: Content::Packed(xml) };
-        let mut undo: std::collections::VecDeque<_> = steps.into_iter().map(past).collect();
+        let mut undo: VecDeque<_> = steps.into_iter().map(past).collect();
         let latest = undo.pop_back().expect("a kept build has a step");
 
         for open in self.builds() {

@@ -40,8 +40,9 @@ struct Host {
 /// Serves until the process is told to end. `app` must be set to `over_http`.
 pub async fn serve_http(app: Arc<App>, options: HttpOptions) -> Result<()> {
     let tokens = options.tokens_file.as_deref().map(users::read_tokens).transpose()?;
+    let has_tokens = tokens.is_some();
     let address = options.socket_address().await?;
-    if tokens.is_none() && !address.ip().is_loopback() {
+    if !has_tokens && !address.ip().is_loopback() {
         return Err(Error::input(format!(
             "{address} can be reached from other machines, so it needs --tokens-file. Without one, serve on 127.0.0.1."
         )));
@@ -57,7 +58,7 @@ pub async fn serve_http(app: Arc<App>, options: HttpOptions) -> Result<()> {
         None => config.with_allowed_hosts(["localhost", "127.0.0.1", "::1", &address.ip().to_string()]),
     };
     // Only a lone user's last build is worth preparing: of several, nobody knows who calls next.
-    let mut activity = tokens.is_some().then(|| idle::Activity::start(app.clone()));
+    let mut activity = has_tokens.then(|| idle::Activity::start(app.clone()));
     let users = Users::new(&app, tokens, options.rate_limit, |app| {
         let activity = activity.get_or_insert_with(|| idle::Activity::start(app.clone())).clone();
         let server = Server { app, activity };
@@ -74,6 +75,9 @@ pub async fn serve_http(app: Arc<App>, options: HttpOptions) -> Result<()> {
         .fallback(async || (StatusCode::NOT_FOUND, "MCP is served at /mcp.\n"))
         .with_state(Arc::new(Host { app, users, responses: Responses::default() }));
     eprintln!("Serving MCP at http://{}/mcp", listener.local_addr().map_err(cannot)?);
+    if !has_tokens {
+        tracing::info!("no tokens file: every client is the same user");
+    }
     tokio::select! {
         ended = axum::serve(listener, routes).with_graceful_shutdown(told_to_end()) => ended.map_err(cannot),
         () = async { told_to_end().await; tokio::time::sleep(DRAIN).await } => Ok(()),

@@ -57,6 +57,8 @@ pub struct ChangesArgs {
     reload: bool,
     /// Seconds to wait for a save.
     wait_s: Option<u64>,
+    /// Default: the headline stats.
+    stats: Option<Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -103,9 +105,10 @@ pub async fn get_build_folder_changes(context: &Context, args: ChangesArgs) -> R
         if matches!(finding.kind, None | Some(Kind::Added | Kind::Changed { .. })) {
             wanted += 1;
             if wanted <= MOST_CALCULATED {
-                match examine(context, finding, args.reload, &mut row).await {
+                match examine(context, finding, &args, &mut row).await {
                     Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
-                    outcome => row.error = outcome.err().map(|error| error.message),
+                    Err(error) => row.error = Some(error.message),
+                    Ok(()) => {}
                 }
             }
         }
@@ -177,8 +180,8 @@ impl Row {
 }
 
 /// Has PoB calculate the file as it was and as it is, and reloads it if asked.
-async fn examine(context: &Context, finding: Finding, reload: bool, row: &mut Row) -> Result<()> {
-    let (workspace, job) = (context.workspace(), &context.job);
+async fn examine(context: &Context, finding: Finding, args: &ChangesArgs, row: &mut Row) -> Result<()> {
+    let (workspace, job, reload) = (context.workspace(), &context.job, args.reload);
     let Finding { name, path, kind, open } = finding;
     let source = path.clone();
     let document = on_disk(context, move |_, _| folder::read(&source)).await?;
@@ -212,7 +215,12 @@ async fn examine(context: &Context, finding: Finding, reload: bool, row: &mut Ro
     (row.game, row.character) = (Some(after.game), Some(after.summary.character()));
     if let Some(before) = before.filter(|before| before.game == after.game) {
         let change = Change { before, after, notes: Vec::new() };
-        row.outcome = Some(Outcome::of(&change, &Shown::new(None, &[&change])?));
+        // The save is reported only once, so a misspelt stat must not cost the others.
+        let shown = Shown::new(args.stats.as_deref(), &[&change]).or_else(|error| {
+            row.error = Some(error.message);
+            Shown::new(None, &[&change])
+        })?;
+        row.outcome = Some(Outcome::of(&change, &shown));
         row.basis = Some(change.after.basis());
     }
     Ok(())

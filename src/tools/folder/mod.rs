@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 
 use super::{App, Context, Effect, Tool, Toolset, handler};
 use crate::model::step::KnownFile;
-use crate::model::{Document, Error, Result};
-use crate::workspace::Build;
+use crate::model::{Error, Result};
 use crate::workspace::folder::{Folder, Watch};
+use crate::workspace::{Build, source};
 
 pub(super) const TOOLSET: Toolset = Toolset {
     name: "folder",
@@ -58,7 +58,7 @@ impl State {
     /// Keeps a file that another tool wrote from being reported as the player's.
     pub fn wrote(&self, path: &Path, text: &str) {
         if let Some(watch) = &mut *self.0.lock()
-            && let Ok(document) = Document::parse(text)
+            && let Ok(document) = source::from_text(text, "The export")
         {
             watch.wrote(path, &document);
         }

@@ -149,7 +149,8 @@ async fn the_watcher_reports_the_players_saves_and_not_ours() {
 
     session.call("apply_changes", set_level(76)).await;
     put(&path("Arc.xml"), &at_level(90));
-    let reported = changes(json!({})).await;
+    let reported = changes(json!({ "stats": ["Lfie"] })).await;
+    assert!(reported[0]["error"].as_str().unwrap().contains("Closest: Life"));
     assert_eq!((column(&reported, "name"), column(&reported, "event")), (vec!["Arc".into()], vec!["changed".into()]));
     let life = reported[0]["changes"].as_array().unwrap().iter().find(|row| row["stat"] == "Life").unwrap();
     assert_eq!((level().await, changes(json!({})).await), (json!(76), json!([])));
