@@ -49,7 +49,7 @@ fn unquote(mut text: &str) -> &str {
     text
 }
 
-/// A path that may be quoted, start with `~`, or be a `file:` link.
+/// A path that may be quoted, start with `~`, or be a `file:` link. For the command line: a tool goes through `Files`.
 pub fn user_path(text: &str) -> PathBuf {
     let text = unwrap_pasted(text);
     let from_link = text.starts_with("file:").then(|| url::Url::parse(text).ok()?.to_file_path().ok()).flatten();

@@ -55,7 +55,10 @@ pub struct Instance {
 
 impl Instance {
     pub fn start(flags: &[&str]) -> Self {
-        let mut command = pob::command();
+        Self::of(pob::command(), flags)
+    }
+
+    pub fn of(mut command: Command, flags: &[&str]) -> Self {
         command.args(["serve", "--http", "0", "--json", "--workers", "1", "--log", "off"]).args(flags);
         let mut process = Running(command.stderr(Stdio::piped()).spawn().unwrap());
         let mut line = String::new();

@@ -11,6 +11,7 @@ tests![
     a_build_is_opened_on_one_instance_and_edited_on_another,
     a_token_owns_its_builds_proposals_and_history,
     the_host_is_out_of_reach,
+    the_hosts_api_key_is_not_used,
     a_users_rate_is_limited_over_all_instances,
     another_address_needs_tokens,
 ];
@@ -158,6 +159,8 @@ async fn the_host_is_out_of_reach() {
             ("compare_builds", json!({ "build": build, "other": path })),
             ("export_build", json!({ "build": build, "path": path, "overwrite": true })),
             ("import_character", json!({ "source": path })),
+            ("analyze_character", json!({ "source": path })),
+            ("choose_best_gear", json!({ "build": build, "items": [path] })),
             ("popular_builds", json!({ "source": path })),
         ] {
             let error = instance.error(tool, arguments).await;
@@ -174,6 +177,19 @@ async fn the_host_is_out_of_reach() {
         assert!(instance.error(tool, arguments).await.contains("off over HTTP"), "{tool}");
     }
     assert_eq!(std::fs::read(file).unwrap(), std::fs::read(sample("poe1")).unwrap());
+}
+
+async fn the_hosts_api_key_is_not_used() {
+    let services = wiremock::MockServer::start().await;
+    let mut command = pob::command();
+    command.env_remove("POB_MCP_OFFLINE").env("POB_MCP_MIRROR", services.uri());
+    command.env("ANTHROPIC_API_KEY", "a-key-for-the-test").env("ANTHROPIC_BASE_URL", services.uri());
+    let instance = Instance::of(command, &[]);
+    let question = json!({ "build": open(&instance).await, "question": "Is anything wrong with this build?" });
+    let answer = instance.call("natural_language_query", question).await;
+    assert!(answer["model"].is_null() && answer["tools_used"][0].is_string(), "{answer}");
+    let requests = services.received_requests().await.unwrap();
+    assert!(requests.iter().all(|request| !request.headers.contains_key("x-api-key")));
 }
 
 async fn a_users_rate_is_limited_over_all_instances() {
