@@ -59,7 +59,7 @@ fn table_with_rolls() -> Vec<u8> {
         _ => vec![22, 22, 23, 26, 2, 3, 5, 9],
     };
     let small = |seed: usize| {
-        if seed == PLANTED { vec![62, 4] } else { vec![62 + (seed % 2) as u8, 4 - 2 * u8::from(seed % 2 == 0)] }
+        if seed == PLANTED { vec![62, 4] } else { vec![62 + (seed % 2) as u8, 2 + 2 * (seed % 2) as u8] }
     };
     let columns: [(Vec<_>, _); 2] =
         [((0..SEEDS).map(notable).collect(), NOTABLES), ((0..SEEDS).map(small).collect(), COLUMNS - NOTABLES)];
