@@ -167,7 +167,14 @@ async fn points_are_freed_and_bad_requests_refused() {
 }
 
 async fn a_refunded_runegraft_can_be_taken_again() {
-    let session = Session::on(sample("poe1")).await;
+    let session = Session::warm();
+    session.call("new_build", json!({ "game": "poe1", "class": "Ranger", "level": 60 })).await;
+    let edits = json!([
+        { "op": "add_custom_mod", "text": "+500 to maximum Energy Shield" },
+        { "op": "allocate_node", "node": "Reflexes" },
+        { "op": "allocate_node", "node": "Evasion Mastery", "effect": "Movement Speed" },
+    ]);
+    apply(&session, edits).await;
     let mastery = session.call("get_passive_tree", json!({})).await["masteries"][0]["id"].take();
     apply(&session, json!([{ "op": "set_tattoo", "node": mastery, "tattoo": "Runegraft of the Fortress" }])).await;
     let grafted = session.stats().await;

@@ -14,6 +14,7 @@ tests![
     numbers_do_not_depend_on_earlier_builds_and_agree_with_the_saved_ones,
     an_export_keeps_every_number_and_part,
     a_triggered_skill_keeps_its_numbers_when_its_build_is_loaded_again,
+    an_automatic_level_follows_a_refund_without_fast_paths,
     the_active_skill_set_is_the_one_shown,
     a_timeless_jewel_works_without_a_cache,
     dps_is_the_figure_that_fits_the_build,
@@ -119,6 +120,13 @@ async fn a_triggered_skill_keeps_its_numbers_when_its_build_is_loaded_again() {
     let preview = session.call("compare_changes", json!({ "edits": edits, "stats": ["DPS"] })).await;
     session.call("apply_changes", json!({ "edits": edits })).await;
     assert!(is_close(preview["changes"][0]["after"].as_f64().unwrap(), session.stat("DPS").await, 1e-9));
+}
+
+async fn an_automatic_level_follows_a_refund_without_fast_paths() {
+    let stock = Session::with(|settings| settings.fast_paths = false);
+    stock.load(shared("poe1/3_25-necromancer-raise-spectre.xml")).await;
+    stock.call("apply_changes", json!({ "edits": [{ "op": "deallocate_node", "node": "Eldritch Battery" }] })).await;
+    assert_eq!(stock.stat("Life").await, 4405.0);
 }
 
 async fn the_active_skill_set_is_the_one_shown() {
