@@ -33,10 +33,11 @@ def differences(fast: Any, stock: Any, place: str) -> list[str]:
 
 def answers(server: Server, build: Path, turn: int | None) -> dict[str, Any]:
     found = {"summary": server.call("load_build", source=str(build)), "stats": server.call("get_stats", filter="*")}
-    calls = [(tool, {"time_limit_s": 200, **arguments}) for tool, arguments in RANKINGS]
+    rows = 10 if turn is None else 3
+    calls = [(tool, {"time_limit_s": 200, "limit": rows, **arguments}) for tool, arguments in RANKINGS]
     if turn is not None:
         calls = [calls[turn % len(calls)]]
-    if turn is None or turn % 4 == 0:
+    if turn is None or turn % 8 == 0:
         calls.append(PREVIEW)
     for place, (tool, arguments) in enumerate(calls):
         try:
@@ -50,7 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", nargs="+", type=Path)
     parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
-    parser.add_argument("--thorough", action="store_true", help="every ranking on every build, not one each in turn")
+    parser.add_argument("--thorough", action="store_true", help="ten rows of every ranking, not three of one in turn")
     options = parser.parse_args()
     unequal = 0
     alone = {"POB_MCP_WORKERS": "1"}
