@@ -165,6 +165,8 @@ impl Shared {
                 };
                 if state.take_if(|vm| !keep || vm.retired).is_some() {
                     *status.lock() = None;
+                    // The allocator hands memory back only while it is in use, and an idle server's is not.
+                    mimalloc::collect(true);
                 }
             }
         };

@@ -190,7 +190,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let summary = &build.revision.summary;
     let to_free = args.free_points.filter(|&count| count > 0);
     let refunds = args.max_respec.or(to_free).unwrap_or(DEFAULT_RESPEC);
-    let (points, remarks) = match to_free {
+    let (points, mut remarks) = match to_free {
         Some(_) if args.points.is_some_and(|points| points > 0) => {
             return Err(Error::input("Give `points` to spend or `free_points` to get back, not both."));
         }
@@ -208,10 +208,21 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let base = context.workspace().preview(&build.revision, &args.given, &context.job).await?.after;
     let aim = Aim { metric: None, weights: args.weights, goal: args.goal, targets: args.targets };
     let guarded = args.guards.unwrap_or(true);
-    let planner = Planner::new(context, base, &aim, guarded).await?;
+    let mut planner = Planner::new(context, base, &aim, guarded).await?;
+    let floors = report::guarded(&planner);
     let fixed = fixed(&planner.graph, &planner.graph.mark(&args.avoid)?, guarded);
     let freedom = Freedom { points, refunds: refunds as usize, owned: vec![true; fixed.len()], fixed };
-    let plan = planner.plan(freedom, allowance.effort, allowance.search_time(0.0)).await?;
+    // Freeing points may take a second search, with the guards relaxed.
+    let searches = if guarded && to_free.is_some() { 2 } else { 1 };
+    let max_calculations = allowance.effort.max_calculations.map(|most| (most / searches).max(1));
+    let effort = Effort { max_calculations, ..allowance.effort };
+    let mut plan = planner.plan(freedom.clone(), effort, allowance.search_time(0.0) / searches as u32).await?;
+    if searches == 2 && !context.job.is_cancelled() && planner.relax_if_broken(&plan.change.after) {
+        let spent = plan.calculations;
+        plan = planner.plan(freedom, effort, allowance.search_time(0.0)).await?;
+        plan.calculations += spent;
+        remarks.push("No way was found that keeps every guard, so their losses were weighed against the goal.".into());
+    }
     if let Some(count) = to_free.filter(|_| plan.edits.is_empty()) {
         return Err(Error::input(format!(
             "No way to free {count} points was found. Keystones, some jewels and their routes stay; try fewer \
@@ -225,7 +236,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
         let time = allowance.limit.saturating_sub(allowance.began.elapsed()).max(allowance.limit / 20);
         let job = context.job.unstoppable().within(time).with_progress(|_| {});
         report.keystone_options = planner.keystone_options(&plan.tree, &job).await?;
-        report.guarded = report::guarded(&planner);
+        report.guarded = floors;
     }
     if args.apply {
         keep(context, &build, &plan, "optimize_passive_tree").await?;

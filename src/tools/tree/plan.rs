@@ -32,6 +32,8 @@ pub struct Planner<'a> {
     pub unused_conditions: Vec<String>,
     /// Nodes that counting those as off would flatter.
     barred: Vec<usize>,
+    /// The floors from here on are the guards, and those before it targets and requirements.
+    first_guard: usize,
 }
 
 pub struct Plan {
@@ -94,9 +96,19 @@ impl<'a> Planner<'a> {
         for floor in floors.iter_mut().filter(|floor| floor.holds(&base.stats)) {
             floor.duty = Duty::Guard;
         }
+        let first_guard = floors.len();
         floors.extend(kept);
         let unused_conditions = if guarded { unused_conditions } else { Vec::new() };
-        Ok(Self { context, base, graph: Arc::new(graph), objective, floors, unused_conditions, barred })
+        Ok(Self { context, base, graph: Arc::new(graph), objective, floors, unused_conditions, barred, first_guard })
+    }
+
+    /// If this build breaks a guard, makes them all preferences, and says so. Coming nearest to guards that cannot
+    /// hold would be worth any loss of the objective.
+    pub fn relax_if_broken(&mut self, build: &Revision) -> bool {
+        let guards = &mut self.floors[self.first_guard..];
+        let is_broken = guards.iter().any(|guard| !guard.holds(&build.stats));
+        guards.iter_mut().filter(|_| is_broken).for_each(|guard| guard.duty = Duty::Preference);
+        is_broken
     }
 
     /// What each probe begins with.

@@ -134,14 +134,16 @@ impl Board {
         self.members(tree).filter_map(|node| Some(self.pick(node, tree[node]?)))
     }
 
-    /// The most nodes that any tree can hold and the starting tree does not.
+    /// The most nodes that any tree can hold and another does not.
     pub fn reach(&self) -> usize {
         let movable = |owned: bool| {
             let is_movable = |&node: &usize| !self.cells[node].is_pinned && self.cells[node].is_owned == owned;
             self.members(&self.start).filter(is_movable).count()
         };
         let held = self.members(&self.start).count();
-        (self.capacity + movable(false) + movable(true).min(self.refunds)).saturating_sub(held)
+        let refunds = movable(true).min(self.refunds);
+        // Even a search that only frees points must be able to take a refund back.
+        (self.capacity + movable(false) + refunds).saturating_sub(held).max(refunds)
     }
 
     pub fn refunded(&self, tree: &Allocation) -> usize {

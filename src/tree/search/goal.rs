@@ -4,6 +4,8 @@
 const LARGEST: f64 = 1e30;
 /// A limit on a logarithmic scale tells values apart up to this factor from its floor.
 const WIDEST_RATIO: f64 = 50.0;
+/// Small, as one loss of life shows in the EHP and in five max hits.
+pub(super) const PREFERENCE_WEIGHT: f32 = 0.2;
 
 pub struct Goal {
     /// What the scorer is asked for. The other fields refer to these by index.
@@ -34,6 +36,8 @@ pub enum Duty {
     Guard,
     /// Met if it can be, before the objective counts.
     Target,
+    /// A guard that cannot hold. Its shortfall is weighed against the objective.
+    Preference,
     /// Not required. While it holds, the search does not plan to break it, as measurements do not show what
     /// lies beyond.
     Ledge,

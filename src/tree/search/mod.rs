@@ -175,7 +175,8 @@ impl Search<'_> {
         };
         // A refund that gains next to nothing is not worth its cost.
         let refunds = self.board.refunded(&scored.tree) as f32;
-        (slack(Duty::Guard), slack(Duty::Target), scored.features[0] - 2e-4 * refunds)
+        let worth = scored.features[0] + goal::PREFERENCE_WEIGHT * slack(Duty::Preference) - 2e-4 * refunds;
+        (slack(Duty::Guard), slack(Duty::Target), worth)
     }
 }
 

@@ -118,10 +118,10 @@ impl Rounds<'_, '_> {
         self.strictness = if is_short(&search.centre) { (self.strictness * 1.5).min(100.0) } else { 2.0 };
         let price = |(index, fine): (usize, &f32)| {
             let duty = index.checked_sub(1).map(|limit| search.goal.limits[limit].duty);
-            if duty == Some(Duty::Ledge) {
-                0.0
-            } else {
-                self.strictness * self.prices.point.max(0.5) * (fine / 100.0).sqrt()
+            match duty {
+                Some(Duty::Ledge) => 0.0,
+                Some(Duty::Preference) => *fine,
+                _ => self.strictness * self.prices.point.max(0.5) * (fine / 100.0).sqrt(),
             }
         };
         let prices: Vec<_> = model.fines.iter().enumerate().map(price).collect();

@@ -170,6 +170,22 @@ fn respecs_and_frees_points_as_well_as_exhaustive_search() {
 }
 
 #[test]
+fn frees_the_cheapest_points_though_they_are_read_last() {
+    // Seventy twigs are read in the first round, and the worthless branch only after that.
+    let twigs: Vec<_> = (5..75).map(|node| [0, node]).collect();
+    let links: Vec<_> = twigs.iter().map(|twig| &twig[..]).chain([&[0, 1, 2, 3, 4][..]]).collect();
+    let lines: Vec<_> =
+        (1..75).map(|node| (node, format!("{node} {}", if node < 5 { "fishing" } else { "damage" }))).collect();
+    let lines: Vec<_> = lines.iter().map(|(node, line)| (*node, line.as_str())).collect();
+    let sketch = (1..75).fold(giving(Sketch::of(&links), &lines), |sketch, node| {
+        sketch.with(node, |node| node.jewel = Some(Jewel::default()))
+    });
+    let mut case = Case::new(sketch.allocated(1..75), -4);
+    case.freedom.refunds = 4;
+    assert_eq!(case.best(), (5..75).collect::<Vec<_>>());
+}
+
+#[test]
 fn crosses_barren_ground_that_the_greedy_method_does_not() {
     let sketch = Sketch::of(&[&[0, 1], &[0, 2, 3, 4]]);
     let case = Case::new(giving(sketch, &[(1, "20 damage"), (4, "50 speed")]), 3);
