@@ -23,6 +23,7 @@ tests![
     minion_and_full_dps_builds_are_ranked_by_their_own_figure,
     refunding_a_timeless_socket_loses_what_its_jewel_gave,
     the_main_link_keeps_its_sockets,
+    a_passive_that_an_earlier_build_had_on_a_weapon_set_is_still_ranked,
 ];
 
 const RANKINGS: [&str; 5] =
@@ -207,4 +208,14 @@ async fn the_main_link_keeps_its_sockets() {
     assert!(!result.text.contains("Kaom's Heart"), "{}", result.text);
     let changed = session.call("compare_changes", json!({ "edits": result.value["results"][0]["edits"] })).await;
     assert!(!changed.to_string().contains("too many gems"), "{changed}");
+}
+
+async fn a_passive_that_an_earlier_build_had_on_a_weapon_set_is_still_ranked() {
+    let (session, path) = (Session::with(|settings| settings.workers = 1), "poe2/0_5-spirit-walker-wild-protector.xml");
+    session.load(shared(path)).await;
+    let edits = json!([{ "op": "allocate_node", "node": "Marked for Sickness", "weapon_set": 2 }]);
+    session.call("compare_changes", json!({ "edits": edits })).await;
+    session.load(shared(path)).await;
+    let result = session.call("rank_anoints", json!({ "limit": 1, "time_limit_s": 200 })).await;
+    assert_eq!(result["results"][0]["name"], "Marked for Sickness");
 }

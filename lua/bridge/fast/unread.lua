@@ -62,6 +62,12 @@ local function would_find(mod, look_up, arguments)
 	elseif not (mod[1] and at.context) then
 		return true
 	end
+	for _, tag in ipairs(mod) do
+		-- PoB2 leaves the weapon set of an earlier build on a passive's modifiers, until it is allocated again.
+		if type(tag.var) == "string" and tag.var:find("^WeaponSet") then
+			return true
+		end
+	end
 	local context = arguments[at.context]
 	local ok, value = pcall(context.EvalMod, context, mod, arguments[at.cfg], {})
 	return not ok or not (value == nil or (value == 0 and (mod.type == "BASE" or mod.type == "INC")))
