@@ -83,8 +83,19 @@ def judge(player: Stats, metric: str, stats: Stats, targets: Stats, extra_points
     }
 
 
-def run(server: Server, path: Path, mode: str, options: argparse.Namespace) -> Result:
+def open_build(server: Server, path: Path) -> dict[str, Any]:
+    """Many ladder exports have a buff as their main skill. Those get their strongest skill instead."""
     summary = server.call("load_build", source=str(path.resolve()))
+    skills = [] if summary["dps"] > 0 else server.call("calculate_dps").get("skills", [])
+    if not skills:
+        return summary
+    best = max(skills, key=lambda skill: skill["dps"])
+    server.call("apply_changes", edits=[{"op": "set_main_skill", "skill": best["name"], "group": str(best["group"])}])
+    return reloaded(server)[1]
+
+
+def run(server: Server, path: Path, mode: str, options: argparse.Namespace) -> Result:
+    summary = open_build(server, path)
     player, points = all_stats(server), summary["points"]["used"]
     if player["DPS"] <= 0:
         return {"skipped": "the player's build has no DPS"}
@@ -100,7 +111,7 @@ def run(server: Server, path: Path, mode: str, options: argparse.Namespace) -> R
             result["early_seconds"] = time.monotonic() - began
             result["early"] = any(row["stat"] == "DPS" and row["change"] > 0 for row in early.get("changes", []))
             # Opened again, so that the timed run gains nothing from these calculations.
-            server.call("load_build", source=str(path.resolve()))
+            open_build(server, path)
         arguments["apply"] = True
     else:
         targets = guard_targets(server, player) if mode == "guarded" else published_targets(player)

@@ -38,15 +38,22 @@ struct Present {
     grants_skill: bool,
 }
 
+/// One that could join a link.
 #[derive(Deserialize)]
-struct Support {
-    gem: String,
-    name: String,
-    level: u32,
-    quality: u32,
+pub(super) struct Support {
+    pub gem: String,
+    pub name: String,
+    pub level: u32,
+    pub quality: u32,
     /// The index of another version of it in the link, which it could only replace.
-    rival: Option<u32>,
-    grants_skill: bool,
+    pub rival: Option<u32>,
+    pub grants_skill: bool,
+    /// The ids of its other versions among the options. Only `advise.link.describe` gives this and the next.
+    #[serde(default)]
+    pub versions: Vec<String>,
+    /// It adds a cooldown or a condition for using the skill.
+    #[serde(default)]
+    pub restricts_use: bool,
 }
 
 /// What one of the link's supports gives.

@@ -23,6 +23,7 @@ tests![
     minion_and_full_dps_builds_are_ranked_by_their_own_figure,
     refunding_a_timeless_socket_loses_what_its_jewel_gave,
     the_main_link_keeps_its_sockets,
+    what_ifs_are_the_same_without_fast_paths,
     a_passive_that_an_earlier_build_had_on_a_weapon_set_is_still_ranked,
 ];
 
@@ -71,6 +72,29 @@ async fn one_worker_and_two_give_the_same_rows() {
     }
     assert_eq!(results[0].len(), 16);
     assert_eq!(results[0], results[1]);
+}
+
+async fn what_ifs_are_the_same_without_fast_paths() {
+    // One has jewels that change the passives in their radius; the other looks up lists of names with gaps.
+    for build in ["poe1/3_28-ascendant-cyclone.xml", "poe1/3_28-slayer-dual-strike-of-ambidexterity.xml"] {
+        let mut results = Vec::new();
+        for fast_paths in [true, false] {
+            let session = Session::with(|settings| (settings.fast_paths, settings.workers) = (fast_paths, 1));
+            session.load(shared(build)).await;
+            let mut found = Vec::new();
+            for (tool, arguments) in [
+                ("rank_passives", json!({ "max_points": 1, "limit": 12 })),
+                ("rank_uniques", json!({ "slot": "Boots", "limit": 2 })),
+            ] {
+                let result = session.call(tool, arguments).await;
+                let summary = |row: &Value| format!("{} {:.8e} {}", row["name"], number(&row["after"]), row["worse"]);
+                found.extend(rows(&result, "results").iter().map(summary));
+            }
+            results.push(found);
+        }
+        assert!(results[0].len() > 4, "{build}: {:?}", results[0]);
+        assert_eq!(results[0], results[1], "{build}");
+    }
 }
 
 async fn a_cancelled_scan_stops_within_a_second() {

@@ -13,6 +13,7 @@ tests![
     an_impossible_target_is_named_with_its_shortfall,
     a_cancelled_run_keeps_its_best_so_far,
     points_are_freed_and_bad_requests_refused,
+    points_that_cost_a_guard_anyway_are_freed_without_giving_up_the_damage,
     a_refunded_runegraft_can_be_taken_again,
     a_condition_counted_as_off_does_not_switch_its_opposite_on,
     a_new_build_is_allocated_under_given_edits_and_anointed,
@@ -164,6 +165,16 @@ async fn points_are_freed_and_bad_requests_refused() {
         let error = session.error(tool, arguments).await;
         assert!(error.contains(expected), "{error}");
     }
+}
+
+async fn points_that_cost_a_guard_anyway_are_freed_without_giving_up_the_damage() {
+    let session = Session::on(sample("poe1")).await;
+    let (dps, used) = (session.stat("DPS").await, points_used(&session).await);
+    let arguments = json!({ "free_points": 25, "apply": true, "max_calculations": 150 });
+    let result = session.call("optimize_passive_tree", arguments).await;
+    assert_eq!(points_used(&session).await, used - 25);
+    assert!(result["unmet"].as_array().unwrap().iter().any(|guard| guard["target"] == "TotalEHP"), "{result}");
+    assert!(session.stat("DPS").await > 0.7 * dps, "{result}");
 }
 
 async fn a_refunded_runegraft_can_be_taken_again() {

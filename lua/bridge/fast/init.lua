@@ -34,7 +34,8 @@ function M.before_init()
 end
 
 function M.after_init()
-	install({ "opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods", "stages", "pruning" })
+	install({ "opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods" })
+	install({ "base_mods", "stages", "pruning", "shortcuts", "tree_mods", "gem_mods", "empty_sockets", "absent_mods" })
 end
 
 return M

@@ -5,6 +5,7 @@ local compat = require("bridge.compat")
 local core = require("bridge.core")
 local evaluate = require("bridge.evaluate.init")
 local session = require("bridge.session")
+local shortcuts = require("bridge.fast.shortcuts")
 local tweaks = require("bridge.evaluate.tweaks")
 local unread = require("bridge.fast.unread")
 
@@ -156,13 +157,14 @@ local function watch(build, shared, metrics, candidates)
 		end
 		return env, player_db, enemy_db, minion_db
 	end
+	shortcuts.paused = true
 	unread.watch(candidates, function()
 		local probe = core.map(shared, function(step)
 			return step.tweak
 		end)
 		answer = evaluate.probe(build, probe, metrics)
 	end)
-	calcs.initEnv = init_env
+	calcs.initEnv, shortcuts.paused = init_env, false
 	for _, candidate in ipairs(candidates) do
 		for _, id in ipairs(candidate.nodes) do
 			for in_radius in pairs(jewels) do

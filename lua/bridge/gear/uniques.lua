@@ -153,9 +153,9 @@ end
 ---@param query string
 ---@return integer index
 local function find_variant(unique, query)
-	local all, current = M.variants(unique), M.current_variants(unique)
+	local all, current, folded = M.variants(unique), M.current_variants(unique), core.fold(query)
 	local function has_name(variant)
-		return core.fold(variant.name) == core.fold(query)
+		return core.fold(variant.name) == folded
 	end
 	local function has_number(variant)
 		return variant.index == tonumber(query)

@@ -8,6 +8,7 @@ mod upkeep;
 use serde::{Deserialize, Serialize};
 
 use super::study::Study;
+use super::supports::Support;
 use crate::evaluate::Tweak;
 use crate::model::Result;
 
@@ -50,21 +51,6 @@ pub struct Socketed {
     /// It decides how the skill is used, as a trigger or Trap does.
     fixed: bool,
     grants_skill: bool,
-}
-
-#[derive(Deserialize)]
-struct Support {
-    gem: String,
-    name: String,
-    level: u32,
-    quality: u32,
-    /// The index of another version of it in the link.
-    rival: Option<u32>,
-    /// The ids of its other versions among the options.
-    versions: Vec<String>,
-    grants_skill: bool,
-    /// It adds a cooldown or a condition for using the skill.
-    restricts_use: bool,
 }
 
 #[derive(Deserialize)]

@@ -26,7 +26,10 @@ const USUAL_REACH: u32 = 8;
 
 /// Declares the arguments of a ranking: its own, and those that all rankings share.
 macro_rules! ranking_args {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
+    ($name:ident { $($fields:tt)* }) => {
+        $crate::tools::analyse::rankings::ranking_args!($name, 8 rows { $($fields)* });
+    };
+    ($name:ident, $rows:literal rows { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
         #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub struct $name {
@@ -46,7 +49,7 @@ macro_rules! ranking_args {
             /// Edits assumed, not kept.
             #[serde(default)]
             given: Vec<Edit>,
-            /// Default 8.
+            #[schemars(description = concat!("Default ", $rows, "."))]
             limit: Option<usize>,
             /// Default 40.
             time_limit_s: Option<f64>,
@@ -57,12 +60,13 @@ macro_rules! ranking_args {
                 let study = study(context, &self.build, &self.given, self.time_limit_s).await?;
                 let (metric, weights) = (self.metric.clone(), self.weights.clone());
                 let aim = Aim { metric, weights, goal: self.goal, ..Aim::default() };
-                let rules = rules(&study, &aim, self.limit, &self.exclude)?;
+                let rules = rules(&study, &aim, self.limit.or(Some($rows)), &self.exclude)?;
                 Ok((study, rules))
             }
         }
     };
 }
+pub(in crate::tools) use ranking_args;
 
 pub fn rules(study: &Study, aim: &Aim, limit: Option<usize>, exclude: &[String]) -> Result<Rules> {
     let limit = limit.unwrap_or(USUAL_ROWS);

@@ -3,6 +3,7 @@
 mod config;
 pub(super) mod export;
 mod parts;
+pub(super) mod skills;
 pub(super) mod status;
 pub(super) mod summary;
 
@@ -45,7 +46,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
             name: "get_skills",
             effect: Effect::Reads,
             description: "The active skill set's socket groups and gems, with the indexes that edits use.",
-            handler: handler!(parts::get_skills, BuildArgs),
+            handler: handler!(skills::get_skills, BuildArgs),
         },
         Tool {
             name: "get_items",

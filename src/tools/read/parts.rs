@@ -1,53 +1,15 @@
-//! The tools that show one part of a build: skills, items, tree, sets, notes.
+//! The tools that show one part of a build: items, tree, sets, notes.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::BuildArgs;
-use crate::model::{Error, MainSkill, Points, Result, names};
+use crate::model::{Error, Points, Result, names};
 use crate::tools::Context;
 
 const UNWORN_SHOWN: usize = 40;
 const NOTES_PAGE: usize = 18_000;
-
-#[derive(Serialize, Deserialize)]
-pub struct Skills {
-    main_skill: MainSkill,
-    skill_sets: Vec<Set>,
-    groups: Vec<Group>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Group {
-    group: u32,
-    name: String,
-    label: Option<String>,
-    slot: Option<String>,
-    granted_by: Option<String>,
-    main: Option<bool>,
-    disabled: Option<bool>,
-    on_other_weapon_set: Option<bool>,
-    in_full_dps: Option<bool>,
-    parts: Vec<String>,
-    gems: Vec<Gem>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Gem {
-    index: u32,
-    name: String,
-    level: i32,
-    quality: i32,
-    support: Option<bool>,
-    disabled: Option<bool>,
-    count: Option<f64>,
-    problem: Option<String>,
-}
-
-pub async fn get_skills(context: &Context, args: BuildArgs) -> Result<Skills> {
-    context.read(&context.build(&args.build)?, "skills.list", ()).await
-}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -152,7 +114,7 @@ pub struct Sets {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Set {
+pub(super) struct Set {
     id: u32,
     name: String,
     active: bool,

@@ -12,65 +12,27 @@ use crate::advice::solve::options::{self, Kind, Options};
 use crate::advice::solve::{guards, timeless};
 use crate::advice::study::Study;
 use crate::model::{Edit, Error, Game, Result};
-use crate::tools::analyse::rankings::{Ranked, describe, rules};
+use crate::tools::analyse::rankings::{Ranked, describe, ranking_args, rules};
 use crate::tools::analyse::study;
 use crate::tools::{Context, number};
 
-/// Each row of a timeless search takes a real edit.
-const USUAL_SEEDS: usize = 5;
 const USUAL_POINTS: usize = 5;
 const MOST_POINTS: usize = 30;
 
-/// Declares a tool's own arguments, and those that both tools share.
-macro_rules! guarded_args {
-    ($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* }) => {
-        #[derive(Deserialize, JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            /// Handle; default: the last opened.
-            build: Option<String>,
-            $($(#[$attribute])* $field: $kind,)*
-            /// Default DPS.
-            metric: Option<String>,
-            /// Metric to weight.
-            #[serde(default)]
-            weights: BTreeMap<String, f64>,
-            /// Preset weights.
-            goal: Option<Goal>,
-            /// Keep resistances and 90% of EHP; default true.
-            guards: Option<bool>,
-            /// Names or slots to skip.
-            #[serde(default)]
-            exclude: Vec<String>,
-            /// Edits assumed, not kept.
-            #[serde(default)]
-            given: Vec<Edit>,
-            /// Rows.
-            limit: Option<usize>,
-            /// Default 40.
-            time_limit_s: Option<f64>,
-        }
-
-        impl $name {
-            async fn begin<'a>(&self, context: &'a Context, usual_limit: Option<usize>) -> Result<(Study<'a>, Rules)> {
-                let study = study(context, &self.build, &self.given, self.time_limit_s).await?;
-                let (metric, weights) = (self.metric.clone(), self.weights.clone());
-                let aim = Aim { metric, weights, goal: self.goal, ..Aim::default() };
-                let mut rules = rules(&study, &aim, self.limit.or(usual_limit), &self.exclude)?;
-                if self.guards != Some(false) {
-                    rules.objective.targets = guards::targets(&study.revision);
-                }
-                Ok((study, rules))
-            }
-        }
-    };
+fn guarded(study: &Study, mut rules: Rules, wanted: Option<bool>) -> Rules {
+    if wanted != Some(false) {
+        rules.objective.targets = guards::targets(&study.revision);
+    }
+    rules
 }
 
-guarded_args!(OptionArgs {
+ranking_args!(OptionArgs {
     /// `flask` covers charms.
     kind: Kind,
     /// Default: the character's.
     max_level: Option<u32>,
+    /// Keep resistances and 90% of EHP; default true.
+    guards: Option<bool>,
 });
 
 #[derive(Serialize)]
@@ -90,13 +52,15 @@ pub async fn rank_options(context: &Context, mut args: OptionArgs) -> Result<Ran
     {
         args.goal.get_or_insert(Goal::Balanced);
     }
-    let (study, rules) = args.begin(context, None).await?;
+    let (study, rules) = args.begin(context).await?;
+    let rules = guarded(&study, rules, args.guards);
     let Options { ranking, current, best_set } =
         options::rank_options(&study, &rules, args.kind, args.max_level).await?;
     Ok(RankedOptions { ranked: Ranked::new(&study, &rules.objective, &args.given, ranking), now: current, best_set })
 }
 
-guarded_args!(TimelessArgs {
+// Each row of a timeless search takes a real edit.
+ranking_args!(TimelessArgs, 5 rows {
     /// A jewel or conqueror; default: all.
     jewel: Option<String>,
     /// Node id or nearby keystone; default: all in reach.
@@ -105,6 +69,8 @@ guarded_args!(TimelessArgs {
     seed: Option<u32>,
     /// Most points to spend; default 5.
     max_points: Option<usize>,
+    /// Keep resistances and 90% of EHP; default true.
+    guards: Option<bool>,
 });
 
 #[derive(Serialize)]
@@ -122,7 +88,8 @@ pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Re
     if max_points > MOST_POINTS {
         return Err(Error::input(format!("`max_points` is at most {MOST_POINTS}. `socket` reaches any socket.")));
     }
-    let (study, rules) = args.begin(context, Some(USUAL_SEEDS)).await?;
+    let (study, rules) = args.begin(context).await?;
+    let rules = guarded(&study, rules, args.guards);
     let wanted = timeless::Wanted { jewel: args.jewel, socket: args.socket, seed: args.seed, max_points };
     let found = timeless::search(&study, &rules, &wanted).await?;
 

@@ -252,13 +252,13 @@ impl Rounds<'_, '_> {
         }
         let mut tasks = Vec::new();
         let radius = self.random.random_range(KICK_RADII);
+        let depths = board.steps(&board.roots, |node| best.tree[node].is_some());
         for _ in 0..4 {
             let Some(&middle) = loose.choose(&mut self.random) else { return Ok(Vec::new()) };
             let steps = board.steps(&[middle], |node| best.tree[node].is_some());
             let is_near = |&node: &usize| steps[node].is_some_and(|steps| steps <= radius);
             let mut banned: Vec<_> = loose.iter().copied().filter(is_near).collect();
             // From the outside in, or each cut would be bridged to what lies beyond it.
-            let depths = board.steps(&board.roots, |node| best.tree[node].is_some());
             banned.sort_by_key(|&node| std::cmp::Reverse(depths[node]));
             let reach = board.reach().min(distance(&best.tree, &model.centre) + REACHES[2] + banned.len());
             let task = self.task(model, reach, 2000 + 300 * reach.min(40));

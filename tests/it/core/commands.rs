@@ -53,6 +53,7 @@ async fn call_runs_any_tool_once() {
 async fn doctor_says_what_it_found_and_what_is_missing() {
     let (succeeded, report) = run(pob::command().arg("doctor"));
     assert!(succeeded && report.matches("It runs. Newest tree:").count() == 2, "{report}");
+    assert_eq!(report.matches("base modifiers made once").count(), 2, "{report}");
 
     let copy = PobCopy::new().await;
     copy.patch("Classes/PassiveSpec.lua", |source| source + "\nPassiveSpecClass.DeallocNode = nil");

@@ -3,32 +3,7 @@
 use maud::{Markup, html};
 use serde::Deserialize;
 
-/// What `skills.list` returns.
-#[derive(Deserialize)]
-pub struct Skills {
-    groups: Vec<Group>,
-}
-
-#[derive(Deserialize)]
-struct Group {
-    name: String,
-    label: Option<String>,
-    slot: Option<String>,
-    granted_by: Option<String>,
-    main: Option<bool>,
-    disabled: Option<bool>,
-    on_other_weapon_set: Option<bool>,
-    gems: Vec<Gem>,
-}
-
-#[derive(Deserialize)]
-struct Gem {
-    name: String,
-    level: i32,
-    quality: i32,
-    support: Option<bool>,
-    disabled: Option<bool>,
-}
+use crate::tools::read::skills::{Group, Skills};
 
 /// What `items.list` returns.
 #[derive(Deserialize)]

@@ -1,0 +1,96 @@
+-- Twice in every calculation, PoB gathers the modifiers of all allocated passives. Most what-ifs have the same
+-- passives and radius jewels as the one before, so this keeps the two lists. PoB2 writes into the modifiers as it
+-- gathers them, and goes without.
+
+local compat = require("bridge.compat")
+local session = require("bridge.session")
+local shortcuts = require("bridge.fast.shortcuts")
+
+local M = { name = "kept tree modifiers" }
+
+---@class Gathered
+---@field inputs any[]
+---@field mods table
+---@field explosions Node[]
+---@field skills table<Node, table[]> Those that each passive grants
+
+---All that a list depends on. A what-if never changes a passive: it puts another object in its place.
+---@param env Env
+---@param nodes table<integer, Node>
+---@return any[]
+local function inputs_of(env, nodes)
+	local inputs, count = {}, 0
+	local function add(value)
+		count = count + 1
+		inputs[count] = value
+	end
+	for _, list in ipairs({ nodes, env.extraRadiusNodeList }) do
+		for _, node in pairs(list) do
+			add(node)
+		end
+		add(false)
+	end
+	for _, jewel in ipairs(env.radiusJewelList) do
+		if not compat.only_tallies(env, jewel) then
+			add(jewel.func)
+			add(jewel.nodes)
+		end
+	end
+	return inputs
+end
+
+---@param first any[]
+---@param second any[]
+---@return boolean
+local function are_equal(first, second)
+	for index = 1, math.max(#first, #second) do
+		if first[index] ~= second[index] then
+			return false
+		end
+	end
+	return true
+end
+
+function M.install()
+	local calcs = compat.calcs()
+	local gather = calcs.buildModListForNodeList
+	if not (gather and table.concat(compat.parameters(gather), ",") == "nodeList,finishJewels") then
+		return false
+	end
+
+	local function gather_once(env, nodes, finish_jewels)
+		if env.mode ~= "CALCULATOR" or nodes ~= env.allocNodes or not finish_jewels then
+			return gather(env, nodes, finish_jewels)
+		end
+		---@type Gathered
+		local kept = session.derived(
+			env.initialNodeModDB and "tree modifiers" or "tree modifiers before items",
+			function()
+				return { inputs = {} }
+			end
+		)
+		local inputs = inputs_of(env, nodes)
+		if are_equal(inputs, kept.inputs) then
+			for node, skills in pairs(kept.skills) do
+				node.grantedSkills = skills
+			end
+		else
+			kept.mods, kept.explosions = gather(env, nodes, true)
+			kept.inputs, kept.skills = inputs, {}
+			for _, node in pairs(nodes) do
+				kept.skills[node] = node.grantedSkills
+			end
+		end
+		-- PoB adds keystones to the list that it gets.
+		local mods = compat.new("ModList")
+		table.move(kept.mods, 1, #kept.mods, 1, mods)
+		return mods, copyTable(kept.explosions, true)
+	end
+
+	table.insert(shortcuts.list, function(trial)
+		trial:set(calcs, "buildModListForNodeList", gather_once)
+	end)
+	return true
+end
+
+return M
