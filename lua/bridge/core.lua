@@ -86,6 +86,19 @@ function M.filter(list, keep)
 	end)
 end
 
+---A text that is the same for equal plain data.
+---@param value any
+---@return string
+function M.key_of(value)
+	if type(value) ~= "table" then
+		return tostring(value)
+	end
+	local parts = M.map(M.sorted_keys(value), function(field)
+		return field .. "=" .. M.key_of(value[field])
+	end)
+	return "{" .. table.concat(parts, ",") .. "}"
+end
+
 ---Stands in for the table that `compute` gives, and calls it when it is first read.
 ---@param compute fun(): table
 ---@return table

@@ -14,7 +14,7 @@ use super::objective::{Objective, rounded};
 use super::shop::{Cost, Shop};
 use super::study::{Study, named, union};
 use crate::evaluate::{Outcome, Tweak, Variant};
-use crate::model::{Error, Result, Stats, names};
+use crate::model::{DPS, Error, FULL_DPS, Result, Stats, names};
 
 /// The rest of the time is for the leaders.
 const SCAN_SHARE: f64 = 0.7;
@@ -140,9 +140,16 @@ impl Rules {
         unknown.map(|name| format!("{name:?} in `exclude` is no candidate.{}", names::suggest(name, &known))).collect()
     }
 
-    fn scan_metrics(&self) -> Vec<String> {
+    fn scan_metrics(&self, study: &Study) -> Vec<String> {
         let second = self.second_objective.iter().flat_map(Objective::metrics);
-        union(self.objective.metrics().into_iter().chain(second).chain(costs::REQUIREMENTS.map(String::from)))
+        let ranked = union(self.objective.metrics().into_iter().chain(second));
+        // Requirements come free with any other number, but beside Full DPS they take a calculation of their own.
+        let is_full_dps =
+            |name: &String| name == FULL_DPS || (name == DPS && study.revision.summary.dps.metric == FULL_DPS);
+        if ranked.iter().all(is_full_dps) {
+            return ranked;
+        }
+        union(ranked.into_iter().chain(costs::REQUIREMENTS.map(String::from)))
     }
 }
 
@@ -161,7 +168,7 @@ fn fold(name: &str) -> String {
 
 /// The score of each candidate, to choose what else is worth trying. A later `rank` gets these from the memo.
 pub async fn scores<'a>(study: &Study<'_>, rules: &Rules, candidates: &'a [Candidate]) -> Result<Scores<'a>> {
-    let metrics = rules.scan_metrics();
+    let metrics = rules.scan_metrics(study);
     let base = score(&rules.objective, &study.baseline(&metrics).await?);
     let variants: Vec<_> = candidates.iter().map(Candidate::variant).collect();
     let outcomes = study.outcomes(&variants, &metrics, &study.share(SCAN_SHARE)).await?;
@@ -194,7 +201,7 @@ pub async fn rank(study: &Study<'_>, rules: &Rules, mut candidates: Vec<Candidat
     let too_dear: HashSet<_> =
         candidates.extract_if(.., |candidate| !rules.affords(candidate)).map(|candidate| candidate.name).collect();
     notes.extend((!too_dear.is_empty()).then(|| format!("{} are over the budget, or have no price.", too_dear.len())));
-    let all_metrics = union(rules.scan_metrics().into_iter().chain(costs::metrics()));
+    let all_metrics = union(rules.scan_metrics(study).into_iter().chain(costs::metrics()));
     let baseline = study.baseline(&all_metrics).await?;
     let mut ranker = Ranker { study, rules, all_metrics, baseline, entries: Vec::new(), notes, untried: 0 };
     ranker.scan(candidates).await?;
@@ -212,7 +219,7 @@ pub async fn rank(study: &Study<'_>, rules: &Rules, mut candidates: Vec<Candidat
 
 impl Ranker<'_> {
     async fn scan(&mut self, candidates: Vec<Candidate>) -> Result<()> {
-        let metrics = self.rules.scan_metrics();
+        let metrics = self.rules.scan_metrics(self.study);
         let empty_slots = self.empty_slot_scores(&candidates, &metrics).await?;
         let variants: Vec<_> = candidates.iter().map(Candidate::variant).collect();
         let outcomes = self.study.outcomes(&variants, &metrics, &self.study.share(SCAN_SHARE)).await?;

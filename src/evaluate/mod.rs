@@ -153,8 +153,9 @@ impl Batch<'_> {
             // An engine takes no work until it is ready for it.
             let _: Option<Vec<Answer>> = call(Request::new("session.warm", ())).await?;
         }
+        let mut claimed = Vec::new();
         loop {
-            let claimed = self.claim();
+            claimed = self.claim(claimed);
             if claimed.is_empty() {
                 return Ok(());
             }
@@ -168,12 +169,20 @@ impl Batch<'_> {
                 }
                 Err(error) => return Err(error),
             };
-            self.settle(&claimed, answers);
+            self.settle(&mut claimed, answers);
         }
     }
 
-    fn claim(&self) -> Vec<usize> {
+    /// The variants for an engine's next slice. While the other engines have enough to do, it keeps those that its
+    /// last slice did not reach, as it may already know some of their answers.
+    fn claim(&self, unreached: Vec<usize>) -> Vec<usize> {
         let mut state = self.state.lock();
+        let is_plenty = state.waiting.len() >= unreached.len() * (self.pool.engines().len() - 1);
+        if !unreached.is_empty() && is_plenty && !self.job.should_stop() {
+            return unreached;
+        }
+        state.running -= unreached.len();
+        unreached.into_iter().rev().for_each(|index| state.waiting.push_front(index));
         // Smaller shares towards the end, so that the engines finish together.
         let share = state.waiting.len().div_ceil(self.pool.engines().len()).min(SLICE_COST);
         let is_probe = |index: &&usize| matches!(self.variants[**index], Variant::Probe(_));
@@ -183,12 +192,11 @@ impl Batch<'_> {
         state.waiting.drain(..count).collect()
     }
 
-    /// Records the answers, and puts back the variants that the slice did not reach.
-    fn settle(&self, claimed: &[usize], answers: Vec<Answer>) {
+    /// Records the answers, and leaves in `claimed` the variants that the slice did not reach.
+    fn settle(&self, claimed: &mut Vec<usize>, answers: Vec<Answer>) {
         let mut state = self.state.lock();
-        state.running -= claimed.len();
-        claimed[answers.len()..].iter().rev().for_each(|&index| state.waiting.push_front(index));
-        for (&index, Answer { values, failure }) in claimed.iter().zip(answers) {
+        state.running -= answers.len();
+        for (index, Answer { values, failure }) in claimed.drain(..answers.len()).zip(answers) {
             state.outcomes[index] = values.map_or_else(
                 || Outcome::Failed(failure.unwrap_or_default()),
                 |values| Outcome::Measured(values.into()),

@@ -9,6 +9,8 @@ use super::{Error, Game, Result, names};
 
 /// The name of the figure that fits a build; `Summary::dps` says which that is.
 pub const DPS: &str = "DPS";
+/// PoB's sum over the skills that are marked for it.
+pub const FULL_DPS: &str = "FullDPS";
 
 pub const DAMAGE_TYPES: [&str; 5] = ["Physical", "Fire", "Cold", "Lightning", "Chaos"];
 

@@ -33,11 +33,15 @@ local function stand_in(build, node, key, lines)
 	end)
 end
 
----@param trial Trial
+local function weak_table()
+	return setmetatable({}, { __mode = "v" })
+end
+
+---@param build Build
 ---@param name string
 ---@return Slot
-local function slot_by_name(trial, name)
-	return trial.build.itemsTab.slots[name] or core.fail('There is no slot named "%s".', name)
+local function slot_by_name(build, name)
+	return build.itemsTab.slots[name] or core.fail('There is no slot named "%s".', name)
 end
 
 ---@param trial Trial
@@ -96,37 +100,54 @@ end
 ---@param tweak { slot: string, text: string? }
 function M.item(trial, tweak)
 	-- A search tries the same items in many combinations.
-	local parsed = session.derived("parsed items", function()
-		return setmetatable({}, { __mode = "v" })
-	end)
+	local parsed = session.derived("parsed items", weak_table)
 	local key = tweak.slot .. (tweak.text or "")
 	local item = tweak.text and (parsed[key] or compat.new("Item", tweak.text))
 	parsed[key] = item
 	if item and not item.base then
 		core.fail("PoB does not know the item's base.")
 	end
-	trial:put_item(slot_by_name(trial, tweak.slot), item)
+	trial:put_item(slot_by_name(trial.build, tweak.slot), item)
+end
+
+---@alias UniqueTweak { slot: string, name: string, variants: string[]? }
+
+---@param build Build
+---@param tweak UniqueTweak
+---@return Item
+function M.unique_item(build, tweak)
+	local made, key = session.derived("uniques", weak_table), core.key_of(tweak)
+	local item = made[key]
+		or wear.inherit(build, uniques.to_try(tweak.name, tweak.variants), slot_by_name(build, tweak.slot))
+	made[key] = item
+	return item
 end
 
 ---@param trial Trial
----@param tweak { slot: string, name: string, variants: string[]? }
+---@param tweak UniqueTweak
 function M.unique(trial, tweak)
-	local slot = slot_by_name(trial, tweak.slot)
-	trial:put_item(slot, (wear.inherit(trial.build, uniques.to_try(tweak.name, tweak.variants), slot)))
+	trial:put_item(slot_by_name(trial.build, tweak.slot), M.unique_item(trial.build, tweak))
+end
+
+---Only Lua can ask for this.
+---@param trial Trial
+---@param tweak { slot: string, item: Item }
+function M.made_item(trial, tweak)
+	trial:put_item(slot_by_name(trial.build, tweak.slot), tweak.item)
 end
 
 ---@param trial Trial
 ---@param tweak AffixChange
 function M.affixes(trial, tweak)
 	-- Required here, as that module leads back to this one.
-	trial:put_item(slot_by_name(trial, tweak.slot), require("bridge.analyse.rares").changed(trial.build, tweak))
+	trial:put_item(slot_by_name(trial.build, tweak.slot), require("bridge.analyse.rares").changed(trial.build, tweak))
 end
 
 ---The notable comes as a modifier beside an item that has room for it, which saves making an item for each.
 ---@param trial Trial
 ---@param tweak { slot: string, node: integer? } Without a node, only the room
 function M.anoint(trial, tweak)
-	local slot = slot_by_name(trial, tweak.slot)
+	local slot = slot_by_name(trial.build, tweak.slot)
 	local with_room = session.derived("room for an anoint in " .. tweak.slot, function()
 		local worn = items.in_slot(trial.build, slot) or core.fail("%s is empty.", tweak.slot)
 		return anoints.with(worn --[[@as Item]], { dn = "Nothing" })
@@ -140,7 +161,7 @@ end
 ---@param trial Trial
 ---@param tweak { slot: string, active: boolean }
 function M.flask(trial, tweak)
-	trial:set(slot_by_name(trial, tweak.slot), "active", tweak.active)
+	trial:set(slot_by_name(trial.build, tweak.slot), "active", tweak.active)
 end
 
 ---@param trial Trial

@@ -25,25 +25,13 @@ local COUNTS = {
 ---@field key string
 ---@field tweak table
 
----@param value any
----@return string
-local function key_of(value)
-	if type(value) ~= "table" then
-		return tostring(value)
-	end
-	local parts = core.map(core.sorted_keys(value), function(field)
-		return field .. "=" .. key_of(value[field])
-	end)
-	return "{" .. table.concat(parts, ",") .. "}"
-end
-
 ---A probe cut into its smallest tweaks.
 ---@param probe table[]
 ---@return Step[]
 local function steps_of(probe)
 	local steps = {}
 	local function add(tweak, key)
-		steps[#steps + 1] = { tweak = tweak, key = key or key_of(tweak) }
+		steps[#steps + 1] = { tweak = tweak, key = key or core.key_of(tweak) }
 	end
 	for _, tweak in ipairs(probe) do
 		if tweak.nodes then
@@ -158,7 +146,7 @@ local function watch(build, shared, metrics, candidates)
 		return env, player_db, enemy_db, minion_db
 	end
 	shortcuts.paused = true
-	unread.watch(candidates, function()
+	unread.watch(candidates, false, function()
 		local probe = core.map(shared, function(step)
 			return step.tweak
 		end)
@@ -188,7 +176,7 @@ local function known_answers(build, variants, metrics)
 		return {}
 	end
 	-- What a slice has no time for comes again, so verdicts are kept for as long as the common change is the same.
-	local key = key_of({ core.sorted_keys(common), metrics })
+	local key = core.key_of({ core.sorted_keys(common), metrics })
 	local memory = session.derived("unread verdicts", function()
 		return { ever_read = {} }
 	end)

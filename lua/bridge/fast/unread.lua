@@ -28,6 +28,7 @@ local look_ups = {}
 
 ---@return boolean found Whether PoB's look-ups have the form that `watch` expects
 function M.find_look_ups()
+	look_ups = {}
 	for _, name in ipairs({ "ModDB", "ModList" }) do
 		local class = compat.class(name)
 		for method, fn in pairs(class) do
@@ -74,26 +75,43 @@ local function would_find(mod, look_up, arguments)
 end
 
 ---@param store table
+---@param on_minions boolean
 ---@return boolean
-local function may_hold_passives(store)
+local function may_hold(store, on_minions)
 	local actor = store.actor
-	-- A list with a parent passes each look-up on to it. The enemy and minions get passives' modifiers
-	-- only through look-ups on the player.
-	return (store.mods or not store.parent)
-		and not (actor and (actor.minionData or (actor.player and actor.player ~= actor)))
+	-- A list with a parent passes each look-up on to it. The enemy gets the player's modifiers only through look-ups
+	-- on the player, and so do minions, but for those of items.
+	if not store.mods and store.parent then
+		return false
+	elseif actor and actor.minionData then
+		return on_minions
+	end
+	return not (actor and actor.player and actor.player ~= actor)
+end
+
+---@param watch Watch
+---@return boolean
+function M.is_always_read(watch)
+	for _, mod in ipairs(watch.mods) do
+		for _, pattern in ipairs(ALWAYS_READ) do
+			if mod.name:find(pattern) then
+				return true
+			end
+		end
+	end
+	return false
 end
 
 ---Runs `calculate`, and marks as `read` each watch of which PoB would have found a modifier.
 ---@param watches Watch[]
+---@param on_minions boolean Whether minions may get these modifiers as they are
 ---@param calculate fun()
-function M.watch(watches, calculate)
+function M.watch(watches, on_minions, calculate)
 	---@type table<string, { mod: table, watch: Watch, busy: boolean? }[]>
 	local by_name = {}
 	for _, watch in ipairs(watches) do
+		watch.read = watch.read or M.is_always_read(watch)
 		for _, mod in ipairs(watch.mods) do
-			for _, pattern in ipairs(ALWAYS_READ) do
-				watch.read = watch.read or mod.name:find(pattern) ~= nil
-			end
 			by_name[mod.name] = by_name[mod.name] or {}
 			table.insert(by_name[mod.name], { mod = mod, watch = watch })
 		end
@@ -106,7 +124,7 @@ function M.watch(watches, calculate)
 		look_up.class[look_up.method] = function(store, ...)
 			for position = first_name, select("#", ...) do
 				local spies = by_name[select(position, ...)]
-				local arguments = spies and may_hold_passives(store) and { ... } or NONE
+				local arguments = spies and may_hold(store, on_minions) and { ... } or NONE
 				for _, spy in ipairs(arguments == NONE and NONE or spies) do
 					if spy.busy then
 						spy.watch.read = true

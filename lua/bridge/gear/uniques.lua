@@ -149,13 +149,18 @@ function M.variant_lines(unique, index)
 	return found
 end
 
+---A scan looks up each variant of a unique among all the others.
+---@type table<string, string>
+local folded_names = {}
+
 ---@param unique Item
 ---@param query string
 ---@return integer index
 local function find_variant(unique, query)
 	local all, current, folded = M.variants(unique), M.current_variants(unique), core.fold(query)
 	local function has_name(variant)
-		return core.fold(variant.name) == folded
+		folded_names[variant.name] = folded_names[variant.name] or core.fold(variant.name)
+		return folded_names[variant.name] == folded
 	end
 	local function has_number(variant)
 		return variant.index == tonumber(query)

@@ -12,7 +12,7 @@ use crate::advice::objective::{Aim, Goal, Objective};
 use crate::advice::score::standard::{after, choose_damage_skill};
 use crate::advice::study::Study;
 use crate::evaluate::{Tweak, Variant};
-use crate::model::{DPS, Edit, Error, Result, SetMainSkill};
+use crate::model::{DPS, Edit, Error, FULL_DPS, Result, SetMainSkill};
 use crate::tools::analyse::{basis, study};
 use crate::tools::{Context, number};
 
@@ -83,7 +83,7 @@ async fn switch_for(study: &Study<'_>, group: &Option<String>) -> Result<Option<
     }
     let link = read_link(study, &Wanted { group: group.clone(), present_only: true, ..Wanted::default() }).await?;
     let summary = &study.revision.summary;
-    if summary.main_skill.group == Some(link.skill_group) || (link.in_full_dps && summary.dps.metric == "FullDPS") {
+    if summary.main_skill.group == Some(link.skill_group) || (link.in_full_dps && summary.dps.metric == FULL_DPS) {
         return Ok(None);
     }
     let as_main = Variant::Probe(vec![Tweak::MainSkill { group: link.skill_group, skill: link.skill }]);

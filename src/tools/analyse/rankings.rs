@@ -16,7 +16,7 @@ use crate::advice::study::Study;
 use crate::advice::supports::{Current, Link};
 use crate::advice::{passives, rares, supports, uniques};
 use crate::evaluate::{Tweak, Variant};
-use crate::model::{DPS, Edit, Error, Result, SetMainSkill};
+use crate::model::{DPS, Edit, Error, FULL_DPS, Result, SetMainSkill};
 use crate::online::prices::{Budget, Goods};
 use crate::tools::{Context, number};
 
@@ -177,7 +177,7 @@ ranking_args!(SupportArgs {
 /// Whether the link has a damage skill of its own, which the build's DPS does not count.
 async fn is_side_skill(study: &Study<'_>, link: &Link) -> Result<bool> {
     let summary = &study.revision.summary;
-    if summary.main_skill.group == Some(link.skill_group) || (link.in_full_dps && summary.dps.metric == "FullDPS") {
+    if summary.main_skill.group == Some(link.skill_group) || (link.in_full_dps && summary.dps.metric == FULL_DPS) {
         return Ok(false);
     }
     let as_main = Variant::Probe(vec![Tweak::MainSkill { group: link.skill_group, skill: link.skill }]);
