@@ -5,8 +5,8 @@ local M = {}
 
 ---How much garbage may gather between collections, in kilobytes.
 local ALLOWANCE = 110 * 1024
----A scan makes garbage fast, and is over soon.
-local SCAN_ALLOWANCE = 260 * 1024
+---A scan makes garbage fast, and is over soon. With more, fresh pages cost what fewer collections save.
+local SCAN_ALLOWANCE = 170 * 1024
 ---An idle engine collects once there is this much.
 local IDLE_ALLOWANCE = 24 * 1024
 

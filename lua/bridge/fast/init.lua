@@ -36,7 +36,7 @@ end
 function M.after_init()
 	install({ "opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods" })
 	install({ "base_mods", "stages", "pruning", "variants" })
-	install({ "shortcuts", "tree_mods", "gem_mods", "empty_sockets", "absent_mods" })
+	install({ "shortcuts", "tree_mods", "gem_mods", "empty_sockets", "absent_mods", "room" })
 end
 
 return M

@@ -186,13 +186,13 @@ local function judge(build, probes, metrics, verdicts)
 	for _, key in ipairs(core.sorted_keys(probes)) do
 		verdicts[key] = false
 		local made, item = pcall(tweaks.unique_item, build, probes[key][1])
-		local class = made
-			and core.filter(classes, function(members)
-				return are_alike(members[1].item, item)
-			end)[1]
+		-- The probe itself will say why an item cannot be made.
 		if made then
-			classes[#classes + 1] = not class and { { key = key, item = item, mods = {} } } or nil
-			table.insert(class or {}, { key = key, item = item, mods = {} })
+			local class = core.filter(classes, function(members)
+				return are_alike(members[1].item, item)
+			end)[1] or {}
+			classes[#classes + 1] = not class[1] and class or nil
+			table.insert(class, { key = key, item = item, mods = {} })
 		end
 	end
 	for _, members in ipairs(classes) do
