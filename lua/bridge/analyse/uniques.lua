@@ -13,7 +13,7 @@ local uniques = require("bridge.gear.uniques")
 local M = {}
 
 ---In a scan of every slot, a unique with more variants than this that could matter is left out.
-local MOST_VARIANTS = 60
+M.MOST_VARIANTS = 60
 local PLURALS = { ring = "Ring", flask = "Flask", charm = "Charm", jewel = "Jewel" }
 
 ---Slots of one kind take the same items.
@@ -196,7 +196,7 @@ function M.candidates(build, args)
 		end)
 		if not variants[2] then
 			table.insert(found, trying(build, unique, slot, {}))
-		elseif args.every_slot and #names > MOST_VARIANTS then
+		elseif args.every_slot and #names > M.MOST_VARIANTS then
 			table.insert(left_out, unique.title)
 		else
 			for _, name in ipairs(names) do

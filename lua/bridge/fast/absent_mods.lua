@@ -3,6 +3,7 @@
 
 local compat = require("bridge.compat")
 local shortcuts = require("bridge.fast.shortcuts")
+local unread = require("bridge.fast.unread")
 
 local M = { name = "absent modifiers not searched for" }
 
@@ -29,6 +30,9 @@ end
 ---@param name string?
 ---@return boolean
 local function may_hold(store, name)
+	if unread.watched[name] then
+		return true
+	end
 	repeat
 		local names, indexed = store.mods, store.indexed_length
 		if not names and indexed and store[indexed] == store.last_indexed and not store[indexed + 1] then

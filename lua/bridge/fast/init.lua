@@ -35,7 +35,7 @@ end
 
 function M.after_init()
 	install({ "opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods" })
-	install({ "base_mods", "stages", "pruning", "variants" })
+	install({ "base_mods", "stages", "pruning", "variants", "ready_uniques" })
 	install({ "shortcuts", "tree_mods", "gem_mods", "empty_sockets", "absent_mods", "room" })
 end
 

@@ -15,18 +15,32 @@ local function nothing() end
 ---Numbers that PoB works out apart from its estimates of survival, the last step of defence.
 local APART_FROM_SURVIVAL = { "DPS$", "Cost$", "Unreserved$", "^Req", "^Str$", "^Dex$", "^Int$", "^Omni$" }
 
+---PoB skips the estimates when asked to, but not in a calculation within the calculation, such as a mirage's.
+---@param env Env
+---@param survival boolean?
+local function perform(env, survival)
+	local calcs = compat.calcs()
+	local estimate = calcs.buildDefenceEstimations
+	calcs.buildDefenceEstimations = survival and estimate or nothing
+	local ok, problem = pcall(calcs.perform, env, not survival)
+	calcs.buildDefenceEstimations = estimate
+	if not ok then
+		error(problem, 0)
+	end
+end
+
 ---The numbers of this build that do come out otherwise without that step, such as the DPS of a skill that is
 ---triggered by damage taken.
 ---@param build Build
 ---@return table<string, true>
 local function changed_by_survival(build)
 	local calcs, changed = compat.calcs(), {}
-	local function numbers(skip_survival)
+	local function numbers(survival)
 		local env = calcs.initEnv(build, "CALCULATOR")
-		calcs.perform(env, skip_survival)
+		perform(env, survival)
 		return stats.all(env.player.output)
 	end
-	local with, without = numbers(false), numbers(true)
+	local with, without = numbers(true), numbers(false)
 	for name, value in pairs(with) do
 		changed[name] = without[name] ~= value or nil
 	end
@@ -75,7 +89,7 @@ local function prepare(build, metrics)
 		end
 		env.override = env.override or override
 		if main_skill then
-			calcs.perform(env, not survival)
+			perform(env, survival)
 		end
 		local output = env.player.output or {}
 		if full_dps then

@@ -23,6 +23,10 @@ local NONE = {}
 ---@field positions table<string, integer> Of its parameters, after `self`
 ---@field count integer Of those parameters; the names of modifiers follow
 
+---The modifiers under watch, by name. Every look-up of these must take place, even if no list has them.
+---@type table<string, { mod: table, watch: Watch, busy: boolean? }[]>
+M.watched = NONE
+
 ---@type LookUp[]
 local look_ups = {}
 
@@ -107,7 +111,6 @@ end
 ---@param on_minions boolean Whether minions may get these modifiers as they are
 ---@param calculate fun()
 function M.watch(watches, on_minions, calculate)
-	---@type table<string, { mod: table, watch: Watch, busy: boolean? }[]>
 	local by_name = {}
 	for _, watch in ipairs(watches) do
 		watch.read = watch.read or M.is_always_read(watch)
@@ -138,7 +141,9 @@ function M.watch(watches, on_minions, calculate)
 			return original(store, ...)
 		end
 	end
+	M.watched = by_name
 	local ok, problem = pcall(calculate)
+	M.watched = NONE
 	for index, look_up in ipairs(look_ups) do
 		look_up.class[look_up.method] = originals[index]
 	end

@@ -6,7 +6,6 @@ local compat = require("bridge.compat")
 local core = require("bridge.core")
 local evaluate = require("bridge.evaluate.init")
 local session = require("bridge.session")
-local shortcuts = require("bridge.fast.shortcuts")
 local tweaks = require("bridge.evaluate.tweaks")
 local unread = require("bridge.fast.unread")
 
@@ -151,7 +150,6 @@ local function watch(build, probe, metrics, members)
 		return nil
 	end
 	local trial = Trial.new(build)
-	trial:set(shortcuts, "paused", true)
 	-- It reads an amulet's text, only to warn.
 	trial:set(build.itemsTab, "getMissingAnointCount", function()
 		return 0
