@@ -14,6 +14,7 @@ tests![
     a_cancelled_run_keeps_its_best_so_far,
     points_are_freed_and_bad_requests_refused,
     points_that_cost_a_guard_anyway_are_freed_without_giving_up_the_damage,
+    a_respec_gives_up_no_damage_for_spirit_that_was_already_short,
     a_refunded_runegraft_can_be_taken_again,
     a_condition_counted_as_off_does_not_switch_its_opposite_on,
     a_new_build_is_allocated_under_given_edits_and_anointed,
@@ -175,6 +176,21 @@ async fn points_that_cost_a_guard_anyway_are_freed_without_giving_up_the_damage(
     assert_eq!(points_used(&session).await, used - 25);
     assert!(result["unmet"].as_array().unwrap().iter().any(|guard| guard["target"] == "TotalEHP"), "{result}");
     assert!(session.stat("DPS").await > 0.7 * dps, "{result}");
+}
+
+async fn a_respec_gives_up_no_damage_for_spirit_that_was_already_short() {
+    let session = Session::on(sample("poe2")).await;
+    let aura = json!({ "op": "create_socket_group", "gems": ["Archmage"] });
+    apply(&session, json!([aura])).await;
+    let (dps, spare) = (session.stat("DPS").await, session.stat("SpiritUnreserved").await);
+    assert!(spare < 0.0);
+    let result = session.call("optimize_passive_tree", json!({ "apply": true, "max_calculations": 200 })).await;
+    assert!(!result["unmet"].to_string().contains("Spirit"), "{result}");
+    assert!(result["remarks"].to_string().contains("Spirit was already over-reserved"), "{result}");
+    assert!(session.stat("DPS").await > dps && session.stat("SpiritUnreserved").await >= spare, "{result}");
+
+    let arguments = json!({ "targets": { "SpiritUnreserved": 0 }, "max_calculations": 1 });
+    assert!(session.call("optimize_passive_tree", arguments).await["unmet"].to_string().contains("SpiritUnreserved"));
 }
 
 async fn a_refunded_runegraft_can_be_taken_again() {

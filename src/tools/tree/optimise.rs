@@ -11,11 +11,12 @@ use super::plan::{Plan, Planner};
 use super::report::{self, Report};
 use crate::advice::objective::{Aim, Goal};
 use crate::model::{Edit, Error, Result, Revision, RevisionId};
-use crate::tools::Context;
+use crate::tools::{Context, number};
 use crate::tree::search::{Effort, Freedom};
 use crate::tree::{Graph, Kind, guards};
 use crate::workspace::{Build, Change};
 
+const SPARE_SPIRIT: &str = "SpiritUnreserved";
 const DEFAULT_RESPEC: u32 = 10;
 const LONGEST_RUN_S: f64 = 3600.0;
 /// Of the time limit, what is left for reloading the result, and the most that this comes to.
@@ -206,7 +207,8 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     };
 
     let base = context.workspace().preview(&build.revision, &args.given, &context.job).await?.after;
-    let aim = Aim { metric: None, weights: args.weights, goal: args.goal, targets: args.targets };
+    let mut aim = Aim { metric: None, weights: args.weights, goal: args.goal, targets: args.targets };
+    remarks.extend(accept_spirit_shortfall(&base, &mut aim));
     let guarded = args.guards.unwrap_or(true);
     let mut planner = Planner::new(context, base, &aim, guarded).await?;
     let floors = report::guarded(&planner);
@@ -243,6 +245,19 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     }
     report.edits = Some(plan.edits);
     Ok(report)
+}
+
+/// PoB counts some real characters as short of Spirit, and a respec would give up any damage to come closer.
+fn accept_spirit_shortfall(build: &Revision, aim: &mut Aim) -> Option<String> {
+    let spare = build.stat(SPARE_SPIRIT);
+    (spare < 0.0 && !aim.targets.contains_key(SPARE_SPIRIT)).then(|| {
+        aim.targets.insert(SPARE_SPIRIT.to_owned(), spare);
+        format!(
+            "Spirit was already over-reserved by {}, and was only kept from getting worse. To mend it with passives, \
+             give the target {SPARE_SPIRIT} 0.",
+            number(-spare)
+        )
+    })
 }
 
 /// Applies a plan to the build as one step to undo.

@@ -89,8 +89,10 @@ impl<'a> Planner<'a> {
         let barred = if guarded { opposed.withdraw(&mut graph) } else { Vec::new() };
 
         let targets = objective.targets.iter().map(|target| Floor::under(&target.metric, target.minimum, Duty::Target));
-        let mut floors: Vec<_> = targets.chain(guards::requirements(&base.stats, shield_pays_mana)).collect();
-        // A target says what the caller wants of that number, even if it is less than the guard would keep.
+        // A target says what the caller wants of that number, even if a requirement or a guard would ask for more.
+        let mut required = guards::requirements(&base.stats, shield_pays_mana);
+        required.retain(|floor| objective.targets.iter().all(|target| target.metric != floor.name));
+        let mut floors: Vec<_> = targets.chain(required).collect();
         let mut kept = if guarded { guards::floors(&base.stats) } else { Vec::new() };
         kept.retain(|guard| floors.iter().all(|target| target.name != guard.name));
         for floor in floors.iter_mut().filter(|floor| floor.holds(&base.stats)) {
