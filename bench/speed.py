@@ -13,6 +13,7 @@ from typing import Any
 
 from client import Server, ToolError
 
+PEER = "pob-mcp"
 WORK = {
     "start": "Process start to a build's numbers",
     "load": "Load another build",
@@ -61,7 +62,7 @@ def peer(command: str, pob: str) -> Host:
             raise ToolError(f"{tool}: {reply}")
 
     return Host(
-        "pob-mcp",
+        PEER,
         command,
         {"POB_SRC": pob, "POB_ZLIB": "libz.so.1"},
         load=lambda server, path: call(server, "pob_load_build", source=path),
@@ -96,6 +97,23 @@ def one_session(host: Host, first: str, build: str, pause: float) -> dict[str, f
     return seconds
 
 
+def warm_caches(host: Host, build: str) -> None:
+    """Those on disk: our bytecode, and the peer's jewel tables."""
+    with Server(host.command, host.env) as server:
+        host.load(server, build)
+
+
+def surviving(host: Host, work: Callable[[], Any]) -> Any:
+    """Debian's LuaJIT crashes under the peer now and then. A failure of ours ends the run."""
+    try:
+        return work()
+    except ToolError as error:
+        if host.name != PEER:
+            raise
+        print(f"{PEER} failed, and gets a second try: {str(error)[:100]}", flush=True)
+        return work()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", nargs="+", type=Path, help="Path of Exile 1 builds with an amulet")
@@ -114,14 +132,12 @@ def main() -> None:
     builds = [str(path.resolve()) for path in options.builds]
 
     for host in hosts:
-        # Warms the caches on disk: our bytecode, and the peer's jewel tables.
-        with Server(host.command, host.env) as server:
-            for build in builds:
-                host.load(server, build)
+        for build in builds:
+            surviving(host, lambda: warm_caches(host, build))
     runs: dict[str, list[dict[str, float]]] = {host.name: [] for host in hosts}
     for index, build in enumerate(builds):
         for host in hosts:
-            runs[host.name].append(one_session(host, builds[index - 1], build, options.pause))
+            runs[host.name].append(surviving(host, lambda: one_session(host, builds[index - 1], build, options.pause)))
             print(Path(build).stem, host.name, {work: round(s, 3) for work, s in runs[host.name][-1].items()}, flush=True)
 
     print("\n| Work | " + " | ".join(runs) + " |\n|" + "---|" * (len(runs) + 1))
