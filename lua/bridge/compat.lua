@@ -93,6 +93,18 @@ function M.config_set(build)
 	return build.configTab.configSets[build.configTab.activeConfigSetId]
 end
 
+---Call after changing an option. Boss skills and map modifiers read the tab's lists, not the values behind them.
+---@param build Build
+function M.apply_config(build)
+	local tab, input = build.configTab, M.config_set(build).input
+	for key, control in pairs(tab.varControls) do
+		if rawget(control, "selIndex") then
+			control:SelByValue(input[key] or tab:GetDefaultState(key), "val")
+		end
+	end
+	tab:BuildModList()
+end
+
 ---The custom modifier lines in force.
 ---@param build Build
 ---@return string[]

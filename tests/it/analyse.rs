@@ -8,6 +8,7 @@ tests![
     the_parts_of_a_pool_add_up_to_its_total,
     the_audit_tells_a_sourced_condition_from_a_ticked_one,
     scenarios_equal_the_same_configuration_applied,
+    options_that_read_or_write_other_options_preview_as_they_apply,
     comparing_names_the_difference_that_explains_the_gap,
     a_stat_weight_equals_its_line_applied,
     bad_arguments_get_a_way_out,
@@ -84,6 +85,30 @@ async fn scenarios_equal_the_same_configuration_applied() {
     assert!(number(&mapping["dps"]) > number(&uber["dps"]) * 2.0);
     let edits = json!([{ "op": "set_config", "key": "enemyIsBoss", "value": "Uber" }]);
     assert!(is_close(after(&session, &edits, "DPS").await, number(&uber["dps"]), 1e-9));
+}
+
+async fn options_that_read_or_write_other_options_preview_as_they_apply() {
+    let set = |key: &str, value: &str| json!({ "op": "set_config", "key": key, "value": value });
+    let (meteor, spell) = (set("presetBossSkills", "Sirus Meteor"), set("enemyDamageType", "Spell"));
+    for (game, given, elsewhere, change) in [
+        ("poe1", &meteor, set("presetBossSkills", "None"), set("enemyIsBoss", "Uber")),
+        ("poe2", &meteor, set("presetBossSkills", "None"), set("enemyIsBoss", "Uber")),
+        ("poe1", &spell, meteor.clone(), set("enemyIsBoss", "Uber")),
+        ("poe1", &set("MapPrefix1", "Savage"), meteor.clone(), set("multiplierMapModTier", "White")),
+    ] {
+        let session = Session::on(sample(game)).await;
+        let evasive = json!({ "op": "add_custom_mod", "text": "+20000 to Evasion Rating" });
+        session.call("apply_changes", json!({ "edits": [evasive, given] })).await;
+        let before = session.stat("TotalEHP").await;
+        after(&session, &json!([elsewhere]), "TotalEHP").await;
+        let previewed = after(&session, &json!([change]), "TotalEHP").await;
+
+        let fresh = Session::warm();
+        fresh.call("load_build", json!({ "source": session.code().await })).await;
+        fresh.call("apply_changes", json!({ "edits": [change] })).await;
+        let applied = fresh.stat("TotalEHP").await;
+        assert!(applied != before && is_close(previewed, applied, 1e-9), "{game} {change}: {previewed}, {applied}");
+    }
 }
 
 async fn comparing_names_the_difference_that_explains_the_gap() {

@@ -180,7 +180,7 @@ function M.set(build, key, given, note)
 	local value = checked(option, given)
 	set.input[option.var] = value
 	-- Some options fill in the defaults of others, and those are saved with the build.
-	build.configTab:BuildModList()
+	compat.apply_config(build)
 
 	local fallback = set.placeholder[option.var] or 0
 	if value == 0 and fallback ~= 0 and option.type ~= "countAllowZero" and option.type ~= "list" then

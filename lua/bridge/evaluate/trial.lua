@@ -71,19 +71,31 @@ function Trial:put_item(slot, item)
 	end
 end
 
+---Lets the configuration change until the trial ends. Some options rewrite the values and the controls of others.
+function Trial:fork_config()
+	local tab, set = self.build.configTab, compat.config_set(self.build)
+	for _, field in ipairs({ "input", "placeholder" }) do
+		local copy = copyTable(set[field])
+		self:set(set, field, copy)
+		self:set(tab, field, copy)
+	end
+	for _, field in ipairs({ "modList", "enemyModList", "enemyLevel" }) do
+		self:set(tab, field, tab[field])
+	end
+	for _, control in pairs(tab.varControls) do
+		if rawget(control, "selIndex") then
+			self:set(control, "selIndex", control.selIndex)
+			self:set(control, "enabled", rawget(control, "enabled"))
+		end
+	end
+end
+
 ---Call after the last change, before calculating.
 function Trial:prepare()
 	local config = self.build.configTab
 	if self.config_changed then
-		-- Some options rewrite the placeholders of others.
-		local set = compat.config_set(self.build)
-		local placeholder = copyTable(set.placeholder)
-		self:set(set, "placeholder", placeholder)
-		self:set(config, "placeholder", placeholder)
-		for _, field in ipairs({ "modList", "enemyModList", "enemyLevel" }) do
-			self:set(config, field, config[field])
-		end
-		config:BuildModList()
+		self:fork_config()
+		compat.apply_config(self.build)
 	end
 	if self.mods[1] then
 		local list = compat.new("ModList")

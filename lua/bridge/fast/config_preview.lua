@@ -2,7 +2,6 @@
 
 local Trial = require("bridge.evaluate.trial")
 local batch = require("bridge.edit.batch")
-local compat = require("bridge.compat")
 local core = require("bridge.core")
 local options = require("bridge.edit.options")
 local revision = require("bridge.revision")
@@ -19,25 +18,16 @@ local POOLS_AND_COSTS = {
 	"LifeUnreserved", "ManaUnreserved", "EnergyShield", "Rage", "LifeCost", "ManaCost", "ESCost", "RageCost",
 }
 
----What a calculation replaces, by the tab that holds it.
-local RESULTS = {
-	configTab = { "modList", "enemyModList", "enemyLevel" },
-	calcsTab = { "mainEnv", "mainOutput", "calcsEnv", "calcsOutput", "miscCalculator", "nodeCalculator" },
-}
+---What a calculation replaces in the Calcs tab.
+local RESULTS = { "mainEnv", "mainOutput", "calcsEnv", "calcsOutput", "miscCalculator", "nodeCalculator" }
 
 ---@param build Build
 ---@return Trial trial Puts back the active config set and the results
 local function checkpoint(build)
-	local trial, set = Trial.new(build), compat.config_set(build)
-	for _, field in ipairs({ "input", "placeholder" }) do
-		local copy = copyTable(set[field])
-		trial:set(set, field, copy)
-		trial:set(build.configTab, field, copy)
-	end
-	for tab, fields in pairs(RESULTS) do
-		for _, field in ipairs(fields) do
-			trial:set(build[tab], field, build[tab][field])
-		end
+	local trial = Trial.new(build)
+	trial:fork_config()
+	for _, field in ipairs(RESULTS) do
+		trial:set(build.calcsTab, field, build.calcsTab[field])
 	end
 	trial:set(build.controls.warnings, "lines", {})
 	trial:set(session, "numbers_only", true)

@@ -33,21 +33,16 @@ function M.rune(trial, tweak)
 	trial:put_item(slot, runes.with(item, names))
 end
 
----PoB's boss presets read and write the controls of the Configuration tab, so those are put back too.
 ---@param trial Trial
 ---@param tweak { enemy: string, skill: string? } A choice of `enemyIsBoss`, and one of `presetBossSkills`
 function M.enemy_hit(trial, tweak)
-	local input, controls = compat.config_set(trial.build).input, trial.build.configTab.varControls
+	local input = compat.config_set(trial.build).input
 	for _, damage_type in ipairs(DAMAGE_TYPES) do
 		trial:set(input, "enemy" .. damage_type .. "Damage", nil)
 	end
 	trial:set(input, "enemyIsBoss", tweak.enemy)
 	trial:set(input, "presetBossSkills", tweak.skill or "None")
 	trial:set(input, "enemyDamageType", "Average")
-	trial:set(controls.enemyDamageType, "enabled", controls.enemyDamageType.enabled)
-	trial:set(controls.enemyDamageType, "selIndex", controls.enemyDamageType.selIndex)
-	trial:set(controls.enemyIsBoss, "selIndex", controls.enemyIsBoss.selIndex)
-	controls.enemyIsBoss:SelByValue(tweak.enemy, "val")
 	trial.config_changed = true
 end
 
