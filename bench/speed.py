@@ -97,21 +97,27 @@ def one_session(host: Host, first: str, build: str, pause: float) -> dict[str, f
     return seconds
 
 
-def warm_caches(host: Host, build: str) -> None:
+def warm_caches(host: Host, builds: list[str]) -> None:
     """Those on disk: our bytecode, and the peer's jewel tables."""
     with Server(host.command, host.env) as server:
-        host.load(server, build)
+        for build in builds:
+            host.load(server, build)
 
 
-def surviving(host: Host, work: Callable[[], Any]) -> Any:
-    """Debian's LuaJIT crashes under the peer now and then. A failure of ours ends the run."""
-    try:
-        return work()
-    except ToolError as error:
-        if host.name != PEER:
-            raise
-        print(f"{PEER} failed, and gets a second try: {str(error)[:100]}", flush=True)
-        return work()
+def compare(hosts: list[Host], first: str, build: str, pause: float) -> dict[str, dict[str, float]] | None:
+    """A session of each host, or None if the peer fails: Debian's LuaJIT crashes on some builds."""
+    sessions = {}
+    for host in hosts:
+        try:
+            warm_caches(host, [first, build])
+            sessions[host.name] = one_session(host, first, build, pause)
+        except ToolError as error:
+            if host.name != PEER:
+                raise
+            print(f"{Path(build).stem} is left out, as {PEER} failed: {str(error)[:100]}", flush=True)
+            return None
+        print(Path(build).stem, host.name, {work: round(s, 3) for work, s in sessions[host.name].items()}, flush=True)
+    return sessions
 
 
 def main() -> None:
@@ -131,15 +137,10 @@ def main() -> None:
         hosts.append(peer(options.peer, options.peer_pob))
     builds = [str(path.resolve()) for path in options.builds]
 
-    for host in hosts:
-        for build in builds:
-            surviving(host, lambda: warm_caches(host, build))
-    runs: dict[str, list[dict[str, float]]] = {host.name: [] for host in hosts}
-    for index, build in enumerate(builds):
-        for host in hosts:
-            runs[host.name].append(surviving(host, lambda: one_session(host, builds[index - 1], build, options.pause)))
-            print(Path(build).stem, host.name, {work: round(s, 3) for work, s in runs[host.name][-1].items()}, flush=True)
+    compared = [compare(hosts, builds[index - 1], build, options.pause) for index, build in enumerate(builds)]
+    runs = {host.name: [sessions[host.name] for sessions in compared if sessions] for host in hosts}
 
+    print(f"\nMedians over {len(runs['ours'])} builds")
     print("\n| Work | " + " | ".join(runs) + " |\n|" + "---|" * (len(runs) + 1))
     for work, title in WORK.items():
         cells = []
