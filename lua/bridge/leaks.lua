@@ -87,9 +87,20 @@ local function cure_charm_order()
 	end
 end
 
+---PoB remembers each skill modifier that it has seen, and `restore` has it make new ones for every build.
+local function forget_unused_skill_mods()
+	local merge = compat.calcs().mergeSkillInstanceMods
+	local merge_level = merge and compat.upvalue(merge, "mergeLevelMod")
+	local seen = merge_level and compat.upvalue(merge_level, "mergeLevelCache")
+	if seen then
+		setmetatable(seen, { __mode = "k" })
+	end
+end
+
 ---Call once, before any build is loaded.
 function M.record()
 	cure_charm_order()
+	forget_unused_skill_mods()
 	for _, skill in pairs(data.skills) do
 		table.insert(skills, skill)
 		remember(pristine, skill)

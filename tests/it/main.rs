@@ -51,6 +51,7 @@ fn main() {
         core::first_use::tests(),
         core::generations::tests(),
         core::input::tests(),
+        core::memory::tests(),
         core::players::tests(),
         core::read::tests(),
         core::stdio::tests(),

@@ -12,9 +12,9 @@ function M.install()
 	if not add_options then
 		return false
 	end
-	---By the list of effects, which belongs to one node of one tree.
+	---By the list of effects, which belongs to one node of one tree, and goes when that tree is freed.
 	---@type table<table, table<string, any>>
-	local results = {}
+	local results = setmetatable({}, { __mode = "k" })
 	class.AddMasteryEffectOptionsToNode = function(spec, node)
 		local effects = node.masteryEffects
 		local result = effects and results[effects]

@@ -7,6 +7,7 @@ pub mod faults;
 pub mod first_use;
 pub mod generations;
 pub mod input;
+pub mod memory;
 pub mod players;
 pub mod read;
 pub mod stdio;
