@@ -9,6 +9,7 @@ tests![
     the_audit_tells_a_sourced_condition_from_a_ticked_one,
     scenarios_equal_the_same_configuration_applied,
     options_that_read_or_write_other_options_preview_as_they_apply,
+    a_choice_is_taken_as_it_is_listed,
     comparing_names_the_difference_that_explains_the_gap,
     a_stat_weight_equals_its_line_applied,
     bad_arguments_get_a_way_out,
@@ -108,6 +109,18 @@ async fn options_that_read_or_write_other_options_preview_as_they_apply() {
         fresh.call("apply_changes", json!({ "edits": [change] })).await;
         let applied = fresh.stat("TotalEHP").await;
         assert!(applied != before && is_close(previewed, applied, 1e-9), "{game} {change}: {previewed}, {applied}");
+    }
+}
+
+async fn a_choice_is_taken_as_it_is_listed() {
+    let session = Session::on(sample("poe1")).await;
+    for (key, value) in [("resistancePenalty", json!(-30)), ("MapPrefix1", json!("Savage"))] {
+        let listed = session.call("list_config_options", json!({ "filter": key })).await;
+        let start = format!("{} (", value.to_string().trim_matches('"'));
+        let choices = rows(&listed["options"][0], "choices");
+        let choice = choices.iter().find(|choice| choice.as_str().unwrap().starts_with(&start)).unwrap();
+        session.call("apply_changes", json!({ "edits": [{ "op": "set_config", "key": key, "value": choice }] })).await;
+        assert_eq!(session.call("get_config", json!({})).await["config"][key], value);
     }
 }
 

@@ -109,10 +109,13 @@ end
 ---@return any
 local function choice(option, value)
 	local text = tostring(value)
-	for _, field in ipairs({ "val", "label" }) do
+	for reading = 1, 4 do
 		for _, entry in ipairs(option.list) do
-			local name = core.plain(tostring(entry[field]))
-			if entry[field] == value or name == text or not tonumber(name) and core.fold(name) == core.fold(text) then
+			local label = config.visible_label(entry)
+			-- The last is how choices are listed.
+			local known = select(reading, entry.val, entry.label, label, ("%s (%s)"):format(entry.val, label))
+			local name = core.plain(tostring(known))
+			if known == value or name == text or not tonumber(name) and core.fold(name) == core.fold(text) then
 				return entry.val
 			end
 		end
