@@ -1,4 +1,4 @@
--- PoB drops what it does not know while loading, without a word. This compares the file with the result.
+-- PoB calculates without what it does not know, and says nothing. This compares the file with what was loaded.
 
 local core = require("bridge.core")
 

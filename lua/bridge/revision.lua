@@ -5,6 +5,7 @@ local config = require("bridge.config")
 local core = require("bridge.core")
 local items = require("bridge.items")
 local losses = require("bridge.losses")
+local original = require("bridge.original")
 local session = require("bridge.session")
 local sets = require("bridge.sets")
 local skills = require("bridge.skills")
@@ -66,20 +67,26 @@ end
 ---Describes the build as it was just loaded, and tags the engine with the new revision.
 ---@param build Build
 ---@param revision integer
+---@param before Original? The build before the edits that led here
 ---@return table
-function M.snapshot(build, revision)
+function M.snapshot(build, revision, before)
 	local snapshot = M.describe(build)
-	snapshot.xml, snapshot.losses = session.save(build), losses.list(build)
+	snapshot.xml, snapshot.dropped = original.complete(build, before)
+	snapshot.losses = losses.list(build)
 	session.tag(revision)
 	return snapshot
 end
 
 ---@param build Build
----@param args { xml: string?, revision: integer } Without `xml`, an empty build
+---@param args { xml: string, dropped: string[]?, revision: integer } `dropped` was lost before `xml`
 ---@return table
 function M.open(build, args)
 	session.load(args.xml)
-	return M.snapshot(build, args.revision)
+	local snapshot = M.snapshot(build, args.revision)
+	for _, loss in ipairs(args.dropped or {}) do
+		table.insert(snapshot.dropped, loss)
+	end
+	return snapshot
 end
 
 ---@param build Build

@@ -22,6 +22,10 @@ M.loading = false
 ---True while the build lacks what only warnings need: the costs of the skills besides the main one.
 M.numbers_only = false
 
+---The XML that the build was last loaded from; nil for an empty build.
+---@type string?
+M.source = nil
+
 ---The revision that the build equals, if any.
 ---@type integer?
 local held = nil
@@ -190,7 +194,7 @@ function M.load(xml, numbers_only)
 	require_trees(versions)
 
 	M.release()
-	M.loading, M.numbers_only = true, numbers_only == true
+	M.loading, M.numbers_only, M.source = true, numbers_only == true, xml
 	leaks.restore()
 	local build = M.build
 	-- The last argument accepts PoB's offer to convert a build from before game version 3.0.
@@ -222,16 +226,17 @@ end
 ---Runs a change. If it is refused before it has altered anything that PoB saves, the engine keeps its revision.
 ---@generic T
 ---@param build Build
+---@param xml string PoB's save of the build as it stands
 ---@param change fun(): T
 ---@return T
-function M.attempt(build, change)
-	local revision, xml = held, M.save(build)
+function M.attempt(build, xml, change)
+	local revision = held
 	local ok, result = xpcall(change, function(caught)
 		return core.is_failure(caught) and caught or debug.traceback(tostring(caught), 2)
 	end)
 	if ok then
 		return result
-	elseif core.is_failure(result) and not M.broken and M.save(build) == xml then
+	elseif core.is_failure(result) and M.save(build) == xml then
 		held = revision
 	end
 	error(result, 0)
@@ -251,13 +256,6 @@ end
 ---@return string
 function M.save(build)
 	return build:SaveDB("build") or error(take_complaint() or "the build could not be saved")
-end
-
----Saves and loads again, so that the numbers are those that an export would give.
----@param build Build
----@param numbers_only boolean?
-function M.reload(build, numbers_only)
-	M.load(M.save(build), numbers_only)
 end
 
 ---What the Calcs tab chooses for itself, beside the sidebar's choice of the same name.

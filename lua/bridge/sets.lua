@@ -49,6 +49,18 @@ function M.list(build, args)
 	end)
 end
 
+---@param build Build
+---@param kind string
+---@param id integer? The active one by default
+---@return table set A set or a tree spec
+function M.get(build, kind, id)
+	local place = M.KINDS[kind]
+	if not place then
+		return build.treeTab.specList[id or build.treeTab.activeSpec]
+	end
+	return build[place.tab][place.sets][id or build[place.tab][place.active]]
+end
+
 ---@class Loadout
 ---@field name string
 ---@field active boolean

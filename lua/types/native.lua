@@ -13,6 +13,12 @@
 ---@field deflate fun(bytes: string, gzip: boolean?): string
 ---@field now fun(): number Milliseconds since boot
 ---@field closest fun(name: string, candidates: string[], limit: integer): string[]
+---@field time_limit number Milliseconds after which a request is given up
+---@field is_cancelled fun(): boolean Whether the caller has withdrawn the request
+---@field most { groups: integer, gems: integer, gems_in_group: integer } Limits of a skill set
+---@field excess fun(xml: string): string? The limit of a build's size that it is past, in words
+---@field carry_over fun(original: string, before: string, after: string): string, string[]
+---@field read_xml fun(xml: string): table The root element, in PoB's form
 local native
 
 return native

@@ -17,6 +17,7 @@ pub async fn run(app: &App) -> Result<()> {
     let remark =
         writable.map_or_else(|error| format!(" (cannot be written: {error}; pass --data-dir)"), |_| String::new());
     print(&format!("Data folder: {}{remark}", settings.data_dir.display()));
+    examine_history(app).await;
     print(&format!(
         "Workers: {}. Network: {}.",
         settings.workers,
@@ -35,6 +36,21 @@ pub async fn run(app: &App) -> Result<()> {
     } else {
         print("\nReady. `pathofbuilding-mcp setup` prints the configuration for your client.");
         Ok(())
+    }
+}
+
+async fn examine_history(app: &App) {
+    let store = app.client.store();
+    match store.check().await {
+        Ok(()) if store.incidents().is_empty() => print("History: no damage found."),
+        Ok(()) => print(&format!("History: {} A new one was started.", store.incidents().join(" "))),
+        Err(error) => print(&format!("History: {error}")),
+    }
+    for file in store.set_aside() {
+        print(&format!("  A damaged history is kept at {}. Delete it unless you want to recover it.", file.display()));
+    }
+    if let Some(redis) = store.redis() {
+        print(if redis.is_up().await { "Redis: it answers." } else { "Redis: it does not answer. Check --redis-url." });
     }
 }
 

@@ -20,6 +20,7 @@ use tracing_subscriber::prelude::*;
 use self::options::Options;
 use self::terminal::{Bar, print};
 use crate::model::paths::user_path;
+use crate::model::text::one_line;
 use crate::model::{Error, Game, Result, Settings};
 use crate::server;
 use crate::tools::App;
@@ -86,7 +87,7 @@ pub fn run() -> ExitCode {
     let over_http = matches!(&command, Some(Command::Serve(serve)) if serve.http.is_some());
     start_logging(options.log.unwrap_or(if is_server { LevelFilter::INFO } else { LevelFilter::ERROR }));
     let outcome =
-        options.settings().and_then(|settings| App::new(Settings { over_http, ..settings })).and_then(|app| {
+        options.settings(is_server).and_then(|settings| App::new(Settings { over_http, ..settings })).and_then(|app| {
             let runtime = tokio::runtime::Runtime::new().map_err(|error| Error::internal(error.to_string()))?;
             let outcome = runtime.block_on(execute(command, app.clone()));
             // Nothing waits for the engines: freeing a Lua state is slow, and a stuck one never ends.
@@ -96,7 +97,7 @@ pub fn run() -> ExitCode {
         });
     outcome.map_or_else(
         |error| {
-            eprintln!("error: {error}");
+            eprintln!("error: {}", one_line(&error.message));
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

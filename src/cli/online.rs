@@ -22,13 +22,16 @@ pub struct OnlineOptions {
     /// The loopback address registered for that client id [default: http://127.0.0.1:8080/callback]
     #[arg(long, global = true, env = "POB_MCP_OAUTH_REDIRECT", value_name = "URL")]
     oauth_redirect: Option<String>,
-    /// States that poe.ninja has permitted you to use its builds API, which is closed to others
+    /// States that poe.ninja has permitted you to use its builds API and share links, which are closed to others
     #[arg(long, global = true, env = "POB_MCP_NINJA_PERMISSION", value_parser = stated)]
     ninja_permission: bool,
     /// How long a service has to answer [default: 20]
     #[arg(long, global = true, env = "POB_MCP_HTTP_TIMEOUT_S", value_name = "SECONDS")]
     http_timeout_s: Option<String>,
-    /// The model that answers questions when ANTHROPIC_API_KEY is set [default: claude-sonnet-5]
+    /// Lets a server send questions and their build to Claude, billed to ANTHROPIC_API_KEY
+    #[arg(long, global = true, env = "POB_MCP_ASK_CLAUDE", value_parser = stated)]
+    ask_claude: bool,
+    /// The model that answers questions [default: claude-sonnet-5]
     #[arg(long, global = true, env = "POB_MCP_MODEL", value_name = "ID")]
     model: Option<String>,
     /// Where Claude's API is [default: https://api.anthropic.com]
@@ -37,7 +40,7 @@ pub struct OnlineOptions {
 }
 
 impl OnlineOptions {
-    pub fn settings(&self) -> Result<OnlineSettings> {
+    pub fn settings(&self, is_server: bool) -> Result<OnlineSettings> {
         let (defaults, text) = (OnlineSettings::default(), |value| given(value).map(str::to_owned));
         Ok(OnlineSettings {
             league: text(&self.league),
@@ -49,7 +52,8 @@ impl OnlineOptions {
             // It has no flag, as other users of a computer can read a command line.
             anthropic_api_key: given(&std::env::var("ANTHROPIC_API_KEY").ok())
                 .map(|key| key.trim_matches(['"', '\'']).to_owned())
-                .filter(|key| !key.is_empty()),
+                // A server's environment is its client's, where a key may be meant for something else.
+                .filter(|key| !key.is_empty() && (self.ask_claude || !is_server)),
             anthropic_base_url: text(&self.anthropic_base_url).unwrap_or(defaults.anthropic_base_url),
             model: text(&self.model).unwrap_or(defaults.model),
         })

@@ -71,7 +71,7 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self, is_server: bool) -> Result<Settings> {
         let data_dir = path(&self.data_dir).or_else(default_data_dir).ok_or_else(|| {
             Error::input("This user has no home folder, so there is no default data folder. Pass --data-dir.")
         })?;
@@ -93,7 +93,7 @@ impl Options {
             mirror: self.mirror.clone(),
             engine_timeout: self.engine_timeout_s.map_or(defaults.engine_timeout, |s| Duration::from_secs(s.into())),
             engine_memory: self.engine_memory_mb.map_or(defaults.engine_memory, |mb| (mb as usize) << 20),
-            online: self.online.settings()?,
+            online: self.online.settings(is_server)?,
             ..defaults
         })
     }

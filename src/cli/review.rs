@@ -8,6 +8,7 @@ use serde_json::json;
 use super::terminal::{Bar, print};
 use crate::advice::steps::Depth;
 use crate::model::paths::user_path;
+use crate::model::text::one_line;
 use crate::model::{Document, Error, ErrorKind, Result};
 use crate::tools::advise::character::{self, Analysis};
 use crate::tools::advise::figures::{self, Figure, Row};
@@ -25,7 +26,7 @@ pub async fn run(app: &Arc<App>, source: &str) -> Result<()> {
     }
     let (document, origin) = source::read(source, app.settings.files(), &app.client, &bar.job()).await?;
     match app.workspace.calculate(&document, &bar.job()).await {
-        Ok(revision) => show(app, &app.workspace.open(revision, origin).await?, bar).await,
+        Ok(revision) => show(app, &app.workspace.open(revision, origin, &bar.job()).await?, bar).await,
         Err(error) if matches!(error.kind, ErrorKind::PobMissing | ErrorKind::Offline) => {
             drop(bar);
             let saved = json!({ "recalculated": false, "saved": document.saved, "reason": error.message });
@@ -53,7 +54,7 @@ pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()
     let page = page::write(&Context::new(app, bar.job()), &build).await?;
     drop(bar);
     match file {
-        Some(file) => print(&format!("The page is at {}", write_file(&file, &page, true)?.display())),
+        Some(file) => print(&format!("The page is at {}", write_file(app, &file, &page, true)?.0.display())),
         None => print(&page),
     }
     Ok(())
@@ -77,7 +78,7 @@ struct Page(Vec<String>);
 
 impl Page {
     fn heading(&mut self, title: &str) {
-        self.0.push(format!("\n{title}"));
+        self.0.extend([String::new(), title.to_owned()]);
     }
 
     /// Leaves out a row that has nothing to say.
@@ -85,6 +86,11 @@ impl Page {
         if !text.is_empty() {
             self.0.push(format!("  {label:<13}{text}"));
         }
+    }
+
+    /// A name from the build stays on its line.
+    fn text(&self) -> String {
+        self.0.iter().map(|line| one_line(line)).collect::<Vec<_>>().join("\n")
     }
 
     fn rows(&mut self, rows: &[Row]) {
@@ -113,7 +119,7 @@ fn review(build: &Build, analysis: &Result<Analysis>) -> String {
         Ok(analysis) => verdict(&mut page, analysis),
         Err(error) => page.heading(&format!("The build could not be scored: {error}")),
     }
-    page.0.join("\n")
+    page.text()
 }
 
 fn verdict(page: &mut Page, analysis: &Analysis) {
@@ -143,5 +149,5 @@ fn as_saved(document: &Document, reason: &Error) -> String {
         page.rows(&figures::defence(stat));
     }
     page.heading(&reason.message);
-    page.0.join("\n")
+    page.text()
 }

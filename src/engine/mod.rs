@@ -1,10 +1,13 @@
 //! Runs PoB: Lua states on their own threads, behind plain data. The only place that names `mlua`.
 
+mod brake;
 mod bytecode;
 mod native;
 mod plain;
 mod pool;
+mod turns;
 mod vm;
+mod watchdog;
 mod worker;
 
 use std::sync::Arc;
@@ -13,7 +16,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use self::pool::Pool;
-pub use self::worker::{Engine, Watchdog};
+pub use self::watchdog::Watchdog;
+pub use self::worker::Engine;
 use crate::model::Revision;
 
 /// One call of a bridge function.

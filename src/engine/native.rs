@@ -13,7 +13,8 @@ use mlua::{BorrowedBytes, Function, Lua, Table};
 
 use super::bytecode::Compiler;
 use super::vm::Blueprint;
-use crate::model::names;
+use crate::model::document::{self, Carried, Element};
+use crate::model::{Job, names};
 
 /// Above PoB's largest jewel table.
 const MAX_INFLATED: u64 = 512 << 20;
@@ -34,7 +35,11 @@ pub fn module(lua: &Lua, blueprint: &Blueprint) -> mlua::Result<Table> {
     add_files(lua, &native, &blueprint.install.script_dir)?;
     add_loaders(lua, &native, blueprint)?;
     add_compression(lua, &native)?;
+    add_documents(lua, &native)?;
 
+    native.set("time_limit", blueprint.time_limit.as_millis() as f64)?;
+    let is_cancelled = |lua: &Lua, ()| Ok(lua.app_data_ref::<Job>().is_some_and(|job| job.is_cancelled()));
+    native.set("is_cancelled", lua.create_function(is_cancelled)?)?;
     let booted = Instant::now();
     native.set("now", lua.create_function(move |_, ()| Ok(booted.elapsed().as_millis() as f64))?)?;
     let closest = |_: &Lua, (name, candidates, limit): (String, Vec<String>, usize)| {
@@ -111,4 +116,41 @@ fn add_compression(lua: &Lua, native: &Table) -> mlua::Result<()> {
         lua.create_string(deflated?)
     };
     native.set("deflate", lua.create_function(deflate)?)
+}
+
+fn add_documents(lua: &Lua, native: &Table) -> mlua::Result<()> {
+    let limits = [
+        ("groups", document::MAX_GROUPS),
+        ("gems", document::MAX_GEMS),
+        ("gems_in_group", document::MAX_GEMS_IN_GROUP),
+    ];
+    native.set("most", lua.create_table_from(limits)?)?;
+    // Lua cuts text by bytes, so a name may end in half a character.
+    let excess = |_: &Lua, xml: BorrowedBytes| Ok(document::check_limits(&String::from_utf8_lossy(&xml)).err());
+    native.set("excess", lua.create_function(excess)?)?;
+    let carry_over = |_: &Lua, versions: (BorrowedBytes, BorrowedBytes, BorrowedBytes)| {
+        let [original, before, after] = [&versions.0, &versions.1, &versions.2].map(|xml| String::from_utf8_lossy(xml));
+        let Carried { xml, dropped } = document::carry_over(&original, &before, &after);
+        Ok((xml, dropped))
+    };
+    native.set("carry_over", lua.create_function(carry_over)?)?;
+    let read = |lua: &Lua, xml: BorrowedBytes| as_pob_reads(lua, &Element::parse(&String::from_utf8_lossy(&xml)));
+    native.set("read_xml", lua.create_function(read)?)
+}
+
+fn as_pob_reads(lua: &Lua, element: &Element) -> mlua::Result<Table> {
+    let table = lua.create_table_with_capacity(element.children.len(), 3)?;
+    table.raw_set("elem", element.name)?;
+    let attributes = element.attributes.iter().map(|(name, value)| (name.as_str(), value.as_str()));
+    table.raw_set("attrib", lua.create_table_from(attributes)?)?;
+    if !element.text.is_empty() {
+        table.raw_push(element.text.as_str())?;
+    }
+    for child in element.children.iter().filter(|child| child.name != document::COMMENT) {
+        table.raw_push(as_pob_reads(lua, child)?)?;
+    }
+    if table.raw_len() == 0 {
+        table.raw_set("empty", true)?;
+    }
+    Ok(table)
 }

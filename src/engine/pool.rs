@@ -3,18 +3,22 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::de::DeserializeOwned;
+
 use super::vm::Blueprint;
-use super::{Engine, Watchdog};
+use super::{Engine, Request, Watchdog};
 use crate::install::{Install, Stamp};
-use crate::model::Settings;
+use crate::model::{Job, Result, Settings};
 
 /// A helper engine that has had no work for this long frees its state.
 const HELPER_IDLE_LIMIT: Duration = Duration::from_secs(180);
+/// No ordinary request runs for this long.
+const LONG_REQUEST: Duration = Duration::from_secs(2);
 
 pub struct Pool {
     blueprint: Arc<Blueprint>,
     stamp: Stamp,
-    /// The main engine, then the helpers, which only scans use.
+    /// The main engine, then the helpers.
     engines: Vec<Engine>,
 }
 
@@ -27,6 +31,7 @@ impl Pool {
             fast_paths: settings.fast_paths,
             bytecode_dir: settings.fast_paths.then(|| settings.data_dir.join("bytecode").join(format!("{copy:016x}"))),
             memory_limit: settings.engine_memory,
+            time_limit: settings.engine_timeout,
         });
         let engine = |index| {
             let idle_limit = if index == 0 { Duration::MAX } else { HELPER_IDLE_LIMIT };
@@ -44,8 +49,23 @@ impl Pool {
         self.install().stamp() != self.stamp
     }
 
-    pub fn main(&self) -> &Engine {
-        &self.engines[0]
+    /// Runs a request on the main engine or, while a long request holds that up, on the first helper. Where users
+    /// share the engines, none can hold up both.
+    pub async fn call<T: DeserializeOwned>(&self, request: Request, job: &Job) -> Result<T> {
+        let (main, user) = (&self.engines[0], &job.caller().user);
+        let elsewhere = async {
+            let Some(helper) = self.engines.get(1) else { return std::future::pending().await };
+            while main.held_up_by(LONG_REQUEST).is_none_or(|other| other == *user && !user.is_empty()) {
+                tokio::time::sleep(LONG_REQUEST / 10).await;
+            }
+            helper.seat(&request, job).await
+        };
+        let seat = tokio::select! {
+            biased;
+            seat = main.seat(&request, job) => seat,
+            seat = elsewhere => seat,
+        };
+        seat.call(request, job).await
     }
 
     pub fn engines(&self) -> &[Engine] {

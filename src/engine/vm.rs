@@ -1,15 +1,17 @@
 //! One Lua state with PoB booted in it.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use mlua::serde::SerializeOptions;
 use mlua::{Function, Lua, LuaOptions, LuaSerdeExt, StdLib, Table};
 use serde::Deserialize;
 
+use super::brake::{Brake, Fitted};
 use super::plain::Plain;
 use super::{Request, native};
 use crate::install::Install;
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Error, ErrorKind, Job, Result};
 
 /// Read from disk in debug builds, embedded in release builds.
 #[derive(rust_embed::Embed)]
@@ -22,9 +24,13 @@ pub struct Blueprint {
     pub fast_paths: bool,
     pub bytecode_dir: Option<PathBuf>,
     pub memory_limit: usize,
+    /// Of one request.
+    pub time_limit: Duration,
 }
 
 pub struct Vm {
+    /// Before `lua`, so that it is dropped first.
+    _brake: Fitted,
     lua: Lua,
     dispatch: Function,
     /// Set when the state can no longer be trusted and must be replaced.
@@ -40,9 +46,9 @@ struct Failure {
 }
 
 impl Vm {
-    pub fn boot(blueprint: &Blueprint) -> Result<Self> {
-        let mut vm = Self::new(blueprint).map_err(|error| crashed(&error.to_string()))?;
-        vm.call(&Request::new("session.boot", ())).map_err(|error| {
+    pub fn boot(blueprint: &Blueprint, brake: &Brake) -> Result<Self> {
+        let mut vm = Self::new(blueprint, brake).map_err(|error| crashed(&error.to_string()))?;
+        vm.call(&Request::new("session.boot", ()), &Job::default()).map_err(|error| {
             let install = &blueprint.install;
             let message = format!(
                 "Path of Building {} in {} did not start. {error} Run `pathofbuilding-mcp doctor`.",
@@ -54,7 +60,7 @@ impl Vm {
         Ok(vm)
     }
 
-    fn new(blueprint: &Blueprint) -> mlua::Result<Self> {
+    fn new(blueprint: &Blueprint, brake: &Brake) -> mlua::Result<Self> {
         // SAFETY: beyond the safe libraries this opens `debug`, with which the compatibility layer
         // reads parameter names, and `ffi`. Only PoB's code and ours run here; builds arrive as data.
         let lua = unsafe { Lua::unsafe_new_with(StdLib::ALL, LuaOptions::default()) };
@@ -65,13 +71,16 @@ impl Vm {
         let preloaded: Function = package.get::<Table>("loaders")?.get(1)?;
         package.set("loaders", [preloaded, lua.create_function(|lua, name: String| own_module(lua, &name))?])?;
         let dispatch = lua.load("return require('bridge')").eval()?;
-        Ok(Self { lua, dispatch, retired: false, held: None })
+        Ok(Self { _brake: brake.fit(&lua, blueprint.memory_limit)?, lua, dispatch, retired: false, held: None })
     }
 
-    pub fn call(&mut self, request: &Request) -> Result<Plain> {
+    pub fn call(&mut self, request: &Request, job: &Job) -> Result<Plain> {
         // Stays set if the call panics or fails outside the dispatcher's care.
         self.retired = true;
-        self.dispatch(request).unwrap_or_else(|error| Err(crashed(&error.to_string())))
+        self.lua.set_app_data(job.clone());
+        let reply = self.dispatch(request);
+        self.lua.remove_app_data::<Job>();
+        reply.unwrap_or_else(|error| Err(crashed(&error.to_string())))
     }
 
     fn dispatch(&mut self, request: &Request) -> mlua::Result<Result<Plain>> {

@@ -1,30 +1,23 @@
-//! An engine: a thread that owns a Lua state, and the watchdog that gives up on it.
+//! An engine: a thread that owns a Lua state.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, Weak, mpsc};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use tokio::sync::oneshot;
+use tokio::sync::{OwnedMutexGuard, oneshot};
 
-use super::Request;
+use super::brake::Brake;
 use super::plain::Plain;
+use super::turns::{InUse, Turns};
 use super::vm::{Blueprint, Vm};
-use crate::model::{Error, Result, RevisionId};
+use super::{Request, Watchdog};
+use crate::model::{Error, Job, Result, RevisionId};
 
-/// Each abandoned thread keeps a core busy until the process ends.
-const MAX_ABANDONED: usize = 2;
 /// An engine that has had no request for this long collects its garbage.
 const PAUSE: Duration = Duration::from_millis(700);
 const STACK_SIZE: usize = 16 << 20;
-
-/// Shared by all engines of a process.
-pub struct Watchdog {
-    timeout: Duration,
-    /// The fingerprint of each request that got stuck.
-    stuck: Mutex<Vec<u64>>,
-}
 
 #[derive(Clone)]
 pub struct Engine(Arc<Shared>);
@@ -34,128 +27,129 @@ struct Shared {
     watchdog: Arc<Watchdog>,
     /// How long the state may stay unused before it is freed.
     idle_limit: Duration,
-    /// Held for the length of a request. The lock is fair, so a call waits for one slice of a scan at most.
-    thread: tokio::sync::Mutex<Option<mpsc::Sender<Task>>>,
-    status: Arc<Mutex<Option<Status>>>,
+    turns: Turns,
+    /// Held for the length of a request. The lock is fair.
+    thread: Arc<tokio::sync::Mutex<Option<Thread>>>,
+    /// That of the present thread. One that was abandoned goes on writing to its own.
+    status: Mutex<Arc<Mutex<Status>>>,
 }
 
-/// The Lua state as the last request left it.
-#[derive(Clone, Copy)]
+struct Thread {
+    tasks: mpsc::Sender<Task>,
+    brake: Brake,
+    alive: Weak<()>,
+}
+
+#[derive(Default)]
 struct Status {
-    memory: usize,
+    /// The size of the Lua heap as the last request left it, if PoB is running.
+    memory: Option<usize>,
     held: Option<u32>,
+    /// When the request under way began, and whose it is.
+    busy: Option<(Instant, String)>,
+}
+
+/// The right to run one request now.
+pub(super) struct Seat {
+    engine: Arc<Shared>,
+    thread: OwnedMutexGuard<Option<Thread>>,
+    turn: Option<InUse>,
 }
 
 type Task = Box<dyn FnOnce(&mut Option<Vm>) + Send>;
 
-impl Watchdog {
-    pub fn new(timeout: Duration) -> Self {
-        Self { timeout, stuck: Mutex::default() }
-    }
-
-    pub fn has_given_up(&self) -> bool {
-        self.stuck.lock().len() >= MAX_ABANDONED
-    }
-
-    fn admit(&self, request: &Request) -> Result<()> {
-        let stuck = self.stuck.lock();
-        if stuck.len() >= MAX_ABANDONED {
-            Err(Error::engine(
-                "Path of Building got stuck twice, so no more calculations are run. Open builds can still be \
-                 read and exported. Restart the server.",
-            ))
-        } else if !stuck.is_empty() && stuck.contains(&request.fingerprint()) {
-            Err(Error::engine("Path of Building got stuck on this same input before, so it is not tried again."))
-        } else {
-            Ok(())
-        }
-    }
-
-    fn abandon(&self, request: &Request) -> Error {
-        tracing::error!(method = request.method, "engine abandoned");
-        self.stuck.lock().push(request.fingerprint());
-        Error::engine(format!(
-            "Path of Building did not finish within {} s, so the call was given up and its engine replaced.",
-            self.timeout.as_secs()
-        ))
-    }
-}
-
 impl Engine {
     /// Costs nothing until its first request.
     pub(super) fn new(blueprint: Arc<Blueprint>, watchdog: Arc<Watchdog>, idle_limit: Duration) -> Self {
-        Self(Arc::new(Shared { blueprint, watchdog, idle_limit, thread: Default::default(), status: Arc::default() }))
+        let (turns, thread, status) = Default::default();
+        Self(Arc::new(Shared { blueprint, watchdog, idle_limit, turns, thread, status }))
     }
 
-    /// Runs a bridge function after the requests already waiting. If the caller goes away, a request
-    /// that has begun still runs to its end under the watchdog.
-    pub async fn call<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
-        let method = request.method;
-        T::deserialize(self.call_plain(request).await?)
-            .map_err(|error| Error::internal(format!("{method} gave an unexpected result: {error}")))
+    /// Runs a bridge function when its turn has come.
+    pub async fn call<T: DeserializeOwned>(&self, request: Request, job: &Job) -> Result<T> {
+        self.seat(&request, job).await.call(request, job).await
     }
 
-    async fn call_plain(&self, request: Request) -> Result<Plain> {
-        let (answer, answered) = oneshot::channel();
-        let shared = self.0.clone();
-        tokio::spawn(async move {
-            let mut thread = shared.thread.lock().await;
-            if !answer.is_closed() {
-                let _ = answer.send(shared.run(&mut thread, request).await);
-            }
-        });
-        answered.await.unwrap_or_else(|_| Err(Error::cancelled()))
+    pub(super) async fn seat(&self, request: &Request, job: &Job) -> Seat {
+        let needs_no_load = request.revision.as_ref().is_some_and(|revision| self.holds(revision.id));
+        let turn = self.0.turns.take(job, needs_no_load).await;
+        Seat { engine: self.0.clone(), thread: self.0.thread.clone().lock_owned().await, turn }
     }
 
     /// The size of the Lua heap in bytes, if PoB is running.
     pub fn memory(&self) -> Option<usize> {
-        self.0.status.lock().map(|status| status.memory)
+        self.0.status.lock().lock().memory
     }
 
     /// Whether a request on this revision can start at once. Only a hint: another may come first.
     pub fn holds(&self, revision: RevisionId) -> bool {
-        self.0.status.lock().is_some_and(|status| status.held == Some(revision.0))
+        self.0.status.lock().lock().held == Some(revision.0)
+    }
+
+    /// The user whose request has been running for longer than this, if any.
+    pub(super) fn held_up_by(&self, longer_than: Duration) -> Option<String> {
+        let busy = self.0.status.lock().lock().busy.clone();
+        busy.filter(|(since, _)| since.elapsed() > longer_than).map(|(_, user)| user)
+    }
+}
+
+impl Seat {
+    /// If the caller goes away, the request still runs to its end under the watchdog.
+    pub async fn call<T: DeserializeOwned>(self, request: Request, job: &Job) -> Result<T> {
+        let (Self { engine, mut thread, turn: _turn }, method, job) = (self, request.method, job.clone());
+        let running = tokio::spawn(async move { engine.run(&mut thread, request, job).await });
+        T::deserialize(running.await.unwrap_or_else(|_| Err(Error::cancelled()))?)
+            .map_err(|error| Error::internal(format!("{method} gave an unexpected result: {error}")))
     }
 }
 
 impl Shared {
-    async fn run(&self, thread: &mut Option<mpsc::Sender<Task>>, request: Request) -> Result<Plain> {
-        self.watchdog.admit(&request)?;
-        let tasks = match thread {
-            Some(tasks) => tasks,
-            None => thread.insert(self.spawn()?),
+    async fn run(&self, slot: &mut Option<Thread>, request: Request, job: Job) -> Result<Plain> {
+        let user = job.caller().user.clone();
+        self.watchdog.admit(&request, &user)?;
+        let thread = match slot {
+            Some(thread) => thread,
+            None => slot.insert(self.spawn()?),
         };
         let (answer, answered) = oneshot::channel();
-        let (blueprint, status, sent) = (self.blueprint.clone(), self.status.clone(), request.clone());
-        let _ = tasks.send(Box::new(move |state| {
-            let result = match state {
-                Some(vm) => vm.call(&sent),
-                None => Vm::boot(&blueprint).and_then(|vm| state.insert(vm).call(&sent)),
+        let (blueprint, status) = (self.blueprint.clone(), self.status.lock().clone());
+        let (brake, sent) = (thread.brake.clone(), request.clone());
+        let _ = thread.tasks.send(Box::new(move |state| {
+            let call = |vm: &mut Vm| {
+                status.lock().busy = Some((Instant::now(), job.caller().user.clone()));
+                vm.call(&sent, &job)
             };
-            *status.lock() =
-                state.as_ref().filter(|vm| !vm.retired).map(|vm| Status { memory: vm.memory(), held: vm.held });
+            let result = match state {
+                Some(vm) => call(vm),
+                None => Vm::boot(&blueprint, &brake).and_then(|vm| call(state.insert(vm))),
+            };
+            let vm = state.as_ref().filter(|vm| !vm.retired);
+            *status.lock() = Status { memory: vm.map(Vm::memory), held: vm.and_then(|vm| vm.held), busy: None };
+            drop(job);
             let _ = answer.send(result);
         }));
         match tokio::time::timeout(self.watchdog.timeout, answered).await {
             Ok(Ok(result)) => result,
             Ok(Err(_)) => Err(Error::internal("The engine panicked on this call and was replaced.")),
-            // Hooks do not run in compiled Lua, so the thread cannot be stopped. It is never joined.
+            // The thread is never joined: it ends only if it allocates again.
             Err(_) => {
-                (*thread, *self.status.lock()) = (None, None);
-                Err(self.watchdog.abandon(&request))
+                thread.brake.pull();
+                let error = self.watchdog.abandon(&request, &user, thread.alive.clone());
+                (*slot, *self.status.lock()) = (None, Arc::default());
+                Err(error)
             }
         }
     }
 
-    fn spawn(&self) -> Result<mpsc::Sender<Task>> {
-        let (tasks, inbox) = mpsc::channel::<Task>();
-        let (idle_limit, status) = (self.idle_limit, self.status.clone());
+    fn spawn(&self) -> Result<Thread> {
+        let ((tasks, inbox), life) = (mpsc::channel::<Task>(), Arc::new(()));
+        let (idle_limit, status, alive) = (self.idle_limit, self.status.lock().clone(), Arc::downgrade(&life));
         let serve = move || {
-            let mut state: Option<Vm> = None;
+            let (mut state, _life): (Option<Vm>, _) = (None, life);
             loop {
                 let next = inbox.recv_timeout(PAUSE).or_else(|_| {
                     // Between a client's calls, when nobody waits for it.
-                    let _ = state.as_mut().map(|vm| vm.call(&Request::new("heap.idle", ())));
+                    let _ = state.as_mut().map(|vm| vm.call(&Request::new("heap.idle", ()), &Job::default()));
                     inbox.recv_timeout(idle_limit)
                 });
                 let keep = match next {
@@ -164,7 +158,7 @@ impl Shared {
                     Err(mpsc::RecvTimeoutError::Disconnected) => return,
                 };
                 if state.take_if(|vm| !keep || vm.retired).is_some() {
-                    *status.lock() = None;
+                    *status.lock() = Status::default();
                     // The allocator hands memory back only while it is in use, and an idle server's is not.
                     mimalloc::collect(true);
                 }
@@ -175,6 +169,6 @@ impl Shared {
             .stack_size(STACK_SIZE)
             .spawn(serve)
             .map_err(|error| Error::internal(format!("Could not start an engine thread: {error}.")))?;
-        Ok(tasks)
+        Ok(Thread { tasks, brake: Brake::default(), alive })
     }
 }

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::variant::{Tweak, Variant};
 use crate::engine::{Engine, Pool, Request};
-use crate::model::{DPS, Error, Job, Result, Revision};
+use crate::model::{DPS, Job, Result, Revision};
 use crate::workspace::Workspace;
 
 /// An engine returns after this long, so that other calls get their turn and a scan can stop.
@@ -143,12 +143,13 @@ impl Batch<'_> {
                 break;
             }
         }
-        if self.job.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+        self.job.go_ahead()
     }
 
     async fn work(&self, engine: &Engine) -> Result<()> {
-        let call =
-            |request: Request| self.workspace.engines.call_on(&self.pool, engine, request.on(self.revision), self.job);
+        let call = |request: Request| {
+            self.workspace.engines.call_on(&self.pool, Some(engine), request.on(self.revision), self.job)
+        };
         if !engine.holds(self.revision.id) {
             // An engine takes no work until it is ready for it.
             let _: Option<Vec<Answer>> = call(Request::new("session.warm", ())).await?;

@@ -8,6 +8,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    /// The handle of the build that the call was about.
+    pub build: Option<String>,
 }
 
 /// What went wrong, for code that reacts to it and for the log, which never holds messages.
@@ -32,7 +34,7 @@ pub enum ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), build: None }
     }
 
     pub fn input(message: impl Into<String>) -> Self {

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, Result};
@@ -8,9 +9,19 @@ use super::{Error, Result};
 /// How one call reports progress and learns that it should stop.
 #[derive(Clone, Default)]
 pub struct Job {
+    caller: Arc<Caller>,
     cancel: CancellationToken,
     deadline: Option<Instant>,
     on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+/// Common to all the jobs of one call.
+#[derive(Default)]
+pub struct Caller {
+    /// Empty for the host's own user.
+    pub user: String,
+    /// How long it has had engines to itself before it had to give way.
+    pub engine_time: Mutex<Duration>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,10 +50,20 @@ impl Job {
         Self { deadline: Some(self.deadline.map_or(end, |old| old.min(end))), ..self.clone() }
     }
 
-    /// The same progress sink without deadline or cancellation, for wrapping up the best result so far.
+    /// The same job without a deadline, for wrapping up the best result so far.
     #[must_use]
-    pub fn unstoppable(&self) -> Self {
-        Self { on_progress: self.on_progress.clone(), ..Self::default() }
+    pub fn untimed(&self) -> Self {
+        Self { deadline: None, ..self.clone() }
+    }
+
+    /// The job of a new call by this user.
+    #[must_use]
+    pub(crate) fn by(self, user: &str) -> Self {
+        Self { caller: Arc::new(Caller { user: user.to_owned(), ..Caller::default() }), ..self }
+    }
+
+    pub(crate) fn caller(&self) -> &Arc<Caller> {
+        &self.caller
     }
 
     pub fn report(&self, stage: &str, done: u64, total: u64) {
@@ -53,6 +74,11 @@ impl Job {
 
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
+    }
+
+    /// Call just before keeping anything: a cancelled call gets no reply, so it must change nothing.
+    pub fn go_ahead(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
     }
 
     /// Whether the job is cancelled or out of time.

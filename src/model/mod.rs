@@ -12,12 +12,13 @@ pub mod paths;
 mod revision;
 mod settings;
 pub mod step;
+pub mod text;
 
 pub use document::Document;
 pub use edit::*;
 pub use error::{Error, ErrorKind, Result};
 pub use game::Game;
-pub use job::{Job, Progress};
+pub use job::{Caller, Job, Progress};
 pub use online_settings::OnlineSettings;
 pub use revision::{DAMAGE_TYPES, DPS, FULL_DPS, MainSkill, Points, Revision, RevisionId, Stats, Summary};
 pub use settings::Settings;

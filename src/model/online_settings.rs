@@ -11,7 +11,7 @@ pub struct OnlineSettings {
     pub oauth_client_id: Option<String>,
     /// The loopback address that is registered for that client id.
     pub oauth_redirect: String,
-    /// The user has stated that poe.ninja permits them to use its builds API.
+    /// The user has stated that poe.ninja permits them to use its builds API and its share links.
     pub ninja_permission: bool,
     /// How long a service has to answer.
     pub timeout: Duration,

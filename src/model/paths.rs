@@ -35,6 +35,7 @@ impl Files {
 pub fn unwrap_pasted(text: &str) -> &str {
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{202a}' | '\u{202c}'));
     if let Some(fenced) = text.strip_prefix("```").and_then(|rest| rest.strip_suffix("```")) {
+        let fenced = fenced.trim_matches('`');
         let is_language = |line: &str| line.len() < 12 && line.trim().chars().all(|c| c.is_ascii_lowercase());
         let body = fenced.split_once('\n').filter(|(first, _)| is_language(first)).map_or(fenced, |(_, body)| body);
         return unquote(body.trim());

@@ -45,8 +45,10 @@ pub struct Revision {
     pub stats: Stats,
     pub summary: Summary,
     pub warnings: Vec<String>,
-    /// What PoB left out when it read the XML that this revision was made from.
+    /// What PoB left out of its calculation when it read the XML that this revision was made from.
     pub losses: Vec<String>,
+    /// What that XML held and this one does not, though no edit asked for its removal.
+    pub dropped: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -169,6 +171,7 @@ impl Revision {
             summary: serde_json::from_value(summary).unwrap(),
             warnings: Vec::new(),
             losses: Vec::new(),
+            dropped: Vec::new(),
         })
     }
 }

@@ -68,6 +68,11 @@ impl Settings {
         if self.over_http { Files::Closed } else { Files::Open }
     }
 
+    /// Where the files that a save or an export replaced are kept.
+    pub(crate) fn backups_dir(&self) -> PathBuf {
+        self.data_dir.join("backups")
+    }
+
     pub fn explicit_pob_path(&self, game: Game) -> Option<&PathBuf> {
         match game {
             Game::Poe1 => self.pob_path.as_ref(),

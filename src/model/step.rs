@@ -4,8 +4,12 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::Revision;
+
 /// How many changes of a build can be undone.
 pub const MAX_UNDO: usize = 200;
+/// What those steps may take. The last one stays whatever its size.
+pub const MAX_UNDO_BYTES: usize = 32 << 20;
 
 /// One state of a build. Unlike a `RevisionId`, its id means the same in every process.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -16,26 +20,51 @@ pub struct Step {
     pub label: String,
     /// How many changes lie between the opened build and this one.
     pub changes: u32,
-    /// What PoB left out when it read the build. Later revisions no longer show it, so it is handed down.
+    /// What PoB left out of its calculation when it first read the build.
     pub losses: Vec<String>,
+    /// What the build's source held and its XML no longer does.
+    #[serde(default)]
+    pub dropped: Vec<String>,
 }
 
 /// A file that a build was read from or saved to.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct KnownFile {
     pub path: PathBuf,
     /// The `Document::digest` of what it held then.
     pub digest: String,
+    /// The step in which the build took over a newer version of the file. Before it, the build knows nothing of that.
+    #[serde(default)]
+    pub reloaded_in: Option<String>,
+    /// The `Step::dropped` of the build when it was saved there.
+    #[serde(default)]
+    pub lacks: Vec<String>,
 }
 
 impl Step {
-    pub fn first(losses: Vec<String>) -> Self {
-        Self { id: random_id("s", 16), parent: None, label: String::new(), changes: 0, losses }
+    pub fn first(revision: &Revision) -> Self {
+        let (losses, dropped) = (revision.losses.clone(), revision.dropped.clone());
+        Self { id: random_id("s", 16), parent: None, label: String::new(), changes: 0, losses, dropped }
     }
 
-    pub fn next(&self, label: &str) -> Self {
+    /// The step of an edit that led to `revision`.
+    pub fn next(&self, label: &str, revision: &Revision) -> Self {
+        let new = revision.dropped.iter().filter(|loss| !self.dropped.contains(loss));
+        let dropped = self.dropped.iter().chain(new).cloned().collect();
+        Self { losses: self.losses.clone(), dropped, ..self.replaced(label, revision) }
+    }
+
+    /// The step in which `revision`, read afresh, took the build's place.
+    pub fn replaced(&self, label: &str, revision: &Revision) -> Self {
         let (parent, label) = (Some(self.id.clone()), label.to_owned());
-        Self { parent, label, changes: self.changes + 1, ..Self::first(self.losses.clone()) }
+        Self { parent, label, changes: self.changes + 1, ..Self::first(revision) }
+    }
+}
+
+impl KnownFile {
+    /// Makes the file count as changed since the build last saw it.
+    pub fn forget_content(&mut self) {
+        self.digest.clear();
     }
 }
 

@@ -7,7 +7,7 @@ use super::{Client, Reply, Request, timed_out};
 use crate::model::Result;
 
 /// A language model sends nothing until it has written its whole reply.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(300);
 
 impl Client {
     /// Returns the reply whatever its status. No redirect is followed, as the request may carry a key.

@@ -42,6 +42,7 @@ pub struct Client {
 
 struct Inner {
     offline: bool,
+    ninja_permission: bool,
     mirror: Option<Url>,
     timeout: Duration,
     contact: Option<String>,
@@ -82,6 +83,7 @@ impl Client {
         let store = Store::new(settings);
         let inner = Inner {
             offline: settings.offline,
+            ninja_permission: settings.online.ninja_permission,
             mirror: settings.mirror.clone(),
             timeout: settings.online.timeout,
             contact: settings.online.contact.clone(),
@@ -128,6 +130,18 @@ impl Client {
             return Err(Error::new(ErrorKind::Offline, message));
         }
         Ok(())
+    }
+
+    /// Fails unless the user has poe.ninja's permission. It blocks clients that use `what` without, and they lose its
+    /// prices too.
+    pub(crate) fn require_ninja_permission(&self, what: &str, way_out: &str) -> Result<()> {
+        if self.inner.ninja_permission {
+            return Ok(());
+        }
+        Err(Error::input(format!(
+            "poe.ninja has closed {what} to other programs. {way_out} If poe.ninja has given you permission, state \
+             that by starting the server with --ninja-permission (POB_MCP_NINJA_PERMISSION=1)."
+        )))
     }
 
     /// Makes the request. Any status but a success is an error.
@@ -214,9 +228,7 @@ impl Client {
     }
 
     fn build_http(&self, stall_timeout: Duration) -> Result<reqwest::Client> {
-        // An error only means that a provider is installed already.
-        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds without CMake or NASM")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
+        crate::store::choose_tls_provider();
         let mut builder = reqwest::Client::builder()
             .user_agent(self.user_agent(PRODUCT))
             .connect_timeout(CONNECT_TIMEOUT)

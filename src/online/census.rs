@@ -1,11 +1,9 @@
 //! What a build uses, read from its XML or its character JSON alone. Fast enough for a folder of thousands.
 
-use std::collections::{BTreeSet, HashMap};
-
-use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
+use std::collections::BTreeSet;
 
 use super::character::{Character, Item};
+use crate::model::document::{Element, numbers};
 use crate::model::{Document, Game};
 
 /// Of the active tree, skill set and item set.
@@ -24,15 +22,6 @@ pub(crate) struct Profile {
     pub uniques: BTreeSet<String>,
     pub anoints: BTreeSet<String>,
     pub gems: BTreeSet<String>,
-}
-
-/// An element of a build's XML. `Document` has bounded its depth and size.
-#[derive(Default)]
-struct Element {
-    name: String,
-    attributes: HashMap<String, String>,
-    text: String,
-    children: Vec<Element>,
 }
 
 impl Profile {
@@ -106,7 +95,7 @@ impl Profile {
     }
 
     fn read_skills(&mut self, set: &Element, main_group: &str) {
-        fn gems(group: &Element) -> impl Iterator<Item = &Element> {
+        fn gems<'a>(group: &'a Element) -> impl Iterator<Item = &'a Element<'a>> {
             group.named("Gem").filter(|gem| gem.get("enabled") != "false" && !gem.get("nameSpec").is_empty())
         }
         let socketed =
@@ -136,64 +125,6 @@ impl Profile {
         };
         self.anoints.extend(lines.filter_map(anoint));
     }
-}
-
-impl Element {
-    fn parse(xml: &str) -> Self {
-        let mut reader = Reader::from_str(xml);
-        reader.config_mut().allow_dangling_amp = true;
-        let (mut current, mut parents) = (Self::default(), Vec::new());
-        loop {
-            match reader.read_event() {
-                Ok(Event::Start(start)) => parents.push(std::mem::replace(&mut current, Self::of(&start))),
-                Ok(Event::Empty(start)) => current.children.push(Self::of(&start)),
-                Ok(Event::End(_)) => {
-                    let finished = std::mem::replace(&mut current, parents.pop().unwrap_or_default());
-                    current.children.push(finished);
-                }
-                Ok(Event::Text(text)) => current.text += &text,
-                Ok(Event::GeneralRef(entity)) => {
-                    current.text += quick_xml::escape::resolve_xml_entity(&entity).unwrap_or("")
-                }
-                Ok(Event::Eof) | Err(_) => return current.children.pop().unwrap_or_default(),
-                Ok(_) => {}
-            }
-        }
-    }
-
-    fn of(start: &BytesStart) -> Self {
-        let attributes = start.attributes().flatten().filter_map(|attribute| {
-            Some((attribute.key.0.to_owned(), attribute.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned()))
-        });
-        Self { name: start.name().0.to_owned(), attributes: attributes.collect(), ..Self::default() }
-    }
-
-    fn get(&self, attribute: &str) -> &str {
-        self.attributes.get(attribute).map_or("", String::as_str)
-    }
-
-    fn named(&self, name: &'static str) -> impl Iterator<Item = &Self> {
-        self.children.iter().filter(move |child| child.name == name)
-    }
-
-    fn child(&self, name: &'static str) -> Option<&Self> {
-        self.named(name).next()
-    }
-
-    /// By PoB's numbering from 1; the first if there is no such child.
-    fn nth(&self, name: &'static str, number: &str) -> Option<&Self> {
-        let index = numbers(number).next().and_then(|number| number.checked_sub(1));
-        index.and_then(|index| self.named(name).nth(index as usize)).or_else(|| self.child(name))
-    }
-
-    /// Files from before there were sets hold the content directly.
-    fn active_set(&self, name: &'static str, attribute: &str) -> &Self {
-        self.named(name).find(|set| set.get("id") == self.get(attribute)).or_else(|| self.child(name)).unwrap_or(self)
-    }
-}
-
-fn numbers(text: &str) -> impl Iterator<Item = u32> {
-    text.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse().ok())
 }
 
 fn gem_name(name: &str) -> String {

@@ -5,7 +5,7 @@ mod http;
 mod idle;
 mod instructions;
 mod progress;
-mod stdin;
+mod stdio;
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use serde_json::Value;
 
 pub use self::http::{HttpOptions, serve_http};
 use crate::model::{Error, Job, Result};
-use crate::tools::{App, Effect, Reply, Tool};
+use crate::tools::{App, Effect, Place, Reply, Tool};
 
 #[derive(Clone)]
 struct Server {
@@ -32,8 +32,8 @@ struct Server {
 /// Serves one client until it closes stdin.
 pub async fn serve_stdio(app: Arc<App>) -> Result<()> {
     let activity = idle::Activity::start(app.clone());
-    let (stdin, closed) = stdin::watched();
-    match (Server { app, activity }).serve((stdin, tokio::io::stdout())).await {
+    let (transport, closed) = stdio::Stdio::new(app.clone());
+    match (Server { app, activity }).serve(transport).await {
         Ok(service) => {
             tokio::select! {
                 ended = service.waiting() => ended.map(drop).map_err(|error| Error::internal(error.to_string())),
@@ -100,16 +100,21 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        // Over HTTP each call has a connection of its own, and this is where it arrives.
+        let place = context.extensions.remove::<Arc<Place>>().unwrap_or_else(|| self.app.queue_call());
         let tool = self.app.tool(&request.name).map_err(|error| ErrorData::invalid_params(error.message, None))?;
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
         let _busy = self.activity.call();
         let job = Job::new(context.ct.clone());
-        let outcome = progress::relay(&context, job, |job| self.app.call(tool.name, arguments, job)).await;
+        let outcome = progress::relay(&context, job, |job| self.app.call_from(place, tool.name, arguments, job)).await;
         Ok(match outcome {
             Ok(reply) => self.success(reply),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(error.message)]),
+            Err(Error { message, build, .. }) => {
+                let build = build.map(|handle| format!("\nbuild: {handle}")).unwrap_or_default();
+                CallToolResult::error(vec![ContentBlock::text(message + &build)])
+            }
         }
         .into())
     }
@@ -133,7 +138,8 @@ fn describe(tool: &Tool, over_http: bool) -> rmcp::model::Tool {
     let hints = match tool.effect {
         Effect::Reads => hints.read_only(true).open_world(false),
         Effect::ReadsOnline => hints.read_only(true).open_world(true),
-        Effect::EditsBuild => hints.read_only(false).destructive(false).open_world(false),
+        Effect::OpensOnline => hints.read_only(false).destructive(false).open_world(true),
+        Effect::Opens | Effect::EditsBuild => hints.read_only(false).destructive(false).open_world(false),
         Effect::Exports => hints.read_only(false).destructive(true).open_world(true),
         Effect::WritesFiles => hints.read_only(false).destructive(true).open_world(false),
     };

@@ -88,7 +88,7 @@ impl Cache {
                         Ok(Entry { fetched_ms: row.get(0)?, etag: row.get(1)?, body: row.get::<_, Vec<u8>>(2)?.into() })
                     };
                     database
-                        .query_row("SELECT fetched_ms, etag, body FROM http_cache WHERE key = ?", [key], entry)
+                        .query_row("SELECT fetched_ms, etag, body FROM http_cache WHERE key = ?", [&key], entry)
                         .optional()
                 });
                 select.await.ok()?
@@ -112,7 +112,7 @@ impl Cache {
             let transaction = database.transaction()?;
             let oldest = now_ms() - RETENTION.as_millis() as i64;
             transaction.execute("DELETE FROM http_cache WHERE fetched_ms < ?", [oldest])?;
-            let row = (key, entry.fetched_ms, entry.etag, &*entry.body);
+            let row = (&key, entry.fetched_ms, &entry.etag, &*entry.body);
             transaction.execute("REPLACE INTO http_cache (key, fetched_ms, etag, body) VALUES (?, ?, ?, ?)", row)?;
             transaction.commit()
         });

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi};
 
 use crate::model::{Error, Result};
 
 pub(super) const FILE_NAME: &str = "store.sqlite";
+const DAMAGED_PREFIX: &str = "store-damaged-";
 
 /// Entry N takes the database from version N to N + 1. Append only, and only add tables and optional
 /// columns: an older release may be running on the same file.
@@ -36,44 +37,113 @@ pub(super) const MIGRATIONS: &[&str] = &[
     CREATE INDEX history_runs_by_age ON history_runs (user, made_ms, bytes);
     CREATE INDEX history_runs_by_build ON history_runs (build);
     CREATE INDEX history_runs_by_step ON history_runs (step)",
+    // A JSON list. Where it is NULL, the XML lacks all of `losses`.
+    "ALTER TABLE history_steps ADD COLUMN dropped TEXT",
 ];
 
 pub(super) struct Database {
-    path: PathBuf,
+    pub path: PathBuf,
     connection: Mutex<Option<Connection>>,
+    pub incidents: Mutex<Vec<String>>,
 }
 
 impl Database {
     pub fn at(path: PathBuf) -> Self {
-        Self { path, connection: Mutex::new(None) }
+        Self { path, connection: Mutex::new(None), incidents: Mutex::default() }
     }
 
-    pub fn run<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+    /// A file that has been deleted, or is found damaged, gives way to a new one.
+    pub fn run<T>(&self, work: impl Fn(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
         let mut slot = self.connection.lock();
-        let connection = match slot.take() {
-            Some(connection) => connection,
-            None => self.open()?,
+        if slot.take_if(|connection| has_moved(connection)).is_some() {
+            self.report(format!("The history's file, {FILE_NAME}, was deleted or replaced, with all that it held."));
+        }
+        let outcome = match self.attempt(&mut slot, &work)? {
+            Err(error)
+                if matches!(error.sqlite_error_code(), Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)) =>
+            {
+                // Another server may have found the damage first, and made the new file.
+                if !slot.take().is_some_and(|connection| has_moved(&connection)) {
+                    self.set_aside().map_err(|error| self.unusable(&error))?;
+                }
+                self.attempt(&mut slot, &work)?
+            }
+            outcome => outcome,
         };
-        work(slot.insert(connection)).map_err(|error| self.unusable(&error))
+        outcome.map_err(|error| self.unusable(&error))
     }
 
-    fn open(&self) -> Result<Connection> {
-        if let Some(folder) = self.path.parent() {
+    fn attempt<T>(
+        &self,
+        slot: &mut Option<Connection>,
+        work: impl Fn(&mut Connection) -> rusqlite::Result<T>,
+    ) -> Result<rusqlite::Result<T>> {
+        if let Some(connection) = slot {
+            return Ok(work(connection));
+        } else if let Some(folder) = self.path.parent() {
             fs::create_dir_all(folder).map_err(|error| self.unusable(&error))?;
         }
-        let open = || {
-            let mut connection = Connection::open(&self.path)?;
-            connection.busy_timeout(Duration::from_secs(5))?;
-            migrate(&mut connection, MIGRATIONS)?;
-            connection.pragma_update(None, "foreign_keys", true)?;
-            write_ahead(&connection);
-            Ok(connection)
-        };
-        open().map_err(|error: rusqlite::Error| self.unusable(&error))
+        Ok(self.open().and_then(|connection| work(slot.insert(connection))))
+    }
+
+    fn open(&self) -> rusqlite::Result<Connection> {
+        let mut connection = Connection::open(&self.path)?;
+        connection.busy_timeout(Duration::from_secs(5))?;
+        migrate(&mut connection, MIGRATIONS)?;
+        connection.pragma_update(None, "foreign_keys", true)?;
+        write_ahead(&connection);
+        Ok(connection)
+    }
+
+    fn set_aside(&self) -> std::io::Result<()> {
+        let name = format!("{DAMAGED_PREFIX}{}.sqlite", jiff::Timestamp::now().strftime("%Y-%m-%d-%H%M%S%.3f"));
+        let beside = |name: &str, ending: &str| self.path.with_file_name(format!("{name}{ending}"));
+        // The log holds the newest changes, and belongs to the old file.
+        for ending in ["-wal", "-shm"] {
+            _ = fs::rename(beside(FILE_NAME, ending), beside(&name, ending));
+        }
+        fs::rename(&self.path, beside(&name, ""))?;
+        self.report(format!(
+            "The history's file, {FILE_NAME}, was damaged. It was set aside as {name} in the data folder."
+        ));
+        Ok(())
+    }
+
+    pub fn set_aside_files(&self) -> Vec<PathBuf> {
+        let entries = self.path.parent().and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+        let is_damaged = |name: &str| name.starts_with(DAMAGED_PREFIX) && name.ends_with(".sqlite");
+        entries.filter(|entry| is_damaged(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
+    }
+
+    fn report(&self, incident: String) {
+        tracing::warn!(incident, "a new database is started");
+        self.incidents.lock().push(incident);
     }
 
     fn unusable(&self, error: &dyn std::error::Error) -> Error {
-        Error::internal(format!("The database {} cannot be used: {error}.", self.path.display()))
+        Error::internal(format!("The database {FILE_NAME} in the data folder cannot be used: {error}."))
+    }
+}
+
+/// Whether the open file is no longer the one at its path. Windows lets nobody delete or rename an open database.
+fn has_moved(connection: &Connection) -> bool {
+    let mut moved: std::ffi::c_int = 0;
+    // SAFETY: the handle is that of a live connection, and this request writes one `int`.
+    unsafe {
+        ffi::sqlite3_file_control(
+            connection.handle(),
+            c"main".as_ptr(),
+            ffi::SQLITE_FCNTL_HAS_MOVED,
+            (&raw mut moved).cast(),
+        );
+    }
+    moved != 0
+}
+
+pub(super) fn check(connection: &mut Connection) -> rusqlite::Result<()> {
+    match connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? {
+        verdict if verdict == "ok" => Ok(()),
+        verdict => Err(rusqlite::Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_CORRUPT), Some(verdict))),
     }
 }
 

@@ -6,7 +6,9 @@ use redis::aio::MultiplexedConnection;
 use redis::{AsyncConnectionConfig, Cmd, FromRedisValue, RedisResult};
 use tokio::sync::Mutex;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_millis(500);
+use crate::model::{Error, Result};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const RESPONSE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a Redis that failed is left alone, so that an outage does not slow every call.
 const REST: Duration = Duration::from_secs(5);
@@ -25,6 +27,16 @@ enum State {
 impl Redis {
     pub(super) fn at(url: String) -> Self {
         Self { url, state: Mutex::new(State::Unused) }
+    }
+
+    /// A mistake in the address must not pass for an outage, in which the server goes on without Redis.
+    pub fn check_url(url: &str) -> Result<()> {
+        // The error's own text is left out: the address may hold a password.
+        redis::Client::open(url).map(drop).map_err(|_| {
+            Error::input(
+                "--redis-url (POB_MCP_REDIS_URL) takes an address such as redis://HOST:6379 or rediss://HOST:6380.",
+            )
+        })
     }
 
     /// The key for `name`. The number is the version of everything that we keep in Redis.
@@ -72,6 +84,7 @@ impl Redis {
     }
 
     async fn connect(&self) -> RedisResult<MultiplexedConnection> {
+        super::choose_tls_provider();
         let config = AsyncConnectionConfig::new()
             .set_connection_timeout(Some(CONNECT_TIMEOUT))
             .set_response_timeout(Some(RESPONSE_TIMEOUT));

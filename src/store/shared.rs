@@ -9,7 +9,7 @@ use redis::{Cmd, FromRedisValue};
 use serde::{Deserialize, Serialize};
 
 use super::{Packed, Redis, now_ms};
-use crate::model::step::{MAX_UNDO, Step};
+use crate::model::step::{MAX_UNDO, MAX_UNDO_BYTES, Step};
 use crate::model::{Error, Game, Result};
 
 /// Of everything here, since its last use.
@@ -37,6 +37,14 @@ pub(crate) struct State {
     pub xml: String,
 }
 
+/// An open build, as far as it matters to which one is closed.
+pub(crate) struct Occupant {
+    pub handle: String,
+    /// The id of the step that it stands at.
+    pub step: String,
+    pub is_edited: bool,
+}
+
 pub(crate) enum Latest {
     Absent,
     AsKnown,
@@ -48,24 +56,41 @@ impl Shared {
         Self { redis, user: user.to_owned() }
     }
 
-    /// Stores a new build, and lets the least recently used go until `most_open` are left.
-    pub async fn open(&self, handle: &str, states: &[State], most_open: usize) -> Result<()> {
+    /// Stores a new build.
+    pub async fn open(&self, handle: &str, states: &[State]) -> Result<()> {
         const SCRIPT: &str = "
-            redis.call('RPUSH', KEYS[1], unpack(ARGV, 4))
+            redis.call('RPUSH', KEYS[1], unpack(ARGV, 3))
             redis.call('ZADD', KEYS[2], ARGV[2], KEYS[1])
             redis.call('EXPIRE', KEYS[1], ARGV[1])
-            redis.call('EXPIRE', KEYS[2], ARGV[1])
-            for _, key in ipairs(redis.call('ZRANGE', KEYS[2], 0, -1 - ARGV[3])) do
-                redis.call('DEL', key)
-                redis.call('ZREM', KEYS[2], key)
-            end
-            return 1";
+            return redis.call('EXPIRE', KEYS[2], ARGV[1])";
         let mut command = self.on_build(SCRIPT, handle);
-        command.arg(most_open);
         for state in states {
             command.arg(state.entry());
         }
         self.query::<i64>(&command).await.map(drop)
+    }
+
+    pub async fn close(&self, handle: &str) -> Result<()> {
+        const SCRIPT: &str = "redis.call('DEL', KEYS[1]) return redis.call('ZREM', KEYS[2], KEYS[1])";
+        self.query::<i64>(&self.on_build(SCRIPT, handle)).await.map(drop)
+    }
+
+    /// The open builds, least recently used first.
+    pub async fn occupants(&self) -> Result<Vec<Occupant>> {
+        const SCRIPT: &str = "
+            local found = {}
+            for _, key in ipairs(redis.call('ZRANGE', KEYS[1], 0, -1)) do
+                local entry = redis.call('LINDEX', key, -1)
+                if entry then
+                    found[#found + 1] = { key:match('build%-(%w+)'), entry:sub(1, ARGV[1]), redis.call('LLEN', key) }
+                else
+                    redis.call('ZREM', KEYS[1], key)
+                end
+            end
+            return found";
+        let found: Vec<(String, String, u32)> =
+            self.query(redis::cmd("EVAL").arg(SCRIPT).arg(1).arg(self.key("builds")).arg(ID_BYTES)).await?;
+        Ok(found.into_iter().map(|(handle, step, steps)| Occupant { handle, step, is_edited: steps > 1 }).collect())
     }
 
     /// Where the build stands, unless that is the step `known`. Counts as a use.
@@ -105,7 +130,9 @@ impl Shared {
             end
             return 1";
         let mut command = self.on_build(SCRIPT, handle);
-        command.arg(from).arg(MAX_UNDO).arg(next.map(State::entry));
+        let entry = next.map(State::entry);
+        let most_steps = entry.as_ref().map_or(MAX_UNDO, |entry| (MAX_UNDO_BYTES / entry.len()).clamp(1, MAX_UNDO));
+        command.arg(from).arg(most_steps).arg(entry);
         self.redis.query(&command).await.ok_or_else(|| Error::network(UNCONFIRMED))
     }
 
@@ -178,7 +205,12 @@ impl State {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Revision;
     use crate::store::tests::RedisServer;
+
+    fn next(step: &Step) -> Step {
+        step.next("edit", &Revision::of_xml(""))
+    }
 
     fn state(step: &Step) -> State {
         State { record: String::new(), origin: String::new(), game: Game::Poe1, step: step.clone(), xml: String::new() }
@@ -187,9 +219,10 @@ mod tests {
     #[tokio::test]
     async fn a_change_is_kept_only_from_the_step_that_the_build_stands_at() {
         let Some(server) = RedisServer::start() else { return };
-        let (shared, first) = (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(Vec::new()));
-        let (winner, loser) = (first.next("winner"), first.next("loser"));
-        shared.open("b", &[state(&first)], 1).await.unwrap();
+        let (shared, first) =
+            (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(&Revision::of_xml("")));
+        let (winner, loser) = (next(&first), next(&first));
+        shared.open("b", &[state(&first)]).await.unwrap();
         assert!(shared.swap("b", &first.id, Some(&state(&winner))).await.unwrap());
         assert!(!shared.swap("b", &first.id, Some(&state(&loser))).await.unwrap());
         assert!(!shared.swap("b", &first.id, None).await.unwrap());
@@ -212,16 +245,22 @@ mod tests {
     #[tokio::test]
     async fn builds_undo_steps_and_proposals_are_bounded() {
         let Some(server) = RedisServer::start() else { return };
-        let (shared, mut step) = (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(Vec::new()));
+        let (shared, mut step) =
+            (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(&Revision::of_xml("")));
         for handle in ["a", "b", "c"] {
-            shared.open(handle, &[state(&step)], 2).await.unwrap();
+            shared.open(handle, &[state(&step)]).await.unwrap();
         }
+        shared.close("a").await.unwrap();
         assert!(matches!(shared.latest("a", "").await, Ok(Latest::Absent)));
         for _ in 0..MAX_UNDO + 5 {
-            let next = step.next("edit");
+            let next = next(&step);
             assert!(shared.swap("b", &step.id, Some(&state(&next))).await.unwrap());
             step = next;
         }
+        let occupants = shared.occupants().await.unwrap();
+        let occupants: Vec<_> =
+            occupants.iter().map(|build| (build.handle.as_str(), build.step == step.id, build.is_edited)).collect();
+        assert_eq!(occupants, [("b", true, true), ("c", false, false)]);
         while let Some(previous) = shared.previous("b").await.unwrap() {
             assert!(shared.swap("b", &step.id, None).await.unwrap());
             step = previous.step;

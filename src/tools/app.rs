@@ -6,27 +6,29 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use indexmap::IndexSet;
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::catalogue::Catalogue;
+use super::context::Extras;
+use super::order::{Place, Queue};
 use super::proposals::Proposals;
-use super::registry::{self, render, trim};
+use super::registry::{self, arguments, render, trim};
 use super::{CORE, Context, Effect, TOOLSETS, Tool, folder, guide, history};
 use crate::evaluate::Evaluator;
+use crate::model::text::one_line;
 use crate::model::{Error, Job, Result, Settings, names};
 use crate::net;
 use crate::online::pathofexile::Login;
+use crate::store::Redis;
 use crate::store::shared::UNCONFIRMED;
 use crate::workspace::{Engines, Workspace};
-
-/// More than any tool takes in one call.
-const MOST_IDS: usize = 32;
 
 /// Everything that a server keeps between one user's calls.
 pub struct App {
     pub(crate) settings: Settings,
+    /// Empty for the host's own user.
+    pub(crate) user: String,
     pub(crate) client: net::Client,
     pub(crate) workspace: Workspace,
     pub(crate) evaluator: Arc<Evaluator>,
@@ -38,6 +40,7 @@ pub struct App {
     pub(crate) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
     offered: Vec<&'static Tool>,
+    queue: Queue,
 }
 
 /// A tool's result.
@@ -64,6 +67,7 @@ impl App {
     pub fn new(mut settings: Settings) -> Result<Arc<Self>> {
         // Other people's questions are not the host's to pay for.
         settings.online.anthropic_api_key.take_if(|_| settings.over_http);
+        settings.redis_url.as_deref().map(Redis::check_url).transpose()?;
         let client = net::Client::new(&settings);
         let engines = Arc::new(Engines::new(&settings, client.clone()));
         Self::assemble(settings, client, engines, "").map(Arc::new)
@@ -77,7 +81,9 @@ impl App {
 
     fn assemble(settings: Settings, client: net::Client, engines: Arc<Engines>, user: &str) -> Result<Self> {
         Ok(Self {
+            user: user.to_owned(),
             offered: offered_tools(&settings)?,
+            queue: Queue::default(),
             workspace: Workspace::new(&settings, client.clone(), engines, user),
             proposals: Proposals::new(settings.over_http),
             login: Login::new(&settings.online, client.clone()),
@@ -112,13 +118,45 @@ impl App {
         })
     }
 
-    /// Must be called inside a Tokio runtime.
+    /// Calls take effect in the order in which they are first polled. Must be called inside a Tokio runtime.
     pub async fn call(self: &Arc<Self>, name: &str, arguments: Value, job: Job) -> Result<Reply> {
+        self.call_from(self.queue_call(), name, arguments, job).await
+    }
+
+    /// The place of a call that has just arrived.
+    pub(crate) fn queue_call(&self) -> Arc<Place> {
+        Arc::new(self.queue.join())
+    }
+
+    pub(crate) async fn changes_are_done(&self) {
+        self.queue.changes_are_done().await;
+    }
+
+    pub(crate) async fn call_from(
+        self: &Arc<Self>,
+        place: Arc<Place>,
+        name: &str,
+        arguments: Value,
+        job: Job,
+    ) -> Result<Reply> {
+        self.run(name, arguments, Context { place: Some(place), ..Context::new(self, job.by(&self.user)) }).await
+    }
+
+    /// Runs a tool that only reads, as a part of another call, and on the builds as that call sees them.
+    pub(super) async fn call_within(self: &Arc<Self>, outer: &Context, name: &str, arguments: Value) -> Result<Reply> {
+        self.run(name, arguments, Context { view: outer.view.clone(), ..Context::new(self, outer.job.clone()) }).await
+    }
+
+    async fn run(&self, name: &str, arguments: Value, mut context: Context) -> Result<Reply> {
         let tool = self.tool(name)?;
         let began = Instant::now();
-        let context = Context::new(self, job);
         let run = async {
-            self.catch_up(&arguments, &context.job).await?;
+            let arguments = arguments::tidy(arguments, tool.schema())?;
+            if let Some(place) = &context.place {
+                let admitted = self.admit(tool, &arguments, place, &context.job).boxed();
+                context.view = context.job.unless_cancelled(admitted).await?;
+            }
+            context.extras.get_mut().given = serde_json::from_value(arguments["given"].clone()).unwrap_or_default();
             let asked = history::arguments_to_keep(tool, &arguments);
             let mut value = (tool.handler.run)(&context, arguments).await?;
             drop_nulls(&mut value);
@@ -130,31 +168,17 @@ impl App {
             Err(_) => Err(Error::internal("The server hit a bug in this call; its log has the details.")),
         };
         self.record(tool, began.elapsed(), outcome.as_ref().err());
+        let extras = context.extras.into_inner();
         match outcome {
-            Ok(value) => Ok(self.reply(value, context).await),
-            Err(error) if tool.effect == Effect::EditsBuild && error.message != UNCONFIRMED => {
-                Err(error.and("The build is unchanged."))
+            Ok(value) => Ok(self.reply(value, extras).await),
+            Err(error) => {
+                let is_unchanged = tool.effect == Effect::EditsBuild && error.message != UNCONFIRMED;
+                let error = if is_unchanged { error.and("The build is unchanged.") } else { error };
+                let build = extras.subject.map(|build| build.handle().to_owned());
+                // A message may repeat a name from the build.
+                Err(Error { message: one_line(&error.message).into_owned(), build, ..error })
             }
-            Err(error) => Err(error),
         }
-    }
-
-    /// Fetches the builds and proposals that the arguments name from Redis, where instances share them, so that
-    /// handlers find them here.
-    async fn catch_up(&self, arguments: &Value, job: &Job) -> Result<()> {
-        let Some(shared) = self.workspace.shared() else { return Ok(()) };
-        self.workspace.catch_up_on_game().await;
-        let mut names = IndexSet::new();
-        collect_ids(arguments, &mut names);
-        let mut handles = IndexSet::new();
-        for name in names {
-            self.proposals.catch_up(&name, shared).await?;
-            handles.insert(self.proposals.get(&name).map_or(name, |proposal| proposal.build));
-        }
-        for handle in handles {
-            self.workspace.catch_up(&handle, job).await?;
-        }
-        Ok(())
     }
 
     fn record(&self, tool: &Tool, took: Duration, error: Option<&Error>) {
@@ -169,33 +193,18 @@ impl App {
         usage.longest = usage.longest.max(took);
     }
 
-    async fn reply(&self, mut value: Value, context: Context) -> Reply {
-        let extras = context.extras.into_inner();
+    async fn reply(&self, mut value: Value, extras: Extras) -> Reply {
         if let Some(build) = &extras.subject {
-            self.proposals.register(&mut value, build, self.workspace.shared()).await;
+            self.proposals.register(&mut value, build, &extras.given, self.workspace.shared()).await;
+            if let Value::Object(fields) = &mut value {
+                fields.entry("build").or_insert_with(|| build.handle().into());
+            }
         }
         let text = |value: &Value| if self.settings.json { value.to_string() } else { render::text(value) };
         if !extras.any_size {
             trim::fit(&mut value, |value| text(value).chars().count());
         }
         Reply { text: text(&value), value, png: extras.png }
-    }
-}
-
-/// The words that may be handles or proposals. Some clients send a list as JSON in a string, so a text is split.
-fn collect_ids(value: &Value, ids: &mut IndexSet<String>) {
-    match value {
-        Value::Object(fields) => fields.values().for_each(|field| collect_ids(field, ids)),
-        Value::Array(entries) => entries.iter().for_each(|entry| collect_ids(entry, ids)),
-        Value::String(text) => {
-            let could_be_id = |word: &&str| {
-                let digits = word.strip_prefix(['b', 'B', 'p', 'P']).unwrap_or_default();
-                digits.len() >= 12 && digits.bytes().all(|c| c.is_ascii_hexdigit())
-            };
-            let words = text.split('"').map(str::trim).filter(could_be_id);
-            ids.extend(words.take(MOST_IDS.saturating_sub(ids.len())).map(str::to_lowercase));
-        }
-        _ => {}
     }
 }
 

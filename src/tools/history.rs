@@ -2,9 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{BuildSummary, Context, Effect, Tool, Toolset, handler, limit};
+use crate::model::text::one_line;
 use crate::model::{Game, Result};
 use crate::store::history::{Listed, Run};
 
@@ -20,6 +21,8 @@ const OPTIMISERS: [&str; 9] = [
     "design_rare",
     "search_timeless_jewels",
 ];
+/// In a run's stored result, the edits that it assumed.
+const GIVEN: &str = "given_edits";
 const DEFAULT_LIMIT: usize = 10;
 const MOST_STEPS_SHOWN: usize = 10;
 const LONGEST_ARGUMENTS: usize = 200;
@@ -29,7 +32,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
     name: "history",
     tools: &[Tool {
         name: "get_history",
-        effect: Effect::Reads,
+        effect: Effect::Opens,
         description: "Changed builds and optimiser runs, earlier sessions' too. Reopens one with its undo steps.",
         handler: handler!(get_history, HistoryArgs),
     }],
@@ -39,7 +42,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
 #[serde(deny_unknown_fields)]
 struct HistoryArgs {
     /// A listed id, or an old handle.
-    #[schemars(extend("x-aliases" = ["id", "build"]))]
+    #[schemars(extend("x-aliases" = ["id", "build"], "x-switch" = true))]
     reopen: Option<String>,
     /// Words to look for.
     filter: Option<String>,
@@ -158,6 +161,8 @@ async fn reopen(context: &Context, name: &str) -> Result<Reopened> {
     };
     let run = reopened.run.map(|Run { tool, applied, mut result, .. }| {
         answer += &format!(" This is the build {} {tool} ran.", if applied { "after" } else { "on which" });
+        let given = result.as_object_mut().and_then(|fields| fields.shift_remove(GIVEN));
+        context.extras.lock().given = given.and_then(|given| serde_json::from_value(given).ok()).unwrap_or_default();
         if applied {
             remove_edits(&mut result);
         }
@@ -194,13 +199,16 @@ pub(super) fn arguments_to_keep(tool: &Tool, arguments: &Value) -> Option<String
 pub(super) async fn conclude(context: &Context, tool: &Tool, arguments: Option<String>, result: &mut Value) {
     let (workspace, subject) = (context.workspace(), context.extras.lock().subject.clone());
     if let (Some(arguments), Some(build)) = (arguments, subject) {
-        let run = Run { tool: tool.name.to_owned(), arguments, applied: false, result: result.clone() };
-        workspace.record_run(&build, run, tool.effect == Effect::EditsBuild).await;
+        let mut stored = result.clone();
+        stored[GIVEN] = json!(context.extras.lock().given);
+        let run = Run { tool: tool.name.to_owned(), arguments, applied: false, result: stored };
+        workspace.record_run(&build, run, tool.effect == Effect::EditsBuild, &context.job).await;
     }
     if let Value::Object(fields) = result
-        && let Some(fault) = workspace.take_history_fault()
+        && !context.job.is_cancelled()
+        && context.place.is_some()
+        && let Some(warning) = workspace.history_warning().await
     {
-        let warning = format!("This was not recorded, so export the build before the server stops. {fault}");
         fields.insert("history_warning".to_owned(), warning.into());
     }
 }
@@ -212,7 +220,8 @@ pub(super) fn timestamp(unix_ms: i64) -> String {
 
 /// On one line.
 fn shorten(text: &str, most: usize) -> String {
-    let mut characters = text.chars().map(|c| if c == '\n' { ' ' } else { c });
+    let text = one_line(text);
+    let mut characters = text.chars();
     let kept: String = characters.by_ref().take(most).collect();
     if characters.next().is_some() { kept + "…" } else { kept }
 }

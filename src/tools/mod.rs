@@ -1,5 +1,6 @@
 //! The tools: typed arguments in, a typed result out. One module for each toolset.
 
+mod admission;
 pub(crate) mod advise;
 mod analyse;
 mod app;
@@ -10,6 +11,7 @@ mod folder;
 pub(crate) mod guide;
 mod history;
 mod online;
+mod order;
 mod proposals;
 mod read;
 mod registry;
@@ -19,6 +21,7 @@ mod tree;
 pub(crate) use self::app::Usage;
 pub use self::app::{App, Reply};
 pub(crate) use self::context::Context;
+pub(crate) use self::order::Place;
 pub(crate) use self::read::export::write as write_file;
 pub(crate) use self::read::status::process_memory;
 pub(crate) use self::read::summary::BuildSummary;

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 
-use crate::model::step::{KnownFile, Step, is_id, random_id};
+use crate::model::step::{KnownFile, MAX_UNDO, MAX_UNDO_BYTES, Step, is_id, random_id};
 use crate::model::{Error, Result, Revision};
-use crate::store::Packed;
+use crate::store::Content;
+use crate::store::shared::Occupant;
 
 pub(super) const MAX_OPEN: usize = 64;
 /// A handle is random, so that one from before a restart never names another build.
@@ -46,6 +47,8 @@ pub(super) struct OpenBuild {
     /// In the order of their first use.
     pub files: Mutex<Vec<KnownFile>>,
     pub timeline: Mutex<Timeline>,
+    /// The id of the step at which it was last saved or exported.
+    pub handed_over: Mutex<Option<String>>,
     /// Edits to one build run one at a time.
     pub turn: tokio::sync::Mutex<()>,
 }
@@ -54,20 +57,7 @@ pub(super) struct Timeline {
     pub revision: Arc<Revision>,
     pub step: Arc<Step>,
     /// Oldest first. With Redis, only those that need no calculation: Redis has them all.
-    pub undo: VecDeque<Past>,
-}
-
-#[derive(Clone)]
-pub(super) struct Past {
-    pub step: Arc<Step>,
-    pub content: Content,
-}
-
-#[derive(Clone)]
-pub(super) enum Content {
-    Calculated(Arc<Revision>),
-    /// XML from the history, which PoB sees only if an undo gets that far.
-    Packed(Packed),
+    pub undo: VecDeque<(Arc<Step>, Content)>,
 }
 
 pub(super) struct OpenBuilds {
@@ -97,7 +87,9 @@ impl Build {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        [&self.step.losses[..], &self.revision.warnings[..]].concat()
+        let Step { losses, dropped, .. } = &*self.step;
+        let dropped = dropped.iter().filter(|loss| !losses.contains(loss));
+        losses.iter().chain(dropped).chain(&self.revision.warnings).cloned().collect()
     }
 
     /// The files that it was read from or saved to, the one that it came from first.
@@ -108,14 +100,19 @@ impl Build {
     /// The changes that undo would take back, the last one first.
     pub fn undo_steps(&self) -> Vec<String> {
         let timeline = self.open.timeline.lock();
-        let steps = std::iter::once(&timeline.step).chain(timeline.undo.iter().rev().map(|past| &past.step));
+        let steps = std::iter::once(&timeline.step).chain(timeline.undo.iter().rev().map(|(step, _)| step));
         steps.take(timeline.undo.len()).map(|step| step.label.clone()).collect()
+    }
+
+    /// Notes that the user has all of the build as it is here, so that closing it would lose nothing.
+    pub fn hand_over(&self) {
+        *self.open.handed_over.lock() = Some(self.step.id.clone());
     }
 
     pub(super) fn know(&self, file: KnownFile) {
         let mut files = self.open.files.lock();
         match files.iter_mut().find(|known| known.path == file.path) {
-            Some(known) => *known = file,
+            Some(known) => *known = KnownFile { reloaded_in: file.reloaded_in.or(known.reloaded_in.take()), ..file },
             None => files.push(file),
         }
     }
@@ -128,14 +125,31 @@ impl Build {
 
 impl OpenBuild {
     pub fn new(handle: String, origin: Origin, timeline: Timeline) -> Self {
+        let (files, handed_over, turn) = Default::default();
         let (record, timeline) = (random_id("h", 12), Mutex::new(timeline));
-        Self { handle, origin, record, continues: None, files: Mutex::default(), timeline, turn: Default::default() }
+        Self { handle, origin, record, continues: None, files, timeline, handed_over, turn }
     }
 }
 
 impl Timeline {
     pub fn starting_at(revision: Arc<Revision>) -> Self {
-        Self { step: Arc::new(Step::first(revision.losses.clone())), revision, undo: VecDeque::new() }
+        Self { step: Arc::new(Step::first(&revision)), revision, undo: VecDeque::new() }
+    }
+
+    /// Goes on to a new state. Past the limit in bytes, the oldest steps are packed and, failing that, let go.
+    pub fn advance(&mut self, step: Step, revision: Arc<Revision>) {
+        let earlier = std::mem::replace(&mut self.revision, revision);
+        self.undo.push_back((std::mem::replace(&mut self.step, Arc::new(step)), Content::Calculated(earlier)));
+        let mut bytes: usize = self.undo.iter().map(|(_, content)| content.bytes()).sum();
+        for (_, content) in &mut self.undo {
+            if bytes > MAX_UNDO_BYTES {
+                bytes -= std::mem::replace(content, Content::Packed(content.packed())).bytes();
+                bytes += content.bytes();
+            }
+        }
+        while self.undo.len() > MAX_UNDO || bytes > MAX_UNDO_BYTES && self.undo.len() > 1 {
+            bytes -= self.undo.pop_front().map_or(0, |(_, content)| content.bytes());
+        }
     }
 }
 
@@ -169,12 +183,30 @@ impl OpenBuilds {
         if self.over_http { SECRET_HANDLE_DIGITS } else { HANDLE_DIGITS }
     }
 
-    /// A build that is there already stays.
+    /// A build that is there already stays. Only where Redis has the builds can there be one too many here.
     pub fn insert(&mut self, open: Arc<OpenBuild>) {
         self.builds.entry(open.handle.clone()).or_insert(open);
         if self.builds.len() > MAX_OPEN {
             self.expired.extend(self.builds.shift_remove_index(0).map(|(handle, _)| handle));
         }
+    }
+
+    /// Least recently used first.
+    pub fn occupants(&self) -> Vec<Occupant> {
+        let occupant = |Build { step, open, .. }| Occupant {
+            handle: open.handle.clone(),
+            step: step.id.clone(),
+            is_edited: step.changes > 0,
+        };
+        self.all().into_iter().map(occupant).collect()
+    }
+
+    pub fn is_in_a_call(&self, handle: &str) -> bool {
+        self.builds.get(handle).is_some_and(|open| Arc::strong_count(open) > 1)
+    }
+
+    pub fn was_handed_over(&self, handle: &str, step: &str) -> bool {
+        self.builds.get(handle).is_some_and(|open| open.handed_over.lock().as_deref() == Some(step))
     }
 
     pub fn expire(&mut self, handle: &str) {
@@ -195,7 +227,7 @@ impl OpenBuilds {
             return Ok(Build::current(&self.builds[last]));
         }
         let error = Error::input(if self.expired.contains(&handle) {
-            format!("Build {handle} has expired: only the {MAX_OPEN} most recently used stay open. Load it again.")
+            format!("Build {handle} has expired: only {MAX_OPEN} builds stay open. Load it again.")
         } else {
             let handle: String = handle.chars().take(40).collect();
             format!("No open build has the handle {handle:?}. load_build returns one, and server_status lists them.")
@@ -217,18 +249,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_least_recently_used_build_expires_with_a_clear_error() {
-        let open = |builds: &mut OpenBuilds| {
-            let (handle, timeline) = (builds.new_handle(), Timeline::starting_at(Revision::of_xml("")));
-            builds.insert(Arc::new(OpenBuild::new(handle.clone(), Origin::Xml, timeline)));
-            handle
-        };
-        let mut builds = OpenBuilds::new(false);
-        let opened: Vec<_> = (0..MAX_OPEN).map(|_| open(&mut builds)).collect();
-        builds.get(Some(&opened[0])).unwrap();
-        let newest = open(&mut builds);
+    fn undo_is_bounded_by_bytes_as_well_as_steps() {
+        let revision = Revision::of_xml(&" ".repeat(MAX_UNDO_BYTES / 4));
+        let mut timeline = Timeline::starting_at(revision.clone());
+        let bytes = |timeline: &Timeline| timeline.undo.iter().map(|(_, content)| content.bytes()).sum::<usize>();
+        for _ in 0..6 {
+            timeline.advance(timeline.step.next("edit", &revision), revision.clone());
+        }
+        assert!(timeline.undo.len() == 6 && bytes(&timeline) <= MAX_UNDO_BYTES);
 
-        assert!(builds.get(Some(&newest)).is_ok() && builds.get(Some(&opened[0])).is_ok());
-        assert!(builds.get(Some(&opened[1])).err().unwrap().message.contains("has expired"));
+        let dense = Revision::of_xml(&(0..MAX_UNDO_BYTES / 100).map(|_| random_id("", 32)).collect::<String>());
+        for _ in 0..8 {
+            timeline.advance(timeline.step.next("edit", &dense), dense.clone());
+        }
+        assert!((3..7).contains(&timeline.undo.len()) && bytes(&timeline) <= MAX_UNDO_BYTES);
+        assert_eq!(timeline.undo.back().unwrap().0.changes, 13);
     }
 }

@@ -1,13 +1,13 @@
 //! Trying, keeping and undoing changes to a build.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::json;
 
-use super::builds::{Content, Past};
 use super::{Build, Snapshot, Workspace, shared};
-use crate::model::step::{KnownFile, MAX_UNDO, Step};
-use crate::model::{Edit, Error, Job, Result, Revision, RevisionId};
+use crate::model::step::{KnownFile, Step};
+use crate::model::{Edit, Error, ErrorKind, Job, Result, Revision, RevisionId, document};
 
 const MAX_EDITS: usize = 1_000;
 const MOST_GLANCED: usize = 20;
@@ -29,7 +29,8 @@ impl Workspace {
             return Err(Error::input(format!("A batch takes at most {MAX_EDITS} edits. Send several batches.")));
         }
         let made = self.make_revision(before.game, Some(before), "edit.init.apply", json!({ "edits": edits }), job);
-        let (after, notes) = made.await?;
+        let (after, mut notes) = made.await?;
+        notes.extend(after.dropped.iter().map(|loss| format!("Warning: {loss}")));
         Ok(Change { before: before.clone(), after, notes })
     }
 
@@ -49,6 +50,37 @@ impl Workspace {
         self.preview(before, edits, job).await
     }
 
+    /// Fails unless `edits`, which were shown after the edits `shown_after`, refer to the same things after `now_after`.
+    pub async fn require_same_targets(
+        &self,
+        revision: &Arc<Revision>,
+        edits: &[Edit],
+        [shown_after, now_after]: [&[Edit]; 2],
+        job: &Job,
+    ) -> Result<()> {
+        if shown_after == now_after {
+            return Ok(());
+        }
+        let targets = async |given: &[Edit]| {
+            self.read::<Vec<String>>(revision, "edit.init.targets", json!({ "given": given, "edits": edits }), job)
+                .await
+        };
+        let refusal = |cause: &str| {
+            Error::input(format!(
+                "These edits were worked out under other `given` edits than hold here, and {cause} Apply the `given` \
+                 edits with apply_changes, and run the tool again without them."
+            ))
+        };
+        let (shown, now) = match (targets(shown_after).await?, targets(now_after).await) {
+            (_, Err(error)) if error.kind == ErrorKind::Input => return Err(refusal(&format!("fail here. {error}"))),
+            (shown, now) => (shown, now?),
+        };
+        match shown.iter().zip(&now).position(|(shown, now)| shown != now) {
+            Some(index) => Err(refusal(&format!("edit {} would change something else than it did there.", index + 1))),
+            None => Ok(()),
+        }
+    }
+
     /// Applies all of the edits to the build as it is now, or none, as one step to undo.
     pub async fn apply(&self, build: &Build, edits: &[Edit], label: &str, job: &Job) -> Result<Change> {
         Ok(self.apply_if(build, edits, label, |_| Ok(()), job).await?.0)
@@ -66,32 +98,33 @@ impl Workspace {
         let _turn = build.open.turn.lock().await;
         let change = self.preview(&self.catch_up_in_turn(build, job).await?.revision, edits, job).await?;
         let verdict = accept(&change)?;
-        self.keep(build, &change, build.latest().step.next(label)).await?;
+        self.keep(build, &change, build.latest().step.next(label, &change.after), job).await?;
         Ok((change, verdict))
     }
 
     /// Keeps a previewed change, unless the build has changed since the preview began.
-    pub async fn commit(&self, build: &Build, change: &Change, label: &str) -> Result<()> {
+    pub async fn commit(&self, build: &Build, change: &Change, label: &str, job: &Job) -> Result<()> {
         let _turn = build.open.turn.lock().await;
-        self.keep(build, change, build.latest().step.next(label)).await
+        self.keep(build, change, build.latest().step.next(label, &change.after), job).await
     }
 
     /// Puts what `file` holds now in the build's place, as one step to undo.
-    pub async fn reload(&self, build: &Build, after: Arc<Revision>, file: KnownFile, label: &str) -> Result<Change> {
+    pub async fn reload(&self, build: &Build, after: Arc<Revision>, file: KnownFile, label: &str) -> Result<()> {
         let _turn = build.open.turn.lock().await;
         let before = build.latest();
-        let step = Step { losses: after.losses.clone(), ..before.step.next(label) };
+        let step = before.step.replaced(label, &after);
         let change = Change { before: before.revision, after, notes: Vec::new() };
-        build.know(file);
-        self.keep(build, &change, step).await?;
-        Ok(change)
+        build.know(KnownFile { reloaded_in: Some(step.id.clone()), ..file });
+        self.keep(build, &change, step, &Job::default()).await
     }
 
-    /// Notes that the build was written to `file`.
-    pub async fn saved(&self, build: &Build, file: KnownFile) {
+    /// Notes that the build was written to this file.
+    pub async fn saved(&self, build: &Build, path: PathBuf) {
         let _turn = build.open.turn.lock().await;
-        build.know(file);
-        self.record(&[&build.latest()], None).await;
+        let (digest, lacks) = (document::digest(&build.revision.xml), build.step.dropped.clone());
+        build.know(KnownFile { path, digest, lacks, reloaded_in: None });
+        build.hand_over();
+        self.record(build, None).await;
     }
 
     /// Takes back the last kept change. The result's one note is that change's label.
@@ -100,12 +133,13 @@ impl Workspace {
         let before = self.catch_up_in_turn(build, job).await?;
         let (game, known) = (before.revision.game, build.open.timeline.lock().undo.back().cloned());
         let (step, revision) = match (known, &self.shared) {
-            (Some(Past { step, content }), _) => (step, self.revision_of(game, &content, job).await?),
+            (Some((step, content)), _) => (step, self.revision_of(game, &content, job).await?),
             (None, Some(shared)) if let Some(state) = shared.previous(build.handle()).await? => {
                 (Arc::new(state.step), self.recalculate(game, state.xml, job).await?)
             }
             (None, _) => return Err(Error::input("There is no change to undo.")),
         };
+        job.go_ahead()?;
         if let Some(shared) = &self.shared
             && !shared.swap(build.handle(), &before.step.id, None).await?
         {
@@ -116,12 +150,15 @@ impl Workspace {
             timeline.undo.pop_back();
             (timeline.revision, timeline.step) = (revision.clone(), step);
         }
-        self.record(&[&build.latest()], None).await;
+        let is_taken_back = |file: &&mut KnownFile| file.reloaded_in.as_ref() == Some(&before.step.id);
+        build.open.files.lock().iter_mut().filter(is_taken_back).for_each(KnownFile::forget_content);
+        self.record(build, None).await;
         Ok(Change { before: before.revision, after: revision, notes: vec![before.step.label.clone()] })
     }
 
     /// The caller holds the build's turn.
-    async fn keep(&self, build: &Build, change: &Change, step: Step) -> Result<()> {
+    async fn keep(&self, build: &Build, change: &Change, step: Step, job: &Job) -> Result<()> {
+        job.go_ahead()?;
         let before = build.latest();
         if before.revision.id != change.before.id {
             return Err(overtaken());
@@ -132,16 +169,8 @@ impl Workspace {
                 return Err(overtaken());
             }
         }
-        {
-            let mut timeline = build.open.timeline.lock();
-            if timeline.undo.len() == MAX_UNDO {
-                timeline.undo.pop_front();
-            }
-            let content = Content::Calculated(before.revision.clone());
-            timeline.undo.push_back(Past { step: before.step.clone(), content });
-            (timeline.revision, timeline.step) = (change.after.clone(), Arc::new(step));
-        }
-        self.record(&[&before, &build.latest()], None).await;
+        build.open.timeline.lock().advance(step, change.after.clone());
+        self.record(build, None).await;
         Ok(())
     }
 }

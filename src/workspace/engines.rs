@@ -42,7 +42,7 @@ impl Engines {
         Self {
             installer: Installer::new(settings, client),
             settings: settings.clone(),
-            watchdog: Arc::new(Watchdog::new(settings.engine_timeout)),
+            watchdog: Arc::new(Watchdog::new(settings)),
             pools: Mutex::default(),
             last_game: Mutex::new(Game::ALL.into_iter().find(|game| game.id() == remembered).unwrap_or(Game::Poe1)),
         }
@@ -62,15 +62,16 @@ impl Engines {
         }
     }
 
-    /// Whether calculations are refused until a restart.
-    pub fn have_given_up(&self) -> bool {
-        self.watchdog.has_given_up()
+    /// Whether this user's calls get no more calculations.
+    pub fn refuse(&self, user: &str) -> bool {
+        self.watchdog.refusal(user).is_some()
     }
 
     /// Boots PoB for the game used last, if it is on this machine. Downloads nothing.
     pub async fn warm_up(&self) {
         if let Some(install) = self.installer.find(self.last_game()).found
-            && let Err(error) = self.pool_for(install).main().call::<()>(Request::new("session.warm", ())).await
+            && let Err(error) =
+                self.pool_for(install).call::<()>(Request::new("session.warm", ()), &Job::default()).await
         {
             tracing::warn!(%error, "PoB did not start");
         }
@@ -81,7 +82,7 @@ impl Engines {
         let Some(pool) = self.running(revision.game).filter(|_| self.settings.fast_paths) else { return };
         let prepare = async |engine: &Engine| {
             let request = Request::new("session.prepare", ()).on(revision);
-            while let Ok(false) = engine.call(request.clone()).await {}
+            while let Ok(false) = engine.call(request.clone(), &Job::default()).await {}
         };
         futures::future::join_all(pool.engines().iter().take(MOST_PREPARED).map(prepare)).await;
     }
@@ -105,7 +106,7 @@ impl Engines {
         pool.or_insert_with(|| Arc::new(Pool::new(install, &self.settings, &self.watchdog))).clone()
     }
 
-    /// Runs a request on the game's main engine.
+    /// Runs a request on the engine that the game's pool chooses.
     pub async fn call<T: DeserializeOwned + Send + 'static>(
         &self,
         game: Game,
@@ -113,19 +114,25 @@ impl Engines {
         job: &Job,
     ) -> Result<T> {
         let pool = self.pool(game, job).await?;
-        self.call_on(&pool, pool.main(), request, job).await
+        self.call_on(&pool, None, request, job).await
     }
 
     /// Runs a request, downloading any tree or jewel table that PoB turns out to need.
     pub async fn call_on<T: DeserializeOwned + Send + 'static>(
         &self,
         pool: &Pool,
-        engine: &Engine,
+        engine: Option<&Engine>,
         request: Request,
         job: &Job,
     ) -> Result<T> {
         loop {
-            let error = match job.unless_cancelled(engine.call(request.clone())).await {
+            let call = async {
+                match engine {
+                    Some(engine) => engine.call(request.clone(), job).await,
+                    None => pool.call(request.clone(), job).await,
+                }
+            };
+            let error = match job.unless_cancelled(call).await {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };

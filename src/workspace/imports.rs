@@ -31,7 +31,7 @@ impl Workspace {
             _ => (self.import_character(&Character::read(documents)?, job).await?, "a character"),
         };
         // Not `Origin::File`: saving the build must never replace the JSON.
-        self.open(revision, Origin::Made(format!("imported from {what}"))).await.map(Some)
+        self.open(revision, Origin::Made(format!("imported from {what}")), job).await.map(Some)
     }
 
     pub async fn import_character(&self, character: &Character, job: &Job) -> Result<Arc<Revision>> {

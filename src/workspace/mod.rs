@@ -6,6 +6,8 @@ mod engines;
 pub mod folder;
 mod history;
 pub mod imports;
+mod room;
+pub mod save;
 mod shared;
 pub mod source;
 
@@ -17,14 +19,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use self::builds::{Build, Origin};
-use self::builds::{Content, OpenBuild, OpenBuilds, Timeline};
+use self::builds::{OpenBuild, OpenBuilds, Timeline};
 pub use self::changes::Change;
 pub use self::engines::Engines;
 use crate::engine::Request;
+use crate::model::document::{check_limits, check_size, for_pob};
 use crate::model::paths::Files;
 use crate::model::step::KnownFile;
 use crate::model::{Document, Error, Game, Job, Result, Revision, RevisionId, Settings, Stats, Summary};
 use crate::net;
+use crate::store::Content;
 use crate::store::history::History;
 use crate::store::shared::Shared;
 
@@ -37,7 +41,7 @@ pub struct Workspace {
     builds: Mutex<OpenBuilds>,
     last_game: Mutex<Game>,
     history: History,
-    history_fault: Mutex<Option<Error>>,
+    history_news: Mutex<history::News>,
     /// Only over HTTP, with Redis.
     shared: Option<Shared>,
 }
@@ -50,6 +54,7 @@ struct Snapshot {
     summary: Summary,
     warnings: Vec<String>,
     losses: Vec<String>,
+    dropped: Vec<String>,
     #[serde(default)]
     notes: Vec<String>,
 }
@@ -63,7 +68,7 @@ impl Workspace {
             builds: Mutex::new(OpenBuilds::new(settings.over_http)),
             last_game: Mutex::new(if settings.over_http { Game::Poe1 } else { engines.last_game() }),
             history: History::new(client.store().clone(), user, settings.history_bytes),
-            history_fault: Mutex::default(),
+            history_news: Mutex::default(),
             shared: client.store().shared(user).filter(|_| settings.over_http),
             engines,
             client,
@@ -84,17 +89,30 @@ impl Workspace {
             Origin::File(path) => dunce::canonicalize(path).ok(),
             _ => None,
         };
-        let files = file.map(|path| KnownFile { path, digest: document.digest() }).into_iter().collect();
-        self.open_with(Timeline::starting_at(self.calculate(document, job).await?), origin, files, None).await
+        let files = file
+            .map(|path| KnownFile { path, digest: document.digest(), ..KnownFile::default() })
+            .into_iter()
+            .collect();
+        self.open_with(Timeline::starting_at(self.calculate(document, job).await?), origin, files, None, job).await
+    }
+
+    /// Opens the revision that was calculated from `file`.
+    pub async fn open_file(&self, revision: Arc<Revision>, file: KnownFile, job: &Job) -> Result<Build> {
+        self.open_with(Timeline::starting_at(revision), Origin::File(file.path.clone()), vec![file], None, job).await
     }
 
     /// PoB's numbers for a build, without opening it.
     pub async fn calculate(&self, document: &Document, job: &Job) -> Result<Arc<Revision>> {
-        let made = self.make_revision(document.game, None, "revision.open", json!({ "xml": document.xml }), job);
+        let xml = for_pob(&document.xml);
+        if xml != document.xml {
+            check_size(&xml)?;
+        }
+        let args = json!({ "xml": xml, "dropped": document.dropped });
+        let made = self.make_revision(document.game, None, "revision.open", args, job);
         Ok(made.await?.0)
     }
 
-    /// A revision from stored XML, which it keeps to the letter: PoB would save it in another order.
+    /// A revision from stored XML, which it keeps to the letter.
     async fn recalculate(&self, game: Game, xml: String, job: &Job) -> Result<Arc<Revision>> {
         let id = RevisionId::next();
         let request = Request::new("revision.open", json!({ "xml": xml, "revision": id }));
@@ -110,8 +128,8 @@ impl Workspace {
     }
 
     /// Gives a revision a handle, and makes it the default build.
-    pub async fn open(&self, revision: Arc<Revision>, origin: Origin) -> Result<Build> {
-        self.open_with(Timeline::starting_at(revision), origin, Vec::new(), None).await
+    pub async fn open(&self, revision: Arc<Revision>, origin: Origin, job: &Job) -> Result<Build> {
+        self.open_with(Timeline::starting_at(revision), origin, Vec::new(), None, job).await
     }
 
     async fn open_with(
@@ -120,13 +138,25 @@ impl Workspace {
         origin: Origin,
         files: Vec<KnownFile>,
         continues: Option<(String, String)>,
+        job: &Job,
     ) -> Result<Build> {
+        job.go_ahead()?;
+        self.make_room().await?;
         let open = OpenBuild::new(self.builds.lock().new_handle(), origin, timeline);
         let build = Build::current(&Arc::new(OpenBuild { files: Mutex::new(files), continues, ..open }));
         self.publish(&build).await?;
         self.builds.lock().insert(build.open.clone());
         self.make_default(&build).await;
         Ok(build)
+    }
+
+    /// Takes back the opening of a build. `earlier` was the default one before it.
+    pub async fn withdraw(&self, build: &Build, earlier: Option<&Build>) {
+        self.builds.lock().expire(build.handle());
+        self.builds.lock().opened_last = None;
+        if let Some(earlier) = earlier {
+            self.make_default(earlier).await;
+        }
     }
 
     async fn make_default(&self, build: &Build) {
@@ -178,13 +208,15 @@ impl Workspace {
         let id = RevisionId::next();
         args["revision"] = json!(id);
         let request = base.into_iter().fold(Request::new(method, args), Request::on);
-        Ok(self.engines.call::<Snapshot>(game, request, job).await?.into_revision(id, game))
+        let snapshot: Snapshot = self.engines.call(game, request, job).await?;
+        check_limits(&snapshot.xml).map_err(|excess| Error::input(format!("The build would have {excess}.")))?;
+        Ok(snapshot.into_revision(id, game))
     }
 }
 
 impl Snapshot {
     fn into_revision(self, id: RevisionId, game: Game) -> (Arc<Revision>, Vec<String>) {
-        let Snapshot { xml, stats, summary, warnings, losses, notes } = self;
-        (Arc::new(Revision { id, game, xml, stats, summary, warnings, losses }), notes)
+        let Snapshot { xml, stats, summary, warnings, losses, dropped, notes } = self;
+        (Arc::new(Revision { id, game, xml, stats, summary, warnings, losses, dropped }), notes)
     }
 }

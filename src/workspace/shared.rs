@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::builds::{Content, MAX_OPEN, OpenBuild, Timeline};
+use super::builds::{OpenBuild, Timeline};
 use super::{Build, Origin, Workspace};
 use crate::model::step::Step;
 use crate::model::{Job, Result};
+use crate::store::Content;
 use crate::store::shared::{Latest, Shared, State};
 
 impl Workspace {
@@ -62,15 +63,15 @@ impl Workspace {
     pub(super) async fn publish(&self, build: &Build) -> Result<()> {
         let Some(shared) = &self.shared else { return Ok(()) };
         let mut states = Vec::new();
-        for past in &build.open.timeline.lock().undo {
-            let xml = match &past.content {
+        for (step, content) in &build.open.timeline.lock().undo {
+            let xml = match content {
                 Content::Calculated(revision) => revision.xml.clone(),
                 Content::Packed(xml) => xml.text()?,
             };
-            states.push(state(build, &past.step, xml));
+            states.push(state(build, step, xml));
         }
         states.push(state(build, &build.step, build.revision.xml.clone()));
-        shared.open(build.handle(), &states, MAX_OPEN).await
+        shared.open(build.handle(), &states).await
     }
 }
 

@@ -56,7 +56,14 @@ pub fn read_all(reader: impl Read, place: &str) -> Result<String> {
     if bytes.len() > MAX_BYTES {
         return Err(too_large());
     }
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        (_, encoding, true) => Err(Error::input(format!(
+            "{place} is not valid {} text, so its accents would be lost. It may be in an older encoding such as \
+             Windows-1252 (\"ANSI\" in Notepad). Save it as UTF-8.",
+            encoding.name()
+        ))),
+    }
 }
 
 /// The build in a file or a download, which holds XML or a code. `place` names it in errors.
@@ -75,7 +82,11 @@ pub fn from_text(text: &str, place: &str) -> Result<Document> {
 }
 
 fn from_code(text: &str) -> Result<Document> {
-    Document::parse(&encoding_rs::UTF_8.decode(&code::decode(text)?).0)
+    let bytes = code::decode(text)?;
+    // An old PoB made such codes, and whoever holds one cannot make it again in UTF-8.
+    let (xml, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+    let loss = "The share code holds characters that are not UTF-8, such as accents in Windows-1252. They are lost.";
+    Ok(Document { dropped: Vec::from_iter(is_garbled.then(|| loss.to_owned())), ..Document::parse(&xml)? })
 }
 
 fn recognise(source: &str, files: Files) -> Result<Source<'_>> {

@@ -40,7 +40,43 @@ local function keep_config_numbers()
 	end
 end
 
+---@param element table
+---@param ids integer[]
+---@return integer[] ids With those of the items in and below the element, and of the items that it refers to
+local function item_ids(element, ids)
+	local attributes = element.attrib or {}
+	ids[#ids + 1] = tonumber(element.elem == "Item" and attributes.id or attributes.itemId)
+	for _, child in ipairs(element) do
+		if type(child) == "table" then
+			item_ids(child, ids)
+		end
+	end
+	return ids
+end
+
+---A new item takes the first free id, which may be that of an item that PoB does not know and the file still holds.
+local function keep_item_ids()
+	local class = compat.class("ItemsTab")
+	local add = class.AddItem
+	class.AddItem = function(tab, item, without_equipping, position)
+		if item.id or not without_equipping then
+			return add(tab, item, without_equipping, position)
+		end
+		local taken = {}
+		for _, id in ipairs(item_ids(tab.build.xmlSectionList or {}, {})) do
+			taken[id] = true
+		end
+		item.id = 1
+		while taken[item.id] or tab.items[item.id] do
+			item.id = item.id + 1
+		end
+		table.insert(tab.itemOrderList, position or #tab.itemOrderList + 1, item.id)
+		return add(tab, item, without_equipping)
+	end
+end
+
 function M.install()
+	keep_item_ids()
 	keep_second_weapon_set()
 	keep_config_numbers()
 end

@@ -5,23 +5,28 @@ local session = require("bridge.session")
 
 local M = {}
 
-local paths_stale, output_stale = false, false
+local paths_stale, output_stale, skills_stale = false, false, false
 
 ---@type fun()[]
 local final_checks = {}
 
 function M.begin()
-	paths_stale, output_stale, final_checks = false, false, {}
+	paths_stale, output_stale, skills_stale, final_checks = false, false, false, {}
 end
 
 ---Call after changing anything that PoB calculates with.
 function M.changed()
+	output_stale, skills_stale = true, true
+end
+
+---Call instead after only choosing among the skills that there are.
+function M.chose_skill()
 	output_stale = true
 end
 
 ---Call after changing the active tree without PoB's own methods.
 function M.changed_tree()
-	paths_stale, output_stale = true, true
+	paths_stale, output_stale, skills_stale = true, true, true
 end
 
 ---Has PoB work out paths, jewel radii and the text of each passive. It drops passives that it cannot connect.
@@ -40,7 +45,7 @@ function M.recalculate(build)
 		return
 	end
 	M.rebuild_tree(build)
-	output_stale = false
+	output_stale, skills_stale = false, false
 	local groups = build.skillsTab.socketGroupList
 	local main_group = groups[build.mainSocketGroup]
 	session.recalculate(build)
@@ -49,6 +54,14 @@ function M.recalculate(build)
 	if index and index ~= build.mainSocketGroup then
 		build.mainSocketGroup = index
 		session.recalculate(build)
+	end
+end
+
+---Brings each group's list of skills up to date.
+---@param build Build
+function M.list_skills(build)
+	if skills_stale then
+		M.recalculate(build)
 	end
 end
 

@@ -6,6 +6,7 @@ local compat_items = require("bridge.compat.items")
 local core = require("bridge.core")
 local items = require("bridge.items")
 local slots = require("bridge.gear.slots")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -28,7 +29,7 @@ end
 ---@return Item item, Slot slot
 function M.worn_in(build, name)
 	local slot = slots.find(build, name)
-	return items.in_slot(build, slot) or error(core.failure("%s is empty.", slot.slotName), 0), slot
+	return targets.hit(items.in_slot(build, slot)) or error(core.failure("%s is empty.", slot.slotName), 0), slot
 end
 
 ---@param build Build
@@ -75,6 +76,9 @@ end
 ---@param note Note
 local function select_item(build, slot, item, note)
 	local worn, nodes = worn_items(build), copyTable(build.spec.allocNodes, true)
+	targets.hit(slot.slotName)
+	targets.hit(slot.nodeId and build.spec)
+	targets.hit(item or worn[slot.slotName])
 	for _, other in ipairs(build.itemsTab.orderedSlots) do
 		if item and other ~= slot and other.selItemId == item.id then
 			other:SetSelItemId(0)
@@ -207,6 +211,7 @@ end
 ---@param slot Slot
 ---@param active boolean
 function M.set_active(build, slot, active)
+	targets.hit(items.in_slot(build, slot))
 	slot.active, slot.controls.activate.state = active, active
 	build.itemsTab.activeItemSet[slot.slotName].active = active
 end

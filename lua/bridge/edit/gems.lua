@@ -4,6 +4,7 @@ local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
 local skills = require("bridge.skills")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -245,7 +246,7 @@ function M.find_group(build, wanted)
 	if matches[2] then
 		core.fail("%s could mean %s. Give the number.", lookup.quoted(wanted), M.group_labels(build, matches))
 	end
-	return matches[1]
+	return targets.hit(matches[1])
 end
 
 ---A gem of the build. Without a group, it is looked for in the main group and then in the others.
@@ -272,6 +273,7 @@ function M.find_socketed(build, edit)
 			table.concat(listed, ", ")
 		)
 	end
+	targets.hit(group.gemList[positions[1]])
 	return group, positions[1]
 end
 

@@ -3,11 +3,26 @@
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local lookup = require("bridge.edit.lookup")
+local native = require("native")
 local skills = require("bridge.skills")
 
 local M = {}
 
-local MOST_GEMS = 30
+local MOST_GEMS = native.most.gems_in_group
+
+---Checked at each edit, as a later one of the batch may have PoB calculate.
+---@param build Build
+---@param new_groups integer
+---@param new_gems integer
+local function require_room(build, new_groups, new_gems)
+	local groups, count = build.skillsTab.socketGroupList, new_gems
+	for _, group in ipairs(groups) do
+		count = count + #group.gemList
+	end
+	if #groups + new_groups > native.most.groups or count > native.most.gems then
+		core.fail("A skill set takes at most %d socket groups and %d gems.", native.most.groups, native.most.gems)
+	end
+end
 
 ---@param build Build
 ---@param wanted string
@@ -64,6 +79,7 @@ function M.create_socket_group(build, edit, note)
 	if not edit.gems[1] or #edit.gems > MOST_GEMS then
 		core.fail("A socket group takes 1 to %d gems.", MOST_GEMS)
 	end
+	require_room(build, 1, #edit.gems)
 	local groups = build.skillsTab.socketGroupList
 	local group = {
 		label = edit.label and edit.label:find("%S") and lookup.title(edit.label) or "",
@@ -120,6 +136,7 @@ function M.add_gem(build, edit, note)
 	if #group.gemList >= MOST_GEMS then
 		core.fail("A socket group takes 1 to %d gems.", MOST_GEMS)
 	end
+	require_room(build, 0, 1)
 	local gem = gems.new(build, edit.gem, edit, note)
 	table.insert(group.gemList, gem)
 	build.skillsTab:ProcessSocketGroup(group)

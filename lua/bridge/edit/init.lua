@@ -3,12 +3,16 @@
 
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
+local native = require("native")
 local nodes = require("bridge.edit.nodes")
+local original = require("bridge.original")
 local revision = require("bridge.revision")
 local session = require("bridge.session")
+local sets = require("bridge.sets")
 local side_effects = require("bridge.edit.side_effects")
 local skills = require("bridge.skills")
 local specs = require("bridge.edit.specs")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -19,6 +23,18 @@ local MODULES =
 
 ---These name the passives that they refund.
 local REPORTS_PASSIVES = { character = true, tree = true, reset = true }
+
+---What an operation, or each of a module, changes without naming it: the active tree, or the active set of that kind.
+-- stylua: ignore
+local WORKS_ON = {
+	character = "tree_spec", tree = "tree_spec", reset = "tree_spec", tattoos = "tree_spec", jewels = "tree_spec",
+	groups = "skill_set", main_skill = "skill_set", items = "item_set",
+	set_config = "config_set", add_custom_mod = "config_set", remove_custom_mod = "config_set",
+	convert_tree = "tree_spec", swap_weapons = "item_set", set_level = false,
+}
+
+---Of the time that a request has, what its edits may take. The rest is for the reload.
+local EDITS_SHARE = 0.5
 
 ---A longer batch reports only its side effects.
 local MOST_DESCRIBED = 30
@@ -51,8 +67,14 @@ local function run(build, edit, note)
 		batch.rebuild_tree(build)
 	end
 	local spec, allocated = build.spec, copyTable(build.spec.allocNodes, true)
+	local kind = WORKS_ON[edit.op] == nil and WORKS_ON[operation.module] or WORKS_ON[edit.op]
+	if kind then
+		targets.hit(sets.get(build, kind))
+	end
 	local done = operation.run(build, edit, note)
-	batch.changed()
+	if operation.module ~= "main_skill" then
+		batch.changed()
+	end
 	if spec == build.spec and not REPORTS_PASSIVES[operation.module] then
 		report_lost_passives(build, allocated, note)
 	end
@@ -68,33 +90,40 @@ end
 
 ---PoB keeps the main group's position when it drops a granted group before it.
 ---@param build Build
----@param numbers_only boolean?
-local function reload_with_main_group(build, numbers_only)
+---@param options BatchOptions
+local function reload_with_main_group(build, options)
 	local main_group = signature(build.skillsTab.socketGroupList[build.mainSocketGroup])
-	session.reload(build, numbers_only)
+	original.reload(build, options.original, options.numbers_only)
 	local signatures = core.map(build.skillsTab.socketGroupList, signature)
 	local position = isValueInArray(signatures, main_group)
 	if position and signatures[build.mainSocketGroup] ~= main_group then
 		build.mainSocketGroup = position
-		session.reload(build, numbers_only)
+		original.reload(build, options.original, options.numbers_only)
 	end
 end
 
----Changes the build in the engine, then saves and loads it, so that its numbers are those of an export.
----A failure needs no rollback: the engine has let go of its revision, and loads it again when asked for it.
+---@class BatchOptions
+---@field unnumbered boolean? Errors name no edit
+---@field numbers_only boolean? No warnings will be read
+---@field original Original? What to carry over from
+---@field after_each fun()?
+
+---Changes the build in the engine.
 ---@param build Build
 ---@param edits table[]
----@param options { unnumbered: boolean?, numbers_only: boolean? } Errors name no edit; no warnings will be read
----@return string[] notes
-function M.perform(build, edits, options)
-	local before = side_effects.survey(build)
+---@param options BatchOptions
+---@return string[] notes, Note note
+local function run_all(build, edits, options)
 	session.release()
 	batch.begin()
-	local notes = {}
+	local notes, deadline = {}, native.now() + EDITS_SHARE * native.time_limit
 	local function note(template, ...)
 		table.insert(notes, template:format(...))
 	end
 	for index, edit in ipairs(edits) do
+		if native.is_cancelled() or native.now() > deadline then
+			core.fail("The batch ran out of time after %d of its %d edits. Send several batches.", index - 1, #edits)
+		end
 		local first_note = #notes + 1
 		local ok, outcome = xpcall(run, function(caught)
 			return core.is_failure(caught) and caught or debug.traceback(tostring(caught), 2)
@@ -108,9 +137,24 @@ function M.perform(build, edits, options)
 		elseif type(outcome) == "string" and #edits <= MOST_DESCRIBED then
 			table.insert(notes, first_note, outcome)
 		end
+		if options.after_each then
+			options.after_each()
+		end
 	end
+	return notes, note
+end
+
+---Changes the build in the engine, then saves and loads it, so that its numbers are those of an export.
+---A failure needs no rollback: the engine has let go of its revision, and loads it again when asked for it.
+---@param build Build
+---@param edits table[]
+---@param options BatchOptions
+---@return string[] notes
+function M.perform(build, edits, options)
+	local before = side_effects.survey(build)
+	local notes, note = run_all(build, edits, options)
 	local allocated, stage = copyTable(build.spec.allocNodes, true), side_effects.stage(build)
-	reload_with_main_group(build, options.numbers_only)
+	reload_with_main_group(build, options)
 	if stage ~= side_effects.stage(build) then
 		note("PoB took the titles of the active sets for a loadout, and switched to all of that loadout's sets.")
 	end
@@ -124,12 +168,38 @@ end
 ---@param args { edits: table[], revision: integer }
 ---@return table
 function M.apply(build, args)
-	local notes = session.attempt(build, function()
-		return M.perform(build, args.edits, {})
+	local before = original.of(build)
+	local notes = session.attempt(build, before.saved, function()
+		return M.perform(build, args.edits, { original = before })
 	end)
-	local snapshot = revision.snapshot(build, args.revision)
+	local snapshot = revision.snapshot(build, args.revision, before)
 	snapshot.notes = notes
 	return snapshot
+end
+
+---What each edit refers to once the `given` ones have been made, in terms of the build before those.
+---@param build Build
+---@param args { given: table[], edits: table[] }
+---@return string[]
+function M.targets(build, args)
+	local found = {}
+	targets.begin(build)
+	local ok, problem = pcall(function()
+		if args.given[1] then
+			run_all(build, args.given, {})
+			batch.recalculate(build)
+			targets.across(build, function()
+				reload_with_main_group(build, { numbers_only = true })
+			end)
+		end
+		run_all(build, args.edits, {
+			after_each = function()
+				table.insert(found, targets.take())
+			end,
+		})
+	end)
+	targets.finish()
+	return ok and found or error(problem, 0)
 end
 
 ---@param build Build

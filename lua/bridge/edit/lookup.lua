@@ -1,6 +1,7 @@
 -- Finds the entry of a list that a caller named, or fails with the alternatives.
 
 local core = require("bridge.core")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -58,6 +59,7 @@ function M.position(what, wanted, names)
 	local partial = {}
 	for index, name in ipairs(names) do
 		if core.fold(name) == folded then
+			targets.hit(name)
 			return index
 		elseif
 			(number and not names[number] or not number and #folded > 2) and core.fold(name):find(folded, 1, true)
@@ -68,6 +70,7 @@ function M.position(what, wanted, names)
 	if not (names[number] or #partial == 1) then
 		core.fail("%s is no %s.%s", M.quoted(wanted), what, M.alternatives(wanted, names))
 	end
+	targets.hit(names[partial[1] or number])
 	return partial[1] or number --[[@as integer]]
 end
 

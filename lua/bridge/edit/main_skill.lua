@@ -6,6 +6,7 @@ local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local lookup = require("bridge.edit.lookup")
 local sets = require("bridge.sets")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -48,14 +49,14 @@ local function find_group(build, edit)
 	for _, group in ipairs(matches) do
 		best = #gems.of_kind(group, true) > #gems.of_kind(best, true) and group or best
 	end
-	return best
+	return targets.hit(best)
 end
 
 ---@param build Build
 ---@param group Group
 ---@param wanted string?
 local function choose_skill(build, group, wanted)
-	batch.recalculate(build)
+	batch.list_skills(build)
 	local offered = group.displaySkillList or {}
 	if not offered[1] or not isValueInArray(build.skillsTab.socketGroupList, group) then
 		core.fail("That group has no active skill that is switched on.")
@@ -73,7 +74,7 @@ local function choose_skill(build, group, wanted)
 		or lookup.position("active skill of " .. gems.group_label(build, group), name, core.map(offered, name_of))
 	if position ~= group.mainActiveSkill then
 		group.mainActiveSkill, group.mainActiveSkillCalcs = position, position
-		batch.changed()
+		batch.chose_skill()
 	end
 end
 
@@ -191,10 +192,13 @@ function M.set_main_skill(build, edit, note)
 	if not group.enabled then
 		note("Switched on %s.", gems.group_label(build, group))
 	end
-	if position ~= build.mainSocketGroup or not group.enabled then
-		build.mainSocketGroup, group.enabled = position, true
+	-- PoB lists the skills of a group in the other weapon set only while it is the main one.
+	if not group.enabled or position ~= build.mainSocketGroup and not (group.displaySkillList or {})[1] then
 		batch.changed()
+	elseif position ~= build.mainSocketGroup then
+		batch.chose_skill()
 	end
+	build.mainSocketGroup, group.enabled = position, true
 	choose_skill(build, group, edit.skill)
 	if group.slotEnabled == false then
 		note("Its gems are in the other weapon set, which swap_weapons takes in hand.")

@@ -4,6 +4,7 @@ local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
 local routes = require("bridge.edit.routes")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -111,6 +112,7 @@ function M.find(build, wanted, preferred)
 		if not spec.nodes[id] then
 			core.fail("This tree has no passive with the id %.0f.", id)
 		end
+		targets.hit(id)
 		return spec.nodes[id]
 	end
 	local matches = named(spec, text)
@@ -124,6 +126,7 @@ function M.find(build, wanted, preferred)
 			fail_as_ambiguous(text, matches, search)
 		end
 	end
+	targets.hit(matches[1].id)
 	return matches[1]
 end
 

@@ -8,6 +8,7 @@ local options = require("bridge.edit.options")
 local sets = require("bridge.sets")
 local skills = require("bridge.skills")
 local specs = require("bridge.edit.specs")
+local targets = require("bridge.edit.targets")
 
 local M = {}
 
@@ -70,7 +71,9 @@ end
 ---@param wanted string
 ---@return SetRow
 local function find(build, kind, wanted)
-	return find_row(noun(kind), sets.list(build, { kind = kind }), wanted)
+	local row = find_row(noun(kind), sets.list(build, { kind = kind }), wanted)
+	targets.hit(sets.get(build, kind, row.id))
+	return row
 end
 
 ---@param build Build
@@ -200,6 +203,7 @@ local function add(kind, build, edit, note)
 		core.fail("A build takes at most %d %ss.", MOST_SETS, noun(kind))
 	end
 	local title = unused_title(build, kind, edit.name)
+	targets.hit(edit.copy ~= false and sets.get(build, kind))
 	local id = create(build, kind, title, edit)
 	if edit.values then
 		fill_config_set(build, id, edit.values, note)
@@ -228,8 +232,8 @@ end
 ---@param edit { name: string, new_name: string }
 ---@return string
 local function rename(kind, build, edit)
-	local row, place = find(build, kind, edit.name), sets.KINDS[kind]
-	local set = (place and build[place.tab][place.sets] or build.treeTab.specList)[row.id]
+	local row = find(build, kind, edit.name)
+	local set = sets.get(build, kind, row.id)
 	set.title = unused_title(build, kind, edit.new_name, row.id)
 	return ('Renamed the %s "%s" to "%s".'):format(noun(kind), row.name, set.title)
 end
@@ -243,6 +247,7 @@ local function delete(kind, build, edit, note)
 	local rows = sets.list(build, { kind = kind })
 	local row = find_row(noun(kind), rows, edit.name)
 	local position = isValueInArray(rows, row)
+	targets.hit(sets.get(build, kind, row.id))
 	if not rows[2] then
 		core.fail('"%s" is the only %s, and a build needs one.', row.name, noun(kind))
 	elseif row.active then
@@ -280,6 +285,7 @@ function M.switch_loadout(build, edit, note)
 	local loadout = find_row("loadout", rows, edit.name)
 	local parts = core.map(KINDS, function(kind)
 		activate(build, kind, loadout.ids[kind], note)
+		targets.hit(sets.get(build, kind))
 		local active = core.filter(sets.list(build, { kind = kind }), function(row)
 			return row.active
 		end)[1]

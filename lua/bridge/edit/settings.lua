@@ -56,6 +56,9 @@ function M.set_notes(build, edit)
 	local text = edit.text:gsub("\r\n?", "\n"):gsub("[^%C\t\n]", "")
 	local had_notes = control.buf:find("%S")
 	text = edit.append and had_notes and control.buf .. "\n" .. text or text
+	-- PoB drops the blank space around the notes when it reads them.
+	text = text:match("^.*%S") or ""
+	text = text:sub(text:find("%S") or 1)
 	if #text > LONGEST_NOTES then
 		core.fail("Notes take at most %d bytes.", LONGEST_NOTES)
 	end

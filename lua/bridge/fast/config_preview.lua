@@ -63,7 +63,7 @@ local function try(build, args)
 		lines[#lines + 1] = warning:find(COST_WARNING) and warning or nil
 	end
 	local snapshot = revision.describe(build)
-	snapshot.xml, snapshot.losses, snapshot.notes = "", {}, notes
+	snapshot.xml, snapshot.losses, snapshot.dropped, snapshot.notes = "", {}, {}, notes
 	return snapshot
 end
 

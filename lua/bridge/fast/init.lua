@@ -30,7 +30,7 @@ end
 
 ---When PoB's modules have loaded, before it sets up the latest tree.
 function M.before_init()
-	install({ "mod_stores", "mod_patterns", "trees" })
+	install({ "mod_stores", "mod_patterns", "trees", "xml_reader" })
 end
 
 function M.after_init()

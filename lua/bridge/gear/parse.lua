@@ -28,6 +28,8 @@ local function clean_lines(text)
 		text = text:gsub("\\r", ""):gsub("\\n", "\n")
 	end
 	return core.map(lines.split(text), function(line)
+		-- Our own replies quote an item's text.
+		line = line:gsub("^> *", "")
 		if #line > MAX_LINE_BYTES then
 			core.fail(
 				"A line of an item takes at most %d characters. Keep the line breaks of the copy.",
@@ -36,7 +38,7 @@ local function clean_lines(text)
 		elseif line:find("^Sockets:") and #line:gsub("^Sockets:", ""):gsub("%A", "") > MAX_SOCKETS then
 			core.fail("No item has more than %d sockets.", MAX_SOCKETS)
 		end
-		return not line:find("^```") and sanitiseText(line):gsub("[%c ]+", " ")
+		return line ~= "" and not line:find("^```") and sanitiseText(line):gsub("[%c ]+", " ")
 	end)
 end
 

@@ -2,6 +2,7 @@
 
 local core = require("bridge.core")
 local importer = require("bridge.compat.import")
+local original = require("bridge.original")
 local revision = require("bridge.revision")
 local session = require("bridge.session")
 local stats = require("bridge.stats")
@@ -219,7 +220,7 @@ function M.import(build, args)
 	build.characterLevelAutoMode = not has_level
 	set_quest_choices(build, passives)
 	M.choose_main_skill(build)
-	session.reload(build)
+	original.reload(build)
 
 	local snapshot = revision.snapshot(build, args.revision)
 	local warnings = args.warnings
@@ -230,7 +231,7 @@ function M.import(build, args)
 		table.insert(warnings, ("The import left out what PoB does not know: %s."):format(core.some(unknown, 8)))
 	end
 	warnings[#warnings + 1] = lost_passives(build, passives.hashes)
-	snapshot.losses = warnings
+	snapshot.losses, snapshot.dropped = warnings, warnings
 	return snapshot
 end
 

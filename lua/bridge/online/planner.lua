@@ -5,6 +5,7 @@ local compat = require("bridge.compat")
 local core = require("bridge.core")
 local items = require("bridge.items")
 local names = require("bridge.online.names")
+local original = require("bridge.original")
 local revision = require("bridge.revision")
 local session = require("bridge.session")
 
@@ -246,14 +247,14 @@ function M.import(build, args)
 	build.itemsTab:PopulateSlots()
 	build.notesTab.controls.edit:SetText(args.notes)
 	character.choose_main_skill(build)
-	session.reload(build)
+	original.reload(build)
 
 	local snapshot = revision.snapshot(build, args.revision)
 	warnings[#warnings + 1] = tree_warning
 	if unknown[1] then
 		table.insert(warnings, ("The import left out what PoB does not know: %s."):format(core.some(unknown, 8)))
 	end
-	snapshot.losses = warnings
+	snapshot.losses, snapshot.dropped = warnings, warnings
 	return snapshot
 end
 

@@ -44,13 +44,21 @@ local function read_one(text)
 	return entry
 end
 
----@param texts string[] Each of one or more items
+---@class PastedText
+---@field text string Of one or more items
+---@field file string? The path that it was read from
+
+---@param texts PastedText[]
 ---@return Pasted[]
 function M.read(texts)
 	local entries, gear = {}, 0
-	for _, text in ipairs(texts) do
-		for _, one in ipairs(parse.split(text)) do
+	for _, given in ipairs(texts) do
+		for _, one in ipairs(parse.split(given.text)) do
 			table.insert(entries, read_one(one))
+			-- The file may be any of the user's, so nothing of it is repeated.
+			if given.file and not entries[#entries].item and not one:find("^Item Class:") and not one:find("^Rarity:") then
+				core.fail("%s holds no items. Give items as the game copies them in English, or a stash tab's JSON.", given.file)
+			end
 			gear = gear + (entries[#entries].item and 1 or 0)
 			if gear > MOST_ITEMS or #entries > MOST_TEXTS then
 				core.fail("`items` takes at most %d pieces of gear, among %d items.", MOST_ITEMS, MOST_TEXTS)

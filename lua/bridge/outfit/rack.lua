@@ -114,7 +114,7 @@ end
 
 ---What the build owns but does not wear, then the given items that it does not have yet.
 ---@param build Build
----@param texts string[]
+---@param texts PastedText[]
 ---@param rack table
 ---@return Offer[]
 local function own_and_given(build, texts, rack)
@@ -247,7 +247,7 @@ end
 
 ---@class RackArgs
 ---@field slots string[] Those that may change
----@field texts string[]? Given items; with them come those that the build owns
+---@field texts PastedText[]? Given items; with them come those that the build owns
 ---@field uniques { slack: number, focus: Focus? }?
 ---@field rares { slot: string, text: string, edit: table }[]?
 

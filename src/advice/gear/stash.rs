@@ -1,6 +1,7 @@
 //! Turns what a player gives as `items` into item texts: pasted text, files, and the JSON of stash tabs,
 //! characters and trade listings.
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::model::paths::{Files, unwrap_pasted};
@@ -27,8 +28,15 @@ const FLAGS: [(&str, &str); 12] = [
     ("/influences/warlord", "Warlord Item"),
 ];
 
-/// Each text holds one or more items.
-pub fn texts(entries: &[String], files: Files) -> Result<Vec<String>> {
+#[derive(Serialize)]
+pub struct ItemText {
+    /// Of one or more items.
+    text: String,
+    /// The file that it is the whole of.
+    file: Option<String>,
+}
+
+pub fn texts(entries: &[String], files: Files) -> Result<Vec<ItemText>> {
     let (mut texts, mut bytes) = (Vec::new(), 0);
     let too_large = || Error::input("`items` takes at most 32 MB, with 4 MB of item text. Give fewer at a time.");
     for (entry, number) in entries.iter().zip(1..) {
@@ -43,9 +51,11 @@ pub fn texts(entries: &[String], files: Files) -> Result<Vec<String>> {
         if bytes > MAX_BYTES {
             return Err(too_large());
         }
-        texts.extend(read(unwrap_pasted(&content)).map_err(|problem| Error::input(format!("{place} {problem}.")))?);
+        let found = read(unwrap_pasted(&content)).map_err(|problem| Error::input(format!("{place} {problem}.")))?;
+        let file = Some(place).filter(|_| is_path && !unwrap_pasted(&content).starts_with(['{', '[']));
+        texts.extend(found.into_iter().map(|text| ItemText { text, file: file.clone() }));
     }
-    if texts.iter().map(String::len).sum::<usize>() > MAX_TEXT_BYTES { Err(too_large()) } else { Ok(texts) }
+    if texts.iter().map(|item| item.text.len()).sum::<usize>() > MAX_TEXT_BYTES { Err(too_large()) } else { Ok(texts) }
 }
 
 fn read(content: &str) -> Result<Vec<String>, String> {

@@ -14,7 +14,7 @@ use serde::Deserialize;
 
 pub(crate) use self::search::{Row, Search};
 use super::{Freshness, address, fold};
-use crate::model::{Error, ErrorKind, Game, OnlineSettings, Result, names};
+use crate::model::{Error, ErrorKind, Game, Result, names};
 use crate::net::{Client, Request, changed_format, json};
 
 const HOST: &str = "poe.ninja";
@@ -71,16 +71,11 @@ struct Snapshot {
 }
 
 impl Ladder {
-    pub async fn open(client: &Client, settings: &OnlineSettings, game: Game, league: Option<&str>) -> Result<Self> {
+    pub async fn open(client: &Client, game: Game, league: Option<&str>) -> Result<Self> {
         client
             .require_online("Reading poe.ninja's ladder")
             .map_err(|error| error.and("A folder of builds works as `source`."))?;
-        if !settings.ninja_permission {
-            return Err(Error::input(format!(
-                "poe.ninja has closed its builds API to other programs, so it is off. {WAY_OUT} If poe.ninja has given \
-                 you permission, state that by starting the server with POB_MCP_NINJA_PERMISSION=1."
-            )));
-        }
+        client.require_ninja_permission("its builds API", WAY_OUT)?;
         let data = format!("https://{HOST}/{}/api/data", game.id());
         let request = request(&format!("{data}/index-state"), &[])?;
         let index: Index = client.cached(request, MAX_AGE, |body| json(HOST, body)).await.map_err(with_way_out)?.value;

@@ -13,6 +13,9 @@ pub(crate) use self::upload::{UploadSite, upload};
 use crate::model::{Error, Game, Result};
 use crate::net::{Client, Request};
 
+const COPY_FROM_NINJA: &str =
+    "Open the page in a browser, copy the Path of Building code that it shows, and paste that instead.";
+
 /// A build on a share site.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Link {
@@ -44,6 +47,9 @@ impl Link {
     /// The build code behind the link.
     pub async fn download(&self, client: &Client) -> Result<String> {
         const WAY_OUT: &str = "Open the link in a browser and paste the build code itself.";
+        if matches!(self.site, Site::Ninja(_)) {
+            client.require_ninja_permission("its share links", COPY_FROM_NINJA)?;
+        }
         let url = super::address(&self.raw_address(), &[])?;
         let reply = client.send(&Request::get(url)).await.map_err(|error| error.and(WAY_OUT))?;
         if matches!(reply.status, StatusCode::NOT_FOUND | StatusCode::GONE) {

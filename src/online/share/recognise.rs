@@ -3,7 +3,7 @@
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use url::Url;
 
-use super::{Link, Site};
+use super::{COPY_FROM_NINJA, Link, Site};
 use crate::model::Game::{Poe1, Poe2};
 use crate::model::{Error, Game, Result};
 
@@ -96,6 +96,10 @@ fn redirect_target(url: &Url) -> Option<String> {
 fn protocol_link(game: Game, rest: &str) -> Result<Link> {
     let rest = rest.split(['?', '#']).next().unwrap_or_default();
     let parts: Vec<&str> = rest.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
+    // poe.ninja's button for a character: pob://poeninja/overview/code?account=…
+    if parts.len() > 2 && parts[0].eq_ignore_ascii_case("poeninja") {
+        return Err(ninja_character());
+    }
     let [name, id] = parts[..] else {
         return Err(Error::input("A pob:// link has the form pob://SITE/ID. Paste the build's web link or its code."));
     };
@@ -171,10 +175,7 @@ fn checked_id(id: &str) -> Result<&str> {
 fn other_page(host: &str, path: &[&str]) -> Error {
     let has = |part: &str| path.iter().any(|segment| segment.contains(part));
     Error::input(match host {
-        "poe.ninja" | "poe2.ninja" if has("character") => {
-            "That is a poe.ninja character page, which poe.ninja does not let other programs read. Copy the Path of \
-             Building code from that page and paste it instead."
-        }
+        "poe.ninja" | "poe2.ninja" if has("character") || has("overview") => return ninja_character(),
         "maxroll.gg" => {
             "That is a Maxroll planner or guide page, not a Path of Building link. Copy the PoB code or the \
              maxroll.gg/poe/pob/ link that the page offers, and paste that instead."
@@ -193,6 +194,12 @@ fn other_page(host: &str, path: &[&str]) -> Error {
         }
         _ => return unknown_site(host),
     })
+}
+
+fn ninja_character() -> Error {
+    Error::input(format!(
+        "That link leads to a poe.ninja character page, which poe.ninja does not let other programs read. {COPY_FROM_NINJA}"
+    ))
 }
 
 fn unknown_site(name: &str) -> Error {

@@ -28,7 +28,9 @@ pub(crate) enum UploadSite {
 /// Makes the build public, for good: none of these sites lets an anonymous uploader delete it.
 pub(crate) async fn upload(client: &Client, site: UploadSite, game: Game, code: &str) -> Result<Link> {
     client.require_online("Uploading a build").map_err(|error| error.and("Export it as a `code` instead."))?;
-    if site == UploadSite::Pobbin && code.len() > POBBIN_MAX_BYTES {
+    if site == UploadSite::Poeninja {
+        client.require_ninja_permission("its uploads", WAY_OUT)?;
+    } else if site == UploadSite::Pobbin && code.len() > POBBIN_MAX_BYTES {
         let size = code.len();
         return Err(Error::input(format!(
             "The build's code has {size} bytes; pobb.in takes {POBBIN_MAX_BYTES}. {WAY_OUT}"

@@ -142,7 +142,8 @@ fn refusal(status: StatusCode, message: &str) -> Response {
 }
 
 async fn health(State(host): State<Arc<Host>>) -> (StatusCode, &'static str) {
-    if host.app.workspace.engines.have_given_up() {
+    // While any user is served, a load balancer should keep this instance.
+    if host.users.all().iter().all(|user| host.app.workspace.engines.refuse(&user.app.user)) {
         (StatusCode::SERVICE_UNAVAILABLE, "Path of Building got stuck twice. Restart this instance.\n")
     } else if host.is_redis_up().await == Some(false) {
         (StatusCode::SERVICE_UNAVAILABLE, "Redis is not available.\n")

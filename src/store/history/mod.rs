@@ -3,6 +3,7 @@
 //! Steps never change, and each names its parent; a build is a pointer to one of them. So an undo only moves the
 //! pointer, and two servers that continue one build share its past and write to different rows.
 
+mod prune;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,9 @@ use rusqlite::{Connection, OptionalExtension, Row, Transaction, TransactionBehav
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Packed, Store, now_ms};
+pub(crate) use self::prune::Shortage;
+use self::prune::prune;
+use super::{Content, Packed, Store, now_ms};
 use crate::model::step::{KnownFile, MAX_UNDO, Step, random_id};
 use crate::model::{DPS, Game, Result, Revision};
 
@@ -36,10 +39,12 @@ pub(crate) struct Update {
     pub files: Vec<KnownFile>,
     /// The id and the step of the entry that it was reopened from, which it replaces in the list.
     pub continues: Option<(String, String)>,
-    /// The build now stands at the last one. Those that are stored already are left as they are.
-    pub steps: Vec<(Arc<Step>, Arc<Revision>)>,
-    /// Belongs to the first of `steps`.
-    pub run: Option<Run>,
+    pub latest: (Arc<Step>, Arc<Revision>),
+    /// The steps before it, oldest first. Those after the last one that is stored already are stored now, so a
+    /// write that failed leaves no gap.
+    pub earlier: Vec<(Arc<Step>, Content)>,
+    /// With the step that it belongs to.
+    pub run: Option<(Run, Arc<Step>, Arc<Revision>)>,
 }
 
 pub(crate) struct Run {
@@ -92,14 +97,14 @@ impl History {
     }
 
     /// All of the update is stored, or none.
-    pub async fn record(&self, update: Update) -> Result<()> {
+    pub async fn record(&self, update: Update) -> Result<Option<Shortage>> {
         let (user, limit_bytes) = (self.user.clone(), self.limit_bytes);
         let write = move |database: &mut Connection| {
             let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let now = now_ms();
             write(&transaction, &user, &update, now)?;
-            prune(&transaction, &user, limit_bytes, now)?;
-            transaction.commit()
+            let shortage = prune(&transaction, &user, limit_bytes, &update.latest.0.id, now)?;
+            transaction.commit().map(|()| shortage)
         };
         self.store.with(write).await
     }
@@ -120,8 +125,22 @@ impl History {
             ORDER BY at_ms DESC LIMIT ?2";
         let user = self.user.clone();
         self.store
-            .with(move |database| database.prepare(SELECT)?.query_map((user, MOST_LISTED), listed)?.collect())
+            .with(move |database| database.prepare(SELECT)?.query_map((&user, MOST_LISTED), listed)?.collect())
             .await
+    }
+
+    /// Whether a build can be reopened at this step.
+    pub async fn stands_at(&self, step: &str) -> bool {
+        let step = step.to_owned();
+        let exists = move |database: &mut Connection| {
+            database.prepare_cached("SELECT 1 FROM history_builds WHERE head = ?")?.exists([&step])
+        };
+        self.is_on() && self.store.with(exists).await.unwrap_or(false)
+    }
+
+    /// What has happened to the database's file since the start.
+    pub fn incidents(&self) -> Vec<String> {
+        self.store.incidents()
     }
 
     /// By the id of a build or a run, or by the handle that a build had.
@@ -132,14 +151,24 @@ impl History {
 }
 
 fn write(transaction: &Transaction, user: &str, update: &Update, now: i64) -> rusqlite::Result<()> {
-    let [(first, _), ..] = &update.steps[..] else { return Ok(()) };
-    for (step, revision) in &update.steps {
+    let (head, latest) = &update.latest;
+    // Returns whether the step is new.
+    let store = |step: &Step, content: &Content| {
         let mut touch = transaction.prepare_cached("UPDATE history_steps SET used_ms = ? WHERE id = ?")?;
-        if touch.execute((now, &step.id))? == 0 {
-            insert_step(transaction, user, step, revision, now)?;
+        if touch.execute((now, &step.id))? > 0 {
+            return Ok(false);
+        }
+        // The figures are listed only for the step that a build stands at.
+        let figures = if let Content::Calculated(revision) = content { revision } else { latest };
+        insert_step(transaction, user, step, &content.packed(), figures, now).map(|()| true)
+    };
+    for (step, content) in
+        [&(head.clone(), Content::Calculated(latest.clone()))].into_iter().chain(update.earlier.iter().rev())
+    {
+        if !store(step, content)? {
+            break;
         }
     }
-    let head = &update.steps[update.steps.len() - 1].0.id;
     // A path that is not Unicode has no JSON. The build then reopens without its file.
     let files = serde_json::to_string(&update.files).unwrap_or_else(|_| "[]".to_owned());
     let mut upsert = transaction.prepare_cached(
@@ -147,17 +176,18 @@ fn write(transaction: &Transaction, user: &str, update: &Update, now: i64) -> ru
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 0)
          ON CONFLICT (id) DO UPDATE SET files = ?5, head = ?6, changed_ms = ?7, continued = 0",
     )?;
-    upsert.execute((&update.id, user, &update.handle, &update.origin, files, head, now))?;
+    upsert.execute((&update.id, user, &update.handle, &update.origin, files, &head.id, now))?;
     if let Some((id, step)) = &update.continues {
         transaction.execute("UPDATE history_builds SET continued = 1 WHERE id = ? AND head = ?", (id, step))?;
     }
-    if let Some(Run { tool, arguments, applied, result }) = &update.run {
+    if let Some((Run { tool, arguments, applied, result }, step, revision)) = &update.run {
+        store(step, &Content::Calculated(revision.clone()))?;
         let (answer, packed) = (result["answer"].as_str().unwrap_or_default(), Packed::of(&result.to_string()));
         let bytes = (ROW_BYTES + arguments.len() + answer.len() + packed.0.len()) as i64;
         transaction.execute(
             "INSERT INTO history_runs (id, user, build, step, made_ms, bytes, tool, arguments, applied, answer, result)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (random_id("r", 12), user, &update.id, &first.id, now, bytes, tool, arguments, applied, answer, &*packed.0),
+            (random_id("r", 12), user, &update.id, &step.id, now, bytes, tool, arguments, applied, answer, &*packed.0),
         )?;
     }
     Ok(())
@@ -167,14 +197,15 @@ fn insert_step(
     transaction: &Transaction,
     user: &str,
     step: &Step,
+    xml: &Packed,
     revision: &Revision,
     now: i64,
 ) -> rusqlite::Result<()> {
-    let (xml, losses) = (Packed::of(&revision.xml), Value::from(&step.losses[..]).to_string());
+    let [losses, dropped] = [&step.losses, &step.dropped].map(|list| Value::from(&list[..]).to_string());
     let mut insert = transaction.prepare_cached(
         "INSERT INTO history_steps
-            (id, user, parent, label, changes, used_ms, bytes, game, character, main_skill, dps, ehp, losses, xml)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (id, user, parent, label, changes, used_ms, bytes, game, character, main_skill, dps, ehp, losses, dropped, xml)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let row = params![
         step.id,
@@ -183,36 +214,17 @@ fn insert_step(
         step.label,
         step.changes,
         now,
-        (ROW_BYTES + losses.len() + xml.0.len()) as i64,
+        (ROW_BYTES + losses.len() + dropped.len() + xml.0.len()) as i64,
         revision.game.id(),
         revision.summary.character(),
         revision.summary.main_skill.name,
         revision.stat(DPS),
         revision.stat("TotalEHP"),
         losses,
+        dropped,
         &*xml.0,
     ];
     insert.execute(row).map(drop)
-}
-
-/// Past the limit, removes what was used longest ago, down to nine tenths, but nothing of the update at `now`.
-/// A build goes with the step that it stands at, and so after all of its earlier steps.
-fn prune(transaction: &Transaction, user: &str, limit_bytes: u64, now: i64) -> rusqlite::Result<()> {
-    const ROWS: &str = "SELECT used_ms, bytes FROM history_steps WHERE user = ?1
-        UNION ALL SELECT made_ms, bytes FROM history_runs WHERE user = ?1";
-    let limit = i64::try_from(limit_bytes).unwrap_or(i64::MAX);
-    let mut total = transaction.prepare_cached(&format!("SELECT coalesce(sum(bytes), 0) FROM ({ROWS})"))?;
-    if total.query_row([user], |row| row.get::<_, i64>(0))? <= limit {
-        return Ok(());
-    }
-    let newest_to_go = format!(
-        "SELECT max(used_ms) FROM (SELECT used_ms, sum(bytes) OVER (ORDER BY used_ms DESC) AS total FROM ({ROWS}))
-         WHERE total > ?2"
-    );
-    let cutoff: i64 = transaction.query_row(&newest_to_go, (user, limit / 10 * 9), |row| row.get(0))?;
-    let old = (user, cutoff, now);
-    transaction.execute("DELETE FROM history_runs WHERE user = ? AND made_ms <= ? AND made_ms != ?", old)?;
-    transaction.execute("DELETE FROM history_steps WHERE user = ? AND used_ms <= ? AND used_ms != ?", old).map(drop)
 }
 
 fn find(transaction: &Transaction, user: &str, name: &str) -> rusqlite::Result<Option<Kept>> {
@@ -227,11 +239,12 @@ fn find(transaction: &Transaction, user: &str, name: &str) -> rusqlite::Result<O
         WITH RECURSIVE line (id) AS (
             VALUES (?1) UNION ALL SELECT parent FROM history_steps JOIN line USING (id) LIMIT ?2
         )
-        SELECT id, parent, label, changes, losses, xml FROM line JOIN history_steps USING (id) ORDER BY changes";
+        SELECT id, parent, label, changes, losses, xml, coalesce(dropped, losses)
+        FROM line JOIN history_steps USING (id) ORDER BY changes";
     let entry = |row: &Row| {
         let step = |row: &Row| {
             let (id, parent, label, changes) = (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
-            Ok((Step { id, parent, label, changes, losses: json(row, 4)? }, packed(row, 5)?))
+            Ok((Step { id, parent, label, changes, losses: json(row, 4)?, dropped: json(row, 6)? }, packed(row, 5)?))
         };
         let line = (row.get::<_, String>(4)?, MAX_UNDO as u32 + 1);
         let steps = transaction.prepare(LINE)?.query_map(line, step)?.collect::<rusqlite::Result<_>>()?;

@@ -27,6 +27,7 @@ pub struct Args {
     /// Handle; default: the last opened.
     build: Option<String>,
     /// Or load this, as load_build does.
+    #[schemars(extend("x-switch" = true, "x-file" = true))]
     source: Option<String>,
     /// Also search supports, passives, crafts and anoints for next steps.
     #[schemars(extend("x-aliases" = ["next_steps", "deep"]))]
@@ -79,17 +80,25 @@ pub fn effect(step: &Step) -> String {
 }
 
 pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis> {
-    let handle = match (&args.source, args.build) {
-        (Some(_), Some(_)) => return Err(Error::input("Give `build` or `source`, not both.")),
-        (Some(source), None) => Some(context.workspace().load(source, &context.job).await?.handle().to_owned()),
-        (None, handle) => handle,
-    };
     let depth = match (args.full, args.time_limit_s) {
         (Some(false), _) | (None, None) => Depth::Quick,
         (Some(true), None) => Depth::Full,
         (_, Some(_)) => Depth::Deep,
     };
-    analyse(context, &context.build(&handle)?, depth, args.time_limit_s).await
+    let Some(source) = &args.source else {
+        return analyse(context, &context.build(&args.build)?, depth, args.time_limit_s).await;
+    };
+    if args.build.is_some() {
+        return Err(Error::input("Give `build` or `source`, not both."));
+    }
+    let (workspace, earlier) = (context.workspace(), context.other_build(None).ok());
+    let build = workspace.load(source, &context.job).await?;
+    let analysis = analyse(context, &build, depth, args.time_limit_s).await;
+    // The caller does not learn of the new build then.
+    if analysis.is_err() || context.job.is_cancelled() {
+        workspace.withdraw(&build, earlier.as_ref()).await;
+    }
+    analysis
 }
 
 pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_s: Option<f64>) -> Result<Analysis> {

@@ -14,7 +14,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
     tools: &[
         Tool {
             name: "analyze_character",
-            effect: Effect::ReadsOnline,
+            effect: Effect::OpensOnline,
             description: "How good is it, and what next? Score, tier, strengths, weaknesses and next steps.",
             handler: handler!(character::analyze_character, character::Args),
         },

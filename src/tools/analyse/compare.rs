@@ -35,6 +35,7 @@ pub struct Args {
     /// Handle; default: the last opened.
     build: Option<String>,
     /// A handle, a loadout's name, or what load_build takes.
+    #[schemars(extend("x-file" = true))]
     other: String,
     /// Try each difference on this build, to see which explain the gap.
     rank: Option<bool>,
@@ -83,7 +84,7 @@ struct Difference {
 async fn find_other(context: &Context, this: &Arc<Revision>, name: &str) -> Result<Arc<Revision>> {
     let (workspace, job) = (context.workspace(), &context.job);
     let is_named = |loadout: &String| loadout.trim_end_matches(" (active)").eq_ignore_ascii_case(name.trim());
-    let not_a_handle = match workspace.build(Some(name)) {
+    let not_a_handle = match context.other_build(Some(name)) {
         Ok(build) => return Ok(build.revision),
         Err(error) => error,
     };
@@ -179,9 +180,9 @@ async fn rank(study: &Study<'_>, rules: &Rules, pair: &Pair<'_>) -> Result<(Rank
 }
 
 pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison> {
+    let other = find_other(context, &context.build(&args.build)?.revision, &args.other).await?;
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let this = &study.revision;
-    let other = find_other(context, &context.build(&args.build)?.revision, &args.other).await?;
     if other.game != this.game {
         return Err(Error::input("One build is for Path of Exile 1 and the other for 2, so they cannot be compared."));
     }

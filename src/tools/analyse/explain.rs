@@ -58,7 +58,7 @@ pub struct Explanation {
 impl Part {
     /// Merges the smallest sources into one, so that what is shown still adds up.
     fn shorten(&mut self, limit: usize) {
-        if self.sources.len() > limit + 1 {
+        if self.sources.len() > limit.saturating_add(1) {
             let rest = self.sources.split_off(limit);
             let values = rest.iter().map(|share| share.value);
             let value = match self.kind.as_str() {

@@ -16,6 +16,7 @@ pub struct Args {
     /// Handle; default: the last opened.
     build: Option<String>,
     /// Keep the result.
+    #[schemars(extend("x-switch" = true))]
     apply: Option<bool>,
     /// Also raise chaos resistance to this.
     chaos_resistance: Option<f64>,
@@ -54,7 +55,7 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
 
     let applied = args.apply == Some(true) && !plan.edits.is_empty();
     if applied {
-        study.workspace.commit(&build, &change, "fix_gaps").await?;
+        study.workspace.commit(&build, &change, "fix_gaps", &study.job).await?;
     }
     let mut answer = match (gaps.len(), remaining.len()) {
         (0, _) => "There is no resistance or attribute gap to close.",

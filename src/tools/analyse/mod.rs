@@ -115,6 +115,7 @@ pub(super) async fn study<'a>(
     if !(seconds > 0.0 && seconds <= LONGEST_TIME_LIMIT_S) {
         return Err(Error::input(format!("`time_limit_s` must be above 0 and at most {LONGEST_TIME_LIMIT_S}.")));
     }
+    context.finish_reading_files();
     let (workspace, job) = (context.workspace(), context.job.clone());
     let timed = job.within(Duration::from_secs_f64(seconds));
     let revision = workspace.preview(&context.build(handle)?.revision, given, &job).await?.after;

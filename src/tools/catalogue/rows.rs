@@ -45,7 +45,7 @@ where
 pub fn open_build(context: &Context, handle: &Option<String>, game: Option<Game>) -> Result<Option<Build>> {
     let is_of_game = |build: &Build| game.is_none_or(|game| game == build.revision.game);
     if handle.is_none() {
-        return Ok(context.workspace().build(None).ok().filter(is_of_game));
+        return context.other_build(None).ok().filter(is_of_game).map(|_| context.build(handle)).transpose();
     }
     let build = Some(context.build(handle)?).filter(is_of_game);
     build.map(Some).ok_or_else(|| Error::input("That build is of the other game. Leave out `game` or `build`."))

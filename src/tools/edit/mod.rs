@@ -39,7 +39,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
         },
         Tool {
             name: "new_build",
-            effect: Effect::Reads,
+            effect: Effect::Opens,
             description: "Open an empty build, to fill with apply_changes. Returns its handle and summary.",
             handler: handler!(new_build, NewArgs),
         },
@@ -120,13 +120,22 @@ fn subject(context: &Context, handle: Option<String>, proposal: Option<&str>) ->
     context.build(&handle.or(proposed_for))
 }
 
-/// A proposal's edits, followed by any others.
-fn gather(context: &Context, build: &Build, proposal: Option<&str>, edits: Option<Vec<Edit>>) -> Result<Vec<Edit>> {
+/// A proposal's edits, followed by any others, to be made after the edits `given`.
+async fn gather(
+    context: &Context,
+    build: &Build,
+    given: &[Edit],
+    proposal: Option<&str>,
+    edits: Option<Vec<Edit>>,
+) -> Result<Vec<Edit>> {
     if proposal.is_none() && edits.is_none() {
         return Err(Error::input("Give `edits`, or the id of a `proposal`."));
     }
-    let proposed = proposal.map(|id| context.app.proposals.get(id)?.edits_for(build)).transpose()?;
-    Ok(proposed.into_iter().chain(edits).flatten().collect())
+    let proposed = match proposal {
+        Some(id) => context.app.proposals.get(id)?.edits_for(context, build, given).await?,
+        None => Vec::new(),
+    };
+    Ok([proposed, edits.unwrap_or_default()].concat())
 }
 
 fn within(place: &str) -> impl FnOnce(Error) -> Error {
@@ -146,7 +155,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
 
     if variants.is_empty() {
-        let edits = gather(context, &build, args.proposal.as_deref(), args.edits)?;
+        let edits = gather(context, &build, &args.given, args.proposal.as_deref(), args.edits).await?;
         let change = workspace.glance(&baseline.after, &edits, job).await?;
         let shown = Shown::new(args.stats.as_deref(), &[&change])?;
         let answer = format!("{} {NOT_KEPT}", report::headline(&change));
@@ -158,7 +167,9 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         job.report("Comparing variants", index as u64, total as u64);
         let label = variant.label.or(variant.proposal.clone()).unwrap_or_else(|| (index + 1).to_string());
         let place = format!("variant {label:?}");
-        let edits = gather(context, &build, variant.proposal.as_deref(), variant.edits).map_err(within(&place))?;
+        let edits = gather(context, &build, &args.given, variant.proposal.as_deref(), variant.edits)
+            .await
+            .map_err(within(&place))?;
         let change = workspace.glance(&baseline.after, &edits, job).await.map_err(within(&place))?;
         tried.push((label, change, edits));
     }
@@ -189,7 +200,7 @@ struct ApplyArgs {
 
 async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     let build = subject(context, args.build, args.proposal.as_deref())?;
-    let edits = gather(context, &build, args.proposal.as_deref(), args.edits)?;
+    let edits = gather(context, &build, &[], args.proposal.as_deref(), args.edits).await?;
     if edits.is_empty() {
         return Err(Error::input("`edits` is empty."));
     }
@@ -242,5 +253,5 @@ async fn new_build(context: &Context, args: NewArgs) -> Result<BuildSummary> {
     {
         made = create(other).await.or(made);
     }
-    Ok(BuildSummary::of(&workspace.open(made?.0, Origin::Made("new_build".into())).await?))
+    Ok(BuildSummary::of(&workspace.open(made?.0, Origin::Made("new_build".into()), &context.job).await?))
 }

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{home, on_disk, places};
 use crate::model::step::KnownFile;
-use crate::model::{Document, ErrorKind, Game, Result, Revision};
+use crate::model::{Document, Game, Job, Result, Revision};
 use crate::store::Packed;
 use crate::tools::Context;
 use crate::tools::edit::report::{Outcome, Shown};
 use crate::workspace::folder::{self, Alarm, Event, Folder, Kind, Watch};
-use crate::workspace::{Build, Change, Origin};
+use crate::workspace::{Build, Change};
 
 /// Each takes PoB up to two loads.
 const MOST_CALCULATED: usize = 8;
@@ -54,6 +54,7 @@ fn watch_on(slot: &mut Option<Watch>, folders: Vec<Folder>) -> Result<&mut Watch
 pub struct ChangesArgs {
     /// Update or open those builds; can be undone.
     #[serde(default)]
+    #[schemars(extend("x-switch" = true))]
     reload: bool,
     /// Seconds to wait for a save.
     wait_s: Option<u64>,
@@ -94,25 +95,38 @@ struct Finding {
     open: Option<Build>,
 }
 
+/// A file's new content, for an open build to take over or to be opened.
+struct Reload {
+    file: KnownFile,
+    revision: Arc<Revision>,
+    open: Option<Build>,
+}
+
 pub async fn get_build_folder_changes(context: &Context, args: ChangesArgs) -> Result<Changes> {
-    let was_watching = on_disk(context, |app, _| Ok(app.folder.0.lock().is_some())).await?;
-    let mut findings = await_findings(context, &args).await?;
+    let was_watching = context.app.folder.0.lock().is_some();
+    let (mut findings, earlier) = await_findings(context, &args).await?;
     let count = findings.len();
     findings.truncate(MOST_LISTED);
-    let (mut files, mut wanted) = (Vec::new(), 0);
+    let (mut files, mut reloads, mut wanted) = (Vec::new(), Vec::new(), 0);
     for finding in findings {
         let mut row = Row::of(&finding);
         if matches!(finding.kind, None | Some(Kind::Added | Kind::Changed { .. })) {
             wanted += 1;
             if wanted <= MOST_CALCULATED {
                 match examine(context, finding, &args, &mut row).await {
-                    Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
                     Err(error) => row.error = Some(error.message),
-                    Ok(()) => {}
+                    Ok(reload) => reloads.extend(reload.map(|reload| (files.len(), reload))),
                 }
             }
         }
         files.push(row);
+    }
+    // A cancelled call gets no reply, so the next one reports the same saves.
+    context.job.go_ahead().inspect_err(|_| *context.app.folder.0.lock() = earlier)?;
+    for (row, reload) in reloads {
+        if let Err(error) = take_over(context, reload, &mut files[row]).await {
+            files[row].error = Some(error.message);
+        }
     }
     let answer = match count {
         0 if was_watching => "Nothing was saved since the last look.".to_owned(),
@@ -126,25 +140,23 @@ pub async fn get_build_folder_changes(context: &Context, args: ChangesArgs) -> R
     Ok(Changes { answer, files, omitted })
 }
 
-async fn await_findings(context: &Context, args: &ChangesArgs) -> Result<Vec<Finding>> {
+/// With the watch as it was before it found them.
+async fn await_findings(context: &Context, args: &ChangesArgs) -> Result<(Vec<Finding>, Option<Watch>)> {
     let (reload, wait) = (args.reload, Duration::from_secs(args.wait_s.unwrap_or(0).min(MAX_WAIT_S)));
     let began = Instant::now();
     let alarm = on_disk(context, move |_, folders| Ok((!wait.is_zero()).then(|| Alarm::on(&folders)))).await?;
     loop {
+        let earlier = context.app.folder.0.lock().clone();
         let findings = on_disk(context, move |app, folders| {
             let events = watch_on(&mut app.folder.0.lock(), folders.clone())?.look()?;
             Ok(findings(events, app.workspace.builds(), &folders, reload))
         });
         let (findings, left) = (findings.await?, wait.saturating_sub(began.elapsed()));
         let Some(alarm) = alarm.as_ref().filter(|_| findings.is_empty() && !left.is_zero()) else {
-            return Ok(findings);
+            return Ok((findings, earlier));
         };
         context.job.report("Waiting for a save in PoB", began.elapsed().as_secs(), wait.as_secs());
-        let rung = async {
-            alarm.wait(left).await;
-            Ok(())
-        };
-        context.job.unless_cancelled(rung).await?;
+        context.await_player(alarm.wait(left)).await?;
     }
 }
 
@@ -179,42 +191,32 @@ impl Row {
     }
 }
 
-/// Has PoB calculate the file as it was and as it is, and reloads it if asked.
-async fn examine(context: &Context, finding: Finding, args: &ChangesArgs, row: &mut Row) -> Result<()> {
+/// Has PoB calculate the file as it was and as it is.
+async fn examine(context: &Context, finding: Finding, args: &ChangesArgs, row: &mut Row) -> Result<Option<Reload>> {
     let (workspace, job, reload) = (context.workspace(), &context.job, args.reload);
-    let Finding { name, path, kind, open } = finding;
+    let Finding { path, kind, open, .. } = finding;
     let source = path.clone();
     let document = on_disk(context, move |_, _| folder::read(&source)).await?;
-    let file = KnownFile { path, digest: document.digest() };
+    let file = KnownFile { path, digest: document.digest(), ..KnownFile::default() };
     let open = open.filter(|build| build.revision.game == document.game);
     let before = match &kind {
         Some(Kind::Changed { before }) => calculate_earlier(context, before).await,
         Some(_) => None,
         None => open.as_ref().map(|build| build.revision.clone()),
     };
-    let is_current = open.as_ref().is_some_and(|build| build.files().contains(&file));
-    let after = match open {
-        None if reload => {
-            let build = workspace.open_document(&document, Origin::File(file.path), job).await?;
-            row.build = Some(build.handle().to_owned());
-            build.revision
+    let is_same = |known: &KnownFile| known.path == file.path && known.digest == file.digest;
+    let is_current = open.as_ref().is_some_and(|build| build.files().iter().any(is_same));
+    let after = workspace.calculate(&document, job).await?;
+    match &open {
+        Some(build) if is_current => row.build = Some(build.handle().to_owned()),
+        Some(build) if !reload => {
+            row.remark = Some(format!("Build {} is behind this file; `reload` updates it.", build.handle()));
         }
-        None => workspace.calculate(&document, job).await?,
-        Some(build) => {
-            let after = workspace.calculate(&document, job).await?;
-            row.build = (reload || is_current).then(|| build.handle().to_owned());
-            if reload && !is_current {
-                workspace.reload(&build, after.clone(), file, &format!("the reload of {name}")).await?;
-                row.remark = Some("Reloaded. undo_last_change brings back the build as it was here.".to_owned());
-            } else if !is_current {
-                row.remark = Some(format!("Build {} is behind this file; `reload` updates it.", build.handle()));
-            }
-            after
-        }
-    };
+        _ => {}
+    }
     (row.game, row.character) = (Some(after.game), Some(after.summary.character()));
     if let Some(before) = before.filter(|before| before.game == after.game) {
-        let change = Change { before, after, notes: Vec::new() };
+        let change = Change { before, after: after.clone(), notes: Vec::new() };
         // The save is reported only once, so a misspelt stat must not cost the others.
         let shown = Shown::new(args.stats.as_deref(), &[&change]).or_else(|error| {
             row.error = Some(error.message);
@@ -223,6 +225,20 @@ async fn examine(context: &Context, finding: Finding, args: &ChangesArgs, row: &
         row.outcome = Some(Outcome::of(&change, &shown));
         row.basis = Some(change.after.basis());
     }
+    Ok((reload && !is_current).then_some(Reload { file, revision: after, open }))
+}
+
+async fn take_over(context: &Context, Reload { file, revision, open }: Reload, row: &mut Row) -> Result<()> {
+    let workspace = context.workspace();
+    let build = match open {
+        Some(build) => {
+            workspace.reload(&build, revision, file, &format!("the reload of {}", row.name)).await?;
+            row.remark = Some("Reloaded. undo_last_change brings back the build as it was here.".to_owned());
+            build
+        }
+        None => workspace.open_file(revision, file, &Job::default()).await?,
+    };
+    row.build = Some(build.handle().to_owned());
     Ok(())
 }
 

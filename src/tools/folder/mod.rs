@@ -11,8 +11,10 @@ use parking_lot::Mutex;
 use super::{App, Context, Effect, Tool, Toolset, handler};
 use crate::model::step::KnownFile;
 use crate::model::{Error, Result};
+use crate::workspace::Build;
 use crate::workspace::folder::{Folder, Watch};
-use crate::workspace::{Build, source};
+
+pub(super) const CHANGES: &str = "get_build_folder_changes";
 
 pub(super) const TOOLSET: Toolset = Toolset {
     name: "folder",
@@ -25,7 +27,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
         },
         Tool {
             name: "load_saved_build",
-            effect: Effect::Reads,
+            effect: Effect::Opens,
             description: "Open a build from the Builds folder.",
             handler: handler!(saved::load_saved_build, saved::LoadArgs),
         },
@@ -42,7 +44,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
             handler: handler!(changes::watch_builds_folder, changes::WatchArgs),
         },
         Tool {
-            name: "get_build_folder_changes",
+            name: CHANGES,
             effect: Effect::EditsBuild,
             description: "What the player saved in PoB since the last call, with stat changes.",
             handler: handler!(changes::get_build_folder_changes, changes::ChangesArgs),
@@ -50,17 +52,15 @@ pub(super) const TOOLSET: Toolset = Toolset {
     ],
 };
 
-/// The watch, once started. Its lock also has saves and looks take turns.
+/// The watch, once started.
 #[derive(Default)]
 pub(super) struct State(Mutex<Option<Watch>>);
 
 impl State {
-    /// Keeps a file that another tool wrote from being reported as the player's.
-    pub fn wrote(&self, path: &Path, text: &str) {
-        if let Some(watch) = &mut *self.0.lock()
-            && let Ok(document) = source::from_text(text, "The export")
-        {
-            watch.wrote(path, &document);
+    /// Keeps a build that we wrote from being reported as the player's.
+    pub fn wrote(&self, path: &Path, xml: &str) {
+        if let Some(watch) = &mut *self.0.lock() {
+            watch.wrote(path, xml);
         }
     }
 }

@@ -1,19 +1,18 @@
 //! Listing, opening and saving.
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{home, on_disk, places};
-use crate::model::step::KnownFile;
 use crate::model::{Document, Error, Game, Result, names};
 use crate::tools::history::timestamp;
 use crate::tools::{App, BuildSummary, Context, limit};
-use crate::workspace::folder::{self, Entry, Folder, Replace};
-use crate::workspace::{Build, Origin};
+use crate::workspace::folder::{self, Entry, Folder};
+use crate::workspace::{Build, Origin, save, source};
 
 const DEFAULT_LIMIT: usize = 30;
 const MOST_NAMED: usize = 8;
@@ -163,7 +162,7 @@ pub struct SaveArgs {
     build: Option<String>,
     /// Such as League/Arc. Default: the file it came from.
     name: Option<String>,
-    /// Replace another build, or a file changed since loading.
+    /// Replace another build, a changed file, or one that would lose something.
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["force"]))]
     overwrite: bool,
@@ -175,32 +174,24 @@ pub struct Saved {
     name: String,
     path: String,
     backup: Option<String>,
-    /// What PoB left out when it read the build, and so is not in the file.
+    /// What the build's source held and the file does not.
     left_out: Vec<String>,
 }
 
 pub async fn save_to_pob(context: &Context, args: SaveArgs) -> Result<Saved> {
     let build = context.build(&args.build)?;
-    let saved = build.clone();
-    let (file, name, backup) = on_disk(context, move |app, folders| {
+    let (saved, job) = (build.clone(), context.job.clone());
+    let (path, name, backup) = on_disk(context, move |app, folders| {
         let (path, name) = destination(app, &folders, &saved, args.name.as_deref())?;
-        let document = Document::parse(&saved.revision.xml)?;
-        let mut watch = app.folder.0.lock();
-        let replace = match saved.files().into_iter().find(|file| file.path == path) {
-            _ if args.overwrite => Replace::Anything,
-            Some(file) => Replace::Unchanged(file.digest),
-            None => Replace::Nothing,
-        };
-        let backups = app.settings.data_dir.join("backups");
-        let backup = folder::save(&path, &name, &saved.revision.xml, &replace, &backups)?;
-        if let Some(watch) = &mut *watch {
-            watch.wrote(&path, &document);
-        }
-        Ok((KnownFile { path, digest: document.digest() }, name, backup))
+        let may_replace =
+            |old: Option<&str>| if args.overwrite { Ok(()) } else { loses_nothing(&saved, &path, &name, old) };
+        job.go_ahead()?;
+        let backup = save::save(&path, &saved.revision.xml, may_replace, &app.settings.backups_dir())?;
+        app.folder.wrote(&path, &saved.revision.xml);
+        Ok((path, name, backup))
     })
     .await?;
-    let path = file.path.display().to_string();
-    context.workspace().saved(&build, file).await;
+    context.workspace().saved(&build, path.clone()).await;
     let advice = match backup {
         Some(_) => "If it is open in PoB, the player must reopen it without saving.",
         None => "PoB shows it when its list of builds is next opened.",
@@ -208,10 +199,35 @@ pub async fn save_to_pob(context: &Context, args: SaveArgs) -> Result<Saved> {
     Ok(Saved {
         answer: format!("Saved. {advice}"),
         name,
-        path,
+        path: path.display().to_string(),
         backup: backup.map(|backup| backup.display().to_string()),
-        left_out: build.step().losses.clone(),
+        left_out: build.step().dropped.clone(),
     })
+}
+
+/// Fails unless the file, which holds `old`, is the build's own, as it last saw it, and has nothing that it lacks.
+fn loses_nothing(build: &Build, path: &Path, name: &str, old: Option<&str>) -> Result<()> {
+    let Some(file) = build.files().into_iter().find(|file| file.path == path) else {
+        return Err(Error::input(format!(
+            "A build named {name:?} exists, and this one was not loaded from it. Choose another name, or pass \
+             `overwrite` to replace it."
+        )));
+    };
+    if old.and_then(|old| source::from_text(old, name).ok()).is_none_or(|old| old.digest() != file.digest) {
+        return Err(Error::input(format!(
+            "{name:?} has changed since it was loaded, so nothing was saved. Save under another name, take the \
+             file's version with get_build_folder_changes and `reload`, or pass `overwrite` to replace it."
+        )));
+    }
+    let lost: Vec<_> = build.step().dropped.iter().filter(|loss| !file.lacks.contains(loss)).cloned().collect();
+    if lost.is_empty() {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "Nothing was saved, as {name:?} would lose a part of what it holds. {} Save under another name, or pass \
+         `overwrite` to replace it.",
+        lost.join(" ")
+    )))
 }
 
 fn destination(app: &App, folders: &[Folder], build: &Build, name: Option<&str>) -> Result<(PathBuf, String)> {

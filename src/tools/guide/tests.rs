@@ -29,7 +29,7 @@ const BENCHMARKS: [&str; 9] = [
 fn schemas() -> Vec<(String, Value)> {
     let edit = schema::full::<Edit>();
     let operations = schema::operations(&edit).into_iter().map(|(name, schema)| (name.to_owned(), schema.clone()));
-    registry::all().map(|tool| (tool.name.to_owned(), (tool.handler.schema)())).chain(operations).collect()
+    registry::all().map(|tool| (tool.name.to_owned(), tool.schema().clone())).chain(operations).collect()
 }
 
 fn faults(markdown: &str) -> Vec<String> {

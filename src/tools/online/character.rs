@@ -21,12 +21,13 @@ const MAX_WAIT_S: u64 = 600;
 #[serde(deny_unknown_fields)]
 pub struct ImportArgs {
     /// A public PoE1 account (Name#1234) or profile link; `oauth` for the user's own; or character JSON or its path.
-    #[schemars(extend("x-aliases" = ["account"]))]
+    #[schemars(extend("x-aliases" = ["account"], "x-file" = true))]
     source: String,
     /// The character's name.
     #[schemars(extend("x-aliases" = ["name"]))]
     character: Option<String>,
     /// get-passive-skills JSON or its path, if not in or beside `source`.
+    #[schemars(extend("x-file" = true))]
     passives: Option<String>,
     /// For `oauth`.
     game: Option<Game>,
@@ -96,7 +97,7 @@ async fn from_own_account(context: &Context, args: &ImportArgs) -> Result<Import
     let mut access = login.access().await?;
     if let (Access::SignIn(address), Some(seconds @ 1..)) = (&access, args.time_limit_s) {
         context.job.report(&format!("Sign in at {address}"), 0, 1);
-        login.wait(Duration::from_secs(seconds.min(MAX_WAIT_S))).await;
+        context.await_player(login.wait(Duration::from_secs(seconds.min(MAX_WAIT_S)))).await?;
         access = login.access().await?;
     }
     let session = match access {
@@ -125,7 +126,8 @@ async fn from_own_account(context: &Context, args: &ImportArgs) -> Result<Import
 
 async fn open(context: &Context, character: &Character) -> Result<Imported> {
     let revision = context.workspace().import_character(character, &context.job).await?;
-    let build = context.workspace().open(revision, Origin::Made("imported from a character".to_owned())).await?;
+    let build =
+        context.workspace().open(revision, Origin::Made("imported from a character".to_owned()), &context.job).await?;
     Ok(Imported::Build(Box::new(BuildSummary::of(&build))))
 }
 

@@ -25,7 +25,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
         },
         Tool {
             name: "import_character",
-            effect: Effect::ReadsOnline,
+            effect: Effect::OpensOnline,
             description: "Open a character as a build. Given only an account, lists its characters. Never ask for a \
                 POESESSID cookie.",
             handler: handler!(character::import_character, character::ImportArgs),
@@ -38,7 +38,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
         },
         Tool {
             name: "load_ladder_build",
-            effect: Effect::ReadsOnline,
+            effect: Effect::OpensOnline,
             description: "Open one of the builds that popular_builds counts: the top one, or by rank, name or chance.",
             handler: handler!(popular::load_ladder_build, popular::LadderArgs),
         },

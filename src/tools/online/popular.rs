@@ -34,6 +34,7 @@ const LISTS: [(&str, &[&str]); 7] = [
 #[serde(deny_unknown_fields)]
 pub struct PopularArgs {
     /// A folder of builds, codes or character JSON (default: PoB's Builds), or `poe.ninja` where permitted.
+    #[schemars(extend("x-file" = true))]
     source: Option<String>,
     /// Only this ascendancy.
     ascendancy: Option<String>,
@@ -51,6 +52,7 @@ pub struct PopularArgs {
 #[serde(deny_unknown_fields)]
 pub struct LadderArgs {
     /// As for popular_builds.
+    #[schemars(extend("x-file" = true))]
     source: Option<String>,
     /// Only this ascendancy.
     ascendancy: Option<String>,
@@ -254,7 +256,7 @@ pub async fn load_ladder_build(context: &Context, args: LadderArgs) -> Result<Pi
         };
         let (code, name, index, among) = job.unless_cancelled(fetched).await?;
         let revision = workspace.calculate(&source::from_text(&code, "poe.ninja's reply")?, job).await?;
-        (workspace.open(revision, Origin::Made(format!("{name} from poe.ninja"))).await?, name, index, among)
+        (workspace.open(revision, Origin::Made(format!("{name} from poe.ninja")), job).await?, name, index, among)
     };
     let rank = index + 1;
     Ok(Picked {
@@ -304,7 +306,7 @@ fn choose(args: &LadderArgs, names: &[&str]) -> Result<usize> {
 
 async fn open_ladder(context: &Context, game: Option<Game>, league: &Option<String>) -> Result<Ladder> {
     let app = &context.app;
-    Ladder::open(&app.client, &app.settings.online, context.game(game), super::league(context, league)).await
+    Ladder::open(&app.client, context.game(game), super::league(context, league)).await
 }
 
 /// The folder that `source` names, or `None` for poe.ninja.

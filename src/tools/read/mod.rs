@@ -25,9 +25,9 @@ pub(super) const TOOLSET: Toolset = Toolset {
     tools: &[
         Tool {
             name: "load_build",
-            effect: Effect::ReadsOnline,
+            effect: Effect::OpensOnline,
             description: "Open a Path of Building build of either game. Returns its handle (`build`), summary and \
-                warnings. The 64 most recently used builds stay open.",
+                warnings. Up to 64 builds stay open.",
             handler: handler!(summary::load_build, summary::LoadArgs),
         },
         Tool {

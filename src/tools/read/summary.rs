@@ -118,6 +118,7 @@ fn defence(revision: &Revision) -> StatMap {
 #[serde(deny_unknown_fields)]
 pub struct LoadArgs {
     /// Share code, share link (pobb.in, pastebin, Maxroll, poe.ninja, pob://), XML, PoE2 planner JSON, or file path.
+    #[schemars(extend("x-file" = true))]
     source: String,
 }
 

@@ -1,16 +1,25 @@
 //! Reads arguments as clients really send them: objects, lists and numbers as strings, `null` for absent.
 //! Lenient about form, strict about meaning: an unknown name is always an error.
 
-use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::schema::{self, choices, description, fields, operations, present, signature, type_of};
 use crate::model::{Error, Result, names};
 
-pub fn parse<T: DeserializeOwned + JsonSchema>(arguments: Value) -> Result<T> {
-    let arguments = if arguments.is_null() { json!({}) } else { arguments };
-    let arguments = coerce(arguments, &schema::full::<T>(), "the arguments")?;
+/// Gemini CLI adds this to every call. Calls wait for the earlier ones that they depend on in any case.
+const WAIT_FOR_PREVIOUS: &str = "wait_for_previous";
+
+/// The arguments in the one form that the schema describes.
+pub fn tidy(arguments: Value, schema: &Value) -> Result<Value> {
+    let mut arguments = if arguments.is_null() { json!({}) } else { arguments };
+    if let Value::Object(fields) = &mut arguments {
+        fields.shift_remove(WAIT_FOR_PREVIOUS);
+    }
+    coerce(arguments, schema, "the arguments")
+}
+
+pub fn typed<T: DeserializeOwned>(arguments: Value) -> Result<T> {
     serde_json::from_value(arguments).map_err(|error| Error::input(format!("An argument is not valid: {error}.")))
 }
 

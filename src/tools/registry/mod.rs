@@ -28,12 +28,16 @@ pub struct Tool {
     pub(super) handler: Handler,
 }
 
-/// Sets the MCP hints, and decides what `--read-only` leaves out.
+/// Sets the MCP hints, and decides what `--read-only` leaves out and which calls wait for each other. A tool with an
+/// argument that is marked `schema::SWITCH` only reads unless that is given.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
     Reads,
     /// Reads, and may ask an online service.
     ReadsOnline,
+    /// Opens a build, which becomes the default one.
+    Opens,
+    OpensOnline,
     /// Changes an open build, which can be undone.
     EditsBuild,
     /// Reads, but writes a file or uploads when an argument asks for it.
@@ -42,7 +46,8 @@ pub enum Effect {
 }
 
 pub struct Handler {
-    pub schema: fn() -> Value,
+    pub schema: fn() -> &'static Value,
+    /// Takes arguments that have been coerced to the schema.
     pub run: for<'a> fn(&'a Context, Value) -> BoxFuture<'a, Result<Value>>,
 }
 
@@ -50,11 +55,15 @@ pub struct Handler {
 macro_rules! handler {
     ($function:path, $arguments:ty) => {
         $crate::tools::registry::Handler {
-            schema: $crate::tools::registry::schema::full::<$arguments>,
+            schema: || {
+                static SCHEMA: std::sync::LazyLock<serde_json::Value> =
+                    std::sync::LazyLock::new($crate::tools::registry::schema::full::<$arguments>);
+                &SCHEMA
+            },
             run: |context, arguments| {
                 Box::pin(async move {
                     let result =
-                        $function(context, $crate::tools::registry::arguments::parse::<$arguments>(arguments)?);
+                        $function(context, $crate::tools::registry::arguments::typed::<$arguments>(arguments)?);
                     Ok(serde_json::to_value(result.await?).expect("results are plain data"))
                 })
             },
@@ -64,9 +73,13 @@ macro_rules! handler {
 pub(super) use handler;
 
 impl Tool {
+    pub(super) fn schema(&self) -> &'static Value {
+        (self.handler.schema)()
+    }
+
     /// The schema in the plain form that every client accepts.
     pub fn input_schema(&self) -> Value {
-        schema::simplify((self.handler.schema)())
+        schema::simplify(self.schema())
     }
 }
 

@@ -16,7 +16,7 @@ pub fn tool_reference() -> String {
         for tool in toolset.tools {
             let core = if CORE.contains(&tool.name) { " Also in `core`." } else { "" };
             page += &format!("\n### `{}`\n\n{}{core}\n", tool.name, tool.description);
-            page += &field_table(&(tool.handler.schema)());
+            page += &field_table(tool.schema());
         }
     }
     let edit = schema::full::<Edit>();

@@ -3,9 +3,17 @@
 //! Fields keep their order and empty ones vanish. `answer` and `basis` stand without a label. Flat rows
 //! become a table. `edits` give way to the `proposal` that stands for them. Integers print as they are,
 //! as they may be ids; other numbers are rounded.
+//!
+//! Any text may come from a stranger's build, so none begins a line of its own: it is kept to one line, or quoted.
 
 use serde_json::{Map, Value};
 
+use crate::model::text::{lines, one_line};
+
+/// Fields whose text keeps its lines, each behind a `>`.
+const QUOTED: [&str; 2] = ["notes", "text"];
+/// Exports, which are of use only to the letter. They stand in a code fence.
+const FENCED: [&str; 3] = ["xml", "planner", "html"];
 const UNLABELLED: [&str; 2] = ["answer", "basis"];
 /// A list or an object that is longer than this gets a line for each entry.
 const LONGEST_INLINE: usize = 320;
@@ -50,11 +58,45 @@ fn is_empty(value: &Value) -> bool {
 
 fn object(out: &mut String, fields: &Map<String, Value>, indent: &str) {
     for (name, value) in shown(fields) {
-        match value {
-            Value::String(text) if UNLABELLED.contains(&name.as_str()) => *out += &format!("{indent}{text}\n"),
-            _ => field(out, name, value, indent),
+        match (name.as_str(), value.as_str()) {
+            // Worded by a model that has read the build.
+            ("answer", Some(text)) if fields.contains_key("model") && text.contains('\n') => quote(out, text),
+            (name, Some(text)) if UNLABELLED.contains(&name) => *out += &format!("{indent}{}\n", one_line(text)),
+            (name, Some(text)) if is_block(fields, name, text) => {
+                *out += &format!("{indent}{name}:\n");
+                block(out, fields, name, text);
+            }
+            _ => field(out, &one_line(name), value, indent),
         }
     }
+}
+
+/// Whether a text needs lines of its own. A build's notes are quoted however short they are.
+fn is_block(fields: &Map<String, Value>, name: &str, text: &str) -> bool {
+    name == "notes"
+        || FENCED.contains(&name)
+        || (QUOTED.contains(&name) || is_ours(fields, name)) && text.contains('\n')
+}
+
+/// A page of the guide, or the map of the passive tree.
+fn is_ours(fields: &Map<String, Value>, name: &str) -> bool {
+    name == "text" && fields.contains_key("sections") || name == "map" && fields.contains_key("passives")
+}
+
+fn block(out: &mut String, fields: &Map<String, Value>, name: &str, text: &str) {
+    if is_ours(fields, name) {
+        *out += &format!("{}\n", text.trim_end());
+    } else if FENCED.contains(&name) {
+        let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+        let fence = "`".repeat(longest_run.max(2) + 1);
+        *out += &format!("{fence}\n{}\n{fence}\n", text.trim_end());
+    } else {
+        quote(out, text);
+    }
+}
+
+fn quote(out: &mut String, text: &str) {
+    out.extend(lines(text.trim_end()).map(|line| format!("> {line}").trim_end().to_owned() + "\n"));
 }
 
 fn field(out: &mut String, name: &str, value: &Value, indent: &str) {
@@ -72,8 +114,7 @@ fn field(out: &mut String, name: &str, value: &Value, indent: &str) {
             Some(lines) => out.extend(lines.iter().map(|line| format!("{indent}{line}\n"))),
             None => entries.iter().for_each(|entry| bullet(out, entry, indent)),
         },
-        // Not indented, so that item text and XML can be copied as they are.
-        other => *out += &format!("{}\n", other.as_str().unwrap_or_default().trim_end()),
+        _ => {}
     }
 }
 
@@ -85,8 +126,7 @@ fn bullet(out: &mut String, entry: &Value, indent: &str) {
     let mut block = String::new();
     match entry {
         Value::Object(fields) => object(&mut block, fields, &format!("{indent}  ")),
-        Value::String(text) => block.clone_from(text),
-        other => block = inline(other).unwrap_or_else(|| other.to_string()),
+        other => block = inline(other).unwrap_or_else(|| one_line(&other.to_string()).into_owned()),
     }
     *out += &format!("{indent}- {}\n", block.trim());
 }
@@ -96,11 +136,17 @@ fn inline(value: &Value) -> Option<String> {
     match value {
         Value::Array(entries) => Some(join(entries.iter().map(scalar).collect::<Option<_>>()?)),
         Value::Object(fields) => {
-            let pairs = shown(fields).map(|(name, value)| Some(format!("{name} {}", scalar(value)?)));
+            let pairs = shown(fields)
+                .map(|(name, value)| Some(format!("{} {}", one_line(name), cell(fields, name, value, scalar)?)));
             Some(join(pairs.collect::<Option<_>>()?))
         }
         other => scalar(other),
     }
+}
+
+/// A field as `show` puts it on one line, unless it needs lines of its own.
+fn cell(fields: &Map<String, Value>, name: &str, value: &Value, show: fn(&Value) -> Option<String>) -> Option<String> {
+    show(value).filter(|_| !value.as_str().is_some_and(|text| is_block(fields, name, text)))
 }
 
 fn join(parts: Vec<String>) -> String {
@@ -113,7 +159,7 @@ fn scalar(value: &Value) -> Option<String> {
         Value::Bool(flag) => Some(if *flag { "yes" } else { "no" }.to_owned()),
         Value::Number(float) if float.is_f64() => float.as_f64().map(number),
         Value::Number(integer) => Some(integer.to_string()),
-        Value::String(text) if !text.contains('\n') => Some(text.clone()),
+        Value::String(text) => Some(one_line(text).into_owned()),
         _ => None,
     }
 }
@@ -131,12 +177,14 @@ fn table(rows: &[Value]) -> Option<Vec<String>> {
             });
         }
     }
-    let mut lines = vec![columns.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" | ")];
+    let mut lines = vec![columns.iter().map(|name| one_line(name)).collect::<Vec<_>>().join(" | ")];
     for row in rows {
-        let cell = |column: &&String| {
-            shown(row).find(|(name, _)| name == column).map_or(Some(String::new()), |(_, v)| inline(v))
+        let in_column = |column: &&String| {
+            shown(row)
+                .find(|(name, _)| name == column)
+                .map_or(Some(String::new()), |(name, value)| cell(row, name, value, inline))
         };
-        let cells: Vec<_> = columns.iter().map(cell).collect::<Option<_>>()?;
+        let cells: Vec<_> = columns.iter().map(in_column).collect::<Option<_>>()?;
         lines.push(cells.join(" | ").trim_end_matches([' ', '|']).to_owned());
     }
     Some(lines)

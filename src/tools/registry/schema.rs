@@ -11,6 +11,10 @@ const LIST_OPERATIONS: &str = "x-list-operations";
 const ALIASES: &str = "x-aliases";
 /// On an object, names the field that a bare string stands for.
 pub const SHORTHAND: &str = "x-shorthand";
+/// On an argument without which the tool only reads.
+pub const SWITCH: &str = "x-switch";
+/// On an argument that may name a file to read.
+pub const FILE: &str = "x-file";
 
 pub fn full<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
@@ -60,6 +64,11 @@ pub fn fields(schema: &Value) -> impl Iterator<Item = (&str, &Value, bool)> {
     })
 }
 
+/// The names of the fields that have this mark.
+pub fn marked<'a>(schema: &'a Value, mark: &'a str) -> impl Iterator<Item = &'a str> {
+    fields(schema).filter(move |(_, field, _)| field[mark] == true).map(|(name, ..)| name)
+}
+
 /// The field that has `alias` among its other names.
 pub fn field_called<'a>(schema: &'a Value, alias: &str) -> Option<&'a str> {
     let answers = |field: &Value| field[ALIASES].as_array().is_some_and(|aliases| aliases.contains(&json!(alias)));
@@ -82,8 +91,8 @@ pub fn description(schema: &Value) -> String {
     schema["description"].as_str().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-pub fn simplify(root: Value) -> Value {
-    let mut simple = simplified(&root);
+pub fn simplify(root: &Value) -> Value {
+    let mut simple = simplified(root);
     simple.remove("description");
     simple.entry("properties").or_insert(json!({}));
     Value::Object(simple)

@@ -31,7 +31,7 @@ fn every_tool_has_a_name_description_and_schema_that_all_clients_accept() {
         assert!(names.insert(tool.name), "{} is declared twice", tool.name);
         assert!(tool.name.len() <= 64 && tool.name.bytes().all(|c| c.is_ascii_lowercase() || c == b'_'));
         assert!((20..2048).contains(&tool.description.len()), "{}", tool.name);
-        assert_eq!((tool.handler.schema)()["additionalProperties"], false, "{} must refuse unknown names", tool.name);
+        assert_eq!(tool.schema()["additionalProperties"], false, "{} must refuse unknown names", tool.name);
         assert_eq!(tool.input_schema()["type"], "object");
         assert_plain(&tool.input_schema(), tool.name);
     }
@@ -49,19 +49,23 @@ struct Sample {
     edits: Option<Vec<Edit>>,
 }
 
+fn parse(arguments: Value) -> crate::model::Result<Sample> {
+    arguments::typed(arguments::tidy(arguments, &schema::full::<Sample>())?)
+}
+
 #[test]
 fn arguments_sent_as_strings_mean_the_same() {
     let clean = json!({ "name": "7", "game": "poe2", "limit": 5, "apply": true, "stats": ["Life"],
         "weights": { "DPS": 1.5 }, "edits": [{ "op": "set_level", "level": 90 }] });
     let stringly = json!({ "name": 7, "game": "PoE2", "limit": "5.0", "apply": "True", "stats": "Life",
         "weights": "{\"DPS\": \"1.5\"}", "edits": ["{\"op\": \"set_level\", \"level\": \"90\"}"] });
-    assert_eq!(arguments::parse::<Sample>(stringly).unwrap(), arguments::parse::<Sample>(clean).unwrap());
-    assert_eq!(arguments::parse::<Sample>(json!({ "name": "", "limit": null })).unwrap().limit, None);
+    assert_eq!(parse(stringly).unwrap(), parse(clean).unwrap());
+    assert_eq!(parse(json!({ "name": "", "limit": null })).unwrap().limit, None);
 }
 
 #[test]
 fn a_wrong_argument_is_named() {
-    let error = |arguments| arguments::parse::<Sample>(arguments).unwrap_err().message;
+    let error = |arguments| parse(arguments).unwrap_err().message;
     assert_snapshot!(error(json!({ "name": "", "limt": 3 })), @"Unknown name `limt` in the arguments. Closest: limit. Accepted: name, game, limit, apply, stats, weights, edits.");
     assert_snapshot!(error(json!({})), @"`name` is missing from the arguments.");
     assert_snapshot!(error(json!({ "name": "", "limit": "many" })), @r#"Expected an integer for `limit`, not "many"."#);
@@ -75,7 +79,7 @@ fn a_wrong_argument_is_named() {
 
 #[test]
 fn edits_are_published_as_plain_objects() {
-    let published = schema::simplify(schema::full::<Sample>());
+    let published = schema::simplify(&schema::full::<Sample>());
     assert_eq!(published["properties"]["edits"]["items"], json!({ "type": "object", "additionalProperties": true }));
 }
 
@@ -106,8 +110,8 @@ fn results_render_as_lean_text() {
     items:
     - slot: Belt
       text:
-    Rarity: NORMAL
-    Heavy Belt
+    > Rarity: NORMAL
+    > Heavy Belt
     warnings:
     - First.
     - Second.

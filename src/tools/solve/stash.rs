@@ -31,6 +31,7 @@ pub struct Args {
     build: Option<String>,
     /// Item texts, file paths or stash JSON; prices as "~price 5 chaos" notes.
     #[serde(default)]
+    #[schemars(extend("x-file" = true))]
     items: Vec<String>,
     /// Default balanced.
     goal: Option<Goal>,

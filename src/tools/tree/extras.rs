@@ -96,7 +96,7 @@ impl Planner<'_> {
             Variant::Probe([self.assumptions(), vec![Tweak::AddNodes { nodes: vec![graph.nodes[node].id] }]].concat())
         };
         let (variants, metrics): (Vec<_>, _) = (notables.iter().map(probe).collect(), self.objective.metrics());
-        let (after, job) = (&plan.change.after, context.job.unstoppable());
+        let (after, job) = (&plan.change.after, context.job.untimed());
         let outcomes =
             context.app.evaluator.evaluate(context.workspace(), after, &variants, &metrics, &job.within(time)).await?;
         let score = |values: &[f64]| self.score(&metrics.iter().cloned().zip(values.iter().copied()).collect());

@@ -35,6 +35,7 @@ pub struct LevelingArgs {
     weights: BTreeMap<String, f64>,
     /// Add the specs to the build.
     #[serde(default)]
+    #[schemars(extend("x-switch" = true))]
     apply: bool,
 }
 

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::plan::{Plan, Planner};
 use super::report::{self, Report};
 use crate::advice::objective::{Aim, Goal};
-use crate::model::{Edit, Error, Result, Revision, RevisionId};
+use crate::model::{Edit, Error, ResetTree, Result, Revision, RevisionId};
 use crate::tools::{Context, number};
 use crate::tree::search::{Effort, Freedom};
 use crate::tree::{Graph, Kind, guards};
@@ -96,6 +96,7 @@ pub struct OptimizeArgs {
     guards: Option<bool>,
     /// Keep the result.
     #[serde(default)]
+    #[schemars(extend("x-switch" = true))]
     apply: bool,
     /// Edits assumed, not kept.
     #[serde(default)]
@@ -153,6 +154,7 @@ pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Re
         ));
     }
 
+    require_same_tree(context, &build, &args.given).await?;
     let given: Vec<_> = args.given.iter().cloned().chain(level_for(&build.revision, points)).collect();
     let base = context.workspace().preview(&build.revision, &given, &context.job).await?.after;
     let aim = Aim { metric: None, weights: args.weights, goal: args.goal, targets: args.targets };
@@ -168,10 +170,10 @@ pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Re
 
     let anoint_share = if args.anoint { ANOINT_SHARE } else { 0.0 };
     let mut plan = planner.plan(freedom, allowance.effort, allowance.search_time(anoint_share)).await?;
-    if args.anoint && !context.job.is_cancelled() {
+    if args.anoint {
         remarks.push(planner.anoint(&mut plan, &avoided, allowance.limit.mul_f64(ANOINT_SHARE)).await?);
     }
-    let kept = keep(context, &build, &plan, "auto_allocate_passives").await?;
+    let kept = keep(context, &build, &args.given, &plan, "auto_allocate_passives").await?;
     let placed = (0..owned.len()).filter(|&node| plan.tree[node].is_some() && !owned[node]);
     context.app.placements.0.insert(kept.after.id, placed.map(|node| graph.nodes[node].id).collect());
 
@@ -206,6 +208,9 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
         None => points_to_spend(&build.revision, args.points.or(summary.automatic_level.then_some(0))),
     };
 
+    if args.apply {
+        require_same_tree(context, &build, &args.given).await?;
+    }
     let base = context.workspace().preview(&build.revision, &args.given, &context.job).await?.after;
     let mut aim = Aim { metric: None, weights: args.weights, goal: args.goal, targets: args.targets };
     remarks.extend(accept_spirit_shortfall(&base, &mut aim));
@@ -219,7 +224,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let max_calculations = allowance.effort.max_calculations.map(|most| (most / searches).max(1));
     let effort = Effort { max_calculations, ..allowance.effort };
     let mut plan = planner.plan(freedom.clone(), effort, allowance.search_time(0.0) / searches as u32).await?;
-    if searches == 2 && !context.job.is_cancelled() && planner.relax_if_broken(&plan.change.after) {
+    if searches == 2 && planner.relax_if_broken(&plan.change.after) {
         let spent = plan.calculations;
         plan = planner.plan(freedom, effort, allowance.search_time(0.0)).await?;
         plan.calculations += spent;
@@ -234,14 +239,14 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
 
     let mut report = Report::new(&planner, &plan, &plan.change, args.apply);
     report.remarks.extend(remarks);
-    if guarded && !context.job.is_cancelled() {
+    if guarded {
         let time = allowance.limit.saturating_sub(allowance.began.elapsed()).max(allowance.limit / 20);
-        let job = context.job.unstoppable().within(time).with_progress(|_| {});
+        let job = context.job.untimed().within(time).with_progress(|_| {});
         report.keystone_options = planner.keystone_options(&plan.tree, &job).await?;
         report.guarded = floors;
     }
     if args.apply {
-        keep(context, &build, &plan, "optimize_passive_tree").await?;
+        keep(context, &build, &args.given, &plan, "optimize_passive_tree").await?;
     }
     report.edits = Some(plan.edits);
     Ok(report)
@@ -260,16 +265,23 @@ fn accept_spirit_shortfall(build: &Revision, aim: &mut Aim) -> Option<String> {
     })
 }
 
+/// Refuses before the search what `keep` would refuse after it: `given` edits that put another tree in place.
+async fn require_same_tree(context: &Context, build: &Build, given: &[Edit]) -> Result<()> {
+    let of_the_tree = [Edit::ResetTree(ResetTree::default())];
+    context.workspace().require_same_targets(&build.revision, &of_the_tree, [given, &[]], &context.job).await
+}
+
 /// Applies a plan to the build as one step to undo.
-async fn keep(context: &Context, build: &Build, plan: &Plan, label: &str) -> Result<Change> {
+async fn keep(context: &Context, build: &Build, given: &[Edit], plan: &Plan, label: &str) -> Result<Change> {
     let (workspace, before) = (context.workspace(), build.revision.clone());
     let change = if plan.change.before.id == before.id {
         Change { before, after: plan.change.after.clone(), notes: Vec::new() }
     } else {
-        workspace.preview(&before, &plan.edits, &context.job.unstoppable()).await?
+        workspace.require_same_targets(&before, &plan.edits, [given, &[]], &context.job).await?;
+        workspace.preview(&before, &plan.edits, &context.job).await?
     };
     if !plan.edits.is_empty() {
-        workspace.commit(build, &change, label).await?;
+        workspace.commit(build, &change, label, &context.job).await?;
     }
     Ok(change)
 }

@@ -50,7 +50,7 @@ pub struct Caption {
 pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption> {
     let build = context.build(&args.build)?;
     let mut edits = match &args.proposal {
-        Some(id) => context.app.proposals.get(id)?.edits_for(&build)?,
+        Some(id) => context.app.proposals.get(id)?.edits_for(context, &build, &[]).await?,
         None => Vec::new(),
     };
     edits.extend(args.edits);

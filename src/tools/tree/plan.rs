@@ -124,7 +124,7 @@ impl<'a> Planner<'a> {
         let (workspace, must_change) = (self.context.workspace(), freedom.points < 0);
         let findings = scorer::search(self, freedom, self.goal(), effort, time).await?;
 
-        let job = self.context.job.unstoppable();
+        let job = self.context.job.untimed();
         let plan = |tree: &Allocation, edits, change| Plan {
             tree: tree.clone(),
             edits,

@@ -8,7 +8,7 @@ use tokio::runtime::Handle;
 use super::changes;
 use super::plan::Planner;
 use crate::evaluate::{Outcome, Tweak, Variant};
-use crate::model::{Error, ErrorKind, Job, Result, Revision};
+use crate::model::{Error, Job, Result, Revision};
 use crate::tools::App;
 use crate::tree::Graph;
 use crate::tree::search::{self, Effort, Findings, Freedom, Goal, Score, Scorer, Trial};
@@ -62,7 +62,7 @@ impl Scorer for PobScorer {
             Variant::Probe(tweaks)
         };
         let variants: Vec<_> = trials.iter().map(variant).collect();
-        let job = if is_urgent { self.timed.unstoppable() } else { self.timed.clone() };
+        let job = if is_urgent { self.timed.untimed() } else { self.timed.clone() };
         let App { evaluator, workspace, .. } = &*self.app;
         let outcomes =
             self.runtime.block_on(evaluator.evaluate(workspace, &self.revision, &variants, &self.metrics, &job));
@@ -73,11 +73,7 @@ impl Scorer for PobScorer {
             Outcome::Failed(_) => Score::Failed,
             Outcome::Skipped => Score::Skipped,
         };
-        match outcomes {
-            // The search ends with what it has.
-            Err(error) if error.kind == ErrorKind::Cancelled => Ok(Vec::new()),
-            outcomes => Ok(outcomes?.into_iter().map(score).collect()),
-        }
+        Ok(outcomes?.into_iter().map(score).collect())
     }
 
     fn time_spent(&self) -> f32 {

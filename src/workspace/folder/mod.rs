@@ -1,7 +1,6 @@
 //! PoB's Builds folder. Everything here waits for the disk, so call it off the async threads.
 
 mod names;
-mod save;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +8,6 @@ use std::time::SystemTime;
 
 use walkdir::{DirEntry, WalkDir};
 
-pub use self::save::{Replace, save};
 pub use self::watch::{Alarm, Event, Kind, Watch};
 use super::source;
 use crate::install::Installer;
@@ -91,7 +89,7 @@ pub fn read(path: &Path) -> Result<Document> {
 }
 
 /// The absolute path without links, as far as it exists.
-fn resolve(path: &Path) -> PathBuf {
+pub fn resolve(path: &Path) -> PathBuf {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let below = |ancestor: &Path| {
         let real = dunce::canonicalize(ancestor).ok()?;

@@ -21,6 +21,12 @@ pub(super) fn is_hidden(file_name: &str) -> bool {
 impl Folder {
     /// A name as `name_of` gives it, from one that may be quoted, use `\`, end in `.xml`, or be the file's full path.
     pub fn tidy(&self, name: &str, files: Files) -> String {
+        // The file `Arc.xml.xml` is listed as `Arc.xml`, and a name may have quotes or spaces of its own.
+        let listed =
+            [name, unwrap_pasted(name)].into_iter().find(|name| self.path_for(name).is_ok_and(|path| path.is_file()));
+        if let Some(listed) = listed.filter(|name| !name.contains('\\')) {
+            return listed.to_owned();
+        }
         let path = files.maybe_path(name).filter(|path| path.is_absolute());
         path.and_then(|path| self.name_of(&resolve(&path))).unwrap_or_else(|| {
             let name = unwrap_pasted(name);

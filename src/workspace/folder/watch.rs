@@ -11,7 +11,7 @@ use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
 use super::{Entry, Folder, read};
-use crate::model::{Document, Error, Result};
+use crate::model::{Error, Result, document};
 use crate::store::Packed;
 
 /// Two writes this close together can have the same time, on the coarsest file systems.
@@ -20,11 +20,13 @@ const POLL: Duration = Duration::from_secs(2);
 /// PoB empties a file and then fills it.
 const SETTLE: Duration = Duration::from_millis(200);
 
+#[derive(Clone)]
 pub struct Watch {
     pub folders: Vec<Folder>,
     seen: HashMap<PathBuf, Seen>,
 }
 
+#[derive(Clone)]
 struct Seen {
     entry: Entry,
     read_at: SystemTime,
@@ -85,12 +87,12 @@ impl Watch {
     }
 
     /// Takes a write of ours as seen. The next look reads the file, so it finds a save that follows at once.
-    pub fn wrote(&mut self, path: &Path, document: &Document) {
+    pub fn wrote(&mut self, path: &Path, xml: &str) {
         let path = super::resolve(path);
         if let Some(name) = self.folders.iter().find_map(|folder| folder.name_of(&path)) {
             let now = SystemTime::now();
             let entry = Entry { path: path.clone(), name, modified: now, bytes: 0 };
-            let (digest, xml) = (Some(document.digest()), Some(Packed::of(&document.xml)));
+            let (digest, xml) = (Some(document::digest(xml)), Some(Packed::of(xml)));
             self.seen.insert(path, Seen { entry, read_at: now, digest, xml });
         }
     }

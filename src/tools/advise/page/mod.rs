@@ -157,3 +157,8 @@ fn list(title: &str, entries: &[String]) -> Markup {
         }
     }
 }
+
+/// Whether `write` made this page, in this release or an earlier one.
+pub fn is_ours(page: &str) -> bool {
+    page.starts_with(DOCTYPE.0) && page.contains(POLICY) && page.contains("Path of Building")
+}

@@ -6,12 +6,13 @@ use super::{Answer, Desk};
 use crate::model::{Error, ErrorKind, Result};
 use crate::online::claude::Claude;
 use crate::tools::registry::{self, render};
-use crate::tools::{BuildSummary, Effect, Tool};
+use crate::tools::{BuildSummary, Tool};
 use crate::workspace::Build;
 
 const MOST_REQUESTS: usize = 8;
 const MOST_CALLS: usize = 20;
-const MOST_TOKENS: u32 = 4096;
+/// The model's thinking counts too, and some models cannot be told not to think.
+const MOST_TOKENS: u32 = 16_000;
 /// Of the time that is left, what one search may take.
 const SEARCH_SHARE: f64 = 0.3;
 
@@ -46,8 +47,7 @@ fn definition(tool: &Tool) -> Value {
 }
 
 pub async fn hold(desk: &Desk<'_>, claude: &Claude<'_>, build: &Build, question: &str) -> Result<Answer> {
-    let reads = |tool: &&Tool| TOOLS.contains(&tool.name) && matches!(tool.effect, Effect::Reads | Effect::ReadsOnline);
-    let tools: Vec<_> = desk.context.app.tools().iter().copied().filter(reads).collect();
+    let tools: Vec<_> = desk.context.app.tools().iter().copied().filter(|tool| TOOLS.contains(&tool.name)).collect();
     let summary = render::text(&json!(BuildSummary::of(build)));
     let opening = [format!("The build's summary:\n{summary}"), question.to_owned()];
     let mut messages =
@@ -74,6 +74,11 @@ pub async fn hold(desk: &Desk<'_>, claude: &Claude<'_>, build: &Build, question:
         match message.stop_reason.as_deref() {
             Some("tool_use") if !is_last && blocks("tool_use").next().is_some() => {}
             Some("refusal") => return Err(Error::network("Claude declined to answer. Word the question otherwise.")),
+            Some("max_tokens") if answer.answer.trim().is_empty() => {
+                return Err(Error::network(
+                    "Claude used up its tokens on thinking, before any answer. Ask a narrower question.",
+                ));
+            }
             Some("max_tokens" | "model_context_window_exceeded") => {
                 answer.notes.push("The answer was cut off at its length limit.".into());
                 break;

@@ -65,7 +65,7 @@ impl Desk<'_> {
         for (name, value) in ours.into_iter().filter(|(name, _)| schema["properties"][name].is_object()) {
             arguments[name] = value;
         }
-        app.call(name, arguments, self.context.job.clone()).await
+        app.call_within(self.context, name, arguments).await
     }
 }
 
@@ -78,7 +78,7 @@ pub async fn natural_language_query(context: &Context, args: Args) -> Result<Ans
     let handle = build.handle().to_owned();
     let timed = study(context, &Some(handle.clone()), &[], args.time_limit_s).await?.timed;
     let (desk, settings) = (Desk { context, handle, timed }, &context.app.settings);
-    let mut reason = "No model was asked, as there is no API key";
+    let mut reason = "No model was asked, as that takes an API key and, in a server, --ask-claude";
     let has_key = settings.online.anthropic_api_key.is_some();
     if has_key && settings.offline {
         reason = "No model was asked, as this server is offline";
@@ -110,7 +110,7 @@ async fn routed(desk: &Desk<'_>, question: &str) -> Result<Answer> {
             Err(error) => sentences.push(format!("{tool} could not answer: {error}")),
         }
     }
-    answer.answer = sentences.join("\n");
+    answer.answer = sentences.join(" ");
     Ok(answer)
 }
 

@@ -1,27 +1,29 @@
 //! A build's XML, checked before PoB sees it: PoB loads a cut or foreign file as an empty build.
 
+mod carry;
+mod element;
+mod limits;
+mod pairing;
+mod rewrite;
+
 use indexmap::IndexMap;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use serde::Serialize;
 
+pub use self::carry::{Carried, carry_over};
+pub use self::element::{COMMENT, Element, numbers};
+pub use self::limits::{MAX_BYTES, MAX_GEMS, MAX_GEMS_IN_GROUP, MAX_GROUPS, check_limits};
+pub use self::rewrite::{for_pob, without_notes};
 use super::{Error, Game, Result};
-
-pub const MAX_BYTES: usize = 32 << 20;
-/// PoB's own files nest five deep.
-const MAX_DEPTH: usize = 32;
-/// Each tree costs PoB megabytes, and the largest guides have about twenty.
-const MAX_TREES: usize = 200;
-const MAX_ITEMS: usize = 5_000;
-const MAX_ELEMENTS: usize = 500_000;
-/// PoB's parser takes time by the cube of a stretch of blank space.
-const MAX_BLANK: usize = 2_000;
 
 #[derive(Debug, Clone)]
 pub struct Document {
     pub game: Game,
     pub xml: String,
     pub saved: Saved,
+    /// What was lost on the way to `xml`.
+    pub dropped: Vec<String>,
 }
 
 /// What the PoB that wrote the file recorded in it.
@@ -37,14 +39,16 @@ pub fn too_large() -> Error {
     Error::input("This is over 32 MB, and no build is that large. Export the build from Path of Building again.")
 }
 
+pub fn check_size(xml: &str) -> Result<()> {
+    check_limits(xml).map_err(|excess| Error::input(format!("The build's XML has {excess}. Export a smaller build.")))
+}
+
 #[derive(Default)]
 struct Survey {
     game: Option<Game>,
     saved: Saved,
     has_build: bool,
-    trees: usize,
-    items: usize,
-    elements: usize,
+    has_tree: bool,
 }
 
 impl Document {
@@ -78,12 +82,11 @@ impl Document {
                 }
             }
         }
-        let mut stretches = xml.as_bytes().split(|byte| !byte.is_ascii_whitespace());
         match survey.game {
-            Some(_) if stretches.any(|blank| blank.len() > MAX_BLANK) => Err(Error::input(format!(
-                "The build's XML has more than {MAX_BLANK} blank characters in a row, which is the limit. Remove them."
-            ))),
-            Some(game) if survey.has_build && survey.trees > 0 => Ok(Self { game, xml, saved: survey.saved }),
+            Some(game) if survey.has_build && survey.has_tree => {
+                check_size(&xml)?;
+                Ok(Self { game, xml, saved: survey.saved, dropped: Vec::new() })
+            }
             Some(_) => Err(Error::input(format!(
                 "The XML has no <{}> section, so it is not a whole build. Export it from Path of Building again.",
                 if survey.has_build { "Tree" } else { "Build" }
@@ -94,8 +97,13 @@ impl Document {
 
     /// Equal for two files that hold the same text, whatever their encoding and line endings.
     pub fn digest(&self) -> String {
-        format!("{:032x}", xxhash_rust::xxh3::xxh3_128(self.xml.as_bytes()))
+        digest(&self.xml)
     }
+}
+
+/// The `Document::digest` of a revision's XML.
+pub fn digest(xml: &str) -> String {
+    format!("{:032x}", xxhash_rust::xxh3::xxh3_128(xml.trim().as_bytes()))
 }
 
 impl Survey {
@@ -104,7 +112,6 @@ impl Survey {
             let value = element.try_get_attribute(name).ok()??.normalized_value(XmlVersion::Implicit1_0).ok()?;
             Some(value.into_owned())
         };
-        self.elements += 1;
         match (depth, element.name().0) {
             (0, _) if self.game.is_some() => {
                 return Err(Error::input("The XML holds more than one build. Load them one at a time."));
@@ -123,22 +130,10 @@ impl Survey {
                     self.saved.stats.insert(format!("{prefix}{stat}"), value.clamp(f64::MIN, f64::MAX));
                 }
             }
-            (1 | 2, "Spec") => self.trees += 1,
-            (2, "Item") => self.items += 1,
+            (1 | 2, "Spec") => self.has_tree = true,
             _ => {}
         }
-        let limits = [
-            (depth + 1, MAX_DEPTH, "levels of nesting"),
-            (self.trees, MAX_TREES, "passive trees"),
-            (self.items, MAX_ITEMS, "items"),
-            (self.elements, MAX_ELEMENTS, "elements"),
-        ];
-        match limits.iter().find(|(count, limit, _)| count > limit) {
-            Some((_, limit, what)) => Err(Error::input(format!(
-                "The build's XML has more than {limit} {what}, which is the limit. Export a smaller build."
-            ))),
-            None => Ok(()),
-        }
+        Ok(())
     }
 }
 

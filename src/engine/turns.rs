@@ -1,0 +1,78 @@
+//! Which call an engine works for. Changing builds costs a load, and all that was worked out for the last one, so
+//! two scans take long turns. A new call gets its turn almost at once.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use crate::model::{Caller, Job};
+
+/// How long a turn lasts at least while its call has work, and at most while another waits.
+const SHORTEST: Duration = Duration::from_millis(300);
+const LONGEST: Duration = Duration::from_secs(5);
+/// A call that has asked for nothing in this long is busy with something else.
+const PAUSE: Duration = Duration::from_millis(40);
+const POLL: Duration = Duration::from_millis(3);
+
+#[derive(Default)]
+pub(super) struct Turns {
+    current: Mutex<Option<Arc<Turn>>>,
+    /// The calls that wait for their first turn, and those that wait for another, each in order.
+    queues: [tokio::sync::Mutex<()>; 2],
+}
+
+struct Turn {
+    caller: Weak<Caller>,
+    began: Instant,
+    last_used: Mutex<Instant>,
+}
+
+/// Keeps a turn in use for the length of one request.
+pub(super) struct InUse(Arc<Turn>);
+
+impl Drop for InUse {
+    fn drop(&mut self) {
+        *self.0.last_used.lock() = Instant::now();
+    }
+}
+
+impl Turns {
+    /// A request that `needs_no_load` disturbs nobody, and so does not wait for a turn.
+    pub async fn take(&self, job: &Job, needs_no_load: bool) -> Option<InUse> {
+        let caller = job.caller();
+        let is_own = |turn: &&Arc<Turn>| turn.caller.as_ptr() == Arc::as_ptr(caller);
+        if let Some(turn) = self.current.lock().as_ref().filter(is_own) {
+            return Some(InUse(turn.clone()));
+        }
+        if needs_no_load {
+            return self.take_after(Duration::MAX, caller);
+        }
+        // The longer a call has run, the longer it is likely to run, and the less a wait matters to it.
+        let served = *caller.engine_time.lock();
+        let patience = (2 * served).min(job.time_left().map_or(LONGEST, |left| left / 2)).clamp(SHORTEST, LONGEST);
+        let _first = self.queues[usize::from(!served.is_zero())].lock().await;
+        loop {
+            if let Some(turn) = self.take_after(patience, caller) {
+                return Some(turn);
+            }
+            tokio::time::sleep(POLL).await;
+        }
+    }
+
+    fn take_after(&self, patience: Duration, caller: &Arc<Caller>) -> Option<InUse> {
+        let mut current = self.current.lock();
+        if let Some(turn) = &*current
+            && let Some(holder) = turn.caller.upgrade()
+        {
+            let has_work = Arc::strong_count(turn) > 1 || turn.last_used.lock().elapsed() < PAUSE;
+            if has_work && turn.began.elapsed() < patience && !Arc::ptr_eq(&holder, caller) {
+                return None;
+            }
+            *holder.engine_time.lock() += turn.began.elapsed();
+        }
+        let now = Instant::now();
+        let turn = Turn { caller: Arc::downgrade(caller), began: now, last_used: Mutex::new(now) };
+        Some(InUse(current.insert(Arc::new(turn)).clone()))
+    }
+}
