@@ -1,7 +1,8 @@
-"""A minimal MCP client over stdio, on the standard library alone."""
+"""Minimal MCP clients, over stdio and HTTP, on the standard library alone."""
 
 from __future__ import annotations
 
+import http.client
 import itertools
 import json
 import os
@@ -66,10 +67,36 @@ class Server:
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         """A tool's structured result, or its text if it has none."""
-        message = self.request("tools/call", name=tool, arguments=arguments)[1].result(600)
-        if "error" in message:
-            raise ToolError(message["error"]["message"])
-        result = message["result"]
-        if result.get("isError"):
-            raise ToolError(result["content"][0]["text"])
-        return result.get("structuredContent") or result["content"][0]["text"]
+        return result_of(self.request("tools/call", name=tool, arguments=arguments)[1].result(600))
+
+
+class HttpUser:
+    """One user of a server that listens on loopback."""
+
+    def __init__(self, port: int, token: str) -> None:
+        self.port, self.token = port, token
+
+    def send(self, tool: str, arguments: dict[str, Any]) -> http.client.HTTPConnection:
+        """Sends a call without waiting. Closing the connection cancels it."""
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=600)
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
+        headers = {
+            "authorization": f"Bearer {self.token}",
+            "content-type": "application/json",
+            "accept": "application/json, text/event-stream",
+        }
+        connection.request("POST", "/mcp", json.dumps(body), headers)
+        return connection
+
+    def call(self, tool: str, /, **arguments: Any) -> Any:
+        text = self.send(tool, arguments).getresponse().read().decode()
+        return result_of(json.loads(text.rpartition("data: ")[2]))
+
+
+def result_of(message: dict[str, Any]) -> Any:
+    if "error" in message:
+        raise ToolError(message["error"]["message"])
+    result = message["result"]
+    if result.get("isError"):
+        raise ToolError(result["content"][0]["text"])
+    return result.get("structuredContent") or result["content"][0]["text"]

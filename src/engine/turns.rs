@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use crate::model::{Caller, Job};
+use crate::model::{Caller, Job, RevisionId};
 
 /// How long a turn lasts at least while its call has work, and at most while another waits.
 const SHORTEST: Duration = Duration::from_millis(300);
@@ -26,6 +26,8 @@ struct Turn {
     caller: Weak<Caller>,
     began: Instant,
     last_used: Mutex<Instant>,
+    /// That of its last request.
+    revision: Mutex<Option<RevisionId>>,
 }
 
 /// Keeps a turn in use for the length of one request.
@@ -38,29 +40,36 @@ impl Drop for InUse {
 }
 
 impl Turns {
-    /// A request that `needs_no_load` disturbs nobody, and so does not wait for a turn.
-    pub async fn take(&self, job: &Job, needs_no_load: bool) -> Option<InUse> {
+    /// A request on the revision that the engine is working on disturbs nobody, and so needs no turn of its own.
+    pub async fn take(&self, job: &Job, revision: Option<RevisionId>) -> InUse {
+        let can_join = |turn: &Arc<Turn>| {
+            let has_same_build = revision.is_some() && *turn.revision.lock() == revision;
+            turn.caller.upgrade().is_some_and(|holder| has_same_build || Arc::ptr_eq(&holder, job.caller()))
+        };
+        let joined = self.current.lock().clone().filter(can_join);
+        let turn = match joined {
+            Some(turn) => turn,
+            None => self.wait(job).await,
+        };
+        *turn.revision.lock() = revision;
+        InUse(turn)
+    }
+
+    async fn wait(&self, job: &Job) -> Arc<Turn> {
         let caller = job.caller();
-        let is_own = |turn: &&Arc<Turn>| turn.caller.as_ptr() == Arc::as_ptr(caller);
-        if let Some(turn) = self.current.lock().as_ref().filter(is_own) {
-            return Some(InUse(turn.clone()));
-        }
-        if needs_no_load {
-            return self.take_after(Duration::MAX, caller);
-        }
         // The longer a call has run, the longer it is likely to run, and the less a wait matters to it.
         let served = *caller.engine_time.lock();
         let patience = (2 * served).min(job.time_left().map_or(LONGEST, |left| left / 2)).clamp(SHORTEST, LONGEST);
         let _first = self.queues[usize::from(!served.is_zero())].lock().await;
         loop {
             if let Some(turn) = self.take_after(patience, caller) {
-                return Some(turn);
+                return turn;
             }
             tokio::time::sleep(POLL).await;
         }
     }
 
-    fn take_after(&self, patience: Duration, caller: &Arc<Caller>) -> Option<InUse> {
+    fn take_after(&self, patience: Duration, caller: &Arc<Caller>) -> Option<Arc<Turn>> {
         let mut current = self.current.lock();
         if let Some(turn) = &*current
             && let Some(holder) = turn.caller.upgrade()
@@ -72,7 +81,8 @@ impl Turns {
             *holder.engine_time.lock() += turn.began.elapsed();
         }
         let now = Instant::now();
-        let turn = Turn { caller: Arc::downgrade(caller), began: now, last_used: Mutex::new(now) };
-        Some(InUse(current.insert(Arc::new(turn)).clone()))
+        let turn =
+            Turn { caller: Arc::downgrade(caller), began: now, last_used: Mutex::new(now), revision: Mutex::default() };
+        Some(current.insert(Arc::new(turn)).clone())
     }
 }

@@ -53,7 +53,7 @@ struct Status {
 pub(super) struct Seat {
     engine: Arc<Shared>,
     thread: OwnedMutexGuard<Option<Thread>>,
-    turn: Option<InUse>,
+    turn: InUse,
 }
 
 type Task = Box<dyn FnOnce(&mut Option<Vm>) + Send>;
@@ -71,8 +71,7 @@ impl Engine {
     }
 
     pub(super) async fn seat(&self, request: &Request, job: &Job) -> Seat {
-        let needs_no_load = request.revision.as_ref().is_some_and(|revision| self.holds(revision.id));
-        let turn = self.0.turns.take(job, needs_no_load).await;
+        let turn = self.0.turns.take(job, request.revision.as_ref().map(|revision| revision.id)).await;
         Seat { engine: self.0.clone(), thread: self.0.thread.clone().lock_owned().await, turn }
     }
 

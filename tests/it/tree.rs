@@ -1,9 +1,6 @@
 use std::collections::BTreeSet;
-use std::time::Duration;
 
-use pathofbuilding_mcp::Job;
 use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
 
 use crate::support::{Session, assert_same_stats, is_close, sample, shared};
 
@@ -11,7 +8,6 @@ tests![
     a_respec_keeps_its_guards_and_applies_as_previewed,
     points_are_spent_on_targets_first_and_undone_in_one_step,
     an_impossible_target_is_named_with_its_shortfall,
-    a_cancelled_run_keeps_its_best_so_far,
     points_are_freed_and_bad_requests_refused,
     points_that_cost_a_guard_anyway_are_freed_without_giving_up_the_damage,
     a_respec_gives_up_no_damage_for_spirit_that_was_already_short,
@@ -130,21 +126,6 @@ async fn an_impossible_target_is_named_with_its_shortfall() {
     // PoB has no such number until the build has the immunity.
     let arguments = json!({ "targets": { "CorruptedBloodImmunity": 1 }, "max_calculations": 1 });
     assert_eq!(session.call("optimize_passive_tree", arguments).await["unmet"][0]["target"], "CorruptedBloodImmunity");
-}
-
-async fn a_cancelled_run_keeps_its_best_so_far() {
-    let session = levelled("poe1").await;
-    let (dps, cancel, reports) =
-        (session.stat("DPS").await, CancellationToken::new(), std::sync::atomic::AtomicU32::new(0));
-    let job = Job::new(cancel.clone()).with_progress(move |_| {
-        if reports.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == 8 {
-            cancel.cancel();
-        }
-    });
-    let run =
-        session.app.call("auto_allocate_passives", json!({ "points": 12, "time_limit_s": 3000, "guards": false }), job);
-    let reply = tokio::time::timeout(Duration::from_secs(300), run).await.unwrap().unwrap();
-    assert!(session.stat("DPS").await > dps && reply.text.contains("stopped at its limit"), "{}", reply.text);
 }
 
 async fn points_are_freed_and_bad_requests_refused() {

@@ -193,7 +193,11 @@ fn dropped_lines(Versions { original, before, .. }: Versions) -> Option<String> 
         text.split(|c: char| !c.is_alphabetic()).filter(|word| word.is_ascii()).map(str::to_lowercase)
     }
     let kept: HashSet<_> = words(&before.text).chain([String::new()]).collect();
-    let lost = original.text.lines().filter(|line| words(line).any(|word| !kept.contains(&word)));
+    // The game's reminders, in brackets, say nothing of the item.
+    let lost = original
+        .text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('(') && words(line).any(|word| !kept.contains(&word)));
     let lost: Vec<_> = lost.map(|line| format!("{:?}", line.trim().chars().take(80).collect::<String>())).collect();
     let name = before.text.lines().nth(1).unwrap_or(before.name).trim();
     (before.name == "Item" && !lost.is_empty())

@@ -74,6 +74,7 @@ impl Document {
                 }
                 Ok(_) => {}
                 Err(error) => {
+                    check_size(&xml)?;
                     let before = &xml.as_bytes()[..reader.error_position() as usize];
                     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
                     return Err(Error::input(format!(

@@ -13,8 +13,7 @@ pub(crate) use self::upload::{UploadSite, upload};
 use crate::model::{Error, Game, Result};
 use crate::net::{Client, Request};
 
-const COPY_FROM_NINJA: &str =
-    "Open the page in a browser, copy the Path of Building code that it shows, and paste that instead.";
+const COPY_FROM_NINJA: &str = "Copy the Path of Building code from that page and paste it instead.";
 
 /// A build on a share site.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -140,7 +140,8 @@ async fn each_site_gets_its_form_of_upload() {
         ),
         (Poedb, Game::Poe2, "poe2db.tw/pob/api/gen", "eN-_=", "https://poe2db.tw/pob/ab1", "https://poe2db.tw/pob/ab1"),
     ] {
-        let services = Services::start().await;
+        let mut services = Services::start().await;
+        services.settings.online.ninja_permission = site == Poeninja;
         services.answer(target, ok(answer)).await;
         assert_eq!(upload(&services.client(), site, game, "eN-_=").await.unwrap().to_string(), page);
         let request = &services.requests().await[0];

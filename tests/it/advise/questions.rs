@@ -9,6 +9,7 @@ use wiremock::{Mock, MockServer, Request, ResponseTemplate};
 
 use crate::analyse::{after, number, rows};
 use crate::core::commands::{assert_says, run};
+use crate::support::process::Process;
 use crate::support::{Session, pob, sample};
 
 tests![
@@ -17,6 +18,8 @@ tests![
     failures_are_retried_or_explained_as_the_api_documents,
     the_key_is_unused_offline_read_only_and_over_http,
     ask_answers_in_a_terminal,
+    a_server_uses_the_key_only_when_told_to,
+    thinking_has_room_and_an_answer_lost_to_it_is_explained,
 ];
 
 const KEY: &str = "made-up-key";
@@ -185,4 +188,25 @@ async fn ask_answers_in_a_terminal() {
     ask.env("POB_MCP_OFFLINE", "0").env("POB_MCP_MIRROR", api.0.uri()).env("ANTHROPIC_BASE_URL", api.0.uri());
     let (succeeded, output) = run(ask.env("ANTHROPIC_API_KEY", format!("\"{KEY}\"\r\n")));
     assert!(succeeded && output.starts_with("Chaos damage."), "{output}");
+}
+
+async fn a_server_uses_the_key_only_when_told_to() {
+    let api = Api::start().await;
+    api.script(vec![says("Plenty.")]).await;
+    for (consent, requests) in [("", 0), ("${user_config.ask}", 0), ("1", 1)] {
+        let mut command = pob::command();
+        command.env_remove("POB_MCP_OFFLINE").env("POB_MCP_MIRROR", api.0.uri()).env("POB_MCP_ASK_CLAUDE", consent);
+        let mut server = Process::start(command.env("ANTHROPIC_API_KEY", KEY).env("ANTHROPIC_BASE_URL", api.0.uri()));
+        server.call("load_build", json!({ "source": sample("poe1") })).unwrap();
+        let answer = server.call("natural_language_query", json!({ "question": "How much life do I have?" })).unwrap();
+        assert_eq!((api.bodies().await.len(), answer.contains("--ask-claude")), (requests, requests == 0), "{answer}");
+    }
+}
+
+async fn thinking_has_room_and_an_answer_lost_to_it_is_explained() {
+    let api = Api::start().await;
+    api.script(vec![message("max_tokens", json!([{ "type": "thinking", "thinking": "", "signature": "s" }]))]).await;
+    let (session, question) = api.session(|_| {}).await;
+    assert!(session.error("natural_language_query", question).await.contains("used up its tokens on thinking"));
+    assert!(api.bodies().await[0]["max_tokens"].as_u64().unwrap() >= 16_000);
 }

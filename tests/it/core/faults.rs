@@ -11,6 +11,7 @@ tests![
     missing_trees_and_jewel_tables_are_named,
     a_pob_that_loops_costs_one_call_and_twice_asks_for_a_restart,
     a_pob_that_allocates_for_ever_costs_one_call,
+    a_stuck_pob_that_allocates_is_ended,
     a_pob_that_updates_itself_is_started_again,
 ];
 
@@ -87,6 +88,20 @@ async fn a_pob_that_allocates_for_ever_costs_one_call() {
         );
         assert_eq!(server.call("get_skills", json!({})).unwrap(), skills);
     }
+    server.finish();
+}
+
+async fn a_stuck_pob_that_allocates_is_ended() {
+    let copy = PobCopy::new().await;
+    copy.on_notes("if notes:find('loop') then jit.on() while true do main.last = {} end end");
+    let mut command = pob::command();
+    command.env("POB_PATH", copy.path()).env("POB_MCP_WORKERS", "1").env("POB_MCP_ENGINE_TIMEOUT_S", "12");
+    let mut server = Process::start(command.env("POB_MCP_DATA_DIR", copy.path().join("data")));
+    // The third is tried only if a thread of the first two has ended.
+    for notes in ["loop", "loop again"] {
+        assert!(server.call("load_build", with_notes(notes)).unwrap_err().contains("did not finish"));
+    }
+    server.call("load_build", with_notes("fine")).unwrap();
     server.finish();
 }
 

@@ -87,7 +87,7 @@ async fn the_conventions_of_newer_pob_give_the_same_results() {
     for (tool, arguments) in calls {
         let text = async |session: &Session| {
             let text = session.reply(tool, arguments.clone()).await.text;
-            regex_lite::Regex::new(r"\bp\d+\b").unwrap().replace_all(&text, "a proposal").into_owned()
+            regex_lite::Regex::new(r"\b[bp][0-9a-f]{6,8}\b").unwrap().replace_all(&text, "an id").into_owned()
         };
         assert_eq!(text(&modern).await, text(&usual).await, "{tool}");
     }

@@ -10,7 +10,7 @@ async fn a_build_loads_alike_however_it_is_pasted_or_saved() {
     let xml = fs::read_to_string(sample("poe1")).unwrap().replace("A sample", "Ä sample");
     let session = Session::on(&xml).await;
     let (stats, code, notes) =
-        (session.stats().await, session.code().await, session.call("get_notes", json!({})).await);
+        (session.stats().await, session.code().await, session.content("get_notes", json!({})).await);
 
     let folder = tempfile::tempdir().unwrap();
     let file = |name: &str, bytes: &[u8]| {
@@ -33,7 +33,7 @@ async fn a_build_loads_alike_however_it_is_pasted_or_saved() {
     for source in sources {
         session.load(&source).await;
         assert_same_stats(&session.stats().await, &stats, &source[..20]);
-        assert_eq!(session.call("get_notes", json!({})).await, notes);
+        assert_eq!(session.content("get_notes", json!({})).await, notes);
     }
 }
 

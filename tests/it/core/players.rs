@@ -82,9 +82,9 @@ async fn an_export_keeps_every_number_and_part() {
     let session = Session::warm();
     for path in [guides.into(), shared_builds("poe1", 25), shared_builds("poe2", 15)].concat() {
         let read = async || {
-            let mut parts = vec![session.call("get_items", json!({ "limit": 1000 })).await];
+            let mut parts = vec![session.content("get_items", json!({ "limit": 1000 })).await];
             for tool in ["get_skills", "get_passive_tree", "get_config", "get_notes"].into_iter().chain(LISTS) {
-                parts.push(session.call(tool, json!({})).await);
+                parts.push(session.content(tool, json!({})).await);
             }
             // PoB lists the nodes in a link in no set order.
             parts[2]["url"].take();

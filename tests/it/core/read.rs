@@ -180,9 +180,9 @@ async fn an_export_loads_to_the_same_numbers() {
 async fn an_export_to_a_file_replaces_nothing_unasked() {
     let (session, folder) = (Session::on(sample("poe1")).await, tempfile::tempdir().unwrap());
     let path = folder.path().join("mön build.txt");
-    std::fs::write(&path, "precious").unwrap();
+    std::fs::copy(sample("poe2"), &path).unwrap();
     assert!(session.error("export_build", json!({ "path": path })).await.contains("exists"));
-    assert_eq!(std::fs::read_to_string(&path).unwrap(), "precious");
+    assert_eq!(std::fs::read(&path).unwrap(), std::fs::read(sample("poe2")).unwrap());
     session.call("export_build", json!({ "path": path, "overwrite": true })).await;
     assert_eq!(std::fs::read_to_string(&path).unwrap(), session.code().await);
 }

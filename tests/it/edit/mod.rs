@@ -2,6 +2,7 @@
 
 mod from_nothing;
 mod property;
+mod proposals;
 mod sets;
 mod settings;
 mod skills;
@@ -13,8 +14,16 @@ use serde_json::{Value, json};
 use crate::support::{Session, sample};
 
 pub fn tests() -> Vec<libtest_mimic::Trial> {
-    let modules =
-        [tools::tests, tree::tests, skills::tests, settings::tests, sets::tests, from_nothing::tests, property::tests];
+    let modules = [
+        tools::tests,
+        tree::tests,
+        skills::tests,
+        settings::tests,
+        sets::tests,
+        from_nothing::tests,
+        property::tests,
+        proposals::tests,
+    ];
     modules.into_iter().flat_map(|tests| tests()).collect()
 }
 

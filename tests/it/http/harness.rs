@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -24,9 +25,27 @@ impl Drop for Running {
 
 /// A Redis and its address. `None` where it is not installed, unless `POB_MCP_TEST_STRICT` demands it.
 pub fn redis() -> Option<(Running, String)> {
+    start_redis("redis", &["--port"])
+}
+
+/// The same with TLS alone, and the file of the certificate to trust.
+pub fn redis_with_tls(folder: &Path) -> Option<(Running, String, PathBuf)> {
+    let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let (certificate, key) = (folder.join("certificate.pem"), folder.join("key.pem"));
+    std::fs::write(&certificate, made.cert.pem())
+        .and_then(|()| std::fs::write(&key, made.signing_key.serialize_pem()))
+        .unwrap();
+    let files = ["--tls-cert-file", certificate.to_str()?, "--tls-key-file", key.to_str()?];
+    let (server, url) =
+        start_redis("rediss", &[&files[..], &["--port", "0", "--tls-auth-clients", "no", "--tls-port"]].concat())?;
+    Some((server, url, certificate))
+}
+
+/// The last of `flags` takes the port.
+fn start_redis(scheme: &str, flags: &[&str]) -> Option<(Running, String)> {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut command = Command::new("redis-server");
-    command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]).stdout(Stdio::null());
+    command.args(["--bind", "127.0.0.1", "--save", ""]).args(flags).arg(port.to_string()).stdout(Stdio::null());
     let Ok(process) = command.spawn().map(Running) else {
         assert!(std::env::var_os("POB_MCP_TEST_STRICT").is_none(), "redis-server is not installed");
         eprintln!("skipped: redis-server is not installed");
@@ -37,7 +56,7 @@ pub fn redis() -> Option<(Running, String)> {
         TcpStream::connect(("127.0.0.1", port)).is_ok()
     });
     assert!(is_up, "redis-server did not start");
-    Some((process, format!("redis://127.0.0.1:{port}")))
+    Some((process, format!("{scheme}://127.0.0.1:{port}")))
 }
 
 /// The users have new names each time, as the tests share a data folder and so a history.

@@ -4,7 +4,8 @@ mod harness;
 
 use serde_json::{Value, json};
 
-use self::harness::{ALICE, BOB, Instance, redis, tokens_file};
+use self::harness::{ALICE, BOB, Instance, redis, redis_with_tls, tokens_file};
+use crate::support::copy::PobCopy;
 use crate::support::{assert_same_stats, pob, sample};
 
 tests![
@@ -14,6 +15,9 @@ tests![
     the_hosts_api_key_is_not_used,
     a_users_rate_is_limited_over_all_instances,
     another_address_needs_tokens,
+    one_users_faults_shut_out_only_that_user,
+    redis_is_reached_over_tls_and_a_bad_address_is_refused,
+    redis_closes_unedited_builds_first,
 ];
 
 async fn open(instance: &Instance) -> Value {
@@ -215,4 +219,56 @@ async fn a_users_rate_is_limited_over_all_instances() {
 async fn another_address_needs_tokens() {
     let output = pob::command().args(["serve", "--http", "0.0.0.0:0"]).output().unwrap();
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("needs --tokens-file"));
+}
+
+async fn one_users_faults_shut_out_only_that_user() {
+    let (copy, tokens) = (PobCopy::new().await, tokens_file());
+    copy.on_notes("if notes:find('loop') then while true do main.last = {} end end");
+    let mut command = pob::command();
+    command
+        .env("POB_PATH", copy.path())
+        .env("POB_MCP_DATA_DIR", copy.path().join("data"))
+        .env("POB_MCP_ENGINE_TIMEOUT_S", "12");
+    let instance = Instance::of(command, &["--tokens-file", tokens.path().to_str().unwrap()]);
+    let build = open(&instance).await;
+    let as_bob = async |notes: &str| {
+        let source = std::fs::read_to_string(sample("poe1")).unwrap().replace("<Notes>", &format!("<Notes>{notes}"));
+        instance.attempt(BOB, "load_build", json!({ "source": source })).await.unwrap_err()
+    };
+    for notes in ["loop", "loop again"] {
+        let (fault, _) = tokio::join!(as_bob(notes), instance.call("apply_changes", set_level(&build, 80)));
+        assert!(fault.contains("did not finish"), "{fault}");
+    }
+    assert!(as_bob("fine").await.contains("got stuck twice on your calls"));
+    instance.call("apply_changes", set_level(&build, 90)).await;
+    assert_eq!(instance.get("/healthz").await.0, 200);
+}
+
+async fn redis_is_reached_over_tls_and_a_bad_address_is_refused() {
+    let output = pob::command().args(["--redis-url", "reddis://:secret@127.0.0.1", "doctor"]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(said.contains("--redis-url") && !said.contains("secret") && !output.status.success(), "{said}");
+
+    let folder = tempfile::tempdir().unwrap();
+    let Some((_server, url, certificate)) = redis_with_tls(folder.path()) else { return };
+    let start = || {
+        let mut command = pob::command();
+        command.env("SSL_CERT_FILE", &certificate);
+        Instance::of(command, &["--redis-url", &url])
+    };
+    let build = open(&start()).await;
+    assert_eq!(start().call("get_build_summary", json!({ "build": build })).await["level"], 75);
+}
+
+async fn redis_closes_unedited_builds_first() {
+    let Some((_server, url)) = redis() else { return };
+    let instance = Instance::start(&["--redis-url", &url, "--history-mb", "0"]);
+    let (edited, unedited) = (open(&instance).await, open(&instance).await);
+    instance.call("apply_changes", set_level(&edited, 80)).await;
+    instance.call("get_stats", json!({ "build": unedited })).await;
+    for _ in 0..63 {
+        open(&instance).await;
+    }
+    assert_eq!(instance.call("get_build_summary", json!({ "build": edited })).await["level"], 80);
+    assert!(instance.error("get_stats", json!({ "build": unedited })).await.contains("has expired"));
 }

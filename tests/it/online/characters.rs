@@ -90,7 +90,7 @@ async fn both_mod_formats_and_every_wrapping_give_the_same_build() {
     let session = Session::warm();
     let summary = import(&session, json!([items(), tree()])).await;
     assert!(!summary["warnings"].to_string().contains("left out"), "{}", summary["warnings"]);
-    let (expected, gear) = (session.stats().await, session.call("get_items", json!({})).await);
+    let (expected, gear) = (session.stats().await, session.content("get_items", json!({})).await);
     assert_says(&gear, "{crafted}+30% to Fire Resistance");
 
     let mut current = items();
@@ -112,7 +112,7 @@ async fn both_mod_formats_and_every_wrapping_give_the_same_build() {
     for source in [format!("\"{}\"", path.display()), format!("```json\n{}\n```", json!({ "character": oauth }))] {
         import(&session, &source).await;
         assert_same_stats(&session.stats().await, &expected, &source[..40]);
-        assert_eq!(session.call("get_items", json!({})).await, gear);
+        assert_eq!(session.content("get_items", json!({})).await, gear);
     }
     session.load(session.code().await).await;
     assert_same_stats(&session.stats().await, &expected, "the export");
@@ -134,7 +134,7 @@ async fn what_pob_does_not_know_is_named_and_no_text_runs_as_lua() {
     for lost in ["Novelty Future Belt", "Future Support", "Tattoo of the Future", "65535"] {
         assert_says(&warnings, lost);
     }
-    assert_says(session.call("get_items", json!({})).await, "error('ran')");
+    assert_says(session.content("get_items", json!({})).await, "error('ran')");
     assert_says(&import(&session, &items).await["warnings"], "get-passive-skills is missing");
 }
 
@@ -152,7 +152,7 @@ async fn a_poe2_character_keeps_its_gems_and_quest_rewards() {
     assert_eq!((&summary["game"], &summary["main_skill"]["name"]), (&json!("poe2"), &json!("Spark")));
     assert_eq!(summary["main_skill"]["supports"], json!(["Lightning Penetration"]));
     assert_eq!(session.stat("Spirit").await, 30.0);
-    assert_says(session.call("get_items", json!({})).await, "+25% to Fire Resistance");
+    assert_says(session.content("get_items", json!({})).await, "+25% to Fire Resistance");
 }
 
 async fn other_sources_get_their_way_out() {

@@ -18,7 +18,7 @@ async fn a_newer_importer_gives_the_same_build() {
     let mut gear = Vec::new();
     for session in [&usual, &newer] {
         session.call("import_character", json!({ "source": json!([items(), tree()]).to_string() })).await;
-        gear.push(session.call("get_items", json!({})).await);
+        gear.push(session.content("get_items", json!({})).await);
     }
     assert_eq!(gear[1], gear[0]);
     assert_same_stats(&newer.stats().await, &usual.stats().await, "through the newer importer");

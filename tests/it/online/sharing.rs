@@ -6,6 +6,8 @@ use crate::support::{Session, sample};
 
 tests![
     an_uploaded_build_loads_from_its_link,
+    an_upload_has_the_notes_only_if_asked,
+    poe_ninja_is_not_asked_without_its_permission,
     an_upload_says_what_to_do_when_the_service_fails,
     a_link_says_what_to_do_when_the_service_fails,
     a_planner_file_keeps_ascendancy_and_gems,
@@ -80,4 +82,35 @@ async fn a_plan_gives_its_last_stage_its_uniques_and_its_advice() {
     let notes = session.call("get_notes", json!({})).await;
     assert_says(&notes, "Ring1: Life & resistances");
     assert_says(&notes, "Zoë's plan");
+}
+
+async fn an_upload_has_the_notes_only_if_asked() {
+    let services = Services::start().await;
+    services.answer("pobb.in/pob/", ok("abcdefghijkl")).await;
+    let session = services.session(|_| {});
+    session.load(sample("poe1")).await;
+    for include_notes in [None, Some(true)] {
+        session.call("export_build", json!({ "format": "link", "include_notes": include_notes })).await;
+        let uploaded = Session::on(String::from_utf8(services.requests().await.pop().unwrap().body).unwrap()).await;
+        assert_eq!(uploaded.call("get_notes", json!({})).await["notes"] != "", include_notes.is_some());
+    }
+}
+
+async fn poe_ninja_is_not_asked_without_its_permission() {
+    let services = Services::start().await;
+    let session = services.session(|_| {});
+    session.load(sample("poe1")).await;
+    let character = "pob://poeninja/overview/code?account=A-1234&name=B&overview=mirage&type=exp";
+    for source in ["https://poe.ninja/poe1/pob/1f", "pob2://poeninja/1f", character] {
+        let error = session.error("load_build", json!({ "source": source })).await;
+        assert_says(error, "Copy the Path of Building code from that page");
+    }
+    assert_says(
+        session.error("export_build", json!({ "format": "link", "site": "poeninja" })).await,
+        "--ninja-permission",
+    );
+    assert!(services.requests().await.is_empty());
+
+    services.answer("poe.ninja/poe1/pob/raw/1f", ok(session.code().await)).await;
+    services.session(|settings| settings.online.ninja_permission = true).load("poe.ninja/pob/1f").await;
 }

@@ -12,10 +12,13 @@ tests![
     builds_are_listed_and_found_by_name,
     each_games_folder_comes_from_its_settings,
     a_save_loses_nothing,
+    a_listed_name_loads_and_saves_its_own_file,
+    an_undone_reload_does_not_license_a_save,
+    of_two_servers_that_save_one_file_one_is_refused,
     the_watcher_reports_the_players_saves_and_not_ours,
 ];
 
-fn with_builds(files: &[(&str, &str)]) -> (TempDir, Session) {
+pub(super) fn with_builds(files: &[(&str, &str)]) -> (TempDir, Session) {
     let folder = tempfile::Builder::new().prefix("Búilds ").tempdir().unwrap();
     for (name, text) in files {
         put(&folder.path().join(name), text);
@@ -28,7 +31,7 @@ fn put(path: &Path, text: &str) {
     fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
 }
 
-fn xml(game: &str) -> String {
+pub(super) fn xml(game: &str) -> String {
     fs::read_to_string(sample(game)).unwrap()
 }
 
@@ -174,4 +177,47 @@ async fn the_watcher_reports_the_players_saves_and_not_ours() {
     };
     let (reported, ()) = tokio::join!(changes(json!({ "wait_s": 120 })), player);
     assert_eq!((&reported[0]["name"], &reported[0]["event"]), (&json!("Sub/New"), &json!("added")));
+}
+
+async fn a_listed_name_loads_and_saves_its_own_file() {
+    let (folder, session) = with_builds(&[("Arc.xml", &at_level(70)), ("Arc.xml.xml", &at_level(90))]);
+    for (name, level) in [("Arc", 70), ("Arc.xml", 90)] {
+        assert_eq!(session.call("load_saved_build", json!({ "name": name })).await["level"], level);
+        assert_eq!(session.call("save_to_pob", json!({ "name": name })).await["name"], name);
+    }
+    assert_eq!(files_in(folder.path()), ["Arc.xml", "Arc.xml.xml"]);
+}
+
+async fn an_undone_reload_does_not_license_a_save() {
+    let (folder, session) = with_builds(&[("Arc.xml", &xml("poe1"))]);
+    let handle = session.call("load_saved_build", json!({ "name": "Arc" })).await["build"].take();
+    put(&folder.path().join("Arc.xml"), &at_level(90));
+    session.call("get_build_folder_changes", json!({ "reload": true })).await;
+    session.call("save_to_pob", json!({})).await;
+
+    let restarted = Session::with(|settings| settings.builds_path = Some(folder.path().to_owned()));
+    restarted.call("get_history", json!({ "reopen": handle })).await;
+    for session in [&session, &restarted] {
+        session.call("undo_last_change", json!({})).await;
+        assert!(session.error("save_to_pob", json!({})).await.contains("has changed since it was loaded"));
+    }
+    session.call("get_build_folder_changes", json!({ "reload": true })).await;
+    session.call("save_to_pob", json!({})).await;
+    assert!(fs::read_to_string(folder.path().join("Arc.xml")).unwrap().contains("level=\"90\""));
+}
+
+async fn of_two_servers_that_save_one_file_one_is_refused() {
+    let (folder, one) = with_builds(&[("Arc.xml", &xml("poe1"))]);
+    let two = Session::with(|settings| settings.builds_path = Some(folder.path().to_owned()));
+    for levels in [[80, 81], [82, 83], [84, 85]] {
+        for (session, level) in [&one, &two].into_iter().zip(levels) {
+            session.call("load_saved_build", json!({ "name": "Arc" })).await;
+            session.call("apply_changes", set_level(level)).await;
+        }
+        let save =
+            async |session: &Session| session.app.call("save_to_pob", json!({}), Default::default()).await.is_ok();
+        let saved = <[_; 2]>::from(tokio::join!(save(&one), save(&two)));
+        let file = fs::read_to_string(folder.path().join("Arc.xml")).unwrap();
+        assert_eq!(levels.map(|level| file.contains(&format!(" level=\"{level}\""))), saved);
+    }
 }

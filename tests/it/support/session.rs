@@ -55,6 +55,13 @@ impl Session {
         self.reply(tool, arguments).await.value
     }
 
+    /// A result without its handle, to compare with that of another build.
+    pub async fn content(&self, tool: &str, arguments: Value) -> Value {
+        let mut result = self.call(tool, arguments).await;
+        result["build"].take();
+        result
+    }
+
     /// The message of a call that must fail, and must leave the default build as it was.
     pub async fn error(&self, tool: &str, arguments: Value) -> String {
         let export = || async { self.app.call("export_build", json!({ "format": "xml" }), Job::default()).await.ok() };

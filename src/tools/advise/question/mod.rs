@@ -78,7 +78,7 @@ pub async fn natural_language_query(context: &Context, args: Args) -> Result<Ans
     let handle = build.handle().to_owned();
     let timed = study(context, &Some(handle.clone()), &[], args.time_limit_s).await?.timed;
     let (desk, settings) = (Desk { context, handle, timed }, &context.app.settings);
-    let mut reason = "No model was asked, as that takes an API key and, in a server, --ask-claude";
+    let mut reason = "No model was asked, as no API key is in use (a server also needs --ask-claude)";
     let has_key = settings.online.anthropic_api_key.is_some();
     if has_key && settings.offline {
         reason = "No model was asked, as this server is offline";
