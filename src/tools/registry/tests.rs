@@ -126,3 +126,11 @@ fn an_oversized_result_is_cut_and_says_so() {
     assert!(result.to_string().len() <= trim::MAX_CHARACTERS && result["answer"] == "Kept.");
     assert!(result["truncated"].as_str().unwrap().contains(&format!("the last {left_out} entries of `rows`")));
 }
+
+#[test]
+fn edits_that_do_not_fit_are_left_out_whole() {
+    let mut result = json!({ "answer": "Kept.", "edits": vec![json!({ "op": "swap_weapons" }); 2_000] });
+    trim::fit(&mut result, |value| value.to_string().len());
+    assert_eq!((&result["answer"], result.get("edits")), (&json!("Kept."), None));
+    assert!(result["truncated"].as_str().unwrap().contains("2000 entries of `edits`"));
+}

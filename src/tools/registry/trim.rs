@@ -41,8 +41,11 @@ fn shorten(value: &mut Value, name: &str) -> Option<(String, usize)> {
         }
         Value::Object(fields) => {
             // Half a batch of edits would not give the promised numbers, so they go whole or not at all.
-            let (name, bulkiest) =
-                fields.iter_mut().filter(|(name, _)| *name != "edits").max_by_key(|(_, v)| weight(v))?;
+            if fields.get("edits").is_some_and(|edits| weight(edits) > MAX_CHARACTERS * 3 / 4) {
+                return Some(("entries of `edits`".to_owned(), fields.shift_remove("edits")?.as_array()?.len()));
+            }
+            let can_be_cut = fields.iter_mut().filter(|(name, _)| !["edits", "truncated"].contains(&name.as_str()));
+            let (name, bulkiest) = can_be_cut.max_by_key(|(_, v)| weight(v))?;
             shorten(bulkiest, name)
         }
         _ => None,
