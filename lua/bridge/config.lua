@@ -93,6 +93,24 @@ function M.enemy(build)
 	return ("Normal monster, level %d"):format(build.calcsTab.mainEnv.enemyLevel)
 end
 
+---The enemy, unless the build sets its level. PoB then goes by its kind and, for some, by the character's level.
+---@param build Build
+---@return { kind: string, level: integer }?
+function M.scaling_enemy(build)
+	local input = compat.config_set(build).input
+	local enemy = { kind = input.enemyIsBoss or "None", level = build.calcsTab.mainEnv.enemyLevel }
+	return (input.enemyLevel or 0) <= 0 and enemy or nil
+end
+
+---The options that say who the enemy is, each with its value unless that is the default.
+---@param build Build
+---@return { key: string, value: any }[]
+function M.enemy_options(build)
+	return core.map(M.options(), function(option)
+		return option.section == "Enemy Stats" and { key = option.var, value = M.changed_value(build, option) } or nil
+	end)
+end
+
 ---One short phrase for each setting that the numbers rest on.
 ---@param build Build
 ---@return string[]

@@ -1,6 +1,7 @@
 -- Reads items and slots.
 
 local core = require("bridge.core")
+local mod_text = require("bridge.gear.lines")
 
 local M = {}
 
@@ -55,7 +56,8 @@ end
 ---@return string[] lines Those that PoB does not calculate
 function M.unsupported_lines(item)
 	return core.map(M.mod_lines(item), function(line)
-		return line.extra and not line.line:find("^Requires Class") and M.line_text(line):gsub("\n", " ")
+		local is_uncounted = line.extra or mod_text.is_idle(line.modList or {})
+		return is_uncounted and not line.line:find("^Requires Class") and M.line_text(line):gsub("\n", " ")
 	end)
 end
 
@@ -138,6 +140,26 @@ end
 function M.existing_slots(build)
 	return core.map(build.itemsTab.orderedSlots, function(slot)
 		return M.slot_exists(build, slot) and slot
+	end)
+end
+
+---Whether a slot that the character has is still there on the latest tree. Grafts, for one, lasted a league.
+---@param build Build
+---@param slot Slot
+---@return boolean
+function M.exists_today(build, slot)
+	local spec, version = build.spec, build.spec.treeVersion
+	spec.treeVersion = latestTreeVersion
+	local exists = M.slot_exists(build, slot)
+	spec.treeVersion = version
+	return exists
+end
+
+---@param build Build
+---@return Slot[] slots Those that advice may be about
+function M.todays_slots(build)
+	return core.filter(M.existing_slots(build), function(slot)
+		return M.exists_today(build, slot)
 	end)
 end
 

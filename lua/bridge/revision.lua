@@ -6,9 +6,11 @@ local core = require("bridge.core")
 local items = require("bridge.items")
 local losses = require("bridge.losses")
 local original = require("bridge.original")
+local passives = require("bridge.passives")
 local session = require("bridge.session")
 local sets = require("bridge.sets")
 local skills = require("bridge.skills")
+local sockets = require("bridge.gear.sockets")
 local stats = require("bridge.stats")
 local warnings = require("bridge.warnings")
 
@@ -43,10 +45,13 @@ local function summarise(build)
 		level = build.characterLevel,
 		automatic_level = build.characterLevelAutoMode == true,
 		tree_version = spec.treeVersion,
+		newer_tree = passives.newer_version(spec),
 		points = compat.points(build),
 		main_skill = skills.main_skill(build),
 		dps = stats.dps(build.calcsTab.mainEnv),
 		enemy = config.enemy(build),
+		scaling_enemy = config.scaling_enemy(build),
+		shortfalls = sockets.shortfalls(build),
 		assumptions = assumptions,
 		loadouts = core.map(loadouts, function(loadout)
 			return #loadouts > 1 and loadout.name .. (loadout.active and " (active)" or "")
@@ -73,6 +78,7 @@ function M.snapshot(build, revision, before)
 	local snapshot = M.describe(build)
 	snapshot.xml, snapshot.dropped = original.complete(build, before)
 	snapshot.losses = losses.list(build)
+	session.source = snapshot.xml
 	session.tag(revision)
 	return snapshot
 end

@@ -8,6 +8,7 @@ local files = require("host.files")
 local heap = require("bridge.heap")
 local host = require("host.init")
 local leaks = require("bridge.leaks")
+local memory = require("bridge.memory")
 local saving = require("bridge.compat.saving")
 
 local M = {}
@@ -22,7 +23,7 @@ M.loading = false
 ---True while the build lacks what only warnings need: the costs of the skills besides the main one.
 M.numbers_only = false
 
----The XML that the build was last loaded from; nil for an empty build.
+---The XML that the build was last loaded from, or that of the revision made of it; nil for an empty build.
 ---@type string?
 M.source = nil
 
@@ -255,6 +256,7 @@ end
 ---@param build Build
 ---@return string
 function M.save(build)
+	memory.include(build)
 	return build:SaveDB("build") or error(take_complaint() or "the build could not be saved")
 end
 

@@ -1,4 +1,4 @@
--- Reads a build's alternatives: tree specs, item, skill and config sets, and the loadouts that join them.
+-- Reads and switches a build's alternatives: tree specs, item, skill and config sets, and the loadouts that join them.
 
 local core = require("bridge.core")
 
@@ -6,9 +6,27 @@ local M = {}
 
 ---Where PoB keeps each kind of set. Tree specs are a plain list instead.
 M.KINDS = {
-	item_set = { tab = "itemsTab", sets = "itemSets", order = "itemSetOrderList", active = "activeItemSetId" },
-	skill_set = { tab = "skillsTab", sets = "skillSets", order = "skillSetOrderList", active = "activeSkillSetId" },
-	config_set = { tab = "configTab", sets = "configSets", order = "configSetOrderList", active = "activeConfigSetId" },
+	item_set = {
+		class = "ItemSet",
+		tab = "itemsTab",
+		sets = "itemSets",
+		order = "itemSetOrderList",
+		active = "activeItemSetId",
+	},
+	skill_set = {
+		class = "SkillSet",
+		tab = "skillsTab",
+		sets = "skillSets",
+		order = "skillSetOrderList",
+		active = "activeSkillSetId",
+	},
+	config_set = {
+		class = "ConfigSet",
+		tab = "configTab",
+		sets = "configSets",
+		order = "configSetOrderList",
+		active = "activeConfigSetId",
+	},
 }
 
 ---@class SetRow
@@ -59,6 +77,24 @@ function M.get(build, kind, id)
 		return build.treeTab.specList[id or build.treeTab.activeSpec]
 	end
 	return build[place.tab][place.sets][id or build[place.tab][place.active]]
+end
+
+---After a switch PoB selects a loadout with similar titles, if there is one, and so switches other sets too.
+---@param build Build
+---@param kind string
+---@param id integer
+function M.activate(build, kind, id)
+	local place, sync = M.KINDS[kind], build.SyncLoadouts
+	local tab = build[place and place.tab or "treeTab"]
+	if place and id == tab[place.active] then
+		return
+	end
+	build.SyncLoadouts = function() end
+	local ok, problem = pcall(tab["SetActive" .. (place and place.class or "Spec")], tab, id)
+	build.SyncLoadouts = sync
+	if not ok then
+		error(problem, 0)
+	end
 end
 
 ---@class Loadout

@@ -38,6 +38,35 @@ function M.gem_problem(group, gem)
 end
 
 ---@param group Group
+---@param supports boolean
+---@return Gem[] gems The enabled supports, or the enabled skill gems
+function M.gems_of_kind(group, supports)
+	return core.filter(group.gemList, function(gem)
+		local effect = M.effect(gem)
+		return effect and gem.enabled and (effect.support == true) == supports
+	end)
+end
+
+---The group with the gem named, or else that with the most supports.
+---@param groups Group[]
+---@param gem_name string?
+---@param favourite Group? Wins a tie
+---@return Group?
+function M.likeliest_main(groups, gem_name, favourite)
+	local function score(group)
+		return (M.gems_of_kind(group, false)[1] and group.enabled and 1000 or 0)
+			+ (isValueInArray(core.map(group.gemList, M.gem_name), gem_name) and 100 or 0)
+			+ (group.includeInFullDPS and 10 or 0)
+			+ #M.gems_of_kind(group, true)
+	end
+	local best = favourite or groups[1]
+	for _, group in ipairs(groups) do
+		best = score(group) > score(best) and group or best
+	end
+	return best
+end
+
+---@param group Group
 ---@return string
 function M.group_name(group)
 	local names = core.map(group.displaySkillList or {}, function(skill)

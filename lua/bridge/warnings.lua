@@ -3,7 +3,11 @@
 local compat = require("bridge.compat")
 local core = require("bridge.core")
 local items = require("bridge.items")
+local limits = require("bridge.gear.limits")
+local mod_text = require("bridge.gear.lines")
+local passives = require("bridge.passives")
 local skills = require("bridge.skills")
+local sockets = require("bridge.gear.sockets")
 local stats = require("bridge.stats")
 
 local M = {}
@@ -11,7 +15,11 @@ local M = {}
 ---@alias Warn fun(template: string, ...: any)
 
 ---PoB's warnings that ours repeat with figures.
-local REPLACED = { "^You do not meet the", "^Your unreserved", "^You have too many passive points" }
+-- stylua: ignore
+local REPLACED = {
+	"^You do not meet the", "^Your unreserved", "^You have too many passive points", "^You have too many gems in",
+	"^You are exceeding jewel limit",
+}
 
 local ATTRIBUTES =
 	{ { "Str", "Strength" }, { "Dex", "Dexterity" }, { "Int", "Intelligence" }, { "Omni", "Omniscience" } }
@@ -136,8 +144,7 @@ local function unsupported_mods(build, warn)
 		warn("PoB does not calculate %s, in: %s. get_items lists them.", what, core.some(slots, 8))
 	end
 	for _, line in ipairs(compat.custom_mods(build)) do
-		local mods, extra = modLib.parseMod(line)
-		if not mods or extra then
+		if not mod_text.mods_of(line) then
 			warn('PoB does not understand the custom modifier "%s".', line)
 		end
 	end
@@ -161,7 +168,54 @@ local function damage(build, warn)
 	end
 end
 
-local CHECKS = { damage, resistances, requirements, reservation, points, from_pob, gems, unsupported_mods }
+---@param build Build
+---@param warn Warn
+local function unsupported_passives(build, warn)
+	local counts, total = {}, 0
+	for _, node in ipairs(core.filter(passives.in_force(build), passives.is_unmeasured)) do
+		counts[node.dn], total = (counts[node.dn] or 0) + 1, total + 1
+	end
+	local names = core.map(core.sorted_keys(counts), function(name)
+		return counts[name] > 1 and ("%s (%d)"):format(name, counts[name]) or name
+	end)
+	if total > 0 then
+		local what = core.counted(total, "passive")
+		warn("PoB does not calculate all or part of %s: %s. get_passive_tree has the lines.", what, core.some(names, 8))
+	end
+end
+
+---What PoB counts though no character could have it.
+---@param build Build
+---@param warn Warn
+local function impossible(build, warn)
+	for _, shortfall in ipairs(sockets.shortfalls(build)) do
+		warn("No socket for %s, which PoB still counts: %s.", shortfall.loss, shortfall.cause)
+	end
+	local breaches = limits.breaches(build)
+	for _, kind in ipairs(core.sorted_keys(breaches)) do
+		warn("%s Until one is taken out, the numbers can differ from run to run.", breaches[kind].sentence)
+	end
+end
+
+---@param build Build
+---@param warn Warn
+local function old_tree(build, warn)
+	local latest = passives.newer_version(build.spec)
+	if latest then
+		local own = treeVersions[build.spec.treeVersion].display
+		warn(
+			"The build is on the old passive tree %s, and the game is at %s; convert_tree moves it there.",
+			own,
+			latest
+		)
+	end
+end
+
+-- stylua: ignore
+local CHECKS = {
+	damage, impossible, resistances, requirements, reservation, points, from_pob, gems, unsupported_mods,
+	unsupported_passives, old_tree,
+}
 
 ---@param build Build
 ---@return string[]

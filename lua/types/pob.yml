@@ -12,6 +12,7 @@ globals:
   data: { any: true }
   GlobalCache: { any: true }
   isValueInArray: { any: true }
+  isValueInTable: { any: true }
   itemLib: { any: true }
   jit: { any: true }
   KeywordFlag: { any: true }
@@ -21,6 +22,7 @@ globals:
   main: { any: true }
   ModFlag: { any: true }
   modLib: { any: true }
+  murmurHash2: { any: true }
   round: { any: true }
   sanitiseText: { any: true }
   SkillType: { any: true }

@@ -23,6 +23,8 @@ pub struct Candidate {
     pub inexact: bool,
     /// What it breaks rules it out, for a reason that PoB's figures do not show.
     pub blocked: bool,
+    /// It gives up a passive whose worth PoB does not calculate.
+    pub blind: bool,
     pub breaks: Vec<String>,
     pub unmeasured: Vec<String>,
 }

@@ -141,7 +141,7 @@ impl Pair<'_> {
             candidate
         };
         let add = |line: &String| {
-            let (probe, edit) = (Tweak::Mods { lines: vec![line.clone()] }, CustomMod { text: line.clone() });
+            let (probe, edit) = (Tweak::Mods { lines: vec![line.clone()] }, CustomMod::global(line.clone()));
             change("custom modifier", line.clone(), line.clone(), vec![probe], vec![Edit::AddCustomMod(edit)])
         };
         let custom = self.theirs.custom_mods.iter().filter(|line| !self.mine.custom_mods.contains(line));

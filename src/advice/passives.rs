@@ -59,7 +59,9 @@ pub async fn rank_additions(study: &Study<'_>, rules: Rules, reach: &Reach) -> R
 }
 
 /// Least loss first; of those that lose the same, the one that costs the least in all else.
-pub async fn rank_removals(study: &Study<'_>, rules: Rules) -> Result<Ranking> {
-    let balanced = Objective::balanced(&study.revision);
-    rank(study, &Rules { second_objective: Some(balanced), playable_first: 1, ..rules }, removals(study).await?).await
+/// Also tells whether some were left out because PoB does not calculate what would be lost.
+pub async fn rank_removals(study: &Study<'_>, rules: Rules) -> Result<(Ranking, bool)> {
+    let rules = Rules { second_objective: Some(Objective::balanced(&study.revision)), playable_first: 1, ..rules };
+    let (blind, measured): (Vec<_>, _) = removals(study).await?.into_iter().partition(|one| one.blind);
+    Ok((rank(study, &rules, measured).await?, !blind.is_empty()))
 }

@@ -103,28 +103,32 @@ fn cap_of(line: &str, before: &Stats, after: &Stats) -> Option<&'static str> {
     (stat(after, over) > stat(before, over)).then_some("partly past the cap")
 }
 
-async fn usual_steps(study: &Study<'_>) -> Result<Vec<(String, Tweak)>> {
+async fn usual_steps(study: &Study<'_>, slot: Option<&str>) -> Result<Vec<(String, Tweak)>> {
     let own = if study.revision.game == Game::Poe1 { POE1 } else { POE2 };
-    let mut steps: Vec<_> = BOTH_GAMES.iter().chain(own).map(|line| step(line)).collect();
+    let mut steps: Vec<_> = BOTH_GAMES.iter().chain(own).map(|line| step(line, slot)).collect();
     let gear: Vec<Worn> = study.read("analyse.profile.gear", ()).await?;
-    let main_hand = gear.iter().find(|worn| worn.slot.starts_with("Weapon 1"));
-    if let Some((slot, item)) =
-        main_hand.and_then(|worn| Some((&worn.slot, worn.item.as_ref().filter(|i| i.is_weapon)?)))
-    {
-        let with = |line| Tweak::Item { slot: slot.clone(), text: Some(format!("{}\n{line}", item.text)) };
-        steps.extend(ON_WEAPON.iter().map(|line| (format!("{line} (on the weapon)"), with(line))));
+    let hand = gear.iter().find(|worn| slot.map_or(worn.slot.starts_with("Weapon 1"), |slot| worn.slot == slot));
+    if let Some(hand) = hand.filter(|worn| worn.item.as_ref().is_some_and(|item| item.is_weapon)) {
+        steps.extend(ON_WEAPON.iter().map(|line| (format!("{line} (on the weapon)"), step(line, Some(&hand.slot)).1)));
     }
     Ok(steps)
 }
 
-fn step(line: &str) -> (String, Tweak) {
-    (line.to_owned(), Tweak::Mods { lines: vec![line.to_owned()] })
+fn step(line: &str, slot: Option<&str>) -> (String, Tweak) {
+    let lines = vec![line.to_owned()];
+    let tweak = match slot {
+        Some(slot) => Tweak::ItemMods { slot: slot.to_owned(), lines },
+        None => Tweak::Mods { lines },
+    };
+    (line.to_owned(), tweak)
 }
 
-/// The weights of `lines`, or without any, of the usual stats.
-pub async fn weigh(study: &Study<'_>, objective: &Objective, lines: &[String]) -> Result<Weights> {
-    let steps =
-        if lines.is_empty() { usual_steps(study).await? } else { lines.iter().map(|line| step(line)).collect() };
+/// The weights of `lines`, or without any, of the usual stats: on the item in `slot`, or else as global modifiers.
+pub async fn weigh(study: &Study<'_>, objective: &Objective, lines: &[String], slot: Option<&str>) -> Result<Weights> {
+    let steps = match lines {
+        [] => usual_steps(study, slot).await?,
+        lines => lines.iter().map(|line| step(line, slot)).collect(),
+    };
     let caps = CAPS.map(|cap| cap.1).into_iter().chain([DPS, "TotalEHP", "AccuracyHitChance"]).map(String::from);
     let metrics = union(objective.metrics().into_iter().chain(caps));
     let before = study.baseline(&metrics).await?;

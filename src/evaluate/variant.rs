@@ -73,6 +73,11 @@ pub enum Tweak {
     Mods {
         lines: Vec<String>,
     },
+    /// Modifier lines added to the worn item, where they may be local.
+    ItemMods {
+        slot: String,
+        lines: Vec<String>,
+    },
     /// Changes the gem at `index`, from 1, or with no index adds one. `gem` is a key of PoB's `data.gems`.
     Gem {
         group: u32,
@@ -119,6 +124,8 @@ pub enum Tweak {
     EnemyHit {
         enemy: String,
         skill: Option<String>,
+        /// Where in its range a skill's damage falls, in percent; without one, where PoB puts it.
+        roll: Option<u32>,
     },
 }
 

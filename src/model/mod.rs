@@ -20,7 +20,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use game::Game;
 pub use job::{Caller, Job, Progress};
 pub use online_settings::OnlineSettings;
-pub use revision::{DAMAGE_TYPES, DPS, FULL_DPS, MainSkill, Points, Revision, RevisionId, Stats, Summary};
+pub use revision::{DAMAGE_TYPES, DPS, FULL_DPS, MainSkill, Points, Revision, RevisionId, Shortfall, Stats, Summary};
 pub use settings::Settings;
 
 /// Property tests try the same cases on every run.

@@ -37,7 +37,7 @@ pub type Stats = BTreeMap<String, f64>;
 pub struct RevisionId(pub u32);
 
 /// Immutable. An engine is only a cache of one of these.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Revision {
     pub id: RevisionId,
     pub game: Game,
@@ -59,12 +59,33 @@ pub struct Summary {
     pub level: u32,
     pub automatic_level: bool,
     pub tree_version: String,
+    /// The latest, such as "3.28", if the build's is of an earlier league.
+    pub newer_tree: Option<String>,
     pub points: Points,
     pub main_skill: MainSkill,
     pub dps: Dps,
     pub enemy: String,
+    pub scaling_enemy: Option<ScalingEnemy>,
+    pub shortfalls: Vec<Shortfall>,
     pub assumptions: Vec<String>,
     pub loadouts: Vec<String>,
+}
+
+/// An enemy whose level is left to PoB, which goes by its kind and the character's level.
+#[derive(Debug, Clone, Deserialize)]
+pub struct ScalingEnemy {
+    pub kind: String,
+    pub level: u32,
+}
+
+/// Gems that PoB counts though they have no socket.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Shortfall {
+    pub place: String,
+    pub gems: u32,
+    /// Such as "Arc" or "2 gems of Arc".
+    pub loss: String,
+    pub cause: String,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -132,8 +153,10 @@ impl Revision {
 
     /// One sentence on what `DPS` means here: the figure, the skill and the enemy.
     pub fn basis(&self) -> String {
-        let Summary { dps, main_skill, enemy, .. } = &self.summary;
-        format!("DPS is {} ({}). Main skill: {}. Enemy: {enemy}.", dps.metric, dps.meaning, main_skill.label())
+        let Summary { dps, main_skill, enemy, newer_tree, .. } = &self.summary;
+        let age = newer_tree.as_ref().map(|latest| format!(" The passive tree is older than today's {latest}."));
+        let (skill, age) = (main_skill.label(), age.unwrap_or_default());
+        format!("DPS is {} ({}). Main skill: {skill}. Enemy: {enemy}.{age}", dps.metric, dps.meaning)
     }
 }
 
@@ -161,7 +184,7 @@ impl Revision {
             "class": "Scion", "level": 1, "automatic_level": true, "tree_version": "3_28", "enemy": "",
             "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
             "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "" },
-            "assumptions": [], "loadouts": [],
+            "shortfalls": [], "assumptions": [], "loadouts": [],
         });
         std::sync::Arc::new(Self {
             id: RevisionId::next(),

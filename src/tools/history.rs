@@ -219,7 +219,7 @@ pub(super) fn timestamp(unix_ms: i64) -> String {
 }
 
 /// On one line.
-fn shorten(text: &str, most: usize) -> String {
+pub(super) fn shorten(text: &str, most: usize) -> String {
     let text = one_line(text);
     let mut characters = text.chars();
     let kept: String = characters.by_ref().take(most).collect();

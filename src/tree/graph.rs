@@ -50,6 +50,8 @@ pub struct Node {
     /// By a tattoo or a runegraft.
     pub tattooed: bool,
     pub anointable: bool,
+    /// No search may change it: PoB cannot say what it is worth, or no character today could take it.
+    pub locked: bool,
     /// It costs no point.
     pub free: bool,
     /// Another class's start, which a jewel lets paths begin at.

@@ -7,12 +7,13 @@ use serde_json::json;
 
 use super::{Build, Snapshot, Workspace, shared};
 use crate::model::step::{KnownFile, Step};
-use crate::model::{Edit, Error, ErrorKind, Job, Result, Revision, RevisionId, document};
+use crate::model::{Edit, Error, ErrorKind, Job, Result, Revision, RevisionId, Summary, document};
 
 const MAX_EDITS: usize = 1_000;
 const MOST_GLANCED: usize = 20;
 
 pub struct Change {
+    /// With its numbers against the enemy of `after`, unless the change itself sets the enemy.
     pub before: Arc<Revision>,
     pub after: Arc<Revision>,
     /// What the edits did, and their side effects.
@@ -22,8 +23,47 @@ pub struct Change {
 impl Workspace {
     /// The revision that the edits would give, after a save and a reload. No open build changes.
     pub async fn preview(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Change> {
+        let (after, notes) = self.edited(before, edits, job).await?;
+        self.change(before, after, notes, job).await
+    }
+
+    /// Two states of a build, made fit to compare.
+    pub async fn change(
+        &self,
+        before: &Arc<Revision>,
+        after: Arc<Revision>,
+        mut notes: Vec<String>,
+        job: &Job,
+    ) -> Result<Change> {
+        let fair = self.facing_enemy_of(before, &after, job).await?;
+        if !Arc::ptr_eq(&fair, before) {
+            let enemy = &after.summary.enemy;
+            notes.push(format!("The enemy's level follows the character's. Both sides face the new one: {enemy}."));
+        }
+        Ok(Change { before: fair, after, notes })
+    }
+
+    /// `revision` with its numbers against the enemy of `other`, if only the characters' levels set the two apart.
+    pub async fn facing_enemy_of(
+        &self,
+        revision: &Arc<Revision>,
+        other: &Revision,
+        job: &Job,
+    ) -> Result<Arc<Revision>> {
+        match (&revision.summary.scaling_enemy, &other.summary.scaling_enemy) {
+            (Some(own), Some(enemy)) if own.kind == enemy.kind && own.level != enemy.level => {
+                let level = [Edit::set_config("enemyLevel", json!(enemy.level))];
+                let (facing, _) = self.edited(revision, &level, job).await?;
+                let summary = Summary { enemy: facing.summary.enemy.clone(), ..revision.summary.clone() };
+                Ok(Arc::new(Revision { stats: facing.stats.clone(), summary, ..Revision::clone(revision) }))
+            }
+            _ => Ok(revision.clone()),
+        }
+    }
+
+    async fn edited(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<(Arc<Revision>, Vec<String>)> {
         if edits.is_empty() {
-            return Ok(Change { before: before.clone(), after: before.clone(), notes: Vec::new() });
+            return Ok((before.clone(), Vec::new()));
         }
         if edits.len() > MAX_EDITS {
             return Err(Error::input(format!("A batch takes at most {MAX_EDITS} edits. Send several batches.")));
@@ -31,7 +71,7 @@ impl Workspace {
         let made = self.make_revision(before.game, Some(before), "edit.init.apply", json!({ "edits": edits }), job);
         let (after, mut notes) = made.await?;
         notes.extend(after.dropped.iter().map(|loss| format!("Warning: {loss}")));
-        Ok(Change { before: before.clone(), after, notes })
+        Ok((after, notes))
     }
 
     /// Like `preview`, and sooner where no reload is needed, for a caller that only reads the numbers, summary and
@@ -127,7 +167,7 @@ impl Workspace {
         self.record(build, None).await;
     }
 
-    /// Takes back the last kept change. The result's one note is that change's label.
+    /// Takes back the last kept change. The result's first note is that change's label.
     pub async fn undo(&self, build: &Build, job: &Job) -> Result<Change> {
         let _turn = build.open.turn.lock().await;
         let before = self.catch_up_in_turn(build, job).await?;
@@ -139,6 +179,7 @@ impl Workspace {
             }
             (None, _) => return Err(Error::input("There is no change to undo.")),
         };
+        let change = self.change(&before.revision, revision.clone(), vec![before.step.label.clone()], job).await?;
         job.go_ahead()?;
         if let Some(shared) = &self.shared
             && !shared.swap(build.handle(), &before.step.id, None).await?
@@ -148,12 +189,12 @@ impl Workspace {
         {
             let mut timeline = build.open.timeline.lock();
             timeline.undo.pop_back();
-            (timeline.revision, timeline.step) = (revision.clone(), step);
+            (timeline.revision, timeline.step) = (revision, step);
         }
         let is_taken_back = |file: &&mut KnownFile| file.reloaded_in.as_ref() == Some(&before.step.id);
         build.open.files.lock().iter_mut().filter(is_taken_back).for_each(KnownFile::forget_content);
         self.record(build, None).await;
-        Ok(Change { before: before.revision, after: revision, notes: vec![before.step.label.clone()] })
+        Ok(change)
     }
 
     /// The caller holds the build's turn.

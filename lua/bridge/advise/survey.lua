@@ -4,9 +4,9 @@ local compat = require("bridge.compat")
 local conditions = require("bridge.analyse.conditions")
 local config = require("bridge.config")
 local core = require("bridge.core")
-local gems = require("bridge.edit.gems")
 local items = require("bridge.items")
 local routes = require("bridge.edit.routes")
+local skills = require("bridge.skills")
 
 local M = {}
 
@@ -83,7 +83,7 @@ end
 local function count_supports(build)
 	local count = 0
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
-		count = count + (group.enabled and group.slotEnabled ~= false and #gems.of_kind(group, true) or 0)
+		count = count + (group.enabled and group.slotEnabled ~= false and #skills.gems_of_kind(group, true) or 0)
 	end
 	return count
 end

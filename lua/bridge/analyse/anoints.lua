@@ -24,6 +24,7 @@ function M.candidates(build, args)
 		-- A timeless jewel rewrites the notables in its radius.
 		local node = build.spec.nodes[anoint.id] or anoint.node
 		return not allocated[anoint.id]
+			and not passives.is_gone(build.spec, anoint.id)
 			and {
 				id = candidate.sortable(anoint.id),
 				name = anoint.name,

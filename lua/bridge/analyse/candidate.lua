@@ -12,6 +12,7 @@ local M = {}
 ---@field probe table[]? Tweaks; without them the edits themselves are measured
 ---@field edits table[]
 ---@field inexact boolean?
+---@field blind boolean?
 ---@field breaks string[]?
 ---@field unmeasured string[]?
 

@@ -4,8 +4,11 @@ local Trial = require("bridge.evaluate.trial")
 local conditions = require("bridge.analyse.conditions")
 local core = require("bridge.core")
 local items = require("bridge.items")
+local limits = require("bridge.gear.limits")
+local lines = require("bridge.gear.lines")
 local passives = require("bridge.passives")
 local skills = require("bridge.skills")
+local sockets = require("bridge.gear.sockets")
 local tweaks = require("bridge.evaluate.tweaks")
 
 local M = {}
@@ -20,22 +23,12 @@ local M = {}
 
 local LONGEST_LINE = 70
 
----Lines that PoB does not parse and that no player would miss.
--- stylua: ignore
-local TRIVIAL = {
-	"^Has %d", "^Has no Sockets", "Light Radius", "Rarity of Items", "Quantity of Items", "Can have up to %d Crafted",
-	"^Can be Anointed", "^Limited to", "Footprints", "^Item sells", "^Bonded:", "^Used when", "^Grants Skill",
-	"Modifier magnitudes", "Character Size",
-}
-
 ---@param into Inspection
 ---@param prefix string
 ---@param line string
 local function add_unmeasured(into, prefix, line)
-	for _, pattern in ipairs(TRIVIAL) do
-		if line:find(pattern) then
-			return
-		end
+	if lines.is_trivial(line) then
+		return
 	end
 	local short = #line > LONGEST_LINE and line:sub(1, LONGEST_LINE):gsub("%s+%S*$", "") .. "..." or line
 	table.insert(into.unmeasured, prefix .. short)
@@ -50,15 +43,6 @@ function M.has_unmeasured(item)
 		add_unmeasured(into, "", line)
 	end
 	return into.unmeasured[1] ~= nil
-end
-
----@param node Node
----@return string[]
-local function unparsed_lines(node)
-	return core.map(node.sd or {}, function(line, index)
-		local parsed = node.mods and node.mods[index]
-		return parsed and (not parsed.list or parsed.extra) and line:find("%S") and core.plain(line)
-	end)
 end
 
 ---Whether a jewel reshapes or rewrites the tree, which PoB works out only when it rebuilds the tree.
@@ -84,72 +68,6 @@ local function fools_calculator(item)
 end
 
 ---@param item Item?
----@return integer sockets, integer links
-function M.gem_sockets(item)
-	local count, links, groups = 0, 0, {}
-	for _, socket in ipairs(item and item.sockets or {}) do
-		if socket.color and socket.color ~= "A" then
-			count, groups[socket.group] = count + 1, (groups[socket.group] or 0) + 1
-			links = math.max(links, groups[socket.group])
-		end
-	end
-	return count, links
-end
-
----@param build Build
----@param slot_name string? Without one, the groups that are in no slot
----@return integer gems, integer links
-function M.gems_in(build, slot_name)
-	local count, links = 0, 0
-	for _, group in ipairs(build.skillsTab.socketGroupList) do
-		if group.slot == slot_name and not group.source then
-			local gems = #core.map(group.gemList, function(gem)
-				return gem.gemData and gem.enabled and group.enabled
-			end)
-			count, links = count + gems, math.max(links, gems)
-		end
-	end
-	return count, links
-end
-
----@class Swap
----@field slot Slot
----@field old Item?
----@field new Item?
-
----PoB goes on counting gems that have lost their sockets. Both hands count together, as gems can move.
----@param build Build
----@param swaps Swap[]
----@return boolean
-function M.loses_sockets(build, swaps)
-	local needed, offered, links_needed, links_offered = 0, 0, 0, 0
-	for _, swap in ipairs(swaps) do
-		local gems, linked = M.gems_in(build, swap.slot.slotName)
-		local old_sockets, old_links = M.gem_sockets(swap.old)
-		local new_sockets, new_links = M.gem_sockets(swap.new)
-		needed, offered = needed + math.min(gems, old_sockets), offered + new_sockets
-		links_needed = math.max(links_needed, math.min(linked, old_links))
-		links_offered = math.max(links_offered, new_links)
-	end
-	return offered < needed or links_offered < links_needed
-end
-
----@param build Build With the item in place
----@param item Item
----@return boolean
-local function exceeds_limit(build, item)
-	local function kind(other)
-		return other.base.subType == "Timeless" and "Historic" or other.title
-	end
-	return item.limit ~= nil
-		and item.limit
-			< #core.map(items.existing_slots(build), function(slot)
-				local worn = items.in_slot(build, slot)
-				return worn and kind(worn) == kind(item)
-			end)
-end
-
----@param item Item?
 ---@return table<string, true>
 local function line_set(item)
 	local set = {}
@@ -157,6 +75,24 @@ local function line_set(item)
 		set[items.line_text(line):gsub("\n", " ")] = true
 	end
 	return set
+end
+
+---@param build Build
+---@param node Node
+---@param prefix string
+---@param into Inspection
+local function inspect_node(build, node, prefix, into)
+	for _, line in ipairs(passives.unsupported(node)) do
+		add_unmeasured(into, prefix, line)
+	end
+	if prefix ~= "" and passives.is_unmeasured(node) then
+		table.insert(into.breaks, ("gives up %s, whose worth PoB does not calculate"):format(node.dn))
+	end
+	for _, line in ipairs(prefix == "" and passives.stat_lines(node) or {}) do
+		table.insert(into.lines, line)
+	end
+	local jewel = build.itemsTab.items[build.spec.jewels[node.id]]
+	into.inexact = into.inexact or fools_calculator(jewel) or (node.grantedSkills or {})[1] ~= nil
 end
 
 ---@param build Build
@@ -177,31 +113,22 @@ local function inspect_swap(build, swap, into)
 			add_unmeasured(into, "loses ", line)
 		end
 	end
+	for _, line in ipairs(core.sorted_keys(old_lines)) do
+		local anointed = not new_lines[line] and build.spec.tree.notableMap[line:lower():match("^allocates (.+)")]
+		if anointed and passives.is_unmeasured(anointed) then
+			inspect_node(build, anointed, "loses ", into)
+		end
+	end
 	local same_item = swap.old and swap.new and swap.old.name == swap.new.name
 	into.inexact = into.inexact or (not same_item and (fools_calculator(swap.old) or fools_calculator(swap.new)))
 	into.inexact = into.inexact or M.shapes_tree(swap.new)
-	into.impossible = into.impossible or (swap.new and exceeds_limit(build, swap.new))
+	into.impossible = into.impossible or not limits.allow(build, swap.new, swap.slot)
 	local class = swap.new and swap.new.classRestriction
 	into.impossible = into.impossible or (class ~= nil and class ~= build.spec.curClassName)
 	local source = build.calcsTab.mainEnv.player.mainSkill.socketGroup
 	if swap.old and not same_item and source and source.sourceItem == swap.old then
 		table.insert(into.breaks, ("the main skill comes from %s"):format(swap.old.title or swap.old.name))
 	end
-end
-
----@param build Build
----@param node Node
----@param prefix string
----@param into Inspection
-local function inspect_node(build, node, prefix, into)
-	for _, line in ipairs(unparsed_lines(node)) do
-		add_unmeasured(into, prefix, line)
-	end
-	for _, line in ipairs(prefix == "" and passives.stat_lines(node) or {}) do
-		table.insert(into.lines, line)
-	end
-	local jewel = build.itemsTab.items[build.spec.jewels[node.id]]
-	into.inexact = into.inexact or fools_calculator(jewel) or (node.grantedSkills or {})[1] ~= nil
 end
 
 ---@param build Build
@@ -262,7 +189,7 @@ local function inspect(trial, probe, worn)
 	for _, swap in ipairs(swaps) do
 		inspect_swap(build, swap, into)
 	end
-	into.impossible = into.impossible or M.loses_sockets(build, swaps)
+	into.impossible = into.impossible or sockets.are_lost(build, swaps)
 	for _, node in ipairs(by_id(trial.override.addNodes)) do
 		inspect_node(build, node, "", into)
 	end

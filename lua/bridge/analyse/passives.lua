@@ -138,7 +138,10 @@ function M.additions(build, args)
 	for id, node in pairs(spec.nodes) do
 		local counts = node.type == "Notable" or node.type == "Keystone" or (args.small and node.type == "Normal")
 		counts = counts and (not args.only or args.only == node.type:lower())
-		local is_open = not node.alloc and not granted[id] and not node.ascendancyName
+		local is_open = not node.alloc
+			and not granted[id]
+			and not node.ascendancyName
+			and not passives.is_gone(spec, id)
 		local path = counts and is_open and (not nodes or nodes[id]) and path_to(search, node)
 		if path and #path <= args.max_points then
 			local one = taking(node, path, attribute)
@@ -182,6 +185,9 @@ function M.removals(build)
 				points = #lost,
 				stats = jewel and jewel.name or candidate.stats(passives.stat_lines(node)),
 			},
+			blind = core.map(lost, function(other)
+				return passives.is_unmeasured(spec.allocNodes[other])
+			end)[1],
 			probe = { { kind = "remove_nodes", nodes = lost } },
 			edits = { { op = "deallocate_node", node = tostring(id) } },
 		}

@@ -3,9 +3,9 @@
 local candidate = require("bridge.analyse.candidate")
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
-local inspect = require("bridge.analyse.inspect")
 local items = require("bridge.items")
 local skills = require("bridge.skills")
+local sockets = require("bridge.gear.sockets")
 local stats = require("bridge.stats")
 
 local M = {}
@@ -77,12 +77,12 @@ end
 local function free_sockets(build, group)
 	local slot = build.itemsTab.slots[group.slot or ""]
 	local item = slot and items.in_slot(build, slot)
-	local actives, supports = #gems.of_kind(group, false), #gems.of_kind(group, true)
-	if inspect.gem_sockets(item) == 0 then
+	local actives, supports = #skills.gems_of_kind(group, false), #skills.gems_of_kind(group, true)
+	if sockets.of(item) == 0 then
 		return math.max(0, MOST_LINKS - math.max(actives, 1) - supports)
 	end
-	local sockets, links = inspect.gem_sockets(item)
-	return math.max(0, math.min(sockets - inspect.gems_in(build, group.slot), links - actives - supports))
+	local count, links = sockets.of(item)
+	return math.max(0, math.min(count - sockets.gems_in(build, group.slot), links - actives - supports))
 end
 
 ---The highest level that the character could use, or the highest of all if no level's attributes are met.
@@ -118,7 +118,7 @@ local function used_up(build)
 	local counts, spent = {}, {}
 	local allowed = build.calcsTab.mainEnv.modDB:Sum("BASE", nil, "MaxLineageCount")
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
-		for _, gem in ipairs(group.enabled and gems.of_kind(group, true) or {}) do
+		for _, gem in ipairs(group.enabled and skills.gems_of_kind(group, true) or {}) do
 			local effect = skills.effect(gem) --[[@as table]]
 			counts[effect] = (counts[effect] or 0) + 1
 			spent[effect] = effect.isLineage and counts[effect] >= allowed

@@ -6,8 +6,10 @@ local compat = require("bridge.compat")
 local core = require("bridge.core")
 local inspect = require("bridge.analyse.inspect")
 local items = require("bridge.items")
+local limits = require("bridge.gear.limits")
 local skills = require("bridge.skills")
 local slots = require("bridge.gear.slots")
+local sockets = require("bridge.gear.sockets")
 local uniques = require("bridge.gear.uniques")
 
 local M = {}
@@ -33,9 +35,10 @@ end
 function M.slots_named(build, name)
 	local kind = name and PLURALS[core.fold(name):gsub("s$", "")]
 	if name and not kind then
-		return { slots.find(build, name) }
+		local slot = slots.find(build, name)
+		return { items.exists_today(build, slot) and slot or core.fail("Today's game has no %s.", slot.slotName) }
 	end
-	return core.map(items.existing_slots(build), function(slot)
+	return core.map(items.todays_slots(build), function(slot)
 		return not items.on_other_weapon_set(build, slot.parentSlot or slot)
 			and (not kind or M.kind_of(slot) == kind)
 			and slot
@@ -90,22 +93,7 @@ local function is_worth_trying(build, unique, slot, wide)
 	elseif wide and slot.weaponSet and not slot.parentSlot and not suits_main_skill(build, unique, slot) then
 		return false
 	end
-	return not inspect.loses_sockets(build, { { slot = slot, old = worn, new = unique } })
-end
-
----How many copies of a limited item the character wears outside this slot.
----@param build Build
----@param unique Item
----@param slot Slot
----@param worn_slots Slot[]
----@return boolean
-local function is_at_limit(build, unique, slot, worn_slots)
-	return unique.limit ~= nil
-		and unique.limit
-			<= #core.map(worn_slots, function(other)
-				local item = other ~= slot and items.in_slot(build, other)
-				return item and item.title == unique.title
-			end)
+	return not sockets.are_lost(build, { { slot = slot, old = worn, new = unique } })
 end
 
 ---Tells whether a variant that is named after a gem could do anything for this build in a slot.
@@ -173,7 +161,7 @@ end
 ---@param args UniqueArgs
 ---@return { candidates: Candidate[], left_out: string[] }
 function M.candidates(build, args)
-	local found, left_out, worn_slots = {}, {}, items.existing_slots(build)
+	local found, left_out = {}, {}
 	local level_limit, could_matter = candidate.level_limit(build, args.max_level), variant_filter(build)
 
 	---@return Slot[]
@@ -183,7 +171,7 @@ function M.candidates(build, args)
 			local slot = build.itemsTab.slots[name]
 			local kind = M.kind_of(slot)
 			local fits = (every or not tried[kind]) and is_worth_trying(build, unique, slot, args.wide)
-			fits = fits and not is_at_limit(build, unique, slot, worn_slots)
+			fits = fits and limits.allow(build, unique, slot)
 			tried[kind] = tried[kind] or fits
 			return fits and slot
 		end)

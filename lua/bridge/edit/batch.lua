@@ -1,6 +1,7 @@
 -- What the edits of one batch share. PoB's paths and output are costly, so they are brought up to date only
 -- when an edit reads them.
 
+local granted = require("bridge.edit.granted")
 local session = require("bridge.session")
 
 local M = {}
@@ -46,15 +47,9 @@ function M.recalculate(build)
 	end
 	M.rebuild_tree(build)
 	output_stale, skills_stale = false, false
-	local groups = build.skillsTab.socketGroupList
-	local main_group = groups[build.mainSocketGroup]
-	session.recalculate(build)
-	-- PoB keeps the main group's position when it drops a granted group before it.
-	local index = isValueInArray(groups, main_group)
-	if index and index ~= build.mainSocketGroup then
-		build.mainSocketGroup = index
+	granted.keep(build, function()
 		session.recalculate(build)
-	end
+	end)
 end
 
 ---Brings each group's list of skills up to date.

@@ -4,6 +4,8 @@ local bases = require("bridge.gear.bases")
 local batch = require("bridge.edit.batch")
 local compat_items = require("bridge.compat.items")
 local core = require("bridge.core")
+local dependants = require("bridge.edit.dependants")
+local granted = require("bridge.edit.granted")
 local items = require("bridge.items")
 local slots = require("bridge.gear.slots")
 local targets = require("bridge.edit.targets")
@@ -28,8 +30,8 @@ end
 ---@param name string
 ---@return Item item, Slot slot
 function M.worn_in(build, name)
-	local slot = slots.find(build, name)
-	return targets.hit(items.in_slot(build, slot)) or error(core.failure("%s is empty.", slot.slotName), 0), slot
+	local item, slot = slots.worn(build, name)
+	return targets.hit(item), slot
 end
 
 ---@param build Build
@@ -61,10 +63,10 @@ end
 ---@param old Item
 ---@param new Item
 local function hand_over_skills(build, old, new)
-	for _, skill in ipairs(new.grantedSkills or {}) do
+	for _, skill in ipairs(not granted.is_set_aside(build, new.modSource) and new.grantedSkills or {}) do
 		for _, group in ipairs(build.skillsTab.socketGroupList) do
 			if group.source == old.modSource and group.gemList[1] and group.gemList[1].skillId == skill.skillId then
-				group.source = new.modSource
+				group.source, group.gemList[1].level = new.modSource, skill.level
 			end
 		end
 	end
@@ -79,23 +81,12 @@ local function select_item(build, slot, item, note)
 	targets.hit(slot.slotName)
 	targets.hit(slot.nodeId and build.spec)
 	targets.hit(item or worn[slot.slotName])
-	for _, other in ipairs(build.itemsTab.orderedSlots) do
-		if item and other ~= slot and other.selItemId == item.id then
-			other:SetSelItemId(0)
-		end
-	end
-	slot:SetSelItemId(item and item.id or 0)
-	-- In this order, an item comes off before its own sockets are looked at.
-	for _, other in ipairs(slot.nodeId and { slot } or build.itemsTab.orderedSlots) do
-		if other == slot or not other.nodeId then
-			other:Populate()
-		end
-	end
+	dependants.select(build, slot, item, note)
 
 	local now = worn_items(build)
 	for _, name in ipairs(core.sorted_keys(worn)) do
 		local other = build.itemsTab.slots[name]
-		if other ~= slot and worn[name] == item then
+		if other ~= slot and worn[name] == item and not now[name] then
 			note("%s is now empty.", name)
 		elseif other ~= slot and not now[name] and not other.nodeId then
 			local reason = other.parentSlot and "its socket is gone" or "it does not go with the main hand"

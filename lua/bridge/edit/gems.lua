@@ -167,22 +167,12 @@ function M.positions(group, wanted)
 	end)
 end
 
----@param group Group
----@param supports boolean
----@return Gem[] gems The enabled supports, or the enabled skill gems
-function M.of_kind(group, supports)
-	return core.filter(group.gemList, function(gem)
-		local effect = skills.effect(gem)
-		return effect and gem.enabled and (effect.support == true) == supports
-	end)
-end
-
 ---Such as "group 2 (Arc)". PoB's own label is only as new as its last calculation.
 ---@param build Build
 ---@param group Group
 ---@return string
 function M.group_label(build, group)
-	local names = core.map(M.of_kind(group, false), skills.gem_name)
+	local names = core.map(skills.gems_of_kind(group, false), skills.gem_name)
 	local position = isValueInArray(build.skillsTab.socketGroupList, group)
 	return ("group %d (%s)"):format(position, names[1] and core.some(names, 3) or "no skill")
 end
@@ -283,18 +273,7 @@ end
 ---@param note Note
 function M.guess_main_group(build, skill, note)
 	local groups = build.skillsTab.socketGroupList
-	local current = groups[build.mainSocketGroup]
-	local function score(group)
-		local actives = M.of_kind(group, false)
-		return (actives[1] and group.enabled and 1000 or 0)
-			+ (skill and M.positions(group, skill)[1] and 100 or 0)
-			+ (group.includeInFullDPS and 10 or 0)
-			+ #M.of_kind(group, true)
-	end
-	local best = current or groups[1]
-	for _, group in ipairs(groups) do
-		best = score(group) > score(best) and group or best
-	end
+	local best = skills.likeliest_main(groups, skill, groups[build.mainSocketGroup])
 	build.mainSocketGroup = best and isValueInArray(groups, best) or 1
 	if best and not (skill and M.positions(best, skill)[1]) then
 		note("The main skill is now in %s; set_main_skill chooses another.", M.group_label(build, best))

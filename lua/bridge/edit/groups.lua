@@ -4,6 +4,7 @@ local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local lookup = require("bridge.edit.lookup")
 local native = require("native")
+local sets = require("bridge.sets")
 local skills = require("bridge.skills")
 
 local M = {}
@@ -93,11 +94,15 @@ function M.create_socket_group(build, edit, note)
 		end),
 	}
 	local has_own_skill = core.filter(groups, function(other)
-		return not other.source and gems.of_kind(other, false)[1]
+		return not other.source and skills.gems_of_kind(other, false)[1]
 	end)[1]
 	table.insert(groups, group)
 	build.skillsTab:ProcessSocketGroup(group)
-	local is_main = edit.set_main or edit.set_main == nil and not has_own_skill and gems.of_kind(group, false)[1] ~= nil
+	if edit.set_main then
+		sets.get(build, "skill_set").main_is_unchosen = nil
+	end
+	local is_main = edit.set_main
+		or edit.set_main == nil and not has_own_skill and skills.gems_of_kind(group, false)[1] ~= nil
 	if is_main then
 		build.mainSocketGroup = #groups
 	end

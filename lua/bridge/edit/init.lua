@@ -3,6 +3,7 @@
 
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
+local granted = require("bridge.edit.granted")
 local native = require("native")
 local nodes = require("bridge.edit.nodes")
 local original = require("bridge.original")
@@ -10,7 +11,6 @@ local revision = require("bridge.revision")
 local session = require("bridge.session")
 local sets = require("bridge.sets")
 local side_effects = require("bridge.edit.side_effects")
-local skills = require("bridge.skills")
 local specs = require("bridge.edit.specs")
 local targets = require("bridge.edit.targets")
 
@@ -68,6 +68,7 @@ local function run(build, edit, note)
 	end
 	local spec, allocated = build.spec, copyTable(build.spec.allocNodes, true)
 	local kind = WORKS_ON[edit.op] == nil and WORKS_ON[operation.module] or WORKS_ON[edit.op]
+	kind = kind == "config_set" and edit.slot and "item_set" or kind
 	if kind then
 		targets.hit(sets.get(build, kind))
 	end
@@ -79,27 +80,6 @@ local function run(build, edit, note)
 		report_lost_passives(build, allocated, note)
 	end
 	return done
-end
-
----@param group Group?
----@return string?
-local function signature(group)
-	return group
-		and ("%s %s %s"):format(group.source, group.slot, table.concat(core.map(group.gemList, skills.gem_name)))
-end
-
----PoB keeps the main group's position when it drops a granted group before it.
----@param build Build
----@param options BatchOptions
-local function reload_with_main_group(build, options)
-	local main_group = signature(build.skillsTab.socketGroupList[build.mainSocketGroup])
-	original.reload(build, options.original, options.numbers_only)
-	local signatures = core.map(build.skillsTab.socketGroupList, signature)
-	local position = isValueInArray(signatures, main_group)
-	if position and signatures[build.mainSocketGroup] ~= main_group then
-		build.mainSocketGroup = position
-		original.reload(build, options.original, options.numbers_only)
-	end
 end
 
 ---@class BatchOptions
@@ -153,8 +133,11 @@ end
 function M.perform(build, edits, options)
 	local before = side_effects.survey(build)
 	local notes, note = run_all(build, edits, options)
+	side_effects.check_limits(build, before)
 	local allocated, stage = copyTable(build.spec.allocNodes, true), side_effects.stage(build)
-	reload_with_main_group(build, options)
+	granted.keep(build, function()
+		original.reload(build, options.original, options.numbers_only)
+	end)
 	if stage ~= side_effects.stage(build) then
 		note("PoB took the titles of the active sets for a loadout, and switched to all of that loadout's sets.")
 	end
@@ -189,7 +172,7 @@ function M.targets(build, args)
 			run_all(build, args.given, {})
 			batch.recalculate(build)
 			targets.across(build, function()
-				reload_with_main_group(build, { numbers_only = true })
+				original.reload(build, nil, true)
 			end)
 		end
 		run_all(build, args.edits, {

@@ -6,6 +6,7 @@ local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local lookup = require("bridge.edit.lookup")
 local sets = require("bridge.sets")
+local skills = require("bridge.skills")
 local targets = require("bridge.edit.targets")
 
 local M = {}
@@ -47,7 +48,7 @@ local function find_group(build, edit)
 	end)
 	local best = matches[1]
 	for _, group in ipairs(matches) do
-		best = #gems.of_kind(group, true) > #gems.of_kind(best, true) and group or best
+		best = #skills.gems_of_kind(group, true) > #skills.gems_of_kind(best, true) and group or best
 	end
 	return targets.hit(best)
 end
@@ -199,6 +200,7 @@ function M.set_main_skill(build, edit, note)
 		batch.chose_skill()
 	end
 	build.mainSocketGroup, group.enabled = position, true
+	sets.get(build, "skill_set").main_is_unchosen = nil
 	choose_skill(build, group, edit.skill)
 	if group.slotEnabled == false then
 		note("Its gems are in the other weapon set, which swap_weapons takes in hand.")

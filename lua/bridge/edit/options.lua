@@ -4,7 +4,9 @@ local batch = require("bridge.edit.batch")
 local compat = require("bridge.compat")
 local config = require("bridge.config")
 local core = require("bridge.core")
+local locality = require("bridge.gear.locality")
 local lookup = require("bridge.edit.lookup")
+local mod_text = require("bridge.gear.lines")
 
 local M = {}
 
@@ -21,8 +23,7 @@ local FLAGS = {
 ---@param line string
 ---@return boolean
 local function is_understood(line)
-	local mods, extra = modLib.parseMod(line)
-	return mods ~= nil and mods[1] ~= nil and not extra
+	return (mod_text.mods_of(line) or {})[1] ~= nil
 end
 
 ---Modifiers that PoB understands and that read like this line.
@@ -69,6 +70,19 @@ function M.mod_lines(text, note)
 			note('Read "%s" as "%s".', line, reading)
 		end
 		lines[#lines + 1] = reading or nil
+	end
+	return lines
+end
+
+---The same for lines that are to count as global.
+---@param build Build
+---@param text string
+---@param note Note
+---@return string[]
+function M.global_lines(build, text, note)
+	local lines = M.mod_lines(text, note)
+	for _, remark in ipairs(locality.as_global(build, lines)) do
+		note("Warning: %s", remark)
 	end
 	return lines
 end
@@ -175,7 +189,7 @@ end
 ---@return string
 function M.set(build, key, given, note)
 	if core.fold(key) == "custommods" and type(given) ~= "table" then
-		local lines = M.mod_lines(tostring(given or ""), note)
+		local lines = M.global_lines(build, tostring(given or ""), note)
 		compat.set_custom_mods(build, table.concat(lines, "\n"))
 		return ("The build now has %s."):format(core.counted(#lines, "custom modifier"))
 	end

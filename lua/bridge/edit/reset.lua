@@ -1,9 +1,9 @@
 -- Refunds a tree, down to what a player would want to build on.
 
-local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local nodes = require("bridge.edit.nodes")
 local routes = require("bridge.edit.routes")
+local specs = require("bridge.edit.specs")
 
 local M = {}
 
@@ -35,11 +35,7 @@ end
 ---@return string
 function M.reset_tree(build, edit, note)
 	local spec = build.spec
-	if build.characterLevelAutoMode then
-		batch.recalculate(build)
-		build.characterLevelAutoMode = false
-		note("Fixed the level at %d, which PoB had worked out from the points spent.", build.characterLevel)
-	end
+	specs.fix_level(build, note)
 
 	local allocated = nodes.allocated(spec)
 	local from_class = routes.search(spec, { spec.nodes[spec.curClass.startNodeId] }, is_common)

@@ -2,7 +2,9 @@
 
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
+local items = require("bridge.items")
 local lookup = require("bridge.edit.lookup")
+local memory = require("bridge.memory")
 local nodes = require("bridge.edit.nodes")
 local options = require("bridge.edit.options")
 local sets = require("bridge.sets")
@@ -13,8 +15,6 @@ local targets = require("bridge.edit.targets")
 local M = {}
 
 local KINDS = { "tree_spec", "item_set", "skill_set", "config_set" }
----As in the names of PoB's methods.
-local CLASSES = { item_set = "ItemSet", skill_set = "SkillSet", config_set = "ConfigSet" }
 local MOST_SETS = 100
 
 ---@param kind string
@@ -96,23 +96,15 @@ end
 local function main_gem_name(build)
 	local group = build.skillsTab.socketGroupList[build.mainSocketGroup]
 	local skill = group and group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
-	local gem = skill and skill.activeEffect.srcInstance or group and gems.of_kind(group, false)[1]
+	local gem = skill and skill.activeEffect.srcInstance or group and skills.gems_of_kind(group, false)[1]
 	return gem and skills.gem_name(gem)
 end
 
----After a switch PoB selects a loadout with similar titles, if there is one, and so switches other sets too.
 ---@param build Build
----@param tab table
----@param method string
----@param id integer
-local function switch_alone(build, tab, method, id)
-	local sync = build.SyncLoadouts
-	build.SyncLoadouts = function() end
-	local ok, problem = pcall(tab[method], tab, id)
-	build.SyncLoadouts = sync
-	if not ok then
-		error(problem, 0)
-	end
+---@param id integer A skill set that is the active one, or a copy of it
+local function remember_main_group(build, id)
+	memory.take(build, "MainGroup", { skill_set = id })
+	memory.add(build, "MainGroup", { skill_set = id, position = build.mainSocketGroup })
 end
 
 ---@param build Build
@@ -120,17 +112,20 @@ end
 ---@param id integer
 ---@param note Note
 local function activate(build, kind, id, note)
-	if kind == "tree_spec" then
-		return switch_alone(build, build.treeTab, "SetActiveSpec", id)
+	if kind ~= "skill_set" or id == build.skillsTab.activeSkillSetId then
+		return sets.activate(build, kind, id)
 	end
-	local place = sets.KINDS[kind]
-	local tab, skill = build[place.tab], main_gem_name(build)
-	if id ~= tab[place.active] then
-		switch_alone(build, tab, "SetActive" .. CLASSES[kind], id)
-		-- PoB keeps the main group's position, whatever the new set has there.
-		if kind == "skill_set" then
-			gems.guess_main_group(build, skill, note)
-		end
+	-- PoB has one main position for all sets, whatever each has there.
+	local skill, entry = main_gem_name(build), memory.take(build, "MainGroup", { skill_set = id })[1]
+	if not sets.get(build, kind).main_is_unchosen then
+		remember_main_group(build, build.skillsTab.activeSkillSetId)
+	end
+	sets.activate(build, kind, id)
+	local position = entry and tonumber(entry.attrib.position)
+	if position and build.skillsTab.socketGroupList[position] then
+		build.mainSocketGroup = position
+	else
+		gems.guess_main_group(build, skill, note)
 	end
 end
 
@@ -169,9 +164,14 @@ local function create(build, kind, title, edit)
 	local tab = build[place.tab]
 	local all, id = tab[place.sets], math.max(unpack(tab[place.order])) + 1
 	if edit.copy == false then
-		tab["New" .. CLASSES[kind]](tab, id)
+		tab["New" .. place.class](tab, id)
+		-- Until the batch ends, a skill set's main group is merely the first that was made.
+		all[id].main_is_unchosen = kind == "skill_set" or nil
 	else
 		all[id] = copy_of(all[tab[place.active]], kind)
+		if kind == "skill_set" then
+			remember_main_group(build, id)
+		end
 	end
 	all[id].id, all[id].title = id, title
 	if not isValueInArray(tab[place.order], id) then
@@ -259,6 +259,7 @@ local function delete(kind, build, edit, note)
 	if place then
 		table.remove(build[place.tab][place.order], position)
 		build[place.tab][place.sets][row.id] = nil
+		memory.take(build, nil, { [kind] = row.id })
 	else
 		table.remove(build.treeTab.specList, position)
 		build.treeTab.activeSpec = isValueInArray(build.treeTab.specList, build.spec)
@@ -299,7 +300,7 @@ end
 ---@param note Note
 ---@return string
 function M.convert_tree(build, _, note)
-	local old, tab = build.spec, build.treeTab
+	local old = build.spec
 	-- Such as "_ruthless".
 	local version = latestTreeVersion .. (old.treeVersion:match("_%a.*") or "")
 	version = treeVersions[version] and version or latestTreeVersion
@@ -307,13 +308,19 @@ function M.convert_tree(build, _, note)
 		core.fail("The tree already has the latest version, %s.", version)
 	end
 	local new = specs.converted(build, version)
-	tab.specList[tab.activeSpec] = new
-	activate(build, "tree_spec", tab.activeSpec, note)
-
 	local lost = specs.missing(old.allocNodes, new)
 	if lost[1] then
 		note("The conversion lost %s.", nodes.listed(lost))
+		specs.fix_level(build, note)
 	end
+	local homeless = core.map(items.existing_slots(build), function(slot)
+		local item = not items.exists_today(build, slot) and items.in_slot(build, slot)
+		return item and ("%s (%s)"):format(item.name, slot.slotName)
+	end)
+	if homeless[1] then
+		note("Today's game has no slot for these, so they no longer count: %s.", table.concat(homeless, "; "))
+	end
+	specs.replace(build, new)
 	local reworded = core.filter(nodes.allocated(new), function(node)
 		local was = old.allocNodes[node.id]
 		return was and table.concat(was.sd or {}) ~= table.concat(node.sd or {})

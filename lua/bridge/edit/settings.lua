@@ -1,7 +1,9 @@
 -- Edits of the Configuration and Notes tabs.
 
+local affixes = require("bridge.gear.affixes")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
+local equipment = require("bridge.edit.equipment")
 local lookup = require("bridge.edit.lookup")
 local options = require("bridge.edit.options")
 
@@ -18,31 +20,52 @@ function M.set_config(build, edit, note)
 end
 
 ---@param build Build
----@param edit { text: string }
+---@param edit { text: string, slot: string? }
 ---@param note Note
 ---@return string
 function M.add_custom_mod(build, edit, note)
-	local lines = options.mod_lines(edit.text, note)
+	local lines = edit.slot and options.mod_lines(edit.text, note) or options.global_lines(build, edit.text, note)
 	if not lines[1] then
 		core.fail("`text` is empty. Give a modifier, such as +50 to maximum Life.")
+	elseif edit.slot then
+		local item, slot = equipment.worn_in(build, edit.slot)
+		equipment.alter(build, affixes.with_custom_lines(item, lines), slot, note)
+		return ("Added to %s in %s: %s."):format(item.name, slot.slotName, table.concat(lines, "; "))
 	end
 	compat.add_custom_mods(build, table.concat(lines, "\n"))
 	return ("Added to the custom modifiers: %s."):format(table.concat(lines, "; "))
 end
 
----@param build Build
----@param edit { text: string }
----@return string
-function M.remove_custom_mod(build, edit)
-	local lines, removed = compat.custom_mods(build), {}
-	for wanted in edit.text:gmatch("[^\r\n]*%S[^\r\n]*") do
-		local position = isValueInArray(lines, wanted)
-			or lookup.position("custom modifier of this build", wanted, lines)
-		compat.remove_custom_mod(build, lines[position])
-		table.insert(removed, table.remove(lines, position))
+---@param text string
+---@param lines string[] Those that there are; this uses them up
+---@param owner string
+---@return string[] lines Those that `text` names
+local function named_in(text, lines, owner)
+	local named = {}
+	for wanted in text:gmatch("[^\r\n]*%S[^\r\n]*") do
+		local position = isValueInArray(lines, wanted) or lookup.position("custom modifier of " .. owner, wanted, lines)
+		table.insert(named, table.remove(lines, position))
 	end
-	if not removed[1] then
-		core.fail("`text` is empty. get_config lists the custom modifiers.")
+	return named[1] and named or core.fail("`text` is empty. get_config lists the custom modifiers.")
+end
+
+---@param build Build
+---@param edit { text: string, slot: string? }
+---@param note Note
+---@return string
+function M.remove_custom_mod(build, edit, note)
+	if edit.slot then
+		local item, slot = equipment.worn_in(build, edit.slot)
+		local custom = core.map(item.explicitModLines, function(line)
+			return line.custom and line.line
+		end)
+		local removed = named_in(edit.text, custom, item.name)
+		equipment.alter(build, affixes.with_custom_lines(item, {}, removed), slot, note)
+		return ("Removed from %s in %s: %s."):format(item.name, slot.slotName, table.concat(removed, "; "))
+	end
+	local removed = named_in(edit.text, compat.custom_mods(build), "this build")
+	for _, line in ipairs(removed) do
+		compat.remove_custom_mod(build, line)
 	end
 	return ("Removed from the custom modifiers: %s."):format(table.concat(removed, "; "))
 end

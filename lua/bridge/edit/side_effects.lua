@@ -1,79 +1,13 @@
 -- What a batch did besides what was asked, found by comparing the build before and after.
 
 local core = require("bridge.core")
-local gems = require("bridge.edit.gems")
-local items = require("bridge.items")
+local limits = require("bridge.gear.limits")
 local skills = require("bridge.skills")
 
 local M = {}
 
-local LONGEST_LINK = 6
-local MOST_SUPPORTS = 5
-local GEM_COLOURS = { R = true, G = true, B = true, W = true }
-
----In PoE2 a skill has its sockets by itself.
----@param build Build
----@return boolean
-local function items_hold_gems(build)
-	return not build.skillsTab.UpdateGlobalGemCountAssignments
-end
-
----@alias Excess table<string, { gems: integer, sentence: string }> By slot or group
-
----Where a build has more gems than sockets.
----@param build Build
----@return Excess
-local function excess_gems(build)
-	local excess, socketed = {}, {}
-	local function check(place, count, room, template, ...)
-		if count > room then
-			excess[place] = { gems = count - room, sentence = template:format(...) }
-		end
-	end
-	for _, group in ipairs(build.skillsTab.socketGroupList) do
-		local supports, name = #gems.of_kind(group, true), skills.group_name(group)
-		local all = supports + #gems.of_kind(group, false)
-		if group.enabled and not group.source then
-			if not items_hold_gems(build) then
-				check(
-					name,
-					supports,
-					MOST_SUPPORTS,
-					"%s has %d supports, and a skill has room for %d.",
-					name,
-					supports,
-					MOST_SUPPORTS
-				)
-			elseif group.slot then
-				socketed[group.slot] = (socketed[group.slot] or 0) + all
-			else
-				check(
-					name,
-					all,
-					LONGEST_LINK,
-					"%s has %d gems, and no item links more than %d.",
-					name,
-					all,
-					LONGEST_LINK
-				)
-			end
-		end
-	end
-	for name, count in pairs(socketed) do
-		local slot = build.itemsTab.slots[name]
-		local item = slot and items.in_slot(build, slot)
-		local sockets = #core.filter(item and item.sockets or {}, function(socket)
-			return GEM_COLOURS[socket.color]
-		end)
-		local cause = item and ("%s has %s"):format(item.name, core.counted(sockets, "socket")) or "the slot is empty"
-		local template = "%s in %s left without a socket, as %s. PoB still counts all its gems."
-		check(name, count, sockets, template, core.counted(count - sockets, "gem"), name, cause)
-	end
-	return excess
-end
-
 ---@class Survey
----@field excess Excess
+---@field breaches Breaches
 ---@field granted table<string, boolean> The skills that items and passives grant
 ---@field jewels table<integer, string> The jewels in allocated sockets
 ---@field stage string The active tree and sets
@@ -89,7 +23,7 @@ end
 ---@param build Build
 ---@return Survey
 function M.survey(build)
-	local survey = { excess = excess_gems(build), granted = {}, jewels = {}, stage = M.stage(build) }
+	local survey = { breaches = limits.breaches(build), granted = {}, jewels = {}, stage = M.stage(build) }
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
 		if group.source and group.gemList[1] then
 			survey.granted[skills.gem_name(group.gemList[1])] = true
@@ -100,6 +34,18 @@ function M.survey(build)
 		survey.jewels[id] = jewel and jewel.name
 	end
 	return survey
+end
+
+---Refuses edits that take an item past its limit. A stage of a guide may be past one already.
+---@param build Build
+---@param before Survey
+function M.check_limits(build, before)
+	local breaches = M.stage(build) == before.stage and limits.breaches(build) or {}
+	for _, kind in ipairs(core.sorted_keys(breaches)) do
+		if breaches[kind].excess > (before.breaches[kind] or { excess = 0 }).excess then
+			core.fail("The edits go past a limit. %s Take one out in the same batch.", breaches[kind].sentence)
+		end
+	end
 end
 
 ---@param these table
@@ -116,11 +62,6 @@ end
 ---@param note Note
 function M.report(build, before, note)
 	local after = M.survey(build)
-	for _, place in ipairs(core.sorted_keys(after.excess)) do
-		if after.excess[place].gems > (before.excess[place] and before.excess[place].gems or 0) then
-			note("%s", after.excess[place].sentence)
-		end
-	end
 	-- Another stage of a guide differs in everything.
 	if after.stage ~= before.stage then
 		return

@@ -1,11 +1,51 @@
 -- Makes tree specs out of the active one.
 
+local batch = require("bridge.edit.batch")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
 local nodes = require("bridge.edit.nodes")
 local routes = require("bridge.edit.routes")
+local sets = require("bridge.sets")
 
 local M = {}
+
+---@param spec Spec
+---@return table element PoB's save of it, without the address, which only repeats the nodes
+function M.saved(spec)
+	---@type table
+	local element = { elem = "Spec" }
+	spec:Save(element)
+	local lean = core.filter(element, function(child)
+		return child.elem ~= "URL"
+	end) --[[@as table]]
+	lean.attrib = element.attrib
+	return lean
+end
+
+---@param spec Spec
+---@param element table
+---@return Spec
+local function loaded(spec, element)
+	spec:Load(element, "copy")
+	spec:PostLoad()
+	return spec
+end
+
+---Puts a tree in the place of the active one.
+---@param build Build
+---@param spec Spec
+function M.replace(build, spec)
+	build.treeTab.specList[build.treeTab.activeSpec] = spec
+	sets.activate(build, "tree_spec", build.treeTab.activeSpec)
+end
+
+---Gives the active tree the content of an earlier save.
+---@param build Build
+---@param element table
+function M.restore(build, element)
+	element.attrib.title = build.spec.title
+	M.replace(build, loaded(compat.new("PassiveSpec", build, build.spec.treeVersion), element))
+end
 
 ---Copies by saving and loading: PoB's own copy forgets the secondary ascendancy.
 ---@param build Build
@@ -13,12 +53,9 @@ local M = {}
 ---@param adjust fun(attributes: table<string, string>, tree: table)
 ---@return Spec
 local function copy_active(build, version, adjust)
-	local xml, spec = { elem = "Spec" }, compat.new("PassiveSpec", build, version)
-	build.spec:Save(xml)
-	adjust(xml.attrib, spec.tree)
-	spec:Load(xml, "copy")
-	spec:PostLoad()
-	return spec
+	local element, spec = M.saved(build.spec), compat.new("PassiveSpec", build, version)
+	adjust(element.attrib, spec.tree)
+	return loaded(spec, element)
 end
 
 ---A copy of the active tree that has exactly these passives, or else all of its own.
@@ -60,6 +97,17 @@ function M.missing(expected, spec)
 	return core.map(core.sorted_keys(expected), function(id)
 		return not spec.allocNodes[id] and not routes.is_start(expected[id]) and expected[id] or nil
 	end)
+end
+
+---Call before many passives go, which would take an automatic level down with them.
+---@param build Build
+---@param note Note
+function M.fix_level(build, note)
+	if build.characterLevelAutoMode then
+		batch.recalculate(build)
+		build.characterLevelAutoMode = false
+		note("Fixed the level at %d, which PoB had worked out from the points spent.", build.characterLevel)
+	end
 end
 
 ---The active tree in another version of the game.

@@ -2,6 +2,7 @@
 
 local Trial = require("bridge.evaluate.trial")
 local calculator = require("bridge.evaluate.calculator")
+local config = require("bridge.config")
 local core = require("bridge.core")
 local edit = require("bridge.edit.init")
 local native = require("native")
@@ -71,7 +72,17 @@ end
 ---@return Answer[]
 function M.slice(build, args)
 	if args.variants[1].edits then
+		local enemy = config.scaling_enemy(build)
 		edit.perform(build, args.variants[1].edits, { numbers_only = true })
+		local now = config.scaling_enemy(build)
+		-- An automatic level moves with the points spent, and would take the enemy's with it.
+		if enemy and now and now.kind == enemy.kind and now.level ~= enemy.level then
+			edit.perform(
+				build,
+				{ { op = "set_config", key = "enemyLevel", value = enemy.level } },
+				{ numbers_only = true }
+			)
+		end
 		return { { values = pick(build.calcsTab.mainOutput, args.metrics) } }
 	end
 

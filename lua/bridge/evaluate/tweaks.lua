@@ -1,11 +1,14 @@
 -- The changes that a probe can make: one function for each kind of `Tweak` in src/evaluate/variant.rs.
 
+local affixes = require("bridge.gear.affixes")
 local anoints = require("bridge.gear.anoints")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
 local effects = require("bridge.tree.effects")
 local items = require("bridge.items")
+local mod_text = require("bridge.gear.lines")
 local session = require("bridge.session")
+local slots = require("bridge.gear.slots")
 local uniques = require("bridge.gear.uniques")
 local wear = require("bridge.gear.wear")
 
@@ -177,15 +180,25 @@ function M.config(trial, tweak)
 	trial.config_changed = true
 end
 
+---@param line string
+---@return table[]
+local function mods_of(line)
+	return mod_text.mods_of(line) or core.fail('PoB does not calculate "%s".', line)
+end
+
+---@param trial Trial
+---@param tweak { slot: string, lines: string[] }
+function M.item_mods(trial, tweak)
+	core.map(tweak.lines, mods_of)
+	local item, slot = slots.worn(trial.build, tweak.slot)
+	trial:put_item(slot, affixes.with_custom_lines(item, tweak.lines))
+end
+
 ---@param trial Trial
 ---@param tweak { lines: string[] }
 function M.mods(trial, tweak)
 	for _, line in ipairs(tweak.lines) do
-		local mods, extra = modLib.parseMod(line)
-		if not mods or extra then
-			core.fail('PoB does not calculate "%s".', line)
-		end
-		for _, mod in ipairs(mods) do
+		for _, mod in ipairs(mods_of(line)) do
 			table.insert(trial.mods, modLib.setSource(mod, "Custom"))
 		end
 	end

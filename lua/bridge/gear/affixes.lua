@@ -9,6 +9,15 @@ local recognise = require("bridge.gear.recognise")
 
 local M = {}
 
+---@param item Item
+---@return Item copy
+local function editable(item)
+	local copy = compat.new("Item", item:BuildRaw())
+	-- PoB's editor would write the lines again from its own list of affixes.
+	copy.crafted = false
+	return copy
+end
+
 ---@class Affix
 ---@field mod PoolMod
 ---@field kind "prefix"|"suffix"
@@ -116,9 +125,7 @@ end
 ---@param change { remove: Affix?, add: PoolMod?, roll: number? }
 ---@return Item
 function M.changed(item, change)
-	local copy, added = compat.new("Item", item:BuildRaw()), change.add
-	-- PoB's editor would write the lines again from its own list of affixes.
-	copy.crafted = false
+	local copy, added = editable(item), change.add
 	if change.remove then
 		remove(copy, change.remove)
 	end
@@ -126,6 +133,24 @@ function M.changed(item, change)
 		for _, line in ipairs(pool.rolled(added, change.roll)) do
 			table.insert(copy.explicitModLines, { line = line, crafted = added.source == "crafted" or nil })
 		end
+	end
+	return compat.new("Item", copy:BuildRaw())
+end
+
+---@param item Item
+---@param added string[]
+---@param removed string[]? Each goes once
+---@return Item
+function M.with_custom_lines(item, added, removed)
+	local copy = editable(item)
+	for _, text in ipairs(removed or {}) do
+		local line = core.filter(copy.explicitModLines, function(other)
+			return other.custom and other.line == text
+		end)[1]
+		table.remove(copy.explicitModLines, isValueInArray(copy.explicitModLines, line))
+	end
+	for _, text in ipairs(added) do
+		table.insert(copy.explicitModLines, { line = text, custom = true })
 	end
 	return compat.new("Item", copy:BuildRaw())
 end

@@ -87,6 +87,29 @@ local function base_named(line)
 	return name and (data.itemBases[name] or name == "Two-Toned Boots") and name or nil
 end
 
+---How a copy begins in the languages with Latin letters. Those of the others have all become question marks.
+-- stylua: ignore
+local FOREIGN_STARTS = {
+	"^Classe d'objet ?:", "^Gegenstandsklasse:", "^Clase de objeto:", "^Classe d[eo] [Ii]tem:", "^%?%?[%? ]*:",
+}
+
+---@param line string
+---@return boolean
+function M.starts_foreign_copy(line)
+	return core.map(FOREIGN_STARTS, function(pattern)
+		return line:find(pattern)
+	end)[1] ~= nil
+end
+
+---Whether the lines above the first separator are labelled in another language than English.
+---@param source string[]
+---@return boolean
+function M.is_foreign(source)
+	local head = table.concat(source, "\n"):match("^(.-)\n%-%-%-") or source[1]
+	local is_english = head:find("^Item Class: *%a") or head:find("^Rarity: *%a")
+	return not is_english and (head:find("^[^\n]*:") or head:find("^%?%?")) ~= nil
+end
+
 ---Takes the class, rarity and names off the front of `source`.
 ---@param source string[]
 ---@param is_unique fun(title: string): boolean
@@ -160,7 +183,8 @@ local function read_mod(line, header)
 	end)
 	local scale = unscalable == 0 and header and header.scale
 	text = text:gsub("([%d.]+)%(%-?[%d.]+%-?%-?[%d.]*%)", scale and "(%1-%1)" or "%1")
-	text = text:gsub(" ?%(%u[%a' ]*%-%u[%a' ]*%)", "")
+	-- A range of names, such as "Arc(Fireball-Mana-Infused Staff)".
+	text = text:gsub(" ?%(%u[^()]*%-[^()]*%)", ""):gsub("(%w)%(%a[^()]*%)", "%1")
 	tags.implicit = tags.implicit or text:find("^Grants Skill:") ~= nil
 	tags[""] = nil
 	return { text = scale and itemLib.applyRange(text, 1, scale) or text, tags = tags }
@@ -172,8 +196,9 @@ end
 
 ---Sorts the lines below the names into properties, flags and sections of what may be modifiers.
 ---@param source string[]
+---@param scales_itself boolean PoB applies the increased effect that the headers show
 ---@return string[] properties, string[] flags, Section[] sections
-local function read_body(source)
+local function read_body(source, scales_itself)
 	local properties, flags, sections = {}, {}, { {} }
 	local header, in_reminder, section_start, first_mod = nil, false, 1, 1
 	for index, line in ipairs(source) do
@@ -187,6 +212,7 @@ local function read_body(source)
 			header, in_reminder, sections[#sections + 1] = nil, false, {}
 		elseif line:find("^{ .*}$") then
 			header, in_reminder = read_header(line), false
+			header.scale = not scales_itself and header.scale or nil
 		elseif in_reminder or line:find("^%(") and not line:find("^%(%-?[%d.]+%-") then
 			in_reminder = not line:find("%)$")
 		elseif FLAGS[line] then
@@ -224,15 +250,19 @@ local function drop_flavour(sections, has_explicits)
 		sections[#sections], core.map(sections, function(section)
 			return not upper_tag(section)
 		end)
-	if not last or last.marked or #explicit_sections <= (has_explicits and 1 or 0) then
+	if not last or last.marked then
 		return
 	end
+	local is_prose = false
 	for _, mod in ipairs(last) do
 		if lines.is_calculated(mod.text) then
 			return
 		end
+		is_prose = is_prose or mod.text:find('[.!?"]$') ~= nil
 	end
-	table.remove(sections)
+	if is_prose or #explicit_sections > (has_explicits and 1 or 0) then
+		table.remove(sections)
+	end
 end
 
 ---@param source string[] The lines of the copy, which this uses up
@@ -243,9 +273,13 @@ function M.to_pob_format(source, is_unique)
 		return line:find("^Unidentified")
 	end)[1]
 	local result, rarity, class = take_head(source, is_unique)
-	local properties, flags, sections = read_body(source)
-	if rarity == "UNIQUE" or rarity == "RELIC" or result[#result]:find("Talisman") then
-		drop_flavour(sections, rarity ~= "NORMAL" and not unidentified)
+	local base = result[#result]
+	local scales_itself = (base:find(" Tincture") or base:find(" Flask") or base:find(" Charm")) ~= nil
+	local properties, flags, sections = read_body(source, scales_itself)
+	local is_advanced = table.concat(source, "\n"):find("\n{ [^\n]*}\n") ~= nil
+	if rarity == "UNIQUE" or rarity == "RELIC" or base:find("Talisman") then
+		-- In an advanced copy, explicit modifiers are marked.
+		drop_flavour(sections, rarity ~= "NORMAL" and not unidentified and not is_advanced)
 	end
 	local function add(list)
 		for _, line in ipairs(list) do

@@ -98,11 +98,61 @@ function M.rolled(line, roll)
 	return M.has_range(line) and (itemLib.applyRange(line, roll or M.DEFAULT_ROLL)) or line
 end
 
+---@type table<string, boolean>
+local names_gems = setmetatable({}, {
+	__index = function(known, keyword)
+		known[keyword] = false
+		for _, gem in pairs(data.gems) do
+			if calcLib.gemIsType(setmetatable({ corrupted = true }, { __index = gem }), keyword, true) then
+				known[keyword] = true
+				break
+			end
+		end
+		return known[keyword]
+	end,
+})
+
+---PoB parses "+3 to Level of all ... Gems" whatever stands there, though no gem may answer to it.
+---@param mods table[]
+---@return boolean
+function M.is_idle(mods)
+	for _, mod in ipairs(mods) do
+		for _, keyword in ipairs(mod.name == "GemProperty" and (mod.value.keywordList or { mod.value.keyword }) or {}) do
+			if not names_gems[keyword] then
+				return true
+			end
+		end
+	end
+	return false
+end
+
+---@param line string One without ranges
+---@return table[]? mods None unless PoB calculates the line
+function M.mods_of(line)
+	local mods, rest = modLib.parseMod(line)
+	return mods and not rest and not M.is_idle(mods) and mods or nil
+end
+
 ---@param line string
 ---@return boolean
 function M.is_calculated(line)
-	local mods, rest = modLib.parseMod(M.rolled(line))
-	return mods ~= nil and not rest
+	return M.mods_of(M.rolled(line)) ~= nil
+end
+
+-- stylua: ignore
+local TRIVIAL = {
+	"^Has %d", "^Has no Sockets", "Light Radius", "Rarity of Items", "Quantity of Items", "Can have up to %d Crafted",
+	"^Can be Anointed", "^Limited to", "Footprints", "^Item sells", "^Bonded:", "^Used when", "^Grants Skill",
+	"Modifier magnitudes", "Character Size",
+}
+
+---Whether no player would miss this line, which PoB does not parse.
+---@param line string
+---@return boolean
+function M.is_trivial(line)
+	return core.map(TRIVIAL, function(pattern)
+		return line:find(pattern)
+	end)[1] ~= nil
 end
 
 ---The line with the plus sign that PoB needs, if that is all it lacks.

@@ -17,6 +17,8 @@ local MAX_SOCKETS = 12
 
 local DEFENCE_TOLERANCE = 0.02
 
+local NOT_ENGLISH = "This is not the English text of an item. Copy it with Ctrl+C in the game, set to English."
+
 local GEAR_RARITIES = { NORMAL = true, MAGIC = true, RARE = true, UNIQUE = true, RELIC = true }
 
 ---@param text string
@@ -42,12 +44,19 @@ local function clean_lines(text)
 	end)
 end
 
+---@param line string?
+---@return boolean
+local function is_heading(line)
+	return line ~= nil and (line:find("^%-%-%-") ~= nil or copied.starts_foreign_copy(line))
+end
+
 ---@param line string
 ---@param previous string?
 ---@return boolean
 local function starts_item(line, previous)
 	return line:find("^Item Class:") ~= nil
 		or line:find("^Rarity:") ~= nil and not (previous or ""):find("^Item Class:")
+		or copied.starts_foreign_copy(line) and not is_heading(previous)
 end
 
 ---The texts of several items that were pasted one after the other. What comes before the first is left out.
@@ -75,7 +84,7 @@ local function refuse_unknown_base(source, class)
 	if base:find("Waystone") or (base .. " "):find(" Map ") or class == "Maps" then
 		core.fail("%q is a map or a waystone, not gear.", base)
 	elseif base == "" or base:find("??", 1, true) then
-		core.fail("This is not the English text of an item. Copy it with Ctrl+C in the game, set to English.")
+		core.fail(NOT_ENGLISH)
 	end
 	core.fail(
 		"Path of Building %s has no gear on the base %q.%s It may be no gear, of the other game, "
@@ -119,20 +128,27 @@ function M.item(text)
 		core.fail("The text of an item takes at most %d KB.", MAX_BYTES / 1024)
 	end
 	local texts = M.split(text)
-	if texts[2] then
+	if copied.starts_foreign_copy(texts[1]) then
+		core.fail(NOT_ENGLISH)
+	elseif texts[2] then
 		core.fail("This is the text of %d items. Equip them one at a time.", #texts)
 	elseif texts[1] == "" then
 		core.fail("The text of the item is empty.")
 	end
 	local source, class = lines.split(texts[1]), nil
 	if not is_pob_format(texts[1]) then
+		if copied.is_foreign(source) then
+			core.fail(NOT_ENGLISH)
+		end
 		source, class = copied.to_pob_format(source, uniques.is_title)
 		if not GEAR_RARITIES[source[1]:match("^Rarity: (.*)")] then
 			core.fail("%q is not gear: its rarity is %s.", source[2]:sub(1, 80), source[1]:sub(9, 40):lower())
 		end
 	end
 	local ok, item = pcall(function()
-		local parsed = compat.new("Item", table.concat(source, "\n"))
+		-- PoB tells an Energy Blade's base by its class.
+		local parsed =
+			compat.new("Item", (class and ("Item Class: %s\n"):format(class) or "") .. table.concat(source, "\n"))
 		if parsed.base and parsed.crafted and not parsed.explicitModLines[1] then
 			-- PoB's own templates name their affixes and leave out the lines.
 			parsed:Craft()

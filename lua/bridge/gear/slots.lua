@@ -131,4 +131,12 @@ function M.choose(build, item, name)
 	return fitting[1]
 end
 
+---@param build Build
+---@param name string
+---@return Item item, Slot slot
+function M.worn(build, name)
+	local slot = M.find(build, name)
+	return items.in_slot(build, slot) or core.fail("%s is empty.", slot.slotName), slot
+end
+
 return M

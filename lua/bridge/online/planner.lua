@@ -40,12 +40,12 @@ end
 local function export_passives(build)
 	local passives, notables = {}, {}
 	for _, id in ipairs(core.sorted_keys(build.spec.allocNodes)) do
-		local node, original = build.spec.allocNodes[id], build.spec.tree.nodes[id] or {}
-		if original.stringId and node.type ~= "ClassStart" and node.type ~= "AscendClassStart" then
+		local node, on_tree = build.spec.allocNodes[id], build.spec.tree.nodes[id] or {}
+		if on_tree.stringId and node.type ~= "ClassStart" and node.type ~= "AscendClassStart" then
 			table.insert(passives, {
-				id = original.stringId,
+				id = on_tree.stringId,
 				weapon_set = (node.allocMode or 0) > 0 and node.allocMode or nil,
-				additional_text = original.isAttribute and node.dn ~= original.dn and node.dn or nil,
+				additional_text = on_tree.isAttribute and node.dn ~= on_tree.dn and node.dn or nil,
 			})
 		end
 		notables[#notables + 1] = (node.type == "Keystone" or node.type == "Notable") and node.dn or nil

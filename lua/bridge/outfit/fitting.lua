@@ -2,10 +2,10 @@
 
 local Trial = require("bridge.evaluate.trial")
 local core = require("bridge.core")
-local inspect = require("bridge.analyse.inspect")
 local items = require("bridge.items")
-local session = require("bridge.session")
+local limits = require("bridge.gear.limits")
 local skills = require("bridge.skills")
+local sockets = require("bridge.gear.sockets")
 
 local M = {}
 
@@ -16,27 +16,16 @@ local M = {}
 ---@field limited_as string? Items with the same one count towards one limit
 ---@field limit integer?
 
----The text of a unique jewel often lacks its limit.
----@param item Item
----@return integer?
-local function limit_of(item)
-	if item.limit or item.type ~= "Jewel" or item.rarity ~= "UNIQUE" then
-		return item.limit
-	end
-	session.finish_item_databases()
-	return (main.uniqueDB.list[item.name] or {}).limit
-end
-
 ---@param item Item?
 ---@return Shape
 function M.shape(item)
-	local sockets, links = inspect.gem_sockets(item)
-	local limit = item and limit_of(item)
+	local count, links = sockets.of(item)
+	local kind, limit = limits.of(item)
 	return {
 		grip = item and ("%s %s %s"):format(item.type, item.base.subType, item.rarity == "UNIQUE") or "",
-		sockets = sockets,
+		sockets = count,
 		links = links,
-		limited_as = item and limit and (item.base.subType == "Timeless" and "Historic" or item.title),
+		limited_as = kind,
 		limit = limit,
 	}
 end
@@ -53,13 +42,13 @@ end
 ---@param slot Slot
 ---@return { sockets: integer, links: integer }
 function M.needs(build, slot)
-	local gems, linked = inspect.gems_in(build, slot.slotName)
+	local gems, linked = sockets.gems_in(build, slot.slotName)
 	if gems == 0 and slot.slotName == "Body Armour" then
-		linked = select(2, inspect.gems_in(build, nil))
+		linked = select(2, sockets.gems_in(build, nil))
 		gems = linked
 	end
-	local sockets, links = inspect.gem_sockets(items.in_slot(build, slot))
-	return { sockets = math.min(gems, sockets), links = math.min(linked, links) }
+	local count, links = sockets.of(items.in_slot(build, slot))
+	return { sockets = math.min(gems, count), links = math.min(linked, links) }
 end
 
 ---@param item Item?

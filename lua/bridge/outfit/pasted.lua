@@ -20,7 +20,9 @@ local MOST_TEXTS = 5000
 ---@return string?
 local function price_in(line)
 	local text = line:lower()
-	return text:match("^price: *(.+)") or text:gsub("^note: *", ""):match("^~[%a/]+ +(.+)")
+	return text:match("^price: *(.+)")
+		or (text:find("^note:") or text:find("^~")) and text:match("~[%a/]+ +(.+)")
+		or nil
 end
 
 ---@param text string Of one item
@@ -56,8 +58,16 @@ function M.read(texts)
 		for _, one in ipairs(parse.split(given.text)) do
 			table.insert(entries, read_one(one))
 			-- The file may be any of the user's, so nothing of it is repeated.
-			if given.file and not entries[#entries].item and not one:find("^Item Class:") and not one:find("^Rarity:") then
-				core.fail("%s holds no items. Give items as the game copies them in English, or a stash tab's JSON.", given.file)
+			if
+				given.file
+				and not entries[#entries].item
+				and not one:find("^Item Class:")
+				and not one:find("^Rarity:")
+			then
+				core.fail(
+					"%s holds no items. Give items as the game copies them in English, or a stash tab's JSON.",
+					given.file
+				)
 			end
 			gear = gear + (entries[#entries].item and 1 or 0)
 			if gear > MOST_ITEMS or #entries > MOST_TEXTS then

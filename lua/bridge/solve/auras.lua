@@ -3,8 +3,7 @@
 local candidate = require("bridge.analyse.candidate")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
-local gems = require("bridge.edit.gems")
-local inspect = require("bridge.analyse.inspect")
+local gem_sockets = require("bridge.gear.sockets")
 local items = require("bridge.items")
 local skills = require("bridge.skills")
 local supports = require("bridge.analyse.supports")
@@ -38,7 +37,7 @@ end
 ---@return number factor By which its supports change a reservation
 local function reservation_factor(group)
 	local factor = 1
-	for _, gem in ipairs(gems.of_kind(group, true)) do
+	for _, gem in ipairs(skills.gems_of_kind(group, true)) do
 		local level = (skills.effect(gem) or {}).levels[gem.level] or {}
 		factor = factor * (1 + (level.manaMultiplier or 0) / 100)
 	end
@@ -60,7 +59,7 @@ local function present(build)
 						group = number,
 						index = index,
 						factor = reservation_factor(group),
-						alone = #gems.of_kind(group, false) == 1,
+						alone = #skills.gems_of_kind(group, false) == 1,
 					}
 				or nil
 		end
@@ -78,16 +77,17 @@ local function room(build)
 	if slots > 0 then
 		return slots
 			- #core.filter(groups, function(group)
-				local effect = gems.of_kind(group, false)[1] and skills.effect(gems.of_kind(group, false)[1])
+				local effect = skills.gems_of_kind(group, false)[1]
+					and skills.effect(skills.gems_of_kind(group, false)[1])
 				return effect and not effect.fromItem and not effect.fromTree
 			end)
 	end
 	for _, slot in ipairs(items.existing_slots(build)) do
 		local is_worn = not items.on_other_weapon_set(build, slot)
-		sockets = sockets + (is_worn and inspect.gem_sockets(items.in_slot(build, slot)) or 0)
+		sockets = sockets + (is_worn and gem_sockets.of(items.in_slot(build, slot)) or 0)
 	end
 	for _, group in ipairs(groups) do
-		used = used + #gems.of_kind(group, true) + #gems.of_kind(group, false)
+		used = used + #skills.gems_of_kind(group, true) + #skills.gems_of_kind(group, false)
 	end
 	-- A build that is planned without gear, or with only some, says nothing about its sockets.
 	return (sockets < FULL_SOCKETS / 2 and used >= sockets and FULL_SOCKETS or sockets) - used

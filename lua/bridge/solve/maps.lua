@@ -45,7 +45,10 @@ function M.survey(build)
 		options = {},
 		affix_slots = {},
 		boss_skills = core.map(core.sorted_keys(data.bossSkills or {}), function(name)
-			return { name = name, over_time = data.bossSkills[name].DamageType == "DamageOverTime" }
+			local skill = data.bossSkills[name]
+			-- Only its tooltip says that a skill is several hits in a row.
+			local hits = tonumber((skill.tooltip or ""):match("Hits before death should be more than (%d+)"))
+			return { name = name, over_time = skill.DamageType == "DamageOverTime", hits = hits or 1 }
 		end),
 	}
 	for _, option in ipairs(config.options()) do

@@ -34,7 +34,7 @@ function M.rune(trial, tweak)
 end
 
 ---@param trial Trial
----@param tweak { enemy: string, skill: string? } A choice of `enemyIsBoss`, and one of `presetBossSkills`
+---@param tweak { enemy: string, skill: string?, roll: integer? } A choice of `enemyIsBoss`, and one of `presetBossSkills`
 function M.enemy_hit(trial, tweak)
 	local input = compat.config_set(trial.build).input
 	for _, damage_type in ipairs(DAMAGE_TYPES) do
@@ -42,6 +42,7 @@ function M.enemy_hit(trial, tweak)
 	end
 	trial:set(input, "enemyIsBoss", tweak.enemy)
 	trial:set(input, "presetBossSkills", tweak.skill or "None")
+	trial:set(input, "enemyDamageRollRange", tweak.roll)
 	trial:set(input, "enemyDamageType", "Average")
 	trial.config_changed = true
 end

@@ -2,6 +2,8 @@
 
 local core = require("bridge.core")
 local effects = require("bridge.tree.effects")
+local limits = require("bridge.gear.limits")
+local passives = require("bridge.passives")
 
 local M = {}
 
@@ -15,36 +17,6 @@ local KINDS = {
 	Normal = "small",
 }
 
----@class Lines
----@field stats string[]
----@field unmeasured string[]? Those of `stats` that PoB does not calculate
-
----Joins the lines that PoB reads as one modifier.
----@param source table A node, a mastery effect or an attribute choice
----@return Lines
-local function lines_of(source)
-	local stats, unmeasured, mods = {}, {}, source.mods or {}
-	local texts, index = source.sd or {}, 1
-	while texts[index] do
-		local text, parsed = texts[index], mods[index]
-		index = index + 1
-		local understood = parsed and parsed.list and not parsed.extra
-		-- PoB gives an empty list to each line that it took as the end of an earlier one.
-		while understood and texts[index] and mods[index] and mods[index].list and not mods[index].list[1] do
-			if modLib.parseMod(texts[index]) and not select(2, modLib.parseMod(texts[index])) then
-				break
-			end
-			text, index = text .. " " .. texts[index], index + 1
-		end
-		text = core.plain(text)
-		if text ~= "" then
-			stats[#stats + 1] = text
-			unmeasured[#unmeasured + 1] = not (understood and parsed.list[1]) and text or nil
-		end
-	end
-	return { stats = stats, unmeasured = unmeasured[1] and unmeasured }
-end
-
 ---What a node can be allocated as, and which of those it is.
 ---@param spec Spec
 ---@param node Node
@@ -56,23 +28,23 @@ local function choices_of(spec, node)
 	if node.type == "Mastery" and not (node.alloc and override) then
 		for index, option in ipairs(node.masteryEffects) do
 			local taken = spec.masterySelections[node.id] == option.effect
-			choices[index] = lines_of(spec.tree.masteryEffects[option.effect])
+			choices[index] = passives.lines_of(spec.tree.masteryEffects[option.effect])
 			choices[index].id, chosen = option.effect, taken and index or chosen
 		end
 		if override then
 			local runegraft = setmetatable({ sd = copyTable(override.sd) }, { __index = node })
 			spec.tree:ProcessStats(runegraft)
-			table.insert(choices, lines_of(runegraft))
+			table.insert(choices, passives.lines_of(runegraft))
 			choices[#choices].id = effects.runegraft_of(spec, node)
 		end
 	elseif node.isAttribute and not node.conqueredBy and (override or not node.alloc) then
 		for index, option in ipairs(node.options) do
-			choices[index] = lines_of(option)
+			choices[index] = passives.lines_of(option)
 			choices[index].id, chosen = index, override and override.dn == option.dn and index or chosen
 		end
 	end
 	if not choices[1] or (node.alloc and not chosen) then
-		return { lines_of(node) }, node.alloc and 1 or nil
+		return { passives.lines_of(node) }, node.alloc and 1 or nil
 	end
 	return choices, node.alloc and chosen or nil
 end
@@ -160,6 +132,18 @@ end
 
 ---@param build Build
 ---@param node Node
+---@return boolean
+local function is_locked(build, node)
+	if node.alloc then
+		return passives.is_unmeasured(node)
+	end
+	local socket = build.itemsTab.sockets[node.id]
+	return passives.is_gone(build.spec, node.id)
+		or socket ~= nil and not limits.allow(build, build.itemsTab.items[build.spec.jewels[node.id]], socket)
+end
+
+---@param build Build
+---@param node Node
 ---@return table
 local function describe(build, node)
 	local spec = build.spec
@@ -192,7 +176,8 @@ local function describe(build, node)
 		granted = build.calcsTab.mainEnv.grantedPassives[node.id],
 		grants_skill = node.type ~= "Mastery" and node.modKey:find("ExtraSkill|", 1, true) and true or nil,
 		tattooed = spec.hashOverrides[node.id] and not choices[1].id or nil,
-		anointable = node.recipe and not node.conqueredBy or nil,
+		anointable = node.recipe and not node.conqueredBy and not passives.is_gone(spec, node.id) or nil,
+		locked = is_locked(build, node) or nil,
 		free = (node.isFreeAllocate or node.ascendancyName and node.isMultipleChoiceOption) and true or nil,
 	}
 end

@@ -61,6 +61,9 @@ pub struct Piece {
     /// In the budget's currency.
     #[serde(skip)]
     pub cost: f64,
+    /// It has a price, which `cost` leaves out for want of a rate.
+    #[serde(skip)]
+    pub is_unconverted: bool,
     shape: Shape,
     has_radius: bool,
     /// A guess at what a unique is worth.
@@ -312,8 +315,12 @@ impl Rack {
             .collect()
     }
 
+    pub fn pieces(&self, set: &[usize]) -> impl Iterator<Item = &Piece> {
+        set.iter().flat_map(|&pick| &self.moves[pick]).filter_map(|&one| Some(self.piece(one)?.0))
+    }
+
     pub fn cost(&self, set: &[usize]) -> f64 {
-        set.iter().flat_map(|&pick| &self.moves[pick]).filter_map(|&one| Some(self.piece(one)?.0.cost)).sum()
+        self.pieces(set).map(|piece| piece.cost).sum()
     }
 
     pub fn is_over_budget(&self, set: &[usize]) -> bool {

@@ -76,14 +76,34 @@ fn read(content: &str) -> Result<Vec<String>, String> {
     if texts.is_empty() { Err("is JSON without any gear in it".into()) } else { Ok(texts) }
 }
 
+fn price_note(json: &Value) -> Option<&str> {
+    json.as_str().filter(|text| ["~price", "~b/o", "~c/o", "~skip"].iter().any(|tag| text.contains(tag)))
+}
+
+/// The website lists the tabs beside the items, and an item names its tab as `Stash1` and so on.
+fn price_of_tab<'a>(tabs: &'a [Value], item: &Value) -> Option<&'a str> {
+    let number = item["inventoryId"].as_str().and_then(|id| id.strip_prefix("Stash")?.parse::<u64>().ok());
+    let is_its_tab = |tab: &&Value| match number {
+        Some(number) => tab["i"].as_u64() == number.checked_sub(1),
+        None => tab["selected"] == true,
+    };
+    price_note(&tabs.iter().find(is_its_tab)?["n"])
+}
+
 /// Finds the items at any depth. `note` is the price of the listing or the tab that they are in.
 fn collect(json: &Value, note: Option<&str>, texts: &mut Vec<String>) -> Result<(), String> {
     match json {
         Value::Object(_) if json["typeLine"].is_string() => texts.extend(copy_of(json, note)?),
+        Value::Object(_) if json["tabs"][0]["n"].is_string() => {
+            for item in list(json, "items") {
+                collect(item, price_of_tab(list(json, "tabs"), item).or(note), texts)?;
+            }
+        }
         Value::Object(fields) => {
             let price = &json["listing"]["price"];
             let listed = price["currency"].as_str().map(|currency| format!("~price {} {currency}", price["amount"]));
-            let tab = json["name"].as_str().filter(|name| name.starts_with('~'));
+            let tab =
+                [&json["name"], &json["stash"], &json["listing"]["stash"]["name"]].into_iter().find_map(price_note);
             for inner in fields.values().filter(|inner| !inner.is_string()) {
                 collect(inner, listed.as_deref().or(tab).or(note), texts)?;
             }
@@ -106,6 +126,7 @@ fn text(json: &Value) -> String {
 
 /// The item as the game would copy it; None for gems, currency and the like.
 fn copy_of(json: &Value, note: Option<&str>) -> Result<Option<String>, String> {
+    let note = price_note(&json["note"]).or(price_note(&json["forum_note"])).or(note);
     let mut item: Item = serde_path_to_error::deserialize(json)
         .map_err(|error| format!("has an item in no known format, {}: {error}", text(&json["typeLine"])))?;
     item.modernise();
@@ -133,7 +154,6 @@ fn copy_of(json: &Value, note: Option<&str>) -> Result<Option<String>, String> {
     let flags = FLAGS.iter().filter(|(path, _)| json.pointer(path).is_some_and(|flag| flag == true));
     lines.extend(flags.map(|(_, flag)| (*flag).to_owned()));
     lines.extend((json["identified"] == false).then(|| "Unidentified".into()));
-    let note = json["note"].as_str().filter(|own| own.starts_with('~')).or(note);
     lines.extend(note.map(|note| format!("Note: {}", text(&note.into()))));
     lines.retain(|line| !line.is_empty());
     Ok(Some(lines.join("\n")))

@@ -53,7 +53,7 @@ impl<'a> Standard<'a> {
     pub async fn of(given: &Study<'a>) -> Result<Self> {
         let lines: Vec<String> = given.read("advise.survey.custom_mods", ()).await?;
         let removals: Vec<_> =
-            lines.iter().map(|line| Edit::RemoveCustomMod(CustomMod { text: line.clone() })).collect();
+            lines.iter().map(|line| Edit::RemoveCustomMod(CustomMod::global(line.clone()))).collect();
         let study = after(given, &removals).await?;
         let reference_level = Reference::of(study.revision.game).level;
         let survey: Survey =

@@ -21,6 +21,14 @@ pub struct CustomMod {
     /// One modifier on each line.
     #[schemars(extend("x-aliases" = ["mod", "line"]))]
     pub text: String,
+    /// On this slot's item; default: global.
+    pub slot: Option<String>,
+}
+
+impl CustomMod {
+    pub fn global(text: impl Into<String>) -> Self {
+        Self { text: text.into(), slot: None }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,6 +3,7 @@
 mod budget;
 mod formats;
 mod lookup;
+mod note;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use reqwest::StatusCode;
 pub(crate) use self::budget::Budget;
 use self::formats::{League, Overview};
 pub(crate) use self::lookup::Unique;
+pub(crate) use self::note::Price;
 use super::{Freshness, address, fold};
 use crate::model::{Error, Game, Result};
 use crate::net::{Client, Fetched, Request, changed_format, json};
@@ -123,6 +125,11 @@ impl Market {
             Error::input(format!("{} has no rate for {currency}. Give the budget in {}.", self.league, self.currency))
         };
         Ok(budget.amount * self.currencies.get(currency).ok_or_else(unknown)?)
+    }
+
+    /// `price` in another currency, if both have a rate.
+    pub fn convert(&self, price: &Price, currency: &str) -> Option<f64> {
+        Some(price.amount * self.currencies.get(&price.currency)? / self.currencies.get(currency)?)
     }
 
     pub fn in_divines(&self, price: f64) -> Option<f64> {

@@ -114,7 +114,7 @@ pub async fn audit_config(context: &Context, args: Args) -> Result<Audit> {
     let mut edits: Vec<_> = unsourced.map(|condition| Edit::set_config(&condition.key, Value::Null)).collect();
     if !custom_mods.is_empty() {
         let removals: Vec<_> =
-            custom_mods.iter().map(|line| Edit::RemoveCustomMod(CustomMod { text: line.clone() })).collect();
+            custom_mods.iter().map(|line| Edit::RemoveCustomMod(CustomMod::global(line.clone()))).collect();
         let (key, label, value) = ("customMods".into(), "Custom modifiers".into(), custom_mods.join(" / ").into());
         conditions.push(Condition { key, label, value, verdict: Verdict::Unsourced, source: None });
         variants.push(Variant::Edits(removals.clone()));

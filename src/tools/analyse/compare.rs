@@ -15,7 +15,7 @@ use crate::advice::objective::{Aim, rounded};
 use crate::advice::profile::{Gem, Profile};
 use crate::advice::ranking::{self, Ranking, Rules};
 use crate::advice::study::Study;
-use crate::model::{DPS, Edit, Error, Result, Revision, SetName};
+use crate::model::{DPS, Edit, Error, Result, Revision, SetConfig, SetName};
 use crate::tools::{Context, number};
 use crate::workspace::source;
 
@@ -179,6 +179,14 @@ async fn rank(study: &Study<'_>, rules: &Rules, pair: &Pair<'_>) -> Result<(Rank
     Ok((ranking, together))
 }
 
+/// The other build, configured with the enemy of the one that is studied.
+async fn with_enemy_of(study: &Study<'_>, other: &Arc<Revision>) -> Result<Arc<Revision>> {
+    let wanted: Vec<SetConfig> = study.read("config.enemy_options", ()).await?;
+    let has: Vec<SetConfig> = study.workspace.read(other, "config.enemy_options", (), &study.job).await?;
+    let edits: Vec<_> = wanted.into_iter().filter(|option| !has.contains(option)).map(Edit::SetConfig).collect();
+    Ok(study.workspace.preview(other, &edits, &study.job).await?.after)
+}
+
 pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison> {
     let other = find_other(context, &context.build(&args.build)?.revision, &args.other).await?;
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
@@ -187,8 +195,10 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
         return Err(Error::input("One build is for Path of Exile 1 and the other for 2, so they cannot be compared."));
     }
     let other = study.workspace.preview(&other, &args.given, &study.job).await?.after;
+    let other = with_enemy_of(&study, &other).await?;
     let theirs: Profile = study.workspace.read(&other, "analyse.profile.describe", (), &study.job).await?;
     let mine: Profile = study.read("analyse.profile.describe", ()).await?;
+    let other = study.workspace.facing_enemy_of(&other, this, &study.job).await?;
     let pair = Pair { mine: &mine, theirs: &theirs, other: &other };
 
     let aim = Aim { metric: args.metric, weights: args.weights, ..Aim::default() };

@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::rankings::rules;
 use super::study;
 use crate::advice::candidate::Row;
+use crate::advice::costs::stat;
 use crate::advice::costs::{AFFLICTIONS, ELEMENTS, max_hit};
 use crate::advice::objective::{Aim, is_infinite};
 use crate::advice::passives::Reach;
 use crate::advice::ranking::{Rules, rank};
 use crate::advice::study::Study;
 use crate::advice::{passives, rares};
+use crate::evaluate::{Tweak, Variant};
 use crate::model::{DAMAGE_TYPES, Edit, Game, Result, Revision};
 use crate::tools::{Context, number};
 
@@ -124,6 +126,38 @@ fn weakest(hits: &[Hit]) -> (&Hit, String) {
     (hit, format!("The weakest layer is against {kind} damage: one hit above {most} kills{cause}."))
 }
 
+/// What the build is immune to at all times, and what it is not. A flask or a charm can be out of charges.
+async fn immunities(study: &Study<'_>) -> Result<(Vec<&'static str>, Vec<String>)> {
+    #[derive(Deserialize)]
+    struct Slot {
+        slot: String,
+        active: Option<bool>,
+    }
+    let avoidances = AFFLICTIONS.map(|name| (name, format!("{name}AvoidChance"), 100.0));
+    let all = [&avoidances[..], &[("Corrupted Blood", "CorruptedBloodImmunity".to_owned(), 1.0)]].concat();
+    let slots: Vec<Slot> = study.read("items.slots", ()).await?;
+    let in_use = slots.into_iter().filter(|slot| slot.active == Some(true));
+    let mut off: Vec<_> = in_use.map(|Slot { slot, .. }| Tweak::Flask { slot, active: false }).collect();
+    off.push(Tweak::Config { key: "conditionUsingFlask".into(), value: None });
+    let metrics: Vec<_> = all.iter().map(|(_, metric, _)| metric.clone()).collect();
+    let always = study.measure_one(Variant::Probe(off), &metrics).await?;
+
+    let (mut immune_to, mut exposed_to) = (Vec::new(), Vec::new());
+    for (name, metric, whole) in all {
+        let (least, most) = (stat(&always, &metric), study.revision.stat(&metric));
+        let partly = (least > 0.0).then(|| format!("{least}% avoided"));
+        let at_best = if most >= whole { "immune".to_owned() } else { format!("{most}% avoided") };
+        let with_flasks = (most > least).then(|| format!("{at_best} only while a flask or charm is active"));
+        let remarks: Vec<_> = partly.into_iter().chain(with_flasks).collect();
+        match &remarks[..] {
+            _ if least >= whole => immune_to.push(name),
+            [] => exposed_to.push(name.to_owned()),
+            remarks => exposed_to.push(format!("{name} ({})", remarks.join("; "))),
+        }
+    }
+    Ok((immune_to, exposed_to))
+}
+
 async fn fixes(study: &Study<'_>, kind: &str) -> Result<Vec<Row>> {
     let aim = Aim { metric: Some(max_hit(kind)), ..Aim::default() };
     let rules = Rules { confirm_first: false, ..rules(study, &aim, Some(FIXES_OF_EACH_KIND), &[])? };
@@ -151,16 +185,7 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
         answer += &format!(" The build also degenerates by {} a second.", number(-revision.stat("TotalNetRegen")));
     }
 
-    let avoidance = |name: &str| revision.stat(&format!("{name}AvoidChance"));
-    let (mut immune_to, exposed): (Vec<_>, Vec<_>) = AFFLICTIONS.into_iter().partition(|name| avoidance(name) >= 100.0);
-    let partly =
-        |name| if avoidance(name) > 0.0 { format!("{name} ({}% avoided)", avoidance(name)) } else { name.into() };
-    let mut exposed_to: Vec<String> = exposed.into_iter().map(partly).collect();
-    if revision.stat("CorruptedBloodImmunity") > 0.0 {
-        immune_to.push("Corrupted Blood");
-    } else {
-        exposed_to.push("Corrupted Blood".into());
-    }
+    let (immune_to, exposed_to) = immunities(&study).await?;
     Ok(Defences {
         answer,
         ehp: revision.stat("TotalEHP"),

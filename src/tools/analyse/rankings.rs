@@ -146,11 +146,15 @@ pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranke
         if args.r#type.is_some() {
             return Err(Error::input("`type` is for mode add. A refund takes all that hangs on a passive."));
         }
-        let mut ranked = Ranked::new(&study, &objective, &args.given, passives::rank_removals(&study, rules).await?);
+        let (ranking, some_left_out) = passives::rank_removals(&study, rules).await?;
+        let mut ranked = Ranked::new(&study, &objective, &args.given, ranking);
         let cheapest = ranked.ranking.results.first().map(|row| describe(row, &objective));
         let so_far = if ranked.ranking.incomplete.is_some() { ", of those tried in the time" } else { "" };
         ranked.answer = cheapest
             .map_or("There is no passive to refund.".into(), |row| format!("Cheapest to refund{so_far}: {row}"));
+        if some_left_out {
+            ranked.answer += " Passives with a line that PoB does not calculate are left out, with their routes.";
+        }
         return Ok(ranked);
     }
     let reach = args.max_points.unwrap_or(USUAL_REACH);

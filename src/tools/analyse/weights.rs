@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use super::{basis, study};
 use crate::advice::objective::{Aim, Goal, Objective};
@@ -29,6 +30,8 @@ pub struct Args {
     /// Mod lines to weigh instead of the usual ones.
     #[serde(default)]
     mods: Vec<String>,
+    /// Weigh them on this slot's item; default: as global.
+    slot: Option<String>,
     /// Edits assumed, not kept.
     #[serde(default)]
     given: Vec<Edit>,
@@ -40,6 +43,8 @@ pub struct Args {
 
 #[derive(Serialize)]
 pub struct StatWeights {
+    /// On lines that could be local as well. It stands first, as their figures may be far from what is meant.
+    caution: Option<String>,
     /// What `gain_percent` is of.
     metric: String,
     results: Vec<Weight>,
@@ -51,6 +56,13 @@ pub struct StatWeights {
     basis: String,
 }
 
+#[derive(Deserialize)]
+struct Place {
+    slot: Option<String>,
+    /// On lines that count as global here, and would be local on a worn item.
+    remarks: Vec<String>,
+}
+
 pub async fn get_stat_weights(context: &Context, args: Args) -> Result<StatWeights> {
     if args.mods.len() > MOST_LINES {
         return Err(Error::input(format!("`mods` takes at most {MOST_LINES} lines.")));
@@ -58,16 +70,20 @@ pub async fn get_stat_weights(context: &Context, args: Args) -> Result<StatWeigh
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let aim = Aim { metric: args.metric, weights: args.weights, goal: args.goal, ..Aim::default() };
     let objective = Objective::new(&aim, &study.revision)?;
-    let mut weights = weigh(&study, &objective, &args.mods).await?;
+    let Place { slot, remarks } =
+        study.read("gear.locality.place", json!({ "lines": args.mods, "slot": args.slot })).await?;
+    let mut weights = weigh(&study, &objective, &args.mods, slot.as_deref()).await?;
+    let place = slot.map(|slot| format!("Each line was added to the item in {slot}."));
     let idle = weights.without_effect;
     let note = (idle > 0).then(|| format!("{idle} change none of these figures; what else they do is unmeasured."));
     Ok(StatWeights {
+        caution: (!remarks.is_empty()).then(|| remarks.join(" ")),
         metric: objective.label(),
         omitted: limit(&mut weights.measured, args.limit.unwrap_or(USUAL_ROWS), "stats"),
         results: weights.measured,
         already_capped: weights.capped,
         not_calculated: weights.failed,
-        notes: note.into_iter().collect(),
+        notes: place.into_iter().chain(note).collect(),
         basis: basis(&study, &args.given),
     })
 }

@@ -212,12 +212,16 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
         Shown::new(args.stats.as_deref(), &[change])
     };
     let (change, shown) = context.workspace().apply_if(&build, &edits, &label, accept, &context.job).await?;
-    Ok(Report::of(format!("Applied {label}."), &change, shown))
+    Ok(Report::of(
+        format!("Applied {label}.{}{}", report::upheavals(&change), report::first_warning(&change)),
+        &change,
+        shown,
+    ))
 }
 
 async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> {
     let mut change = context.workspace().undo(&context.build(&args.build)?, &context.job).await?;
-    let answer = format!("Undid {}.", std::mem::take(&mut change.notes).concat());
+    let answer = format!("Undid {}.{}", change.notes.remove(0), report::upheavals(&change));
     let shown = Shown::new(None, &[&change])?;
     Ok(Report::of(answer, &change, shown))
 }

@@ -6,13 +6,16 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::advice::costs::signed_percent;
-use crate::model::{DPS, Edit, Points, Result, Revision, Summary};
+use crate::model::{DPS, Edit, Points, Result, Revision, Shortfall, Summary};
+use crate::tools::history::shorten;
 use crate::tools::number;
 use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
 use crate::workspace::Change;
 
 /// A capped resistance hides what an edit did to the total.
 const OVERCAPS: [&str; 4] = ["FireResistOverCap", "ColdResistOverCap", "LightningResistOverCap", "ChaosResistOverCap"];
+
+const LONGEST_WARNING: usize = 240;
 
 /// The stats that a report has rows for.
 pub struct Shown {
@@ -136,6 +139,30 @@ fn new_meaning(before: &Revision, after: &Revision) -> Option<String> {
     (old != new).then(|| format!("DPS changes its meaning: before, {old}; after, {new}."))
 }
 
+/// Where the change leaves more gems without a socket than before.
+fn new_shortfalls(Change { before, after, .. }: &Change) -> impl Iterator<Item = &Shortfall> {
+    let is_known =
+        |new: &Shortfall| before.summary.shortfalls.iter().any(|old| old.place == new.place && old.gems >= new.gems);
+    after.summary.shortfalls.iter().filter(move |new| !is_known(new))
+}
+
+/// What a first line must say before any figure, each sentence with a space before it.
+pub fn upheavals(change: &Change) -> String {
+    let (old, new) = (&change.before.summary.main_skill, &change.after.summary.main_skill);
+    let skill = (old.label() != new.label())
+        .then(|| format!(" The main skill changes from {} to {}.", old.label(), new.label()));
+    let losses = new_shortfalls(change).map(|Shortfall { loss, cause, .. }| format!(" Loses {loss}, as {cause}."));
+    skill.into_iter().chain(losses).collect()
+}
+
+/// The first of the notes that put the figures in doubt, with a space before it.
+pub fn first_warning(change: &Change) -> String {
+    let mut warnings = change.notes.iter().filter(|note| note.starts_with("Warning: "));
+    let Some(first) = warnings.next() else { return String::new() };
+    let more = if warnings.next().is_some() { " The notes have more warnings." } else { "" };
+    format!(" {}{more}", shorten(first, LONGEST_WARNING))
+}
+
 /// Such as "DPS -18%, EHP +2.5%."
 pub fn headline(change: &Change) -> String {
     let describe = |(stat, label): (&str, &str)| {
@@ -145,7 +172,12 @@ pub fn headline(change: &Change) -> String {
             None => format!("{label} {} to {}", number(before), number(after)),
         }
     };
-    [(DPS, "DPS"), ("TotalEHP", "EHP")].map(describe).join(", ") + "."
+    let [dps, ehp] = [(DPS, "DPS"), ("TotalEHP", "EHP")].map(describe);
+    let figures = match new_shortfalls(change).next() {
+        Some(_) => format!("PoB still counts those gems, and with them gives {ehp}"),
+        None => format!("{dps}, {ehp}"),
+    };
+    format!("{} {figures}.{}", upheavals(change), first_warning(change)).trim_start().to_owned()
 }
 
 /// Such as "3 edits (allocate_node, add_gem)".

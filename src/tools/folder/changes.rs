@@ -14,8 +14,8 @@ use crate::model::{Document, Game, Job, Result, Revision};
 use crate::store::Packed;
 use crate::tools::Context;
 use crate::tools::edit::report::{Outcome, Shown};
+use crate::workspace::Build;
 use crate::workspace::folder::{self, Alarm, Event, Folder, Kind, Watch};
-use crate::workspace::{Build, Change};
 
 /// Each takes PoB up to two loads.
 const MOST_CALCULATED: usize = 8;
@@ -216,7 +216,7 @@ async fn examine(context: &Context, finding: Finding, args: &ChangesArgs, row: &
     }
     (row.game, row.character) = (Some(after.game), Some(after.summary.character()));
     if let Some(before) = before.filter(|before| before.game == after.game) {
-        let change = Change { before, after: after.clone(), notes: Vec::new() };
+        let change = workspace.change(&before, after.clone(), Vec::new(), job).await?;
         // The save is reported only once, so a misspelt stat must not cost the others.
         let shown = Shown::new(args.stats.as_deref(), &[&change]).or_else(|error| {
             row.error = Some(error.message);

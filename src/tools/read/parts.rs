@@ -88,6 +88,8 @@ pub struct PassiveTree {
     notables: Vec<Node>,
     masteries: Vec<Node>,
     tattoos: Vec<Node>,
+    /// The small passives with a line that PoB does not calculate.
+    unsupported_small: Vec<Node>,
     /// By anoints and other items.
     granted: Vec<Node>,
     sockets: Vec<Slot>,
@@ -102,6 +104,8 @@ struct Node {
     name: String,
     weapon_set: Option<u8>,
     stats: Vec<String>,
+    /// Those of `stats` that PoB does not calculate.
+    unsupported: Vec<String>,
 }
 
 pub async fn get_passive_tree(context: &Context, args: BuildArgs) -> Result<PassiveTree> {

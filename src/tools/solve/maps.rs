@@ -70,7 +70,13 @@ fn answer(judgement: &Judgement) -> String {
     }
     let survived = judgement.bosses.iter().filter(|hit| hit.survived).count();
     let under = if judgement.edits.is_empty() { "" } else { " under these modifiers" };
-    answer + &format!(" Survives {survived} of {} boss hits{under}.", judgement.bosses.len())
+    answer += &format!(" Survives {survived} of {} boss hits{under}.", judgement.bosses.len());
+    let narrow = judgement.bosses.iter().filter(|hit| !hit.survived && hit.survived_at_usual_roll.is_some());
+    let narrow: Vec<_> = narrow.map(|hit| hit.name.as_str()).collect();
+    if !narrow.is_empty() {
+        answer += &format!(" These kill at their top roll, though not at PoB's usual one: {}.", narrow.join(", "));
+    }
+    answer
 }
 
 pub async fn evaluate_map(context: &Context, args: Args) -> Result<Evaluation> {

@@ -8,12 +8,12 @@ use serde_json::json;
 
 use crate::advice::gear::demands::Care;
 use crate::advice::gear::outfit::{self, Fitting, Promise, Step};
-use crate::advice::gear::rack::{self, LeftOut, Offers, Rack, TOLL_FOR_UNMEASURED, Terms};
+use crate::advice::gear::rack::{self, LeftOut, Offers, Piece, Rack, TOLL_FOR_UNMEASURED, Terms};
 use crate::advice::gear::search::{Effort, Search};
 use crate::advice::gear::stash;
 use crate::advice::objective::Goal;
 use crate::model::{Edit, Error, Game, Result};
-use crate::online::prices::{Budget, Market};
+use crate::online::prices::{Budget, Market, Price};
 use crate::tools::analyse::{basis, study};
 use crate::tools::{Context, limit, number};
 
@@ -95,11 +95,23 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
 
     let mut answer = match (&steps[..], rack.offers.pieces.len()) {
         ([], 0) => "Keep what you wear: there is no other item to try.".to_owned(),
+        ([], 1) => "Keep what you wear: no set with the one other item is clearly better and holds.".to_owned(),
         ([], count) => format!("Keep what you wear: no set with the {count} other items is clearly better and holds."),
         (steps, _) => format!("Wear {}", outfit::summary(steps, &promise)),
     };
-    if let Some(budget) = args.budget.filter(|_| !set.is_empty()) {
+    if let Some(budget) = args.budget.as_ref().filter(|_| !set.is_empty()) {
         answer += &format!(" That costs {} of {}.", number(rack.cost(&set)), budget.in_words(game));
+        if let Some(names) = listed(rack.pieces(&set).filter(|piece| piece.is_unconverted)) {
+            answer += &format!(" It may be over budget, as that leaves out what could not be converted: {names}.");
+        }
+        if let Some(names) = listed(rack.pieces(&set).filter(|piece| piece.number.is_some() && piece.price.is_none())) {
+            answer += &format!(" No price was given for: {names}.");
+        }
+    }
+    let too_dear =
+        args.budget.iter().flat_map(|budget| rack.offers.pieces.iter().filter(|piece| piece.cost > budget.amount));
+    if let Some(names) = listed(too_dear).filter(|_| set.is_empty()) {
+        answer += &format!(" Over budget: {names}.");
     }
     answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
     notes.extend(search.is_exhaustive.then(|| "PoB calculated every set.".into()));
@@ -125,37 +137,42 @@ fn account_for(offers: &Offers) -> Result<Vec<String>> {
     Ok(read.into_iter().chain(repeated).collect())
 }
 
-/// Puts each price into the budget's currency; an item without one is the player's own. Only mixed currencies need
-/// poe.ninja, and then the result is a note on the rates.
-async fn set_costs(context: &Context, game: Game, budget: &Budget, offers: &mut Offers) -> Result<Option<String>> {
-    let (mut market, mut affordable) = (None, Vec::new());
-    for mut piece in std::mem::take(&mut offers.pieces) {
-        piece.cost = match piece.price.as_deref().map(|price| (price, price.parse::<Budget>())) {
-            None => 0.0,
-            Some((_, Ok(price))) if price.currency_in(game) == budget.currency_in(game) => price.amount,
-            Some((_, Ok(price))) => {
-                let market = match &mut market {
-                    Some(market) => market,
-                    none => none.insert(rates(context, game, &price, budget).await?),
-                };
-                budget.amount * market.value_of(&price)? / market.value_of(budget)?
+/// Puts each price into the budget's currency, and returns notes on that. Only mixed currencies need poe.ninja.
+/// An item without a price is the player's own; one whose price cannot be converted is tried as if it were.
+async fn set_costs(context: &Context, game: Game, budget: &Budget, offers: &mut Offers) -> Result<Vec<String>> {
+    let (currency, mut notes) = (budget.currency_in(game), Vec::new());
+    let price_of = |piece: &Piece| Price::of_note(piece.price.as_deref()?, game);
+    let mut market = None;
+    if offers.pieces.iter().filter_map(price_of).any(|price| price.currency != currency) {
+        let opening = Market::open(&context.app.client, game, crate::tools::online::league(context, &None));
+        match context.job.unless_cancelled(async { Ok(opening.await) }).await? {
+            Ok(opened) => {
+                notes.push(format!("Exchange rates are poe.ninja's for {}.", opened.league));
+                market = Some(opened);
             }
-            Some((price, Err(_))) => {
-                let reason = format!("its price, {price:?}, is no amount of chaos, divine, exalted or mirror");
-                offers.left_out.push(LeftOut { name: piece.name, number: piece.number, reason, unread: None });
-                continue;
-            }
-        };
-        affordable.push(piece);
+            Err(error) => notes.push(format!("There are no exchange rates: {error}")),
+        }
     }
-    offers.pieces = affordable;
-    Ok(market.map(|market: Market| format!("Exchange rates are poe.ninja's for {}.", market.league)))
+    for piece in &mut offers.pieces {
+        let cost = price_of(piece).and_then(|price| match price.currency == currency {
+            true => Some(price.amount),
+            false => market.as_ref()?.convert(&price, currency),
+        });
+        (piece.cost, piece.is_unconverted) = (cost.unwrap_or_default(), piece.price.is_some() && cost.is_none());
+    }
+    let unpriced = listed(offers.pieces.iter().filter(|piece| piece.number.is_some() && piece.price.is_none()));
+    notes.extend(unpriced.map(|names| format!("These have no price, and count as free: {names}.")));
+    let unconverted = listed(offers.pieces.iter().filter(|piece| piece.is_unconverted));
+    notes.extend(unconverted.map(|names| format!("These could not be priced in {currency}, and were tried: {names}.")));
+    Ok(notes)
 }
 
-async fn rates(context: &Context, game: Game, price: &Budget, budget: &Budget) -> Result<Market> {
-    let opening = Market::open(&context.app.client, game, crate::tools::online::league(context, &None));
-    context.job.unless_cancelled(opening).await.map_err(|error| {
-        let (price, budget) = (price.currency_in(game), budget.currency_in(game));
-        error.and(&format!("A price in {price} needs a rate to a budget in {budget}. Give all in one currency."))
-    })
+/// The first few, each with its price if it has one.
+fn listed<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Option<String> {
+    let named = |piece: &Piece| piece.price.iter().fold(piece.name.clone(), |name, price| format!("{name} ({price})"));
+    let mut names: Vec<_> = pieces.map(named).collect();
+    let more = names.len().saturating_sub(LEFT_OUT_SHOWN);
+    names.truncate(LEFT_OUT_SHOWN);
+    names.extend((more > 0).then(|| format!("{more} more")));
+    (!names.is_empty()).then(|| names.join("; "))
 }

@@ -304,7 +304,13 @@ fn level_for(revision: &Revision, points: i32) -> Option<Edit> {
 }
 
 fn fixed(graph: &Graph, avoided: &[bool], guarded: bool) -> Vec<bool> {
-    guards::fixed_nodes(graph).into_iter().zip(avoided).map(|(kept, &avoided)| avoided || guarded && kept).collect()
+    let kept = guards::fixed_nodes(graph);
+    graph
+        .nodes
+        .iter()
+        .enumerate()
+        .map(|(index, node)| node.locked || avoided[index] || guarded && kept[index])
+        .collect()
 }
 
 /// Whether the tree is nothing but routes to keystones and jewels, as `reset_tree` leaves it.

@@ -1,11 +1,13 @@
 //! Every operation but those on items, and the tools that try, keep and undo them.
 
+mod caveats;
 mod from_nothing;
 mod property;
 mod proposals;
 mod sets;
 mod settings;
 mod skills;
+mod there_and_back;
 mod tools;
 mod tree;
 
@@ -23,6 +25,8 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         from_nothing::tests,
         property::tests,
         proposals::tests,
+        caveats::tests,
+        there_and_back::tests,
     ];
     modules.into_iter().flat_map(|tests| tests()).collect()
 }

@@ -1,4 +1,5 @@
-//! Random batches of every operation: preview, apply, reload and undo must agree.
+//! Random batches of every operation: preview, apply, reload and undo must agree, and on the build
+//! that they end in, an edit and its opposite must change nothing.
 //! `POB_MCP_SEED` tries other batches.
 
 use std::collections::BTreeSet;
@@ -137,6 +138,9 @@ async fn check(game: &str, lacking: &[&str]) {
         applied.extend(edits.iter().map(|edit| edit["op"].as_str().unwrap().to_owned()));
         history.push(before);
     }
+
+    witness.load(xml(&session).await).await;
+    assert_eq!(super::there_and_back::faults(&witness, true).await, [""; 0], "seed {seed}");
 
     while let Some((text, stats)) = history.pop() {
         read(&session, "undo_last_change").await;

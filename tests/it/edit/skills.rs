@@ -30,7 +30,7 @@ async fn gems_come_and_go() {
     let aura_off = preview(&session, json!([{ "op": "set_gem", "gem": "Wrath", "enabled": false }])).await;
     assert_eq!(gain(&aura_off, "ManaUnreserved"), 493.0);
     let crowded = ["Efficacy", "Innervate"].map(|gem| json!({ "op": "add_gem", "gem": gem }));
-    says(&preview(&session, json!(crowded)).await["notes"], "in Body Armour left without a socket");
+    says(&preview(&session, json!(crowded)).await["new_warnings"], "in Body Armour has 5 sockets for 7 gems");
 }
 
 async fn gem_edits_are_refused_with_the_alternatives() {
@@ -125,7 +125,9 @@ async fn poe2_stat_sets_spectres_and_support_rules() {
 
     let supports = ["Rapid Casting I", "Unleash", "Pierce I", "Controlled Destruction"];
     let crowded = preview(&session, json!(supports.map(|gem| json!({ "op": "add_gem", "gem": gem })))).await;
-    says(&crowded["notes"], "6 supports, and a skill has room for 5");
+    assert!(
+        crowded["answer"].as_str().unwrap().starts_with("Loses 1 gem of Spark, as a skill has room for 5 supports.")
+    );
     says(&crowded["new_warnings"], "superseded by another support");
 
     for (gem, minion) in [("Spectre", "Powered Zealot"), ("Companion", "Quill Crab")] {

@@ -11,6 +11,7 @@ tests![
     gems_keep_their_sockets_and_hands_go_together,
     a_limited_jewel_is_worn_once_though_its_text_has_no_limit,
     a_budget_buys_the_best_that_it_covers,
+    a_price_is_read_wherever_the_game_puts_it,
     every_form_of_a_stash_gives_the_same_choice,
     bad_items_get_a_way_out,
     ; shared:
@@ -167,21 +168,37 @@ async fn a_budget_buys_the_best_that_it_covers() {
     let offer = |damage: u32, note: &str| {
         format!("{}\n--------\n{note}", ring(&format!("Loop {damage}"), &format!("{damage}% increased Spell Damage")))
     };
-    let items = [
-        offer(70, "Note: ~price 100 chaos"),
-        offer(50, "Note: ~b/o 60 chaos"),
-        offer(40, "Price: 40c"),
-        offer(99, "Note: ~price 3 alch"),
-    ];
+    let items = [offer(70, "Note: ~price 100 chaos"), offer(50, "Note: ~b/o 60 chaos"), offer(40, "Price: 40c")];
     let arguments = |budget: &str| json!({ "items": items, "goal": "dps", "budget": budget });
     let choice = unhurried(&session, "choose_best_gear", arguments("100c")).await;
     let prices: Vec<_> = rows(&choice, "steps").iter().map(|step| &step["price"]).collect();
     assert_eq!(prices, ["60 chaos", "40c"], "{choice}");
-    assert!(
-        choice["blocked"][0]["breaks"] == json!(["the budget"]) && choice["left_out"][0]["number"] == 4,
-        "{choice}"
-    );
-    assert!(session.error("choose_best_gear", arguments("1 divine")).await.contains("Give all in one currency"));
+    assert!(choice["blocked"][0]["breaks"] == json!(["the budget"]), "{choice}");
+}
+
+async fn a_price_is_read_wherever_the_game_puts_it() {
+    let session = Session::on(sample("poe1")).await;
+    let lines = ["+80 to maximum Life", "+40% to all Elemental Resistances", "60% increased Spell Damage"];
+    let item = json!({ "name": "Sun Loop", "typeLine": "Gold Ring", "frameType": 2, "ilvl": 70, "explicitMods": lines, "inventoryId": "Stash2" });
+    let noted = |field: &str, note: &str| {
+        let mut item = item.clone();
+        item[field] = note.into();
+        item
+    };
+    let tabs = |name: &str| json!([{ "n": "~price 1 chaos", "i": 0, "selected": true }, { "n": name, "i": 1 }]);
+    for (stash, words) in [
+        (json!({ "tabs": tabs("~price 500 chaos"), "items": [item] }), "Over budget: Sun Loop, Gold Ring (500 chaos)."),
+        (json!({ "tabs": tabs("~b/o 500 chaos"), "items": [noted("note", "~price 4 chaos")] }), "costs 4 of 10 chaos"),
+        (json!({ "stash": { "name": "~price 5 chaos rings", "items": [item] } }), "costs 5 of 10 chaos"),
+        (json!({ "stashes": [{ "stash": "~price 12/2 chaos", "items": [item] }] }), "costs 6 of 10 chaos"),
+        (json!([noted("forum_note", "~b/o 7 chaos")]), "costs 7 of 10 chaos"),
+        (json!([noted("note", "~price 3 alch")]), "could not be converted: Sun Loop, Gold Ring (3 alch)."),
+        (json!({ "tabs": tabs("Rings"), "items": [item] }), "No price was given for: Sun Loop, Gold Ring."),
+    ] {
+        let arguments = json!({ "items": [stash.to_string()], "goal": "dps", "budget": "10 chaos" });
+        let choice = unhurried(&session, "choose_best_gear", arguments).await;
+        assert!(choice["answer"].as_str().unwrap().contains(words), "{stash}: {choice}");
+    }
 }
 
 async fn every_form_of_a_stash_gives_the_same_choice() {

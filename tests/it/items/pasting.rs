@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{apply, has, refuses, worn};
 use crate::support::{Session, assert_same_stats, sample, shared, shared_builds};
@@ -6,11 +6,14 @@ use crate::support::{Session, assert_same_stats, sample, shared, shared_builds};
 tests![
     every_form_of_a_copy_gives_the_same_ring,
     an_advanced_copy_keeps_its_exact_values,
+    what_the_game_adds_to_a_copy_is_not_read_as_the_item,
+    a_copy_in_another_language_is_refused_as_such,
     what_cannot_be_worn_leaves_the_old_item_on,
     an_item_comes_off_and_goes_on_again,
     rune_lines_survive_when_pob_knows_no_such_rune,
     a_granted_skill_stays_the_main_one_on_the_next_weapon;
     shared: players_copies_equip_with_their_own_lines, the_text_of_worn_items_gives_the_same_numbers,
+    no_copy_reads_worse_than_in_pob_itself,
 ];
 
 const RING: &str = "Item Class: Rings\nRarity: Rare\nTest Loop\nCoral Ring\n--------\nRequirements:\nLevel: 40\n--------\n\
@@ -161,4 +164,115 @@ async fn the_text_of_worn_items_gives_the_same_numbers() {
             assert_same_stats(&session.stats().await, &before, &path.display().to_string());
         }
     }
+}
+
+async fn what_the_game_adds_to_a_copy_is_not_read_as_the_item() {
+    let copy = |head: &str, body: &str| format!("{head}\n--------\nItem Level: 80\n--------\n{body}");
+    let tincture = "Item Class: Tinctures\nRarity: Magic\nPotent Ashbark Tincture";
+    let amulet = "Item Class: Amulets\nRarity: Unique\nTest Flight\nJade Amulet";
+    let jewel = "Item Class: Jewels\nRarity: Unique\nTest Pride\nDiamond";
+    let cases = [
+        // PoB applies a tincture's own increased effect.
+        (
+            ("poe1", "Flask 2", tincture),
+            "{ Implicit Modifier — Damage  — 35% Increased }\n80(70-100)% increased Fire Damage with Melee Weapons\n\
+             --------\n{ Prefix Modifier \"Potent\" (Tier: 1) }\n35% increased effect — Unscalable Value",
+            "80% increased Fire Damage with Melee Weapons\n35% increased effect",
+        ),
+        (
+            ("poe1", "Amulet", amulet),
+            "{ Unique Modifier }\n+3 to Level of all Arc(Absolution-Self-Flagellation) Gems",
+            "Implicits: 0\n+3 to Level of all Arc Gems",
+        ),
+        (("poe1", "Weapon 1", "Item Class: One Hand Swords\nRarity: Magic\nSuperior Energy Blade"), "", "Implicits: 0"),
+        (
+            ("poe2", "Jewel 61419", jewel),
+            "{ Enhancement }\nAllocates Melding — Unscalable Value\n--------\nA line of verse",
+            "{enchant}Allocates Melding",
+        ),
+        (
+            ("poe2", "Jewel 61419", jewel),
+            "Allocates Melding (enchant)\n--------\nA line of verse.",
+            "{enchant}Allocates Melding",
+        ),
+    ];
+    for ((game, slot, head), body, end) in cases {
+        let session = Session::on(sample(game)).await;
+        let equip = json!({ "op": "equip_item", "slot": slot, "text": copy(head, body) });
+        let notes = apply(&session, json!([{ "op": "allocate_node", "node": 61419 }, equip])).await;
+        let text = worn(&session, slot).await;
+        assert!(text.ends_with(end) && !notes.contains("does not calculate"), "{notes}\n{text}");
+    }
+
+    let session = Session::on(sample("poe1")).await;
+    let idle = json!([{ "op": "equip_item", "text": copy(amulet, "+3 to Level of all Arc Newt Gems") }]);
+    let answer = &session.call("compare_changes", json!({ "edits": idle })).await["answer"];
+    has(answer.as_str().unwrap(), "Warning: PoB does not calculate 1 line of Test Flight");
+    refuses(&session, json!({ "op": "add_custom_mod", "text": "+3 to Level of all Newt Gems" }), "does not calc").await;
+}
+
+async fn a_copy_in_another_language_is_refused_as_such() {
+    let session = Session::on(sample("poe1")).await;
+    for head in [
+        "Gegenstandsklasse: Ringe\nSeltenheit: Selten\nTestring\nCoral Ring",
+        "Classe d'objet: Bagues\nRareté: Rare\nBague\nCoral Ring",
+        "Raridade: Raro\nAnel\nCoral Ring",
+        "Класс предмета: Кольца\nРедкость: Редкий\nКольцо\nCoral Ring",
+        "物品種類：戒指\n稀有度：稀有\nCoral Ring",
+        "Rarity: 稀有\n戒指\nCoral Ring",
+    ] {
+        let text = format!("{head}\n--------\n+25 Leben");
+        refuses(&session, json!({ "op": "equip_item", "text": text }), "not the English text").await;
+    }
+    let pile =
+        format!("{RING}\nGegenstandsklasse: Ringe\nSeltenheit: Selten\nTestring\nCoral Ring\n--------\n+25 Leben");
+    let choice = session.call("choose_best_gear", json!({ "items": [pile] })).await;
+    has(&choice["left_out"].to_string(), "not the English text");
+}
+
+/// The lines of an item that PoB calculates, without their tags and numbers.
+fn calculated(item: &Value) -> Vec<String> {
+    let (_, lines) = item["text"].as_str().unwrap().split_once("Implicits: ").unwrap();
+    let unsupported = item["unsupported"].to_string();
+    let untagged = lines.lines().skip(1).map(|line| line.rsplit('}').next().unwrap());
+    let words = |line: &str| line.chars().filter(|letter| letter.is_alphabetic()).collect();
+    untagged.filter(|line| !unsupported.contains(line)).map(words).collect()
+}
+
+async fn no_copy_reads_worse_than_in_pob_itself() {
+    let mut compared = 0;
+    for path in shared_builds("items", 1) {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let (text, build) = (std::fs::read_to_string(&path).unwrap(), sample(&name[..4]));
+        // In a build's XML, PoB reads the text without our rewriting.
+        let escaped = text.replace('&', "&amp;").replace('<', "&lt;").replace('—', "-");
+        let build = std::fs::read_to_string(build).unwrap();
+        let session =
+            Session::on(build.replacen("<ItemSet ", &format!("<Item id=\"99\">\n{escaped}\n</Item><ItemSet "), 1))
+                .await;
+        let item = async |id: u64| {
+            let all = session.call("get_items", json!({ "filter": "" })).await;
+            let mut items = all["items"].as_array().unwrap().iter().chain(all["unworn"].as_array().unwrap());
+            items.find(|item| item["id"].as_u64().unwrap() == id).cloned()
+        };
+        let Some(pobs) = item(99).await else { continue };
+        let socket = if name.starts_with("poe1") { 7960 } else { 61419 };
+        let room = json!([{ "op": "allocate_node", "node": socket }, { "op": "equip_item", "text": text }]);
+        match session.app.call("apply_changes", json!({ "edits": room }), Default::default()).await {
+            // It was read, and this build has no place for it.
+            Err(error) => assert!(error.message.contains("fit"), "{name}: {error}"),
+            Ok(_) => {
+                let ours = item(build.matches("<Item id").count() as u64 + 1).await.unwrap();
+                let missing: Vec<_> =
+                    calculated(&pobs).into_iter().filter(|line| !calculated(&ours).contains(line)).collect();
+                let uncounted = |item: &Value| item["unsupported"].as_array().unwrap().len();
+                assert!(
+                    missing.is_empty() && uncounted(&ours) <= uncounted(&pobs),
+                    "{name}: {missing:?}\n{ours:#}\n{pobs:#}"
+                );
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared >= 35, "{compared}");
 }

@@ -11,6 +11,8 @@ tests![
     every_modelled_modifier_changes_a_figure_in_pob,
     reflection_regeneration_and_leech_stop_only_the_builds_that_they_hurt,
     boss_hits_are_those_of_pobs_presets,
+    survival_holds_at_the_top_roll_and_for_every_hit_in_a_row,
+    an_immunity_from_a_flask_is_not_taken_as_permanent,
 ];
 
 const TOOL: &str = "evaluate_map";
@@ -125,10 +127,39 @@ async fn boss_hits_are_those_of_pobs_presets() {
         let edits = json!([
             { "op": "set_config", "key": "enemyIsBoss", "value": enemy },
             { "op": "set_config", "key": "presetBossSkills", "value": "Shaper Slam" },
+            { "op": "set_config", "key": "enemyDamageRollRange", "value": 100 },
             { "op": "set_notes", "text": "Takes a save and a load." },
         ]);
         let hits = after(&session, &edits, "NumberOfDamagingHits").await;
         assert_eq!(slam[field], hits > 1.0, "{slam}");
         assert!(enemy == "Uber" || is_close(hits, number(&slam["hits_to_die"]), 1e-6), "{hits} for {slam}");
     }
+}
+
+async fn survival_holds_at_the_top_roll_and_for_every_hit_in_a_row() {
+    let session = Session::on(sample("poe1")).await;
+    let hit = async |name: &str, life: f64| {
+        let given = json!([{ "op": "add_custom_mod", "text": format!("{life:.0}% more maximum Life\n100% less maximum Energy Shield") }]);
+        let judged = solve(&session, TOOL, json!({ "given": given, "text": "Monsters are Hexproof" })).await;
+        (rows(&judged, "bosses").iter().find(|hit| hit["name"] == name).unwrap().clone(), judged["answer"].to_string())
+    };
+    let more_life_for =
+        async |name, hits: f64| 100.0 * (2.0 * hits / number(&hit(name, 100.0).await.0["hits_to_die"]) - 1.0);
+
+    let (meteor, answer) = hit("Sirus Meteor", more_life_for("Sirus Meteor", 0.96).await).await;
+    assert!(meteor["survived"] == false && meteor["survived_at_usual_roll"] == "the hit", "{meteor}");
+    assert!(answer.contains("not at PoB's usual one: ") && answer.contains("Sirus Meteor"), "{answer}");
+    for (hits, survived) in [(1.5, false), (3.5, true)] {
+        let (game, _) = hit("Maven Memory Game", more_life_for("Maven Memory Game", hits).await).await;
+        assert!(number(&game["hits_to_die"]) > 1.0 && game["survived"] == survived, "{game}");
+    }
+}
+
+async fn an_immunity_from_a_flask_is_not_taken_as_permanent() {
+    let flask = json!({ "op": "create_flask", "base": "Granite Flask", "mods": ["Immunity to Freeze and Chill during Effect"] });
+    let lasting = json!({ "op": "add_custom_mod", "text": "100% chance to Avoid being Shocked" });
+    let session = Session::on(sample("poe1")).await;
+    let defences = session.call("explain_defences", json!({ "given": [flask, lasting] })).await;
+    assert_eq!(defences["immune_to"], json!(["Shock"]));
+    assert!(rows(&defences, "exposed_to").contains(&json!("Freeze (immune only while a flask or charm is active)")));
 }

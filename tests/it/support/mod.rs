@@ -77,13 +77,17 @@ pub fn is_close(actual: f64, expected: f64, tolerance: f64) -> bool {
     (actual - expected).abs() <= tolerance * actual.abs().max(expected.abs()) + 1e-9
 }
 
-/// Asserts that two results of `Session::stats` agree, but for the order in which PoB adds floats.
-#[track_caller]
-pub fn assert_same_stats(actual: &Value, expected: &Value, what: &str) {
+/// Where two results of `Session::stats` differ by more than the order in which PoB adds floats explains.
+pub fn differences_in_stats(actual: &Value, expected: &Value) -> std::collections::BTreeSet<String> {
     let names = actual.as_object().unwrap().keys().chain(expected.as_object().unwrap().keys());
-    let differences: std::collections::BTreeSet<_> = names
+    names
         .filter(|&name| !actual[name].as_f64().zip(expected[name].as_f64()).is_some_and(|(a, b)| is_close(a, b, 1e-9)))
         .map(|name| format!("{name}: {} is not {}", actual[name], expected[name]))
-        .collect();
+        .collect()
+}
+
+#[track_caller]
+pub fn assert_same_stats(actual: &Value, expected: &Value, what: &str) {
+    let differences = differences_in_stats(actual, expected);
     assert!(differences.is_empty(), "{what}: {:#?}", differences.iter().take(12).collect::<Vec<_>>());
 }

@@ -1,11 +1,14 @@
 //! A build under the modifiers of a map or a waystone, and against the hits of bosses.
 
+mod bosses;
 mod catalogue;
 mod text;
 mod verdict;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::bosses::BossHit;
+use self::bosses::BossSkill;
 use self::catalogue::Effect;
 pub use self::verdict::Verdict;
 use self::verdict::{Reflection, judge};
@@ -13,7 +16,7 @@ use crate::advice::costs::{max_hit, stat};
 use crate::advice::objective::{log_ratio, rounded};
 use crate::advice::study::{Study, named};
 use crate::evaluate::{Outcome, Tweak, Variant};
-use crate::model::{CustomMod, DAMAGE_TYPES, DPS, Edit, Error, Game, Result, Stats};
+use crate::model::{CustomMod, DAMAGE_TYPES, DPS, Edit, Error, Result, Stats};
 
 /// What the stash's search box takes.
 const LONGEST_SEARCH: usize = 250;
@@ -22,8 +25,6 @@ const USUALLY_AVOIDED: usize = 3;
 /// PoB's advice on the level of a map's curse: in red maps, and in lower ones.
 const CURSE_LEVELS: (u32, u32) = (15, 10);
 const FIRST_RED_TIER: u32 = 11;
-const HITS_TO_DIE: &str = "NumberOfDamagingHits";
-const HIT_TAKEN: &str = "totalTakenHit";
 
 #[derive(Deserialize)]
 struct Survey {
@@ -40,12 +41,6 @@ struct Survey {
 struct AffixSlot {
     key: String,
     affixes: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct BossSkill {
-    name: String,
-    over_time: bool,
 }
 
 /// One modifier on its own.
@@ -69,15 +64,6 @@ pub struct StatChange {
     pub after: f64,
 }
 
-#[derive(Serialize)]
-pub struct BossHit {
-    pub name: String,
-    pub survived: bool,
-    damage_taken: f64,
-    hits_to_die: f64,
-    uber_survived: Option<bool>,
-}
-
 #[derive(Default)]
 pub struct Judgement {
     pub name: Option<String>,
@@ -97,7 +83,7 @@ pub struct Judgement {
 
 fn edit(tweak: &Tweak) -> Option<Edit> {
     match tweak {
-        Tweak::Mods { lines } => Some(Edit::AddCustomMod(CustomMod { text: lines.join("\n") })),
+        Tweak::Mods { lines } => Some(Edit::AddCustomMod(CustomMod::global(lines.join("\n")))),
         Tweak::Config { key, value } => Some(Edit::set_config(key, value.clone())),
         _ => None,
     }
@@ -252,46 +238,6 @@ impl Judgement {
         let shown = [DPS.to_owned(), "TotalEHP".into()].into_iter().chain(DAMAGE_TYPES.map(max_hit));
         let change = |name: String| StatChange { before: stat(now, &name), after: stat(&after, &name), stat: name };
         self.changes = shown.map(change).collect();
-        Ok(())
-    }
-
-    async fn try_bosses(&mut self, study: &Study<'_>, skills: &[BossSkill], in_force: &[Tweak]) -> Result<()> {
-        let mut hits = vec![("Map boss, usual hit", "Boss", None)];
-        // PoB2 still lists the first game's bosses, which nobody meets in the second.
-        if study.revision.game == Game::Poe2 {
-            hits.push(("Pinnacle boss, usual hit", "Pinnacle", None));
-            self.notes.push("PoB has no skills of this game's bosses, only a usual hit for each kind of boss.".into());
-        } else {
-            let hitting = skills.iter().filter(|skill| !skill.over_time);
-            hits.extend(hitting.map(|skill| (skill.name.as_str(), "Pinnacle", Some(skill.name.clone()))));
-            let others: Vec<_> = skills.iter().filter(|skill| skill.over_time).map(|skill| &*skill.name).collect();
-            self.notes.extend(
-                (!others.is_empty()).then(|| format!("Not judged, being damage over time: {}.", others.join(", "))),
-            );
-        }
-        let probe = |enemy: &str, skill: &Option<String>| {
-            Variant::Probe([in_force, &[Tweak::EnemyHit { enemy: enemy.into(), skill: skill.clone() }]].concat())
-        };
-        let pair = |(_, enemy, skill): &(&str, &str, _)| {
-            [probe(enemy, skill), probe(if *enemy == "Boss" { enemy } else { "Uber" }, skill)]
-        };
-        let variants: Vec<_> = hits.iter().flat_map(pair).collect();
-        let metrics = [HITS_TO_DIE, HIT_TAKEN].map(String::from);
-        let measured = study.measure(&variants, &metrics, &study.timed).await?;
-        let survives = |stats: &Stats| stat(stats, HITS_TO_DIE) > 1.0;
-        for (&(name, enemy, _), pair) in hits.iter().zip(measured.chunks(2)) {
-            let Some(usual) = &pair[0] else {
-                self.untried += 1;
-                continue;
-            };
-            self.bosses.push(BossHit {
-                name: name.into(),
-                survived: survives(usual),
-                damage_taken: stat(usual, HIT_TAKEN),
-                hits_to_die: stat(usual, HITS_TO_DIE),
-                uber_survived: pair[1].as_ref().filter(|_| enemy != "Boss").map(survives),
-            });
-        }
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! The page's gems, gear and passives.
 
+use indexmap::IndexSet;
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -29,12 +30,15 @@ pub struct Passives {
     notables: Vec<Node>,
     masteries: Vec<Node>,
     granted: Vec<Node>,
+    tattoos: Vec<Node>,
+    unsupported_small: Vec<Node>,
 }
 
 #[derive(Deserialize)]
 struct Node {
     name: String,
     stats: Vec<String>,
+    unsupported: Vec<String>,
 }
 
 pub fn passives(tree: &Passives) -> Markup {
@@ -44,6 +48,11 @@ pub fn passives(tree: &Passives) -> Markup {
         ("Notables", &tree.notables),
         ("From items", &tree.granted),
     ];
+    let all = named.iter().flat_map(|(_, nodes)| *nodes).chain(&tree.masteries).chain(&tree.tattoos);
+    let uncounted: IndexSet<_> = all
+        .chain(&tree.unsupported_small)
+        .flat_map(|node| node.unsupported.iter().map(|line| (&node.name, line)))
+        .collect();
     html! {
         dl {
             @for (label, nodes) in named.iter().filter(|(_, nodes)| !nodes.is_empty()) {
@@ -53,6 +62,10 @@ pub fn passives(tree: &Passives) -> Markup {
             @if !tree.masteries.is_empty() {
                 dt { "Masteries" }
                 dd { @for node in &tree.masteries { div { (node.stats.join("; ")) } } }
+            }
+            @if !uncounted.is_empty() {
+                dt { "Not calculated" }
+                dd { @for (name, line) in uncounted { div { (name) ": " span.uncounted { (line) } } } }
             }
         }
     }

@@ -1,0 +1,152 @@
+-- The sockets that gems need and that items have. PoB counts a gem whether or not it has one.
+
+local core = require("bridge.core")
+local items = require("bridge.items")
+local skills = require("bridge.skills")
+
+local M = {}
+
+local LONGEST_LINK = 6
+---Of a helmet, gloves or boots.
+local USUAL_LINK = 4
+local MOST_SUPPORTS = 5
+
+---@param item Item?
+---@return integer sockets, integer links
+function M.of(item)
+	local count, links, groups = 0, 0, {}
+	for _, socket in ipairs(item and item.sockets or {}) do
+		if socket.color and socket.color ~= "A" then
+			count, groups[socket.group] = count + 1, (groups[socket.group] or 0) + 1
+			links = math.max(links, groups[socket.group])
+		end
+	end
+	return count, links
+end
+
+---@param group Group
+---@return integer
+local function gems_of(group)
+	return #core.map(group.enabled and not group.source and group.gemList or {}, function(gem)
+		return gem.gemData and gem.enabled
+	end)
+end
+
+---@param build Build
+---@param slot_name string? Without one, the groups that are in no slot
+---@return integer gems, integer links, Group[] groups
+function M.gems_in(build, slot_name)
+	local count, links, groups = 0, 0, {}
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		local gems = group.slot == slot_name and gems_of(group) or 0
+		count, links, groups[#groups + 1] = count + gems, math.max(links, gems), gems > 0 and group or nil
+	end
+	return count, links, groups
+end
+
+---@class Swap
+---@field slot Slot
+---@field old Item?
+---@field new Item?
+
+---Both hands count together, as gems can move.
+---@param build Build
+---@param swaps Swap[]
+---@return boolean
+function M.are_lost(build, swaps)
+	local needed, offered, links_needed, links_offered = 0, 0, 0, 0
+	for _, swap in ipairs(swaps) do
+		local gems, linked = M.gems_in(build, swap.slot.slotName)
+		local old_sockets, old_links = M.of(swap.old)
+		local new_sockets, new_links = M.of(swap.new)
+		needed, offered = needed + math.min(gems, old_sockets), offered + new_sockets
+		links_needed = math.max(links_needed, math.min(linked, old_links))
+		links_offered = math.max(links_offered, new_links)
+	end
+	return offered < needed or links_offered < links_needed
+end
+
+---@class Shortfall
+---@field place string A slot, or a group that is in none
+---@field gems integer How many lack a socket, or a link to their skill
+---@field loss string What the character goes without, such as "Arc" or "2 gems of Arc"
+---@field cause string
+
+---@param place string
+---@param groups Group[]
+---@param count integer
+---@param room integer
+---@param cause string
+---@return Shortfall?
+local function shortfall(place, groups, count, room, cause)
+	if count <= room then
+		return nil
+	end
+	local names = core.map(groups, function(group)
+		return table.concat(core.map(skills.gems_of_kind(group, false), skills.gem_name), ", "):match(".+")
+	end)
+	local lost = names[1] and table.concat(names, ", ") or "its supports"
+	local part = room > 0 and core.counted(count - room, "gem") .. " of " or ""
+	return { place = place, gems = count - room, loss = part .. lost, cause = cause }
+end
+
+---@param build Build
+---@param slot Slot
+---@return Shortfall?
+local function in_slot(build, slot)
+	local name, item = slot.slotName, items.in_slot(build, slot)
+	local gems, linked, groups = M.gems_in(build, name)
+	local sockets, links = M.of(item)
+	if not item then
+		return shortfall(name, groups, gems, 0, name .. " is empty")
+	elseif gems - sockets >= linked - links then
+		local cause = ("%s in %s has %s for %d"):format(item.name, name, core.counted(sockets, "socket"), gems)
+		return shortfall(name, groups, gems, sockets, cause .. (gems == 1 and " gem" or " gems"))
+	end
+	local longest = core.filter(groups, function(group)
+		return gems_of(group) == linked
+	end)
+	return shortfall(
+		name,
+		longest,
+		linked,
+		links,
+		("%s in %s links %d of %d gems"):format(item.name, name, links, linked)
+	)
+end
+
+---The longest link that a group without a slot could have.
+---@param build Build
+---@return integer
+local function longest_link(build)
+	local longest = items.in_slot(build, build.itemsTab.slots["Body Armour"]) and USUAL_LINK or LONGEST_LINK
+	for _, slot in ipairs(items.existing_slots(build)) do
+		longest = math.max(longest, (select(2, M.of(items.in_slot(build, slot)))))
+	end
+	return longest
+end
+
+---Where a build has more gems than room for them.
+---@param build Build
+---@return Shortfall[]
+function M.shortfalls(build)
+	-- In PoE2 a skill has its sockets by itself.
+	local items_hold_gems = not build.skillsTab.UpdateGlobalGemCountAssignments
+	local found = core.map(items_hold_gems and build.itemsTab.orderedSlots or {}, function(slot)
+		return not slot.nodeId and not slot.parentSlot and in_slot(build, slot) or nil
+	end)
+	local link = items_hold_gems and longest_link(build)
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		local name = skills.group_name(group)
+		if link and not group.slot then
+			local cause = ("no item links more than %d gems"):format(link)
+			found[#found + 1] = shortfall(name, { group }, gems_of(group), link, cause)
+		elseif not link and gems_of(group) > 0 then
+			local cause = ("a skill has room for %d supports"):format(MOST_SUPPORTS)
+			found[#found + 1] = shortfall(name, { group }, #skills.gems_of_kind(group, true), MOST_SUPPORTS, cause)
+		end
+	end
+	return found
+end
+
+return M
