@@ -10,6 +10,7 @@ local host = require("host.init")
 local leaks = require("bridge.leaks")
 local memory = require("bridge.memory")
 local saving = require("bridge.compat.saving")
+local sets = require("bridge.sets")
 
 local M = {}
 
@@ -117,6 +118,7 @@ function M.boot()
 	end
 
 	saving.install()
+	sets.stop_guessing_loadouts(M.build)
 	leaks.record()
 	fast.after_init()
 	heap.start()
@@ -237,7 +239,7 @@ function M.attempt(build, xml, change)
 	end)
 	if ok then
 		return result
-	elseif core.is_failure(result) and M.save(build) == xml then
+	elseif core.is_failure(result) and not M.loading and M.save(build) == xml then
 		held = revision
 	end
 	error(result, 0)

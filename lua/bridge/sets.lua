@@ -79,21 +79,25 @@ function M.get(build, kind, id)
 	return build[place.tab][place.sets][id or build[place.tab][place.active]]
 end
 
----After a switch PoB selects a loadout with similar titles, if there is one, and so switches other sets too.
+---PoB selects a loadout whenever the titles of the active sets merely contain its mark, as "Act 3" does "{3}", and
+---so switches sets that nobody asked it to. After this its menu shows that loadout, and switches nothing.
+---@param build Build
+function M.stop_guessing_loadouts(build)
+	local sync = build.SyncLoadouts
+	build.SyncLoadouts = function(self, ...)
+		self.controls.buildLoadouts.selFunc = nil
+		return sync(self, ...)
+	end
+end
+
 ---@param build Build
 ---@param kind string
 ---@param id integer
 function M.activate(build, kind, id)
-	local place, sync = M.KINDS[kind], build.SyncLoadouts
+	local place = M.KINDS[kind]
 	local tab = build[place and place.tab or "treeTab"]
-	if place and id == tab[place.active] then
-		return
-	end
-	build.SyncLoadouts = function() end
-	local ok, problem = pcall(tab["SetActive" .. (place and place.class or "Spec")], tab, id)
-	build.SyncLoadouts = sync
-	if not ok then
-		error(problem, 0)
+	if not place or id ~= tab[place.active] then
+		tab["SetActive" .. (place and place.class or "Spec")](tab, id)
 	end
 end
 
@@ -155,6 +159,16 @@ function M.loadouts(build)
 		end
 	end
 	return loadouts
+end
+
+---Whether PoB's own window would switch to a loadout on opening the build, though none is active.
+---@param build Build
+---@return boolean
+function M.passes_for_loadout(build)
+	return build.controls.buildLoadouts.selIndex > 1
+		and not core.map(M.loadouts(build), function(loadout)
+			return loadout.active
+		end)[1]
 end
 
 return M

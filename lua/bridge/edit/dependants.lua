@@ -66,7 +66,8 @@ local function on_body(build, slot, change, note)
 	local new = items.in_slot(build, slot)
 	for _, entry in ipairs(memory.take(build, "Worn", wearing(build, slot, new))) do
 		local other, item = tab.slots[entry.attrib.slot or ""], tab.items[tonumber(entry.attrib.itemId) or 0]
-		if other and item and item ~= new and not items.in_slot(build, other) and not isValueInTable(worn, item) then
+		local is_free = item and item ~= new and (entry.attrib.twice or not isValueInTable(worn, item))
+		if other and is_free and not items.in_slot(build, other) then
 			other:SetSelItemId(item.id)
 			other:Populate()
 			if items.in_slot(build, other) then
@@ -78,9 +79,24 @@ local function on_body(build, slot, change, note)
 		if worn[other] and worn[other] ~= new and not items.in_slot(build, other) then
 			local facts = wearing(build, slot, old)
 			facts.slot, facts.itemId = other.slotName, worn[other].id
+			facts.twice = core.map(tab.orderedSlots, function(third)
+				return third ~= other and worn[third] == worn[other]
+			end)[1]
 			memory.add(build, "Worn", facts)
 		end
 	end
+end
+
+---The empty socket in which a jewel would bring passives back. That socket may be among them.
+---@param build Build
+---@param jewel Item
+---@return Slot?
+function M.former_socket(build, jewel)
+	return core.map(memory.find(build, "Passives", { with = jewel.id }), function(entry)
+		local slot = build.itemsTab.slots[entry.attrib.beside or ""]
+		local is_empty = slot and slot.nodeId and not items.in_slot(build, slot)
+		return is_empty and digest(build.spec, slot.nodeId) == entry.attrib.left and slot or nil
+	end)[1]
 end
 
 ---An item leaves its other slot, unless the build wore it in both, as PoB lets a player do for two equal ones.

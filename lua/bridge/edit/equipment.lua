@@ -18,6 +18,10 @@ local M = {}
 ---@param name string?
 ---@return Slot
 function M.slot_for(build, item, name)
+	local former = item.id and dependants.former_socket(build, item)
+	if former and (not name or slots.named(build, name) == former) then
+		return former
+	end
 	local ok, slot = pcall(slots.choose, build, item, name)
 	if ok and not slot.weaponSet then
 		return slot

@@ -100,9 +100,6 @@ end
 function M.keep(build, calculate)
 	local set, main_position, offers = build.skillsTab.activeSkillSetId, build.mainSocketGroup, offer(build)
 	calculate()
-	if set ~= build.skillsTab.activeSkillSetId then
-		return
-	end
 	-- PoB keeps the order of the groups, and adds new ones at the end.
 	local groups, kept = build.skillsTab.socketGroupList, 0
 	for _, one in ipairs(offers) do

@@ -134,12 +134,12 @@ function M.perform(build, edits, options)
 	local before = side_effects.survey(build)
 	local notes, note = run_all(build, edits, options)
 	side_effects.check_limits(build, before)
-	local allocated, stage = copyTable(build.spec.allocNodes, true), side_effects.stage(build)
+	local allocated = copyTable(build.spec.allocNodes, true)
 	granted.keep(build, function()
 		original.reload(build, options.original, options.numbers_only)
 	end)
-	if stage ~= side_effects.stage(build) then
-		note("PoB took the titles of the active sets for a loadout, and switched to all of that loadout's sets.")
+	if before.stage ~= side_effects.stage(build) and sets.passes_for_loadout(build) then
+		note("Warning: PoB's own window takes these sets' titles for a loadout, and switches to it on opening.")
 	end
 	report_lost_passives(build, allocated, note)
 	side_effects.report(build, before, note)

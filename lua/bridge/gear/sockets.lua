@@ -32,6 +32,17 @@ local function gems_of(group)
 	end)
 end
 
+---An imbued skill gem holds a support of its own, which sites export as one more gem, at level 1 without quality.
+---@param build Build
+---@param group Group
+---@return integer
+local function sockets_needed(build, group)
+	local may_be_imbued = core.filter(skills.gems_of_kind(group, true), function(gem)
+		return build.skillsTab.controls.imbuedSupport and gem.level == 1 and (gem.quality or 0) == 0
+	end)[1]
+	return math.max(0, gems_of(group) - (may_be_imbued and 1 or 0))
+end
+
 ---@param build Build
 ---@param slot_name string? Without one, the groups that are in no slot
 ---@return integer gems, integer links, Group[] groups
@@ -95,7 +106,10 @@ end
 ---@return Shortfall?
 local function in_slot(build, slot)
 	local name, item = slot.slotName, items.in_slot(build, slot)
-	local gems, linked, groups = M.gems_in(build, name)
+	local gems, linked, groups = 0, 0, select(3, M.gems_in(build, name))
+	for _, group in ipairs(groups) do
+		gems, linked = gems + sockets_needed(build, group), math.max(linked, sockets_needed(build, group))
+	end
 	local sockets, links = M.of(item)
 	if not item then
 		return shortfall(name, groups, gems, 0, name .. " is empty")
@@ -104,7 +118,7 @@ local function in_slot(build, slot)
 		return shortfall(name, groups, gems, sockets, cause .. (gems == 1 and " gem" or " gems"))
 	end
 	local longest = core.filter(groups, function(group)
-		return gems_of(group) == linked
+		return sockets_needed(build, group) == linked
 	end)
 	return shortfall(
 		name,
@@ -140,7 +154,7 @@ function M.shortfalls(build)
 		local name = skills.group_name(group)
 		if link and not group.slot then
 			local cause = ("no item links more than %d gems"):format(link)
-			found[#found + 1] = shortfall(name, { group }, gems_of(group), link, cause)
+			found[#found + 1] = shortfall(name, { group }, sockets_needed(build, group), link, cause)
 		elseif not link and gems_of(group) > 0 then
 			local cause = ("a skill has room for %d supports"):format(MOST_SUPPORTS)
 			found[#found + 1] = shortfall(name, { group }, #skills.gems_of_kind(group, true), MOST_SUPPORTS, cause)

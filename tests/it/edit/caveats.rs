@@ -43,6 +43,8 @@ async fn gems_without_a_socket_take_the_place_of_the_dps() {
         let report = preview(&session, json!([edit])).await;
         assert!(answer(&report).starts_with(words), "{report}");
     }
+    let imbued = preview(&session, json!([{ "op": "add_gem", "gem": "Efficacy", "level": 1 }])).await;
+    assert!(answer(&imbued).starts_with("DPS"), "{imbued}");
     let in_no_slot = Session::on(sample_text("poe1").replace(" slot=\"Body Armour\"", "")).await;
     assert!(answer(&preview(&in_no_slot, kaoms).await).starts_with("Loses 1 gem of Arc"));
 }

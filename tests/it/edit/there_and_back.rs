@@ -8,7 +8,9 @@ use crate::support::{differences_in_stats, shared_builds};
 tests![
     granted_skills_and_what_hangs_on_items_come_back,
     poe2_items_and_sets_come_back,
-    a_choice_made_in_between_stands;
+    a_jewel_that_connects_its_own_socket_comes_back,
+    a_choice_made_in_between_stands,
+    a_title_that_resembles_a_loadouts_mark_switches_no_other_set;
     shared: players_poe1_builds, players_poe2_builds];
 
 /// Each switch to another set or tree, and each worn item's removal, with the edit that takes it back.
@@ -87,7 +89,15 @@ async fn granted_skills_and_what_hangs_on_items_come_back() {
     assert!(back["answer"].as_str().unwrap().contains("from Arc to Icestorm."), "{back}");
     assert_eq!(read(&session, "get_skills").await["groups"], groups);
 
-    let worn_twice = xml(&session).await.replace("itemId=\"9\"", "itemId=\"8\"");
+    let jewel = session.call("get_items", json!({ "filter": "Abyssal" })).await["items"][0]["id"].clone();
+    apply(
+        &session,
+        json!([{ "op": "create_rare", "slot": "Helmet", "base": "Iron Hat", "mods": ["Has 1 Abyssal Socket"] }]),
+    )
+    .await;
+    let also_in_helmet = format!("<Slot name=\"Helmet Abyssal Socket 1\" itemId=\"{jewel}\"/></ItemSet>");
+    let worn_twice =
+        xml(&session).await.replace("itemId=\"9\"", "itemId=\"8\"").replacen("</ItemSet>", &also_in_helmet, 1);
     assert_eq!(faults(&Session::on(worn_twice).await, false).await, [""; 0]);
 }
 
@@ -100,6 +110,17 @@ async fn poe2_items_and_sets_come_back() {
     ]);
     apply(&session, edits).await;
     assert_eq!(faults(&session, true).await, [""; 0]);
+}
+
+async fn a_jewel_that_connects_its_own_socket_comes_back() {
+    let jewel = "Rarity: Unique\nSplit Personality\nRuby\nImplicits: 0\nCan Allocate Passive Skills from the Sorceress's starting point";
+    let session = Session::on(sample("poe2")).await;
+    apply(&session, json!([{ "op": "allocate_node", "node": 61419 }, { "op": "equip_item", "text": jewel }])).await;
+    apply(&session, json!([{ "op": "set_class", "class": "Ranger" }])).await;
+    let pairs = opposites(&session).await;
+    let [off, _] = pairs.iter().find(|[there, _]| there["slot"] == "Jewel 61419").unwrap();
+    says(&preview(&session, json!([off])).await["notes"], "Jewels that lost their socket: Split Personality");
+    assert_eq!(faults(&session, false).await, [""; 0]);
 }
 
 async fn a_choice_made_in_between_stands() {
@@ -116,6 +137,20 @@ async fn a_choice_made_in_between_stands() {
         report["basis"].as_str().unwrap().contains("Main skill: Fireball") && report["points_spent"] == 0,
         "{report}"
     );
+}
+
+async fn a_title_that_resembles_a_loadouts_mark_switches_no_other_set() {
+    let session = Session::on(sample("poe1")).await;
+    let edits = json!([
+        { "op": "rename_tree_spec", "name": 1, "new_name": "Maps {3}" },
+        { "op": "rename_skill_set", "name": 1, "new_name": "Maps {3}" },
+        { "op": "add_skill_set", "name": "Act 3", "copy": false },
+    ]);
+    apply(&session, edits).await;
+    assert_eq!(faults(&session, true).await, [""; 0]);
+    let report = apply(&session, json!([{ "op": "switch_skill_set", "name": "Act 3" }])).await;
+    says(&report["notes"], "PoB's own window takes these sets' titles for a loadout");
+    assert_eq!(read(&session, "get_skills").await["groups"], json!([]));
 }
 
 async fn players_builds(folder: &str, step: usize) {
