@@ -86,6 +86,18 @@ function M.filter(list, keep)
 	end)
 end
 
+---@param text string
+---@param patterns string[]
+---@return boolean
+function M.matches_any(text, patterns)
+	for _, pattern in ipairs(patterns) do
+		if text:find(pattern) then
+			return true
+		end
+	end
+	return false
+end
+
 ---A text that is the same for equal plain data.
 ---@param value any
 ---@return string

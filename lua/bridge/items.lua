@@ -86,9 +86,7 @@ function M.text(item)
 	local raw = item:BuildRaw()
 	local lines = {}
 	for line in raw:match("^(.-)\nImplicits: %d+"):gmatch("[^\n]+") do
-		local for_editor = core.map(EDITOR_HEADERS, function(pattern)
-			return line:find(pattern)
-		end)[1]
+		local for_editor = core.matches_any(line, EDITOR_HEADERS)
 		lines[#lines + 1] = not for_editor and line or nil
 	end
 	-- The header above already names a required class.

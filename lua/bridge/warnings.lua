@@ -28,9 +28,7 @@ local ATTRIBUTES =
 ---@param warn Warn
 local function from_pob(build, warn)
 	local lines = core.map(build.controls.warnings.lines, function(line)
-		local replaced = core.map(REPLACED, function(pattern)
-			return line:find(pattern)
-		end)[1]
+		local replaced = core.matches_any(line, REPLACED)
 		return not replaced and core.plain(line):gsub("%.$", "")
 	end)
 	table.sort(lines)

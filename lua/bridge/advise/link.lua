@@ -21,9 +21,7 @@ local RESTRICTIONS = {
 ---@return boolean
 local function restricts_use(effect)
 	local description = (effect.description or ""):lower()
-	return core.map(RESTRICTIONS, function(pattern)
-		return description:find(pattern)
-	end)[1] ~= nil
+	return core.matches_any(description, RESTRICTIONS)
 end
 
 ---@param effect table

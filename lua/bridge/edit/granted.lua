@@ -62,6 +62,16 @@ end
 ---@field entry Entry? If it had been set aside
 ---@field group Group? What it is afterwards, unless PoB dropped it
 
+---Leaving out the groups of items that are not worn keeps a long history from filling the skill set.
+---@param build Build
+---@param entry Entry
+---@return boolean
+local function could_be_granted(build, entry)
+	local source, slot = entry.attrib.source, build.itemsTab.slots[entry.attrib.slot or ""]
+	local item = source and tonumber(source:match("^Item:(%d+):"))
+	return source ~= nil and (not item or not slot or slot.selItemId == item)
+end
+
 ---The groups of the active set, joined at the end by those that were set aside.
 ---@param build Build
 ---@return Offer[]
@@ -72,7 +82,9 @@ local function offer(build)
 		return { signature = signature(group), skill = skill, element = group.source and saved(tab, group) }
 	end)
 	for _, entry in ipairs(memory.find(build, KIND, { skill_set = tab.activeSkillSetId })) do
-		offers[#offers + 1] = entry.attrib.source and { signature = signature(load_last(tab, entry)), entry = entry }
+		if could_be_granted(build, entry) then
+			table.insert(offers, { signature = signature(load_last(tab, entry)), entry = entry })
+		end
 	end
 	return offers
 end

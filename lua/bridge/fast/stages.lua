@@ -54,10 +54,7 @@ local function stages_for(build, metrics)
 	local needs = {}
 	for _, name in ipairs(metrics) do
 		needs[FULL_DPS[name] and "full_dps" or "main_skill"] = true
-		needs.survival = needs.survival
-			or not core.map(APART_FROM_SURVIVAL, function(pattern)
-				return name:find(pattern)
-			end)[1]
+		needs.survival = needs.survival or not core.matches_any(name, APART_FROM_SURVIVAL)
 	end
 	for _, name in ipairs(needs.main_skill and not needs.survival and metrics or {}) do
 		needs.survival = needs.survival

@@ -68,9 +68,7 @@ end
 ---@param line string
 ---@return boolean
 local function is_hint(line)
-	return core.map(HINTS, function(pattern)
-		return line:find(pattern)
-	end)[1] ~= nil
+	return core.matches_any(line, HINTS)
 end
 
 ---Whether the line states a fact about the whole item. Each game's PoB knows only some of them.
@@ -96,9 +94,7 @@ local FOREIGN_STARTS = {
 ---@param line string
 ---@return boolean
 function M.starts_foreign_copy(line)
-	return core.map(FOREIGN_STARTS, function(pattern)
-		return line:find(pattern)
-	end)[1] ~= nil
+	return core.matches_any(line, FOREIGN_STARTS)
 end
 
 ---Whether the lines above the first separator are labelled in another language than English.

@@ -150,9 +150,7 @@ local TRIVIAL = {
 ---@param line string
 ---@return boolean
 function M.is_trivial(line)
-	return core.map(TRIVIAL, function(pattern)
-		return line:find(pattern)
-	end)[1] ~= nil
+	return core.matches_any(line, TRIVIAL)
 end
 
 ---The line with the plus sign that PoB needs, if that is all it lacks.

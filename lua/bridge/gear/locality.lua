@@ -21,9 +21,7 @@ local function needs_item(mod)
 			return true
 		end
 	end
-	return core.map(OF_ITEMS, function(pattern)
-		return mod.name:find(pattern)
-	end)[1] ~= nil
+	return core.matches_any(mod.name, OF_ITEMS)
 end
 
 ---A weapon's or an armour's own numbers, with this line alone.
