@@ -15,11 +15,12 @@ function M.saved(spec)
 	---@type table
 	local element = { elem = "Spec" }
 	spec:Save(element)
-	local lean = core.filter(element, function(child)
-		return child.elem ~= "URL"
-	end) --[[@as table]]
-	lean.attrib = element.attrib
-	return lean
+	for index = #element, 1, -1 do
+		if element[index].elem == "URL" then
+			table.remove(element, index)
+		end
+	end
+	return element
 end
 
 ---@param spec Spec
