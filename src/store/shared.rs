@@ -48,7 +48,7 @@ pub(crate) struct Occupant {
 pub(crate) enum Latest {
     Absent,
     AsKnown,
-    Other(State),
+    Other(Box<State>),
 }
 
 impl Shared {
@@ -105,7 +105,7 @@ impl Shared {
         Ok(match self.query::<Option<Vec<u8>>>(self.on_build(SCRIPT, handle).arg(known)).await? {
             None => Latest::Absent,
             Some(entry) if entry.is_empty() => Latest::AsKnown,
-            Some(entry) => Latest::Other(State::read(&entry)?),
+            Some(entry) => Latest::Other(Box::new(State::read(&entry)?)),
         })
     }
 

@@ -28,7 +28,8 @@ impl Workspace {
                 let _turn = build.open.turn.lock().await;
                 self.catch_up_in_turn(&build, job).await?;
             }
-            (Latest::Other(State { record, origin, game, step, xml }), None) => {
+            (Latest::Other(state), None) => {
+                let State { record, origin, game, step, xml } = *state;
                 let revision = self.recalculate(game, xml, job).await?;
                 let timeline = Timeline { revision, step: Arc::new(step), undo: VecDeque::new() };
                 let open = OpenBuild::new(handle.to_owned(), Origin::Made(origin), timeline);

@@ -153,8 +153,7 @@ async fn a_cancelled_call_changes_nothing() {
         let on_progress = token.clone();
         let call =
             session.app.call(tool, arguments, Job::new(token.clone()).with_progress(move |_| on_progress.cancel()));
-        let (outcome, ()) =
-            tokio::join!(biased; call, async { (!reports).then(|| token.cancel()).unwrap_or_default() });
+        let (outcome, ()) = tokio::join!(biased; call, async { if !reports { token.cancel() } });
         assert_eq!(outcome.expect_err(tool).kind, ErrorKind::Cancelled, "{tool}");
         let export = session.call("export_build", json!({})).await;
         assert!(export["build"] == handle && export["code"] == code, "{tool} changed something");
