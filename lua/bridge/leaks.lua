@@ -132,6 +132,8 @@ function M.restore()
 	levels = {}
 	-- PoB2 keeps radius jewels' mods here by socket, and reads a stale entry once.
 	wipeGlobalCache()
+	-- PoB2 counts the gems in use here, and not again for a build without any.
+	wipeTable(_G.GlobalGemAssignments)
 end
 
 ---An item that grants a support marks it for good. Call this before trying items in a what-if.
