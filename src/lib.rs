@@ -7,6 +7,7 @@ mod cli;
 mod engine;
 mod evaluate;
 mod install;
+mod judge;
 mod model;
 mod net;
 mod online;

@@ -2,6 +2,7 @@
 
 local compat = require("bridge.compat")
 local core = require("bridge.core")
+local party = require("bridge.party")
 
 local M = {}
 
@@ -21,6 +22,18 @@ function M.options()
 		end)
 	end
 	return options
+end
+
+---@type table<string, table>
+local by_key = {}
+
+---@param key string
+---@return table?
+function M.option(key)
+	for _, option in ipairs(not next(by_key) and M.options() or {}) do
+		by_key[option.var] = option
+	end
+	return by_key[key]
 end
 
 ---@param option table
@@ -85,12 +98,8 @@ end
 ---@return string
 function M.enemy(build)
 	local kind = compat.config_set(build).input.enemyIsBoss
-	for _, option in ipairs(M.options()) do
-		if option.var == "enemyIsBoss" and kind and kind ~= "None" then
-			return ("%s, level %d"):format(choice_label(option, kind), build.calcsTab.mainEnv.enemyLevel)
-		end
-	end
-	return ("Normal monster, level %d"):format(build.calcsTab.mainEnv.enemyLevel)
+	local name = kind and kind ~= "None" and choice_label(M.option("enemyIsBoss") or {}, kind) or "Normal monster"
+	return ("%s, level %d"):format(name, build.calcsTab.mainEnv.enemyLevel)
 end
 
 ---The enemy, unless the build sets its level. PoB then goes by its kind and, for some, by the character's level.
@@ -129,6 +138,8 @@ function M.assumptions(build)
 	for _, line in ipairs(compat.custom_mods(build)) do
 		table.insert(phrases, "Custom modifier: " .. line)
 	end
+	local buffs = party.buffs(build)
+	phrases[#phrases + 1] = buffs[1] and "Party buffs from other players: " .. core.some(buffs, 8)
 	return phrases
 end
 

@@ -141,6 +141,40 @@ function M.existing_slots(build)
 	end)
 end
 
+---Weapons, armour and jewellery, without what is on the other weapon set.
+---@param build Build
+---@return { slot: string, item: Item }[]
+function M.worn_gear(build)
+	return core.map(M.existing_slots(build), function(slot)
+		local is_gear = not (slot.nodeId or slot.parentSlot or slot.controls.activate)
+		local item = is_gear and not M.on_other_weapon_set(build, slot) and M.in_slot(build, slot)
+		return item and { slot = slot.slotName, item = item }
+	end)
+end
+
+local ALWAYS_WORN = { "Helmet", "Body Armour", "Gloves", "Boots", "Amulet", "Ring 1", "Ring 2", "Belt" }
+
+---The slots for armour and jewellery that are empty, though nothing of the build asks for that.
+---@param build Build
+---@return string[]
+function M.empty_slots(build)
+	local env, meant = build.calcsTab.mainEnv, {}
+	local empty = core.filter(ALWAYS_WORN, function(name)
+		return not M.in_slot(build, build.itemsTab.slots[name])
+	end)
+	for _, mods in pairs(empty[1] and env.modDB.mods or {}) do
+		for _, mod in ipairs(mods) do
+			for _, tag in ipairs(mod) do
+				meant[tag.type == "DisablesItem" and tag.slotName or ""] = true
+			end
+		end
+	end
+	meant.Gloves = meant.Gloves or env.modDB.conditions.Unencumbered and (env.conditionsUsed or {}).Unencumbered
+	return core.filter(empty, function(name)
+		return not meant[name]
+	end)
+end
+
 ---Whether a slot that the character has is still there on the latest tree. Grafts, for one, lasted a league.
 ---@param build Build
 ---@param slot Slot

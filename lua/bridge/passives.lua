@@ -94,6 +94,16 @@ function M.newer_version(spec)
 	return spec.treeVersion:match("^%d+_%d+") ~= latest and latest:gsub("_", ".") or nil
 end
 
+---The passives that count only with the weapon set that is not in hand, so that PoB's numbers owe them nothing.
+---@param build Build
+---@return integer[]
+function M.of_other_weapon_set(build)
+	local other, nodes = build.itemsTab.activeItemSet.useSecondWeaponSet and 1 or 2, build.spec.allocNodes
+	return core.filter(core.sorted_keys(nodes), function(id)
+		return nodes[id].allocMode == other
+	end)
+end
+
 ---Whether this is a notable or a keystone of an old tree that the latest no longer has.
 ---@param spec Spec
 ---@param id integer

@@ -3,21 +3,24 @@
 local compat = require("bridge.compat")
 local config = require("bridge.config")
 local core = require("bridge.core")
+local figures = require("bridge.playstyle.figures")
 local items = require("bridge.items")
 local losses = require("bridge.losses")
 local original = require("bridge.original")
 local passives = require("bridge.passives")
+local roster = require("bridge.playstyle.roster")
 local session = require("bridge.session")
 local sets = require("bridge.sets")
 local skills = require("bridge.skills")
 local sockets = require("bridge.gear.sockets")
+local stage = require("bridge.playstyle.stage")
 local stats = require("bridge.stats")
 local warnings = require("bridge.warnings")
 
 local M = {}
 
 ---@param build Build
----@return string?
+---@return string? phrase, integer active
 local function flasks_in_use(build)
 	local worn, active = 0, 0
 	for _, slot in ipairs(items.existing_slots(build)) do
@@ -26,7 +29,7 @@ local function flasks_in_use(build)
 		end
 	end
 	local what = build.itemsTab.slots["Charm 1"] and "Flasks and charms" or "Flasks"
-	return worn > 0 and ("%s active: %d of %d"):format(what, active, worn) or nil
+	return worn > 0 and ("%s active: %d of %d"):format(what, active, worn) or nil, active
 end
 
 ---@param build Build
@@ -34,10 +37,11 @@ end
 local function summarise(build)
 	local spec, loadouts = build.spec, sets.loadouts(build)
 	local assumptions = config.assumptions(build)
-	local flasks = flasks_in_use(build)
+	local flasks, active = flasks_in_use(build)
 	if flasks then
 		table.insert(assumptions, 1, flasks)
 	end
+	assumptions[#assumptions + 1] = stage.assumption(build)
 	return {
 		class = spec.curClassName,
 		ascendancy = spec.curAscendClassId ~= 0 and spec.curAscendClassName or nil,
@@ -48,7 +52,11 @@ local function summarise(build)
 		newer_tree = passives.newer_version(spec),
 		points = compat.points(build),
 		main_skill = skills.main_skill(build),
-		dps = stats.dps(build.calcsTab.mainEnv),
+		dps = figures.dps(build.calcsTab.mainEnv),
+		stage = stage.of(build),
+		other_weapon_set = passives.of_other_weapon_set(build),
+		imbued = sockets.imbued_names(build),
+		has_flasks_on = active > 0,
 		enemy = config.enemy(build),
 		scaling_enemy = config.scaling_enemy(build),
 		shortfalls = sockets.shortfalls(build),
@@ -61,12 +69,14 @@ end
 
 ---PoB's numbers for the build as it stands, with the summary and the warnings.
 ---@param build Build
+---@param only string[]? The labels of the skills to read besides the main one; by default all
 ---@return table
-function M.describe(build)
+function M.describe(build, only)
 	local summary = summarise(build)
 	local numbers = stats.all(build.calcsTab.mainOutput)
 	numbers.DPS = numbers[summary.dps.metric] or 0
-	return { stats = numbers, summary = summary, warnings = warnings.list(build) }
+	local listed = warnings.list(build, summary.stage)
+	return { stats = numbers, summary = summary, warnings = listed, skills = roster.read(build, numbers, only) }
 end
 
 ---Describes the build as it was just loaded, and tags the engine with the new revision.

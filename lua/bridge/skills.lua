@@ -12,6 +12,29 @@ function M.effect(gem)
 	return gem.gemData and gem.gemData.grantedEffect or gem.grantedEffect
 end
 
+---What a gem says of itself: its description and the ids of its stats.
+---@param effect table
+---@return string[]
+function M.effect_lines(effect)
+	local lines = { effect.description }
+	for _, set in ipairs(effect.statSets or { effect }) do
+		for _, stat in ipairs(set.stats or {}) do
+			table.insert(lines, stat)
+		end
+		for _, stat in ipairs(set.constantStats or {}) do
+			table.insert(lines, stat[1])
+		end
+	end
+	return lines
+end
+
+---@param effect table
+---@return string
+function M.name_of(effect)
+	-- A spectre's skill is named by a template until it has a minion.
+	return (effect.name:gsub(": {%d}.*", ""))
+end
+
 ---@param gem Gem
 ---@return string
 function M.gem_name(gem)
@@ -47,6 +70,27 @@ function M.gems_of_kind(group, supports)
 	end)
 end
 
+---The enabled group that has a skill: the one at `position` if it does, or else that with the most gems.
+---@param build Build
+---@param id string The skill's id in PoB's data
+---@param position integer?
+---@return Group?
+function M.group_with(build, id, position)
+	local groups, best = build.skillsTab.socketGroupList, nil
+	for index, group in ipairs(groups) do
+		for _, gem in ipairs((group.enabled or index == build.mainSocketGroup) and group.gemList or {}) do
+			local effects = gem.gemData and gem.gemData.grantedEffectList or { gem.grantedEffect }
+			if gem.enabled and isValueInArray(effects, data.skills[id]) then
+				if index == position then
+					return group
+				end
+				best = best and #best.gemList >= #group.gemList and best or group
+			end
+		end
+	end
+	return best
+end
+
 ---The group with the gem named, or else that with the most supports.
 ---@param groups Group[]
 ---@param gem_name string?
@@ -75,6 +119,14 @@ function M.group_name(group)
 	return names[1] and table.concat(names, ", ") or core.plain(group.displayLabel or group.label or "")
 end
 
+---@param skill Skill
+---@return table[] effects
+function M.supports_of(skill)
+	return core.map(skill.effectList, function(effect)
+		return effect.grantedEffect.support and not effect.grantedEffect.hidden and effect.grantedEffect
+	end)
+end
+
 ---@param build Build
 ---@return table?
 function M.main_skill(build)
@@ -87,8 +139,8 @@ function M.main_skill(build)
 		part = parts[selected],
 		minion = env.minion and env.minion.minionData.name,
 		minion_skill = env.minion and env.minion.mainSkill.activeEffect.grantedEffect.name,
-		supports = core.map(skill.effectList, function(effect)
-			return effect.grantedEffect.support and not effect.grantedEffect.hidden and effect.grantedEffect.name
+		supports = core.map(M.supports_of(skill), function(effect)
+			return effect.name
 		end),
 	}
 end
@@ -96,8 +148,9 @@ end
 ---@param build Build
 ---@param group Group
 ---@param index integer
+---@param imbued table<Gem, true>
 ---@return table
-local function describe_group(build, group, index)
+local function describe_group(build, group, index, imbued)
 	local shown = group.displaySkillList and group.displaySkillList[group.mainActiveSkill or 1]
 	local label = core.plain(group.label or "")
 	return {
@@ -110,6 +163,7 @@ local function describe_group(build, group, index)
 		disabled = not group.enabled or nil,
 		on_other_weapon_set = group.slotEnabled == false or nil,
 		in_full_dps = group.includeInFullDPS or nil,
+		imbued_support = group.imbuedSupport and core.plain(group.imbuedSupport),
 		parts = shown and compat.skill_parts(shown) or {},
 		gems = core.map(group.gemList, function(gem, gem_index)
 			local effect = M.effect(gem)
@@ -121,6 +175,7 @@ local function describe_group(build, group, index)
 					quality = gem.quality or 0,
 					support = effect and effect.support or nil,
 					disabled = not gem.enabled or nil,
+					imbued = imbued[gem],
 					count = gem.count ~= 1 and gem.count or nil,
 					problem = M.gem_problem(group, gem),
 				}
@@ -131,11 +186,13 @@ end
 ---@param build Build
 ---@return table
 function M.list(build)
+	-- Required here, as that module leads back to this one.
+	local imbued = require("bridge.gear.sockets").imbued(build)
 	return {
 		main_skill = M.main_skill(build),
 		skill_sets = sets.list(build, { kind = "skill_set" }),
 		groups = core.map(build.skillsTab.socketGroupList, function(group, index)
-			return describe_group(build, group, index)
+			return describe_group(build, group, index, imbued)
 		end),
 	}
 end

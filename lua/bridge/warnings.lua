@@ -2,13 +2,15 @@
 
 local compat = require("bridge.compat")
 local core = require("bridge.core")
+local correction = require("bridge.playstyle.correction")
+local figures = require("bridge.playstyle.figures")
 local items = require("bridge.items")
+local levelling = require("bridge.playstyle.levelling")
 local limits = require("bridge.gear.limits")
 local mod_text = require("bridge.gear.lines")
 local passives = require("bridge.passives")
 local skills = require("bridge.skills")
 local sockets = require("bridge.gear.sockets")
-local stats = require("bridge.stats")
 
 local M = {}
 
@@ -65,17 +67,6 @@ local function requirements(build, warn)
 				or "the support gems"
 			warn("%s requirement not met: %g of %g, for %s.", name, have, need, needer)
 		end
-	end
-	if build.characterLevelAutoMode then
-		return
-	end
-	local too_high = core.map(items.existing_slots(build), function(slot)
-		local item = items.in_slot(build, slot)
-		local level = item and item.requirements and item.requirements.level or 0
-		return level > build.characterLevel and ("%s (%d)"):format(slot.slotName, level)
-	end)
-	if too_high[1] then
-		warn("Level %d is too low for the items in: %s.", build.characterLevel, core.some(too_high, 6))
 	end
 end
 
@@ -158,11 +149,15 @@ local function damage(build, warn)
 		warn("The build has no main skill, so its DPS is that of a default attack.")
 	elseif compat.skill_flags(skill).disable then
 		warn("The main skill, %s, is disabled: %s.", name, core.plain(skill.disableReason or "PoB gives no reason"))
-	elseif not stats.main_skill_deals_damage(env) then
+	elseif not figures.main_skill_deals_damage(env) then
 		local way_out = full_dps > 0 and "DPS is the build's Full DPS" or "choose another with set_main_skill"
 		warn("The main skill, %s, deals no damage; %s.", name, way_out)
-	elseif full_dps > 0 and not stats.full_dps_includes_main_skill(env) then
+	elseif full_dps > 0 and not figures.full_dps_includes_main_skill(env) then
 		warn("Full DPS leaves out the main skill, %s.", name)
+	end
+	local missing = correction.missing(build)
+	if missing[1] then
+		warn("The playstyle names skills that are gone or off: %s. set_playstyle changes it.", core.some(missing, 6))
 	end
 end
 
@@ -211,18 +206,19 @@ end
 
 -- stylua: ignore
 local CHECKS = {
-	damage, impossible, resistances, requirements, reservation, points, from_pob, gems, unsupported_mods,
-	unsupported_passives, old_tree,
+	damage, impossible, levelling.settings, resistances, requirements, levelling.too_high, reservation, points, from_pob,
+	levelling.empty_slots, levelling.outgrown_flasks, gems, unsupported_mods, unsupported_passives, old_tree,
 }
 
 ---@param build Build
+---@param stage Stage
 ---@return string[]
-function M.list(build)
+function M.list(build, stage)
 	local warnings = {}
 	for _, check in ipairs(CHECKS) do
 		check(build, function(template, ...)
 			table.insert(warnings, template:format(...))
-		end)
+		end, stage)
 	end
 	return warnings
 end

@@ -49,7 +49,7 @@ impl Pair<'_> {
                 String::new(),
                 format!("Level {level}"),
                 Vec::new(),
-                vec![Edit::SetLevel { level }],
+                vec![Edit::SetLevel { level, fit_settings: Some(false) }],
             ));
         }
         Ok(all)

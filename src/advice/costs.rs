@@ -1,11 +1,10 @@
 //! What a change costs, in words: what gets worse, and what it breaks.
 
 use super::objective::is_infinite;
+use crate::judge::{AFFLICTIONS, ATTRIBUTES};
 use crate::model::{DAMAGE_TYPES, DPS, Stats};
 
 pub const ELEMENTS: [&str; 3] = ["Fire", "Cold", "Lightning"];
-pub const ATTRIBUTES: [(&str, &str); 4] =
-    [("Str", "Strength"), ("Dex", "Dexterity"), ("Int", "Intelligence"), ("Omni", "Omniscience")];
 
 /// What decides whether the character can use its gear and skills at all. Cheap to calculate.
 #[rustfmt::skip]
@@ -44,8 +43,6 @@ const WATCHED: [(&str, &str, Worse); 19] = [
     ("ActiveTotemLimit", "totems", Worse::Drops),
     ("Minion.Life", "minion life", Worse::Falls),
 ];
-
-pub const AFFLICTIONS: [&str; 7] = ["Freeze", "Chill", "Shock", "Ignite", "Bleed", "Poison", "Stun"];
 
 /// Smaller changes are not worth a player's attention.
 const NOTICEABLE_PERCENT: f64 = 0.5;

@@ -18,4 +18,5 @@ pub mod steps;
 pub mod study;
 pub mod supports;
 pub mod uniques;
+pub mod unset;
 pub mod weights;

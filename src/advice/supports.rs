@@ -6,6 +6,7 @@ use super::candidate::{Candidate, Details};
 use super::objective::rounded;
 use super::ranking::{Ranking, Rules, Scores, rank, scores};
 use super::study::Study;
+use super::unset::{self, Setting};
 use crate::evaluate::Tweak;
 use crate::model::{AddGem, Edit, RemoveGem, ReplaceGem, Result};
 
@@ -36,6 +37,7 @@ struct Present {
     /// It decides how the skill is used, as a trigger or Trap does.
     fixed: bool,
     grants_skill: bool,
+    awaits: Vec<Setting>,
 }
 
 /// One that could join a link.
@@ -48,6 +50,7 @@ pub(super) struct Support {
     /// The index of another version of it in the link, which it could only replace.
     pub rival: Option<u32>,
     pub grants_skill: bool,
+    awaits: Vec<Setting>,
     /// The ids of its other versions among the options. Only `advise.link.describe` gives this and the next.
     #[serde(default)]
     pub versions: Vec<String>,
@@ -64,7 +67,7 @@ pub struct Current {
     without: f64,
     /// How much more the build has with it than without.
     gives_percent: Option<f64>,
-    note: Option<&'static str>,
+    note: Option<String>,
 }
 
 /// The name and the gain of the support that gives least, of those that PoB measures and that could go.
@@ -121,19 +124,21 @@ async fn measure_present(study: &Study<'_>, rules: &Rules, link: &Link, group: u
     let variants: Vec<_> = link.present.iter().map(|present| removal(group, present).variant()).collect();
     let measured = study.measure(&variants, &rules.objective.metrics(), &study.job).await?;
     let term = rules.objective.heaviest();
-    let rows = link.present.iter().zip(measured).map(|(present, stats)| {
+    let mut rows = Vec::new();
+    for (present, stats) in link.present.iter().zip(measured) {
         let worth = stats.as_ref().map_or(0.0, |stats| -super::ranking::score(&rules.objective, stats));
         let without = stats.map_or(term.baseline, |stats| stats[&term.metric]);
         let idle = rounded(worth) == 0;
-        let note = match (idle, present.fixed) {
-            (_, true) => Some("decides how the skill is used, so it is kept"),
-            (true, _) => Some("unmeasured: what it does is not in this figure"),
-            _ => None,
+        let waits = unset::worth(study, [&[], &removal(group, present).probe], &present.awaits, &term.metric).await?;
+        let note = match waits {
+            _ if present.fixed => Some("decides how the skill is used, so it is kept".into()),
+            Some(worth) => Some(format!("waits for a setting: it gives {}", worth.phrase())),
+            None => idle.then(|| "unmeasured: what it does is not in this figure".into()),
         };
         let gives_percent = (!idle && without > 0.0).then(|| worth.exp_m1() * 100.0);
-        (worth, Current { name: present.name.clone(), level: present.level, without, gives_percent, note })
-    });
-    Ok(rows.collect())
+        rows.push((worth, Current { name: present.name.clone(), level: present.level, without, gives_percent, note }));
+    }
+    Ok(rows)
 }
 
 pub async fn rank_supports(study: &Study<'_>, rules: &Rules, link: &Link) -> Result<(Ranking, Vec<Current>)> {
@@ -149,12 +154,15 @@ pub async fn rank_supports(study: &Study<'_>, rules: &Rules, link: &Link) -> Res
     let mut known: Vec<_> = link.present.iter().map(|present| removal(group, present)).chain(alone.clone()).collect();
     let mut notes = rules.sift(&mut known);
     let Scores { best_first: scored, untried } = scores(study, rules, &alone).await?;
-    let (mut candidates, mut idle) = (Vec::new(), Vec::new());
+    let (mut candidates, mut idle, mut waiting) = (Vec::new(), Vec::new(), Vec::new());
     for (index, &(candidate, score)) in scored.iter().enumerate() {
         let place = scored[..index].iter().filter(|(better, _)| rules.affords(better)).count();
         let option = link.options.iter().find(|option| option.name == candidate.name).expect("it was made from one");
+        let awaits = if study.timed.should_stop() { &[][..] } else { &option.awaits };
+        let waits = unset::worth(study, [&candidate.probe, &[]], awaits, &rules.objective.heaviest().metric).await?;
+        waiting.extend(waits.iter().map(|worth| format!("{} {}", option.name, worth.phrase())));
         if rounded(score) == 0 {
-            idle.push(option.name.as_str());
+            idle.extend(waits.is_none().then_some(option.name.as_str()));
         } else if option.rival.is_some() || link.room {
             candidates.push(candidate.clone());
         }
@@ -177,6 +185,7 @@ pub async fn rank_supports(study: &Study<'_>, rules: &Rules, link: &Link) -> Res
         idle.truncate(NAMES_SHOWN);
         notes.push(format!("Unmeasured in this figure: {}{}.", idle.join(", "), more.unwrap_or_default()));
     }
+    notes.extend((!waiting.is_empty()).then(|| format!("These wait for a setting: {}.", waiting.join("; "))));
     ranking.notes.extend(notes);
     Ok((ranking, current))
 }

@@ -108,7 +108,9 @@ impl Page {
 
 fn review(build: &Build, analysis: &Result<Analysis>) -> String {
     let revision = &build.revision;
-    let mut page = Page(vec![figures::title(revision), figures::points(revision)]);
+    let mut page = Page(vec![figures::first_line(revision), figures::points(revision)]);
+    page.heading("Playstyle");
+    page.rows(&figures::playstyle(revision));
     page.heading("Offence");
     page.rows(&figures::offence(revision));
     page.heading("Defence");
@@ -132,6 +134,7 @@ fn verdict(page: &mut Page, analysis: &Analysis) {
         effect => format!("{}. {effect}.", step.step),
     });
     page.list("Next steps", &steps.collect::<Vec<_>>());
+    page.list("Notes", &analysis.notes);
 }
 
 fn as_saved(document: &Document, reason: &Error) -> String {

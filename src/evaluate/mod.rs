@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::variant::{Tweak, Variant};
 use crate::engine::{Engine, Pool, Request};
-use crate::model::{DPS, Job, Result, Revision};
+use crate::model::{DPS, Job, Result, Revision, split_metric};
 use crate::workspace::Workspace;
 
 /// An engine returns after this long, so that other calls get their turn and a scan can stop.
@@ -54,7 +54,7 @@ struct Batch<'a> {
     pool: Arc<Pool>,
     revision: &'a Arc<Revision>,
     variants: &'a [Variant],
-    metrics: Vec<&'a str>,
+    metrics: Vec<String>,
     job: &'a Job,
     state: Mutex<State>,
 }
@@ -86,7 +86,8 @@ impl Default for Evaluator {
 
 impl Evaluator {
     /// One outcome for each variant, tried in order, whatever the number of engines. `DPS` among the metrics
-    /// keeps the meaning that it has in `revision`. Fails if the job is cancelled.
+    /// keeps the meaning that it has in `revision`, and each skill that they name costs one more calculation.
+    /// Fails if the job is cancelled.
     pub async fn evaluate(
         &self,
         workspace: &Workspace,
@@ -95,9 +96,7 @@ impl Evaluator {
         metrics: &[impl AsRef<str>],
         job: &Job,
     ) -> Result<Vec<Outcome>> {
-        let dps = revision.summary.dps.metric.as_str();
-        let metrics: Vec<_> =
-            metrics.iter().map(|name| if name.as_ref() == DPS { dps } else { name.as_ref() }).collect();
+        let metrics: Vec<_> = metrics.iter().map(|name| for_the_bridge(revision, name.as_ref())).collect();
         let shared_key = xxh3_128(json!([revision.id, metrics]).to_string().as_bytes());
         let key = |variant| shared_key ^ xxh3_128(&serde_json::to_vec(variant).expect("variants are plain data"));
         let keys: Vec<_> = variants.iter().map(key).collect();
@@ -122,6 +121,18 @@ impl Evaluator {
             }
         }
         finished.map(|()| outcomes)
+    }
+}
+
+/// A metric as `lua/bridge/evaluate/metrics.lua` reads it.
+fn for_the_bridge(revision: &Revision, metric: &str) -> String {
+    let of_skill = split_metric(metric)
+        .and_then(|(label, stat)| Some((revision.skills.iter().find(|skill| skill.label == label)?, stat)));
+    match of_skill {
+        Some((skill, DPS)) => format!("{}|{}", skill.key, skill.figures[0].metric),
+        Some((skill, stat)) => format!("{}|{stat}", skill.key),
+        None if metric == DPS => revision.summary.dps.metric.clone(),
+        None => metric.to_owned(),
     }
 }
 

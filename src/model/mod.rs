@@ -11,6 +11,7 @@ mod online_settings;
 pub mod paths;
 mod revision;
 mod settings;
+mod skill;
 pub mod step;
 pub mod text;
 
@@ -22,6 +23,7 @@ pub use job::{Caller, Job, Progress};
 pub use online_settings::OnlineSettings;
 pub use revision::{DAMAGE_TYPES, DPS, FULL_DPS, MainSkill, Points, Revision, RevisionId, Shortfall, Stats, Summary};
 pub use settings::Settings;
+pub use skill::{Figure, Role, Skill, Trigger, Usage, split_metric};
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Game, Result, names};
+use super::{Error, Game, Result, Skill, names, split_metric};
 
 /// The name of the figure that fits a build; `Summary::dps` says which that is.
 pub const DPS: &str = "DPS";
@@ -42,8 +42,10 @@ pub struct Revision {
     pub id: RevisionId,
     pub game: Game,
     pub xml: String,
+    /// Those of the main skill and the character, and a few of each skill.
     pub stats: Stats,
     pub summary: Summary,
+    pub skills: Vec<Skill>,
     pub warnings: Vec<String>,
     /// What PoB left out of its calculation when it read the XML that this revision was made from.
     pub losses: Vec<String>,
@@ -64,11 +66,28 @@ pub struct Summary {
     pub points: Points,
     pub main_skill: MainSkill,
     pub dps: Dps,
+    pub stage: Stage,
+    /// The ids of the passives that count only with the weapon set that is not in hand.
+    pub other_weapon_set: Vec<u32>,
+    /// The supports that skill gems hold by themselves.
+    pub imbued: Vec<String>,
+    pub has_flasks_on: bool,
     pub enemy: String,
     pub scaling_enemy: Option<ScalingEnemy>,
     pub shortfalls: Vec<Shortfall>,
     pub assumptions: Vec<String>,
     pub loadouts: Vec<String>,
+}
+
+/// How far into the game the character is.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Stage {
+    /// The level that was set, or else the one that the gear and the tree need.
+    pub level: u32,
+    /// None in the endgame.
+    pub act: Option<u32>,
+    /// The settings that no character of this level has.
+    pub contradictions: Vec<String>,
 }
 
 /// An enemy whose level is left to PoB, which goes by its kind and the character's level.
@@ -116,6 +135,8 @@ pub struct Dps {
     /// PoB's name for the figure.
     pub metric: String,
     pub meaning: String,
+    /// It is the damage of one use, as PoB has no rate.
+    pub per_use: bool,
 }
 
 impl RevisionId {
@@ -131,24 +152,41 @@ impl Revision {
         self.stats.get(name).copied().unwrap_or_default()
     }
 
-    /// PoB's spelling of a metric that a caller named.
+    /// Whether the main skill's minions deal more of its damage than it does.
+    pub fn is_by_minion(&self) -> bool {
+        self.skills.iter().any(|skill| skill.is_main && skill.figures[0].by_minion)
+    }
+
+    /// The stats of the main skill and the character.
+    pub fn own_stats(&self) -> impl Iterator<Item = (&String, &f64)> {
+        self.stats.iter().filter(|(name, _)| split_metric(name).is_none())
+    }
+
+    /// The exact name of a metric that a caller named: one of PoB's, or a skill's, as in `Fire Trap.DPS`.
     pub fn metric_name(&self, name: &str) -> Result<&str> {
-        let folded = name.to_lowercase().replace([' ', '_'], "");
-        let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == folded).map(|(_, name)| *name);
-        let spelt = |wanted: &str| self.stats.keys().find(|key| key.eq_ignore_ascii_case(wanted));
-        let exact = self.stats.get_key_value(name).map(|(key, _)| key);
-        exact
-            .or_else(|| spelt(&folded))
-            .or_else(|| spelt(&folded.replace("resistance", "resist")))
-            .or_else(|| spelt(nickname?))
-            .map(String::as_str)
-            .ok_or_else(|| {
-                let known: Vec<_> = self.stats.keys().collect();
-                Error::input(format!(
-                    "PoB has no stat named {name:?} for this build.{} get_stats with `filter` searches the names.",
-                    names::suggest(name, &known)
-                ))
-            })
+        if let Some((exact, _)) = self.stats.get_key_value(name) {
+            return Ok(exact);
+        }
+        let fold = |text: &str| text.to_lowercase().replace([' ', '_', ':', '.'], "");
+        let spelt = |owner: &str, stat: &str| {
+            let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == stat).map(|(_, name)| fold(name));
+            let mut readings = [stat.to_owned(), stat.replace("resistance", "resist")].into_iter().chain(nickname);
+            let wanted =
+                |reading: String| self.stats.keys().find(|key| fold(key).strip_prefix(owner) == Some(&reading));
+            readings.find_map(wanted).map(String::as_str)
+        };
+        let folded = fold(name);
+        let of_skill = |skill: &Skill| {
+            let label = fold(&skill.label);
+            folded.strip_prefix(&label).and_then(|stat| spelt(&label, if stat.is_empty() { "dps" } else { stat }))
+        };
+        spelt("", &folded).or_else(|| self.skills.iter().find_map(of_skill)).ok_or_else(|| {
+            let known: Vec<_> = self.stats.keys().collect();
+            Error::input(format!(
+                "PoB has no stat named {name:?} for this build.{} get_stats with `filter` searches the names.",
+                names::suggest(name, &known)
+            ))
+        })
     }
 
     /// One sentence on what `DPS` means here: the figure, the skill and the enemy.
@@ -183,7 +221,8 @@ impl Revision {
         let summary = serde_json::json!({
             "class": "Scion", "level": 1, "automatic_level": true, "tree_version": "3_28", "enemy": "",
             "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
-            "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "" },
+            "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "", "per_use": false },
+            "stage": { "level": 1, "contradictions": [] }, "other_weapon_set": [], "imbued": [], "has_flasks_on": false,
             "shortfalls": [], "assumptions": [], "loadouts": [],
         });
         std::sync::Arc::new(Self {
@@ -192,6 +231,7 @@ impl Revision {
             xml: xml.to_owned(),
             stats: Stats::new(),
             summary: serde_json::from_value(summary).unwrap(),
+            skills: Vec::new(),
             warnings: Vec::new(),
             losses: Vec::new(),
             dropped: Vec::new(),

@@ -17,7 +17,7 @@ use super::registry::{self, arguments, render, trim};
 use super::{CORE, Context, Effect, TOOLSETS, Tool, folder, guide, history};
 use crate::evaluate::Evaluator;
 use crate::model::text::one_line;
-use crate::model::{Error, Job, Result, Settings, names};
+use crate::model::{DPS, Error, Job, Result, Settings, names};
 use crate::net;
 use crate::online::pathofexile::Login;
 use crate::store::Redis;
@@ -199,6 +199,12 @@ impl App {
             if let Value::Object(fields) = &mut value {
                 fields.entry("build").or_insert_with(|| build.handle().into());
             }
+        }
+        if let (Some(caveat), Some(Value::String(answer))) = (&extras.dps_caveat, value.get_mut("answer"))
+            && answer.contains(DPS)
+            && !answer.contains(caveat)
+        {
+            *answer += &format!(" {caveat}");
         }
         let text = |value: &Value| if self.settings.json { value.to_string() } else { render::text(value) };
         if !extras.any_size {

@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 
 use super::App;
 use super::order::{Place, Resource};
+use super::read::playstyle::rate_caveat;
 use crate::model::paths::Files;
-use crate::model::{Edit, Game, Job, Result};
+use crate::model::{Edit, Game, Job, Result, Revision};
 use crate::workspace::{Build, Workspace};
 
 pub struct Context {
@@ -36,6 +37,8 @@ pub(super) struct Extras {
     pub subject: Option<Build>,
     /// The edits that those `edits` were measured after.
     pub given: Vec<Edit>,
+    /// What a first line that quotes DPS must add.
+    pub dps_caveat: Option<String>,
     pub png: Option<Vec<u8>>,
     pub any_size: bool,
 }
@@ -108,6 +111,11 @@ impl Context {
         args: impl Serialize,
     ) -> Result<T> {
         self.workspace().read(&build.revision, method, args, &self.job).await
+    }
+
+    /// Notes the revision whose DPS the reply may quote.
+    pub fn reports_on(&self, revision: &Revision) {
+        self.extras.lock().dps_caveat = rate_caveat(revision);
     }
 
     pub fn attach_png(&self, png: Vec<u8>) {

@@ -172,7 +172,8 @@ async fn reopen(context: &Context, name: &str) -> Result<Reopened> {
     let earlier = undo_steps.len().saturating_sub(MOST_STEPS_SHOWN);
     undo_steps.truncate(MOST_STEPS_SHOWN);
     let omitted = (earlier > 0).then(|| format!("{earlier} earlier changes can be undone too."));
-    Ok(Reopened { answer, summary: BuildSummary::of(&build), undo_steps, omitted, run })
+    let summary = BuildSummary::under(&mut answer, &build);
+    Ok(Reopened { answer, summary, undo_steps, omitted, run })
 }
 
 /// They were made for the build before the run.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Build, Snapshot, Workspace, shared};
+use crate::judge::Playstyle;
 use crate::model::step::{KnownFile, Step};
 use crate::model::{Edit, Error, ErrorKind, Job, Result, Revision, RevisionId, Summary, document};
 
@@ -61,7 +62,12 @@ impl Workspace {
         }
     }
 
-    async fn edited(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<(Arc<Revision>, Vec<String>)> {
+    pub(super) async fn edited(
+        &self,
+        before: &Arc<Revision>,
+        edits: &[Edit],
+        job: &Job,
+    ) -> Result<(Arc<Revision>, Vec<String>)> {
         if edits.is_empty() {
             return Ok((before.clone(), Vec::new()));
         }
@@ -75,11 +81,12 @@ impl Workspace {
     }
 
     /// Like `preview`, and sooner where no reload is needed, for a caller that only reads the numbers, summary and
-    /// warnings: the revision may have no XML, so it must not be kept, exported or built on.
+    /// warnings: the revision may have no XML, and only the damage skills, so it must not be kept, exported or built on.
     pub async fn glance(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Change> {
         let is_config = |edit: &Edit| matches!(edit, Edit::SetConfig(_));
         if self.fast_paths && (1..=MOST_GLANCED).contains(&edits.len()) && edits.iter().all(is_config) {
-            let args = json!({ "edits": edits, "warnings": before.warnings });
+            let skills: Vec<_> = Playstyle::of(before).damage.iter().map(|one| one.skill.label.as_str()).collect();
+            let args = json!({ "edits": edits, "warnings": before.warnings, "skills": skills });
             let snapshot: Option<Snapshot> = self.read(before, "fast.config_preview.preview", args, job).await?;
             if let Some((after, notes)) =
                 snapshot.map(|snapshot| snapshot.into_revision(RevisionId::next(), before.game))

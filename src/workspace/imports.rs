@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::{Build, Origin, Workspace, source};
+use crate::judge::Playstyle;
 use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, ErrorKind, Game, Job, Result, Revision};
 use crate::online::character::{Character, MAX_BYTES};
@@ -56,8 +57,7 @@ impl Workspace {
                 .to_owned(),
         );
         let args = json!({ "character": character, "warnings": warnings });
-        let made = self.make_revision(character.game(), None, "online.character.import", args, job).await;
-        Ok(made?.0)
+        self.import(character.game(), "online.character.import", args, job).await
     }
 
     async fn import_plan(&self, mut plan: Plan, job: &Job) -> Result<Arc<Revision>> {
@@ -71,7 +71,16 @@ impl Workspace {
             count => warnings.push(format!("{count} entries that the plan uses only while levelling were left out.")),
         }
         let args = json!({ "notes": plan.advice(), "plan": plan, "warnings": warnings });
-        Ok(self.make_revision(Game::Poe2, None, "online.planner.import", args, job).await?.0)
+        self.import(Game::Poe2, "online.planner.import", args, job).await
+    }
+
+    /// PoB's main skill is the first of the longest groups, often an aura. This makes it the leading damage skill.
+    async fn import(&self, game: Game, method: &'static str, args: Value, job: &Job) -> Result<Arc<Revision>> {
+        let (imported, _) = self.make_revision(game, None, method, args, job).await?;
+        let Some(choice) = Playstyle::of(&imported).lead_as_main() else { return Ok(imported) };
+        let (chosen, _) = self.edited(&imported, &[choice], job).await?;
+        let (losses, dropped) = (imported.losses.clone(), imported.dropped.clone());
+        Ok(Arc::new(Revision { losses, dropped, ..Revision::clone(&chosen) }))
     }
 }
 

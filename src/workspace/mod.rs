@@ -23,10 +23,11 @@ use self::builds::{OpenBuild, OpenBuilds, Timeline};
 pub use self::changes::Change;
 pub use self::engines::Engines;
 use crate::engine::Request;
+use crate::judge::{Playstyle, Upkeep};
 use crate::model::document::{check_limits, check_size, for_pob};
 use crate::model::paths::Files;
 use crate::model::step::KnownFile;
-use crate::model::{Document, Error, Game, Job, Result, Revision, RevisionId, Settings, Stats, Summary};
+use crate::model::{Document, Error, Game, Job, Result, Revision, RevisionId, Settings, Skill, Stats, Summary};
 use crate::net;
 use crate::store::Content;
 use crate::store::history::History;
@@ -52,6 +53,7 @@ struct Snapshot {
     xml: String,
     stats: Stats,
     summary: Summary,
+    skills: Vec<Skill>,
     warnings: Vec<String>,
     losses: Vec<String>,
     dropped: Vec<String>,
@@ -216,7 +218,10 @@ impl Workspace {
 
 impl Snapshot {
     fn into_revision(self, id: RevisionId, game: Game) -> (Arc<Revision>, Vec<String>) {
-        let Snapshot { xml, stats, summary, warnings, losses, dropped, notes } = self;
-        (Arc::new(Revision { id, game, xml, stats, summary, warnings, losses, dropped }), notes)
+        let Snapshot { xml, stats, summary, skills, warnings, losses, dropped, notes } = self;
+        let mut revision = Revision { id, game, xml, stats, summary, skills, warnings, losses, dropped };
+        let dry: Vec<_> = Playstyle::of(&revision).upkeep.iter().filter_map(Upkeep::warning).collect();
+        revision.warnings.extend(dry);
+        (Arc::new(revision), notes)
     }
 }

@@ -4,6 +4,7 @@ local candidate = require("bridge.analyse.candidate")
 local conditions = require("bridge.analyse.conditions")
 local core = require("bridge.core")
 local skills = require("bridge.skills")
+local sockets = require("bridge.gear.sockets")
 local supports = require("bridge.analyse.supports")
 
 local M = {}
@@ -37,6 +38,7 @@ end
 ---@return table[]
 local function socketed(build, link, level_limit)
 	local group, present = build.skillsTab.socketGroupList[link.group or 0], {}
+	local imbued = sockets.imbued(build)
 	for _, support in ipairs(link.present) do
 		present[support.index] = support
 	end
@@ -50,8 +52,11 @@ local function socketed(build, link, level_limit)
 			name = skills.gem_name(gem),
 			level = gem.level,
 			quality = gem.quality or 0,
-			best_level = math.max(gem.level, supports.usable_level(build, known, level_limit) or 1),
-			best_quality = math.max(gem.quality or 0, has_quality(known.grantedEffect) and USUAL_QUALITY or 0),
+			best_level = math.max(gem.level, not imbued[gem] and supports.usable_level(build, known, level_limit) or 1),
+			best_quality = math.max(
+				gem.quality or 0,
+				not imbued[gem] and has_quality(known.grantedEffect) and USUAL_QUALITY or 0
+			),
 			support = support ~= nil,
 			fixed = support ~= nil and support.fixed,
 			grants_skill = support ~= nil and support.grants_skill,

@@ -5,40 +5,12 @@ local conditions = require("bridge.analyse.conditions")
 local config = require("bridge.config")
 local core = require("bridge.core")
 local items = require("bridge.items")
+local party = require("bridge.party")
+local passives = require("bridge.passives")
 local routes = require("bridge.edit.routes")
 local skills = require("bridge.skills")
 
 local M = {}
-
-local TOP_LEVEL = 100
----By this level the campaign is over, and its penalty to resistances is no choice.
-local CAMPAIGN_END = 70
-local ALWAYS_WORN = { "Helmet", "Body Armour", "Gloves", "Boots", "Amulet", "Ring 1", "Ring 2", "Belt" }
-
----@param build Build
----@return { slot: string, item: Item }[]
-local function worn_gear(build)
-	return core.map(items.existing_slots(build), function(slot)
-		local is_gear = not (slot.nodeId or slot.parentSlot or slot.controls.activate)
-		local item = is_gear and not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot)
-		return item and { slot = slot.slotName, item = item }
-	end)
-end
-
----Planners leave the level at 1, and an automatic level falls with the tree, so gear and points count too.
----@param build Build
----@return integer
-local function level_of(build)
-	local level = build.characterLevel
-	for _, worn in ipairs(worn_gear(build)) do
-		level = math.max(level, worn.item.requirements and worn.item.requirements.level or 1)
-	end
-	local used = compat.points(build).used
-	while level < TOP_LEVEL and compat.points(build, level).available + 2 < used do
-		level = level + 1
-	end
-	return math.min(level, TOP_LEVEL)
-end
 
 ---How far monsters have grown at a level, from 0 at level 1 to 1 at `top`, in logarithms.
 ---@param by_level number[]
@@ -51,21 +23,22 @@ end
 
 ---The options that the build sets, but for its own choices and the conditions that it has a source for.
 ---@param build Build
----@param level integer
 ---@return string[]
-local function assumed(build, level)
+local function assumed(build)
 	local sourced = {}
 	for _, condition in ipairs(conditions.enabled(build)) do
 		sourced[condition.key] = condition.verdict == "sourced"
 	end
-	return core.map(config.options(), function(option)
+	local keys = core.map(config.options(), function(option)
 		local key = option.var
 		local is_choice = key == "bandit"
 			or key:find("^pantheon")
 			or option.section == "Quest Rewards"
-			or (key == "resistancePenalty" and level < CAMPAIGN_END)
+			or key == "resistancePenalty"
 		return config.changed_value(build, option) ~= nil and not is_choice and not sourced[key] and key
 	end)
+	keys[#keys + 1] = party.buffs(build)[1] and party.KEY
+	return keys
 end
 
 ---@param build Build
@@ -88,6 +61,26 @@ local function count_supports(build)
 	return count
 end
 
+---How many of the item modifiers, passives and gems PoB does not calculate, and how many there are.
+---@param build Build
+---@return table<string, { unknown: integer, all: integer }>
+local function coverage(build)
+	local lines, gems, nodes = { unknown = 0, all = 0 }, { unknown = 0, all = 0 }, passives.in_force(build)
+	for _, slot in ipairs(items.existing_slots(build)) do
+		local item = not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot)
+		lines.unknown = lines.unknown + (item and #items.lines_to_warn_of(item) or 0)
+		lines.all = lines.all + (item and #items.mod_lines(item) or 0)
+	end
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		for _, gem in ipairs(group.enabled and group.gemList or {}) do
+			local counts = gem.enabled and skills.gem_name(gem) ~= "" and 1 or 0
+			gems.unknown, gems.all = gems.unknown + (skills.effect(gem) and 0 or counts), gems.all + counts
+		end
+	end
+	local unmeasured = #core.filter(nodes, passives.is_unmeasured)
+	return { ["item modifiers"] = lines, passives = { unknown = unmeasured, all = #nodes }, gems = gems }
+end
+
 ---@param build Build
 ---@return string[]
 function M.custom_mods(build)
@@ -95,26 +88,24 @@ function M.custom_mods(build)
 end
 
 ---@param build Build
----@param args { reference_level: integer }
+---@param args { level: integer, reference_level: integer }
 ---@return table
 function M.describe(build, args)
-	local level = level_of(build)
+	local level = args.level
 	return {
-		level = level,
 		life_growth = growth(data.monsterLifeTable, level, args.reference_level),
 		damage_growth = growth(data.monsterDamageTable, level, args.reference_level),
 		points = compat.points(build, level),
-		assumed = assumed(build, level),
+		assumed = assumed(build),
 		unsourced = core.map(conditions.enabled(build), function(condition)
 			return condition.verdict == "unsourced" and condition.key
 		end),
 		passives = plain_passives(build),
-		bases = core.map(worn_gear(build), function(worn)
+		bases = core.map(items.worn_gear(build), function(worn)
 			return { kind = "item", slot = worn.slot, text = "Rarity: NORMAL\n" .. worn.item.baseName }
 		end),
-		empty_slots = core.filter(ALWAYS_WORN, function(name)
-			return not items.in_slot(build, build.itemsTab.slots[name])
-		end),
+		empty_slots = items.empty_slots(build),
+		coverage = coverage(build),
 		supports = count_supports(build),
 	}
 end

@@ -4,6 +4,7 @@ local compat = require("bridge.compat")
 local config = require("bridge.config")
 local core = require("bridge.core")
 local items = require("bridge.items")
+local party = require("bridge.party")
 local passives = require("bridge.passives")
 local session = require("bridge.session")
 local skills = require("bridge.skills")
@@ -105,28 +106,12 @@ local function lowered(lines)
 	end)
 end
 
----What a gem says of itself: its description and the ids of its stats.
----@param effect table
----@return string[]
-function M.effect_lines(effect)
-	local lines = { effect.description }
-	for _, set in ipairs(effect.statSets or { effect }) do
-		for _, stat in ipairs(set.stats or {}) do
-			table.insert(lines, stat)
-		end
-		for _, stat in ipairs(set.constantStats or {}) do
-			table.insert(lines, stat[1])
-		end
-	end
-	return lines
-end
-
 ---@param build Build
 ---@return Witness[]
 local function witnesses(build)
 	local found, env = {}, build.calcsTab.mainEnv
 	local function add_effect(effect, tags)
-		local lines = lowered(M.effect_lines(effect))
+		local lines = lowered(skills.effect_lines(effect))
 		table.insert(found, { name = effect.name, title = effect.name:lower(), lines = lines, tags = tags })
 	end
 	for _, group in ipairs(build.skillsTab.socketGroupList) do
@@ -261,13 +246,17 @@ end
 ---@return Condition[]
 function M.enabled(build)
 	return session.derived("conditions", function()
-		return core.map(config.options(), function(option)
+		local enabled = core.map(config.options(), function(option)
 			local value = config.changed_value(build, option)
 			local is_choice = option.var == "bandit"
 				or option.var:find("^pantheon")
 				or option.var == "resistancePenalty"
 			return value and not is_choice and not NOT_CONDITIONS[option.section] and judge(build, option, value) or nil
 		end)
+		local buffs = party.buffs(build)
+		enabled[#enabled + 1] = buffs[1]
+			and { key = party.KEY, label = "Party buffs", value = core.some(buffs, 8), verdict = "unsourced" }
+		return enabled
 	end)
 end
 

@@ -201,7 +201,7 @@ local function inspect(trial, probe, worn)
 		if tweak.kind == "anoint" then
 			inspect_node(build, build.spec.nodes[tweak.node] or build.spec.tree.nodes[tweak.node], "", into)
 		elseif tweak.kind == "gem" and tweak.gem then
-			for _, line in ipairs(conditions.effect_lines(skills.effect({ gemData = data.gems[tweak.gem] }) or {})) do
+			for _, line in ipairs(skills.effect_lines(skills.effect({ gemData = data.gems[tweak.gem] }) or {})) do
 				table.insert(into.lines, line)
 			end
 		end

@@ -2,11 +2,12 @@
 
 local candidate = require("bridge.analyse.candidate")
 local core = require("bridge.core")
+local figures = require("bridge.playstyle.figures")
+local gem_mods = require("bridge.playstyle.gem_mods")
 local gems = require("bridge.edit.gems")
 local items = require("bridge.items")
 local skills = require("bridge.skills")
 local sockets = require("bridge.gear.sockets")
-local stats = require("bridge.stats")
 
 local M = {}
 
@@ -51,7 +52,7 @@ end
 local function damage_group(build)
 	local env, groups = build.calcsTab.mainEnv, build.skillsTab.socketGroupList
 	local best = groups[build.mainSocketGroup]
-	if stats.dps(env).metric == "FullDPS" and not stats.main_skill_deals_damage(env) then
+	if figures.dps(env).metric == "FullDPS" and not figures.main_skill_deals_damage(env) then
 		for _, group in ipairs(groups) do
 			local counts = group.enabled and group.includeInFullDPS
 			best = counts and (not best.includeInFullDPS or #group.gemList > #best.gemList) and group or best
@@ -163,6 +164,7 @@ local function options(build, link, skill_group, holder, args)
 				quality = effect.qualityStats and next(effect.qualityStats) and USUAL_QUALITY or 0,
 				rival = rivals[1] and rivals[1].index,
 				grants_skill = grants_skill(gem_data),
+				awaits = gem_mods.awaited(build, effect),
 			}
 	end)
 end
@@ -197,6 +199,7 @@ function M.link(build, args)
 				level = gem.level,
 				fixed = changes_delivery(effect) or effect.hidden == true,
 				grants_skill = grants_skill(gem.gemData or {}),
+				awaits = gem_mods.awaited(build, effect),
 			}
 	end)
 	link.options = holder and not args.present_only and options(build, link, group, holder, args) or {}

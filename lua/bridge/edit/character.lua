@@ -4,6 +4,7 @@ local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
 local nodes = require("bridge.edit.nodes")
 local routes = require("bridge.edit.routes")
+local stage = require("bridge.playstyle.stage")
 
 local M = {}
 
@@ -154,13 +155,21 @@ function M.set_ascendancy(build, edit, note)
 end
 
 ---@param build Build
----@param edit { level: integer }
+---@param edit { level: integer, fit_settings: boolean? }
+---@param note Note
 ---@return string
-function M.set_level(build, edit)
+function M.set_level(build, edit, note)
 	if edit.level < 1 or edit.level > 100 then
 		core.fail("Level %.0f is not between 1 and 100.", edit.level)
 	end
 	build.characterLevel, build.characterLevelAutoMode = edit.level, false
+	local has_moved = edit.fit_settings ~= false and stage.follow(build)
+	if edit.fit_settings then
+		stage.guess(build, edit.level, true)
+	end
+	if has_moved or edit.fit_settings then
+		note("%s.", stage.assumption(build) or "The resistance penalty and the quest rewards are the endgame's")
+	end
 	-- The enemy's level and damage follow the character's, and are saved with the build.
 	build.configTab:BuildModList()
 	return ("Level %d."):format(edit.level)

@@ -12,14 +12,17 @@ local session = require("bridge.session")
 local sets = require("bridge.sets")
 local side_effects = require("bridge.edit.side_effects")
 local specs = require("bridge.edit.specs")
+local stage = require("bridge.playstyle.stage")
 local targets = require("bridge.edit.targets")
 
 local M = {}
 
 ---@alias Note fun(template: string, ...: any)
 
-local MODULES =
-	{ "character", "tree", "reset", "tattoos", "groups", "main_skill", "settings", "sets", "items", "jewels" }
+-- stylua: ignore
+local MODULES = {
+	"character", "tree", "reset", "tattoos", "groups", "main_skill", "playstyle", "settings", "sets", "items", "jewels",
+}
 
 ---These name the passives that they refund.
 local REPORTS_PASSIVES = { character = true, tree = true, reset = true }
@@ -28,7 +31,7 @@ local REPORTS_PASSIVES = { character = true, tree = true, reset = true }
 -- stylua: ignore
 local WORKS_ON = {
 	character = "tree_spec", tree = "tree_spec", reset = "tree_spec", tattoos = "tree_spec", jewels = "tree_spec",
-	groups = "skill_set", main_skill = "skill_set", items = "item_set",
+	groups = "skill_set", main_skill = "skill_set", playstyle = "config_set", items = "item_set",
 	set_config = "config_set", add_custom_mod = "config_set", remove_custom_mod = "config_set",
 	convert_tree = "tree_spec", swap_weapons = "item_set", set_level = false,
 }
@@ -190,6 +193,7 @@ end
 ---@return table
 function M.create(build, args)
 	session.load(nil)
+	stage.guess(build, stage.TOP_LEVEL)
 	local edits = {}
 	edits[#edits + 1] = args.class and { op = "set_class", class = args.class }
 	edits[#edits + 1] = args.ascendancy

@@ -14,8 +14,7 @@ local M = {}
 ---@param skill Skill
 ---@return string
 local function name_of(skill)
-	-- A spectre's skill is named by a template until it has a minion.
-	return (skill.activeEffect.grantedEffect.name:gsub(": {%d}.*", ""))
+	return skills.name_of(skill.activeEffect.grantedEffect)
 end
 
 ---@param build Build

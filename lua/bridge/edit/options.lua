@@ -7,6 +7,7 @@ local core = require("bridge.core")
 local locality = require("bridge.gear.locality")
 local lookup = require("bridge.edit.lookup")
 local mod_text = require("bridge.gear.lines")
+local party = require("bridge.party")
 
 local M = {}
 
@@ -192,6 +193,12 @@ function M.set(build, key, given, note)
 		local lines = M.global_lines(build, tostring(given or ""), note)
 		compat.set_custom_mods(build, table.concat(lines, "\n"))
 		return ("The build now has %s."):format(core.counted(#lines, "custom modifier"))
+	elseif core.fold(key) == core.fold(party.KEY) then
+		if checked({ var = party.KEY, type = "check" }, given) then
+			core.fail("%s can only be switched off. Party buffs are pasted into PoB's Party tab.", party.KEY)
+		end
+		party.remove(build)
+		return "The party buffs are gone."
 	end
 	local option, set = find_option(key), compat.config_set(build)
 	local value = checked(option, given)

@@ -1,41 +1,59 @@
 -- Runs PoB's what-if calculator on a trial.
 
+local core = require("bridge.core")
 local leaks = require("bridge.leaks")
+local metrics = require("bridge.evaluate.metrics")
 local session = require("bridge.session")
+local subjects = require("bridge.playstyle.subject")
 
 local M = {}
 
 ---Call before the build is tweaked. A fast path replaces this.
 ---@param build Build
----@param metrics string[] Other numbers may be missing from the output
+---@param names string[] Other numbers may be missing from the output
 ---@return fun(override: table): Output
-function M.prepare(build, metrics)
+function M.prepare(build, names)
 	local calculate = build.calcsTab:GetMiscCalculator()
-	local full_dps = (isValueInArray(metrics, "FullDPS") or isValueInArray(metrics, "FullDotDPS")) ~= nil
+	local full_dps = (isValueInArray(names, "FullDPS") or isValueInArray(names, "FullDotDPS")) ~= nil
 	return function(override)
 		return calculate(override, full_dps)
 	end
 end
 
----The caller reverts the trial afterwards.
+---Measures the build with the changes of a trial. The caller reverts the trial afterwards.
 ---@param trial Trial
----@param metrics string[]
+---@param wanted string[] Metrics
 ---@param tweak fun() Makes the trial's changes
----@return Output
-function M.run(trial, metrics, tweak)
-	local build = trial.build
+---@return number[]
+function M.run(trial, wanted, tweak)
+	local build, values = trial.build, metrics.zeros(wanted)
 	local unmark_supports = session.derived("granted supports", leaks.watch_granted_supports)
-	local calculate = M.prepare(build, metrics)
+	local readings = session.derived("readings of " .. table.concat(wanted, " "), function()
+		return metrics.readings(build, wanted)
+	end)
+	local calculators = core.map(readings, function(reading)
+		return M.prepare(build, reading.names)
+	end)
 	tweak()
 	trial:prepare()
 	-- On the tree tab, PoB works out Full DPS whether asked to or not.
 	trial:set(build, "viewMode", "CALCS")
-	wipeTable(GlobalCache.cachedData.CALCULATOR)
-	local output = calculate(trial.override)
+	for index, reading in ipairs(readings) do
+		local subject, mark = reading.subject, trial:checkpoint()
+		if not subject or subjects.is_there(build, subject) then
+			if subject then
+				subjects.select(trial, subject)
+			end
+			wipeTable(GlobalCache.cachedData.CALCULATOR)
+			local output = calculators[index](trial.override)
+			metrics.record(values, reading, output, reading.counts and metrics.calculation_of(output) or nil)
+			trial:revert(mark)
+		end
+	end
 	if trial.may_grant_supports then
 		unmark_supports()
 	end
-	return output
+	return values
 end
 
 return M

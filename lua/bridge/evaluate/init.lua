@@ -5,35 +5,37 @@ local calculator = require("bridge.evaluate.calculator")
 local config = require("bridge.config")
 local core = require("bridge.core")
 local edit = require("bridge.edit.init")
+local metrics = require("bridge.evaluate.metrics")
 local native = require("native")
 local session = require("bridge.session")
-local stats = require("bridge.stats")
+local subjects = require("bridge.playstyle.subject")
 local tweaks = require("bridge.evaluate.tweaks")
 
 local M = {}
 
----@param output Output
----@param metrics string[]
+---The numbers of the build as it stands.
+---@param build Build
+---@param wanted string[]
 ---@return number[]
-local function pick(output, metrics)
-	local values = {}
-	for index, name in ipairs(metrics) do
-		values[index] = stats.get(output, name) or 0
+local function read(build, wanted)
+	local values = metrics.zeros(wanted)
+	for _, reading in ipairs(metrics.readings(build, wanted)) do
+		local env = reading.subject and subjects.calculate(build, reading.subject) or build.calcsTab.mainEnv
+		metrics.record(values, reading, env.player.output, env)
 	end
 	return values
 end
 
 ---@param trial Trial
 ---@param probe table[]
----@param metrics string[]
+---@param wanted string[]
 ---@return number[]
-local function measure(trial, probe, metrics)
-	local output = calculator.run(trial, metrics, function()
+local function measure(trial, probe, wanted)
+	return calculator.run(trial, wanted, function()
 		for _, tweak in ipairs(probe) do
 			tweaks[tweak.kind](trial, tweak)
 		end
 	end)
-	return pick(output, metrics)
 end
 
 ---@class Answer
@@ -42,11 +44,11 @@ end
 
 ---@param build Build
 ---@param probe table[]
----@param metrics string[]
+---@param wanted string[] Metrics
 ---@return Answer
-function M.probe(build, probe, metrics)
+function M.probe(build, probe, wanted)
 	local trial = Trial.new(build)
-	local ok, result = pcall(measure, trial, probe, metrics)
+	local ok, result = pcall(measure, trial, probe, wanted)
 	trial:revert()
 	if ok then
 		return { values = result }
@@ -83,7 +85,7 @@ function M.slice(build, args)
 				{ numbers_only = true }
 			)
 		end
-		return { { values = pick(build.calcsTab.mainOutput, args.metrics) } }
+		return { { values = read(build, args.metrics) } }
 	end
 
 	local answers, deadline = {}, native.now() + args.budget_ms

@@ -105,12 +105,17 @@ function Trial:prepare()
 	end
 end
 
-function Trial:revert()
-	for index = #self.undo, 1, -1 do
-		local step = self.undo[index]
+---@return integer mark For `revert`, to take back only what is set from here on
+function Trial:checkpoint()
+	return #self.undo
+end
+
+---@param mark integer?
+function Trial:revert(mark)
+	for index = #self.undo, (mark or 0) + 1, -1 do
+		local step = table.remove(self.undo, index)
 		step[1][step[2]] = step[3]
 	end
-	self.undo = {}
 end
 
 return Trial

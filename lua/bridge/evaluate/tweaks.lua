@@ -7,6 +7,7 @@ local core = require("bridge.core")
 local effects = require("bridge.tree.effects")
 local items = require("bridge.items")
 local mod_text = require("bridge.gear.lines")
+local party = require("bridge.party")
 local session = require("bridge.session")
 local slots = require("bridge.gear.slots")
 local uniques = require("bridge.gear.uniques")
@@ -170,6 +171,9 @@ end
 ---@param trial Trial
 ---@param tweak { key: string, value: any }
 function M.config(trial, tweak)
+	if tweak.key == party.KEY then
+		return party.leave_out(trial)
+	end
 	local value = tweak.value
 	if value == nil then
 		-- As after a save and a load, which keep only what differs from the default.

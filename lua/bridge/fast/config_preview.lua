@@ -18,6 +18,9 @@ local POOLS_AND_COSTS = {
 	"LifeUnreserved", "ManaUnreserved", "EnergyShield", "Rage", "LifeCost", "ManaCost", "ESCost", "RageCost",
 }
 
+---Keys that can change the tree, the skills or the party.
+local BEYOND_THE_TAB = { "ignore", "^custommods$", "^partybuffs$" }
+
 ---What a calculation replaces in the Calcs tab.
 local RESULTS = { "mainEnv", "mainOutput", "calcsEnv", "calcsOutput", "miscCalculator", "nodeCalculator" }
 
@@ -35,7 +38,7 @@ local function checkpoint(build)
 end
 
 ---@param build Build
----@param args { edits: table[], warnings: string[] }
+---@param args { edits: table[], warnings: string[], skills: string[] }
 ---@return table?
 local function try(build, args)
 	local before, notes = build.calcsTab.mainOutput, {}
@@ -62,18 +65,18 @@ local function try(build, args)
 	for _, warning in ipairs(args.warnings) do
 		lines[#lines + 1] = warning:find(COST_WARNING) and warning or nil
 	end
-	local snapshot = revision.describe(build)
+	local snapshot = revision.describe(build, args.skills)
 	snapshot.xml, snapshot.losses, snapshot.dropped, snapshot.notes = "", {}, {}, notes
 	return snapshot
 end
 
 ---@param build Build
----@param args { edits: table[], warnings: string[] } Edits that are all `set_config`, and the build's warnings
+---@param args { edits: table[], warnings: string[], skills: string[] } Edits that are all `set_config`, and the
+---build's warnings and damage skills
 ---@return table? snapshot Without XML; nil if only a real edit can tell, or can word the error
 function M.preview(build, args)
 	for _, edit in ipairs(args.edits) do
-		-- These can change the tree or the skills.
-		if core.fold(edit.key):find("ignore") or core.fold(edit.key) == "custommods" then
+		if core.matches_any(core.fold(edit.key), BEYOND_THE_TAB) then
 			return nil
 		end
 	end

@@ -13,7 +13,8 @@ local FULL_DPS = { FullDPS = true, FullDotDPS = true }
 local function nothing() end
 
 ---Numbers that PoB works out apart from its estimates of survival, the last step of defence.
-local APART_FROM_SURVIVAL = { "DPS$", "Cost$", "Unreserved$", "^Req", "^Str$", "^Dex$", "^Int$", "^Omni$" }
+local APART_FROM_SURVIVAL =
+	{ "DPS$", "Cost$", "^Count$", "%.Count$", "Unreserved$", "^Req", "^Str$", "^Dex$", "^Int$", "^Omni$" }
 
 ---PoB skips the estimates when asked to, but not in a calculation within the calculation, such as a mirage's.
 ---@param env Env

@@ -35,12 +35,19 @@ end
 ---An imbued skill gem holds a support of its own, which sites export as one more gem, at level 1 without quality.
 ---@param build Build
 ---@param group Group
+---@return Gem?
+local function may_be_imbued(build, group)
+	local plain = core.filter(skills.gems_of_kind(group, true), function(gem)
+		return build.skillsTab.controls.imbuedSupport and gem.level == 1 and (gem.quality or 0) == 0
+	end)
+	return plain[#plain]
+end
+
+---@param build Build
+---@param group Group
 ---@return integer
 local function sockets_needed(build, group)
-	local may_be_imbued = core.filter(skills.gems_of_kind(group, true), function(gem)
-		return build.skillsTab.controls.imbuedSupport and gem.level == 1 and (gem.quality or 0) == 0
-	end)[1]
-	return math.max(0, gems_of(group) - (may_be_imbued and 1 or 0))
+	return math.max(0, gems_of(group) - (may_be_imbued(build, group) and 1 or 0))
 end
 
 ---@param build Build
@@ -138,6 +145,35 @@ local function longest_link(build)
 		longest = math.max(longest, (select(2, M.of(items.in_slot(build, slot)))))
 	end
 	return longest
+end
+
+---The supports that are imbued, as there is no socket for them. They cannot be levelled.
+---@param build Build
+---@return table<Gem, true>
+function M.imbued(build)
+	local found = {}
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		local gem, slot = may_be_imbued(build, group), build.itemsTab.slots[group.slot or ""]
+		if gem then
+			local sockets, links = M.of(slot and items.in_slot(build, slot))
+			local is_beyond = slot and (M.gems_in(build, group.slot) > sockets or gems_of(group) > links)
+			found[gem] = (is_beyond or not slot and gems_of(group) > longest_link(build)) or nil
+		end
+	end
+	return found
+end
+
+---@param build Build
+---@return string[]
+function M.imbued_names(build)
+	local imbued, names = M.imbued(build), {}
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		names[#names + 1] = group.enabled and group.imbuedSupport and core.plain(group.imbuedSupport) or nil
+		for _, gem in ipairs(group.gemList) do
+			names[#names + 1] = imbued[gem] and skills.gem_name(gem)
+		end
+	end
+	return names
 end
 
 ---Where a build has more gems than room for them.

@@ -5,7 +5,7 @@ local importer = require("bridge.compat.import")
 local original = require("bridge.original")
 local revision = require("bridge.revision")
 local session = require("bridge.session")
-local stats = require("bridge.stats")
+local stage = require("bridge.playstyle.stage")
 
 local M = {}
 
@@ -146,29 +146,6 @@ local function set_quest_choices(build, passives)
 	end
 end
 
----PoB takes the first of the longest groups, often an aura set-up. This takes the one that hits hardest.
----@param build Build
-function M.choose_main_skill(build)
-	session.recalculate(build)
-	local groups, calculate = build.skillsTab.socketGroupList, build.calcsTab:GetMiscCalculator()
-	local longest = 0
-	for _, group in ipairs(groups) do
-		longest = math.max(longest, group.slotEnabled ~= false and #group.gemList or 0)
-	end
-	local best, best_dps = build.mainSocketGroup, 0
-	for index, group in ipairs(groups) do
-		if group.slotEnabled ~= false and #group.gemList >= math.min(longest - 1, 4) then
-			build.mainSocketGroup = index
-			local output = calculate({})
-			local dps = math.max(stats.get(output, "CombinedDPS") or 0, stats.get(output, "Minion.CombinedDPS") or 0)
-			if dps > best_dps then
-				best, best_dps = index, dps
-			end
-		end
-	end
-	build.mainSocketGroup = best
-end
-
 ---@param build Build
 ---@param wanted integer[]
 ---@return string?
@@ -203,7 +180,8 @@ function M.import(build, args)
 	for _, list in ipairs({ "equipment", "jewels", "skills" }) do
 		survey(character[list], list, unknown)
 	end
-	local has_level = character.level ~= nil
+	local has_level, has_rewards = character.level ~= nil, (passives.quest_stats or {})[1] ~= nil
+	passives.quest_stats = passives.quest_stats or {}
 	character.level = character.level or 100
 
 	local dropped = {}
@@ -219,7 +197,8 @@ function M.import(build, args)
 	end
 	build.characterLevelAutoMode = not has_level
 	set_quest_choices(build, passives)
-	M.choose_main_skill(build)
+	session.recalculate(build)
+	stage.guess(build, has_level and stage.reached(build, has_rewards) or stage.TOP_LEVEL, has_rewards)
 	original.reload(build)
 
 	local snapshot = revision.snapshot(build, args.revision)

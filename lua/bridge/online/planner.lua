@@ -1,6 +1,5 @@
 -- Between builds and Path of Exile 2's build planner files.
 
-local character = require("bridge.online.character")
 local compat = require("bridge.compat")
 local core = require("bridge.core")
 local items = require("bridge.items")
@@ -8,6 +7,7 @@ local names = require("bridge.online.names")
 local original = require("bridge.original")
 local revision = require("bridge.revision")
 local session = require("bridge.session")
+local stage = require("bridge.playstyle.stage")
 
 local M = {}
 
@@ -246,7 +246,8 @@ function M.import(build, args)
 	end
 	build.itemsTab:PopulateSlots()
 	build.notesTab.controls.edit:SetText(args.notes)
-	character.choose_main_skill(build)
+	stage.guess(build, build.characterLevel)
+	session.recalculate(build)
 	original.reload(build)
 
 	local snapshot = revision.snapshot(build, args.revision)

@@ -2,9 +2,10 @@
 
 use super::Area;
 use super::standard::Standard;
-use crate::advice::costs::{ATTRIBUTES, ELEMENTS, stat};
+use crate::advice::costs::{ELEMENTS, stat};
 use crate::advice::gaps;
 use crate::advice::links::Link;
+use crate::judge::{ATTRIBUTES, Playstyle};
 use crate::model::{Result, Stats};
 
 /// From each level on, the gems that a main link has.
@@ -44,13 +45,22 @@ pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -
         if missing > 0.0 {
             // Nobody caps resistances in the first acts.
             let cost = growing(0.2, missing, 20.0) * survey.damage_growth.powi(2);
-            add(Area::Gear, cost, format!("{element} resistance is {have:.0}%, {missing:.0} under its cap."));
+            let fight = standard.qualifier(stats, &[format!("{element}Resist")]);
+            let configured = standard.configured.stat(&format!("{element}Resist"));
+            let other =
+                if fight.is_empty() { String::new() } else { format!(" As configured it is {configured:.0}%.") };
+            add(
+                Area::Gear,
+                cost,
+                format!("{element} resistance is {have:.0}%{fight}, {missing:.0} under its cap.{other}"),
+            );
         }
     }
     for (key, name) in ATTRIBUTES {
         let (have, need) = (value(key.into()), value(format!("Req{key}")));
         if need > have {
-            add(Area::Gear, SLIP, format!("{name} is {have:.0}, and {need:.0} is needed."));
+            let fight = standard.qualifier(stats, &[key.into(), format!("Req{key}")]);
+            add(Area::Gear, SLIP, format!("{name} is {have:.0}{fight}, and {need:.0} is needed."));
         }
     }
     if !survey.empty_slots.is_empty() {
@@ -67,24 +77,25 @@ pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -
         let text = format!("The tree takes {} points, and there are {}.", points.used, points.available);
         add(Area::Passives, growing(0.6, (-unspent).into(), 20.0), text);
     }
-    let unascended = due(&ASCENDANCY_BY_LEVEL, survey.level) - points.ascendancy_used;
+    let unascended = due(&ASCENDANCY_BY_LEVEL, standard.level) - points.ascendancy_used;
     if unascended > 0 {
-        let (used, level) = (points.ascendancy_used, survey.level);
+        let (used, level) = (points.ascendancy_used, standard.level);
         let text = format!("{used} ascendancy points are spent; {} are usual at level {level}.", used + unascended);
         add(Area::Passives, 0.01 * f64::from(unascended), text);
     }
 
     // An item can grant supports, and a group can hold several skills.
-    let supported = standard.study.revision.summary.main_skill.supports.len() + 1;
-    let (links, usual) = (link.map_or(0, |link| link.gems.len().max(supported)), due(&LINKS_BY_LEVEL, survey.level));
+    let supported = Playstyle::of(&standard.study.revision).lead().map_or(0, |lead| lead.skill.supports as usize) + 1;
+    let (links, usual) = (link.map_or(0, |link| link.gems.len().max(supported)), due(&LINKS_BY_LEVEL, standard.level));
     if links < usual {
-        let text = format!("The main link has {links} of the {usual} gems that are usual at level {}.", survey.level);
+        let text = format!("The main link has {links} of the {usual} gems that are usual at level {}.", standard.level);
         add(Area::Skills, 0.06 * (usual - links) as f64, text);
     }
     for pool in ["Life", "Mana", "Spirit"] {
         let over = -value(format!("{pool}Unreserved"));
         if over > 0.0 {
-            add(Area::Skills, SLIP, format!("{pool} is over-reserved by {over:.0}."));
+            let fight = standard.qualifier(stats, &[format!("{pool}Unreserved")]);
+            add(Area::Skills, SLIP, format!("{pool} is over-reserved by {over:.0}{fight}."));
         }
     }
     faults.sort_by(|a, b| b.cost.total_cmp(&a.cost));

@@ -10,7 +10,8 @@ use crate::advice::links::Link;
 use crate::advice::objective::is_infinite;
 use crate::advice::study::union;
 use crate::evaluate::Tweak;
-use crate::model::{DPS, Result, Revision, Stats};
+use crate::judge::Playstyle;
+use crate::model::{DPS, Result, Stats};
 
 const RECOVERY: [&str; 4] =
     ["LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "EnergyShieldLeechGainRate"];
@@ -31,17 +32,17 @@ const fn measure(name: &'static str, label: &'static str, weights: &'static [(Ar
 
 #[rustfmt::skip]
 pub const MEASURES: [Measure; 12] = [
-    measure("dps", "DPS is", &[(Area::Offence, 0.9)], true),
+    measure("dps", "Each second, the damage skills together deal", &[(Area::Offence, 0.9)], true),
     measure("ehp", "The effective hit pool is", &[(Area::Defence, 0.3)], false),
     measure("physical_max_hit", "The physical max hit is", &[(Area::Defence, 0.25)], false),
     measure("elemental_max_hit", "The lowest elemental max hit is", &[(Area::Defence, 0.25)], false),
     measure("chaos_max_hit", "The chaos max hit is", &[(Area::Defence, 0.12)], false),
     measure("recovery", "Regeneration and leech a second come to", &[(Area::Defence, 0.08)], false),
-    measure("gear_dps_factor", "The gear's modifiers multiply DPS by", &[(Area::Gear, 0.5)], true),
+    measure("gear_dps_factor", "The gear's modifiers multiply damage by", &[(Area::Gear, 0.5)], true),
     measure("gear_ehp_factor", "The gear's modifiers multiply the hit pool by", &[(Area::Gear, 0.5)], false),
-    measure("tree_dps_factor", "The passives multiply DPS by", &[(Area::Passives, 0.5)], true),
+    measure("tree_dps_factor", "The passives multiply damage by", &[(Area::Passives, 0.5)], true),
     measure("tree_ehp_factor", "The passives multiply the hit pool by", &[(Area::Passives, 0.5)], false),
-    measure("link_dps_factor", "The main link's supports multiply DPS by", &[(Area::Skills, 0.7)], true),
+    measure("link_dps_factor", "The main link's supports multiply its damage by", &[(Area::Skills, 0.7)], true),
     measure("supports", "Support gems in all skills number", &[(Area::Skills, 0.3), (Area::Offence, 0.1)], true),
 ];
 
@@ -59,27 +60,22 @@ pub struct Rated {
 /// PoB's numbers in the standard fight.
 pub struct Figures {
     pub whole: Stats,
-    /// How many minions or totems each deal the build's DPS.
-    pub actors: f64,
+    /// The metrics of each damage skill's figure and count, and the part of their product that lands. The lead is first.
+    damage: Vec<(String, String, f64)>,
     without_gear: Option<Stats>,
     without_tree: Option<Stats>,
     without_supports: Option<Stats>,
 }
 
-/// Where DPS is that of one minion or totem, the number that says how many there are.
-fn actor_limit(revision: &Revision) -> Option<&'static str> {
-    match revision.summary.dps.metric.as_str() {
-        "FullDPS" => None,
-        "Minion.CombinedDPS" => Some("ActiveMinionLimit"),
-        _ => revision.summary.dps.meaning.contains("per totem").then_some("ActiveTotemLimit"),
-    }
-}
-
 impl Figures {
     pub async fn measure(standard: &Standard<'_>, link: Option<&Link>) -> Result<Self> {
         let Standard { study, survey, .. } = standard;
-        let limit = actor_limit(&study.revision);
-        let metrics = union(costs::metrics().into_iter().chain(RECOVERY.into_iter().chain(limit).map(String::from)));
+        let style = Playstyle::of(&study.revision);
+        let damage: Vec<_> = style.damage.iter().map(|one| (one.metric(), one.count_metric(), one.uptime)).collect();
+        let of_skills = damage.iter().flat_map(|(figure, count, _)| [figure.clone(), count.clone()]);
+        // Full DPS would cost calculations of its own.
+        let of_character = costs::metrics().into_iter().filter(|name| name != DPS).chain(RECOVERY.map(String::from));
+        let metrics = union(of_character.chain(of_skills));
         let whole = study.measure_one(standard.with([]), &metrics).await?;
         let parts = [
             standard.with(survey.bases.clone()),
@@ -88,34 +84,35 @@ impl Figures {
         ];
         let mut without = study.measure(&parts, &metrics, &study.job).await?.into_iter();
         let mut next = || without.next().flatten();
-        Ok(Self {
-            actors: limit.map_or(1.0, |limit| stat(&whole, limit).max(1.0)),
-            whole,
-            without_gear: next(),
-            without_tree: next(),
-            without_supports: next(),
-        })
+        Ok(Self { damage, whole, without_gear: next(), without_tree: next(), without_supports: next() })
     }
 
     /// None where it means nothing, such as a factor on no damage.
     fn value(&self, name: &str, standard: &Standard) -> Option<f64> {
         let whole = |metric: &str| stat(&self.whole, metric);
-        let factor = |without: &Option<Stats>, metric: &str| {
-            let (with, without) = (whole(metric), stat(without.as_ref()?, metric));
+        let of_first = |skills: usize, stats: &Stats| -> f64 {
+            let each =
+                |(figure, count, uptime): &(String, String, f64)| stat(stats, figure) * stat(stats, count) * uptime;
+            self.damage.iter().take(skills).map(each).sum()
+        };
+        let (all_skills, lead) = (|stats: &Stats| of_first(usize::MAX, stats), |stats: &Stats| of_first(1, stats));
+        let ehp = |stats: &Stats| stat(stats, "TotalEHP");
+        let factor = |without: &Option<Stats>, figure: &dyn Fn(&Stats) -> f64| {
+            let (with, without) = (figure(&self.whole), figure(without.as_ref()?));
             (with > 0.0 && without > 0.0 && !is_infinite(with) && !is_infinite(without)).then(|| with / without)
         };
         match name {
-            "dps" => Some(whole(DPS) * self.actors),
+            "dps" => Some(all_skills(&self.whole)),
             "ehp" => Some(whole("TotalEHP")),
             "physical_max_hit" => Some(whole(&max_hit("Physical"))),
             "elemental_max_hit" => ELEMENTS.map(|element| whole(&max_hit(element))).into_iter().reduce(f64::min),
             "chaos_max_hit" => Some(whole(&max_hit("Chaos"))),
             "recovery" => Some(RECOVERY.map(whole).iter().sum()),
-            "gear_dps_factor" => factor(&self.without_gear, DPS),
-            "gear_ehp_factor" => factor(&self.without_gear, "TotalEHP"),
-            "tree_dps_factor" => factor(&self.without_tree, DPS),
-            "tree_ehp_factor" => factor(&self.without_tree, "TotalEHP"),
-            "link_dps_factor" => factor(&self.without_supports, DPS),
+            "gear_dps_factor" => factor(&self.without_gear, &all_skills),
+            "gear_ehp_factor" => factor(&self.without_gear, &ehp),
+            "tree_dps_factor" => factor(&self.without_tree, &all_skills),
+            "tree_ehp_factor" => factor(&self.without_tree, &ehp),
+            "link_dps_factor" => factor(&self.without_supports, &lead),
             "supports" => Some(standard.survey.supports.into()),
             _ => unreachable!("{name} is no measure"),
         }

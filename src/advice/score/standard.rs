@@ -1,5 +1,6 @@
 //! The fight in which every build is scored, whatever its Configuration tab says.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -10,15 +11,14 @@ use crate::advice::costs::{max_hit, stat};
 use crate::advice::objective::{log_ratio, rounded};
 use crate::advice::study::{Study, union};
 use crate::evaluate::{Tweak, Variant};
-use crate::model::{CustomMod, DAMAGE_TYPES, DPS, Edit, Points, Result, Revision, SetMainSkill, Stats};
+use crate::judge::Playstyle;
+use crate::model::{CustomMod, DAMAGE_TYPES, DPS, Edit, Points, Result, Revision, Stats};
 
-/// Maps begin here. Below it, the enemy is an ordinary boss of the character's level.
-const PINNACLE_FROM: u32 = 68;
+pub const IN_THE_STANDARD_FIGHT: &str = " in the standard fight";
 
 /// What `advise.survey.describe` returns.
 #[derive(Deserialize)]
 pub struct Survey {
-    pub level: u32,
     pub life_growth: f64,
     pub damage_growth: f64,
     pub points: Points,
@@ -30,18 +30,23 @@ pub struct Survey {
     pub bases: Vec<Tweak>,
     pub empty_slots: Vec<String>,
     pub supports: u32,
+    /// Of item modifiers, passives and gems.
+    pub coverage: BTreeMap<String, Coverage>,
 }
 
 #[derive(Deserialize)]
-struct Skill {
-    name: String,
-    group: u32,
-    skill: u32,
+pub struct Coverage {
+    /// How many PoB does not calculate.
+    pub unknown: u32,
+    pub all: u32,
 }
 
 pub struct Standard<'a> {
     /// The build without custom modifiers.
     pub study: Study<'a>,
+    /// The build as its player has set it up.
+    pub configured: Arc<Revision>,
+    pub level: u32,
     pub survey: Survey,
     pub enemy: &'static str,
     /// Custom modifiers that do not count.
@@ -50,23 +55,24 @@ pub struct Standard<'a> {
 }
 
 impl<'a> Standard<'a> {
-    pub async fn of(given: &Study<'a>) -> Result<Self> {
+    pub async fn of(given: &Study<'a>, configured: Arc<Revision>) -> Result<Self> {
         let lines: Vec<String> = given.read("advise.survey.custom_mods", ()).await?;
         let removals: Vec<_> =
             lines.iter().map(|line| Edit::RemoveCustomMod(CustomMod::global(line.clone()))).collect();
         let study = after(given, &removals).await?;
-        let reference_level = Reference::of(study.revision.game).level;
-        let survey: Survey =
-            study.read("advise.survey.describe", json!({ "reference_level": reference_level })).await?;
+        let (stage, reference) = (&given.revision.summary.stage, Reference::of(study.revision.game));
+        let levels = json!({ "level": stage.level, "reference_level": reference.level });
+        let survey: Survey = study.read("advise.survey.describe", levels).await?;
 
         let (kind, enemy) =
-            if survey.level >= PINNACLE_FROM { ("Pinnacle", "a pinnacle boss") } else { ("Boss", "an ordinary boss") };
+            if stage.act.is_none() { ("Pinnacle", "a pinnacle boss") } else { ("Boss", "an ordinary boss") };
         let mut tweaks: Vec<_> =
             survey.assumed.iter().map(|key| Tweak::Config { key: key.clone(), value: None }).collect();
         tweaks.push(Tweak::Config { key: "enemyIsBoss".into(), value: Some(json!(kind)) });
         // With recovery on block, PoB finds some hit pools infinite.
         tweaks.push(Tweak::Config { key: "DisableEHPGainOnBlock".into(), value: Some(json!(true)) });
-        let mut standard = Self { study, survey, enemy, ignored_mods: lines.len(), tweaks };
+        let mut standard =
+            Self { study, configured, level: stage.level, survey, enemy, ignored_mods: lines.len(), tweaks };
         let handicaps = standard.handicaps(lines).await?;
         standard.ignored_mods -= handicaps.len();
         standard.tweaks.push(Tweak::Mods { lines: handicaps });
@@ -76,6 +82,12 @@ impl<'a> Standard<'a> {
     /// The standard fight, with these changes to the build.
     pub fn with(&self, changes: impl IntoIterator<Item = Tweak>) -> Variant {
         Variant::Probe(self.tweaks.iter().cloned().chain(changes).collect())
+    }
+
+    /// Words to follow a figure of the standard fight, unless the build as it is configured has the same.
+    pub fn qualifier(&self, stats: &Stats, metrics: &[impl AsRef<str>]) -> &'static str {
+        let differs = |name: &str| (stat(stats, name) - self.configured.stat(name)).abs() >= 0.5;
+        if metrics.iter().any(|name| differs(name.as_ref())) { IN_THE_STANDARD_FIGHT } else { "" }
     }
 
     /// The custom modifiers that only do harm. Nobody writes those to look better, so they count.
@@ -105,18 +117,7 @@ pub async fn after<'a>(study: &Study<'a>, edits: &[Edit]) -> Result<Study<'a>> {
     Ok(Study { revision, ..study.clone() })
 }
 
-/// Imported characters often have an aura as their main skill. Then this chooses the one with the most damage.
-pub async fn choose_damage_skill(study: &Study<'_>) -> Result<Option<Edit>> {
-    if study.revision.stat(DPS) > 0.0 {
-        return Ok(None);
-    }
-    let skills: Vec<Skill> = study.read("analyse.skills.list", ()).await?;
-    let as_main = |one: &Skill| Variant::Probe(vec![Tweak::MainSkill { group: one.group, skill: one.skill }]);
-    let metrics = ["CombinedDPS", "Minion.CombinedDPS"].map(String::from);
-    let measured = study.measure(&skills.iter().map(as_main).collect::<Vec<_>>(), &metrics, &study.job).await?;
-    let damage = measured.iter().map(|stats| stats.iter().flat_map(Stats::values).copied().fold(0.0, f64::max));
-    let best = skills.into_iter().zip(damage).filter(|(_, dps)| *dps > 0.0).min_by_key(|(_, dps)| -rounded(dps.ln()));
-    Ok(best.map(|(Skill { name, group, .. }, _)| {
-        Edit::SetMainSkill(SetMainSkill { skill: Some(name), group: Some(group.to_string()), ..Default::default() })
-    }))
+/// Imported characters often have an aura as their main skill. Then this chooses the leading damage skill.
+pub fn choose_damage_skill(revision: &Revision) -> Option<Edit> {
+    Playstyle::of(revision).lead_as_main().filter(|_| revision.stat(DPS) <= 0.0)
 }

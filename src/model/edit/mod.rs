@@ -26,6 +26,8 @@ pub enum Edit {
     /// Sets the character's level and switches the automatic level off.
     SetLevel {
         level: u32,
+        /// Sets the resistance penalty, enemy and quest rewards to the level's. Default: those that are our guess.
+        fit_settings: Option<bool>,
     },
 
     /// Allocates a passive by the shortest path.
@@ -53,6 +55,8 @@ pub enum Edit {
     SetGem(SetGem),
     /// Chooses the skill that the numbers are for, and how it is used.
     SetMainSkill(SetMainSkill),
+    /// Says which skills deal the damage, in place of our reading.
+    SetPlaystyle(SetPlaystyle),
     SetGroupEnabled(SetGroupEnabled),
 
     EquipItem(EquipItem),

@@ -125,6 +125,29 @@ pub struct SetMainSkill {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct SetPlaystyle {
+    /// All the damage skills: names, or objects with skill, share, part and count. Empty: back to our reading.
+    #[schemars(extend("x-aliases" = ["damage_skills", "damage"]))]
+    pub skills: Vec<PlayedSkill>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(extend("x-shorthand" = "skill"))]
+pub struct PlayedSkill {
+    #[schemars(extend("x-aliases" = ["name", "gem"]))]
+    pub skill: String,
+    /// Its weight against the others; 0 leaves it out. Default: by damage.
+    #[schemars(extend("x-aliases" = ["share_percent", "weight"]))]
+    pub share: Option<f64>,
+    /// The skill part or stat set, by name or number.
+    pub part: Option<String>,
+    /// How many minions, totems or hits deal it at once.
+    pub count: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct SetGroupEnabled {
     /// Its number in get_skills, a skill in it, its label or its slot.
     #[schemars(extend("x-aliases" = ["group_index", "socket_group", "index", "name"]))]

@@ -5,12 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::advice::costs::{ELEMENTS, change_percent, signed_percent, stat};
 use crate::advice::objective::is_infinite;
+use crate::advice::score::standard::{Coverage, IN_THE_STANDARD_FIGHT};
 use crate::advice::score::{Area, Assessment, Rated, Reference, standard};
 use crate::advice::steps::{self, Depth, Step};
 use crate::advice::study::Study;
+use crate::advice::unset;
 use crate::evaluate::{Tweak, Variant};
-use crate::model::{DPS, Error, Result};
+use crate::judge::{Obstacle, Playstyle};
+use crate::model::{DPS, Edit, Error, Result, Revision};
 use crate::tools::analyse::study;
+use crate::tools::read::playstyle::{self, PlaystyleReport, rate_caveat};
 use crate::tools::{Context, number};
 use crate::workspace::Build;
 
@@ -18,6 +22,9 @@ const USUAL_TIME_LIMIT_S: f64 = 10.0;
 /// About the upper and the lower quartile of the reference builds.
 const STRONG: f64 = 0.82;
 const WEAK: f64 = 0.52;
+/// From this share of the item modifiers, passives or gems on, and this many, much of a build is unknown to PoB.
+const MUCH_UNKNOWN: f64 = 0.2;
+const FEWEST_UNKNOWN: u32 = 3;
 const MOST_COMPARED: usize = 4;
 const NOTEWORTHY_PERCENT: f64 = 2.0;
 
@@ -43,6 +50,7 @@ pub struct Analysis {
     pub score: f64,
     pub tier: char,
     pub sub_scores: SubScores,
+    playstyle: PlaystyleReport,
     pub strengths: Vec<String>,
     pub weaknesses: Vec<String>,
     pub next_steps: Vec<Step>,
@@ -104,32 +112,53 @@ pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis
 pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_s: Option<f64>) -> Result<Analysis> {
     let handle = build.handle().to_owned();
     let given = study(context, &Some(handle.clone()), &[], time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
-    let switch = standard::choose_damage_skill(&given).await?;
-    let study = standard::after(&given, switch.as_slice()).await?;
-    let assessment = Assessment::of(&study).await?;
-    let weaknesses = weaknesses(&assessment, inflation(&study, &assessment).await?);
+    let configured = given.revision.clone();
+    let fit = fit_settings(&configured);
+    let fitted = standard::after(&given, fit.as_slice()).await?;
+    let switch = standard::choose_damage_skill(&fitted.revision);
+    let study = standard::after(&fitted, switch.as_slice()).await?;
+    let assessment = Assessment::of(&study, configured.clone()).await?;
+    let style = Playstyle::of(&study.revision);
+    let obstacles = obstacles(&style);
+    let weaknesses = weaknesses(&assessment, obstacles.clone(), inflation(&study, &assessment).await?);
     let mut notes = notes(&assessment);
+    let waiting = unset::in_build(&study).await?;
+    notes.extend(waiting.iter().map(|(gem, worth)| format!("{gem} waits for a setting: it gives {}.", worth.phrase())));
     let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, depth).await?;
 
-    let skill = &study.revision.summary.main_skill.name;
+    let mut put_first = |step: Step| {
+        let with_edits = next_steps.iter_mut().filter(|later| !later.edits.is_empty());
+        with_edits.for_each(|later| later.edits.splice(..0, step.edits.clone()).for_each(drop));
+        next_steps.insert(0, step);
+    };
     if let Some(switch) = switch {
-        let chosen = &given.revision.summary.main_skill.name;
-        notes.push(format!("{chosen} deals no damage, so {skill} is judged, and `edits` make it the main skill."));
-        let with_edits = next_steps.iter_mut().filter(|step| !step.edits.is_empty());
-        with_edits.for_each(|step| step.edits.insert(0, switch.clone()));
+        let (saved, skill) = (configured.summary.main_skill.label(), study.revision.summary.main_skill.label());
+        notes.push(format!(
+            "{saved} deals no damage, so the next steps are for {skill}, and `edits` make it the main skill."
+        ));
         let step = Step { step: format!("Make {skill} the main skill in PoB"), edits: vec![switch], ..Step::default() };
-        next_steps.insert(0, step.moving(DPS, 0.0, study.revision.stat(DPS)));
+        put_first(step.moving(DPS, 0.0, study.revision.stat(DPS)));
+    }
+    if let Some(fit) = fit {
+        let level = configured.summary.stage.level;
+        notes.push(format!("The next steps are measured with the settings of level {level}, and `edits` set those."));
+        put_first(Step { step: format!("Fit PoB's settings to level {level}"), edits: vec![fit], ..Step::default() });
     }
     notes.extend((depth == Depth::Quick).then(|| "`full` searches for more next steps.".into()));
     notes.extend(ran_out.then(|| "The time ran out, so a better step may exist.".into()));
 
-    let (score, tier, level) = (assessment.score(), assessment.tier(), assessment.standard.survey.level);
+    let (score, tier, level) = (assessment.score(), assessment.tier(), assessment.standard.level);
     let (summary, game) = (&study.revision.summary, study.revision.game);
     let class = summary.ascendancy.as_ref().unwrap_or(&summary.class);
     let first = next_steps.first().map(|step| format!(" Next: {}.", step.step)).unwrap_or_default();
+    let skill = style.lead().map_or(&summary.main_skill.name, |lead| &lead.skill.name);
+    let unknown = unknown_to_pob(&assessment, &style);
+    notes.splice(..0, unknown.clone());
+    let doubts = [obstacles, unknown, rate_caveat(&study.revision)];
+    let doubts: String = doubts.into_iter().flatten().map(|doubt| format!(" {doubt}")).collect();
     let area = |area| assessment.area(area);
     Ok(Analysis {
-        answer: format!("Tier {tier}, score {score:.2}, for a level {level} {skill} {class}.{first}"),
+        answer: format!("Tier {tier}, score {score:.2}, for a level {level} {skill} {class}.{doubts}{first}"),
         build: handle,
         score,
         tier,
@@ -140,6 +169,7 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
             passives: area(Area::Passives),
             skills: area(Area::Skills),
         },
+        playstyle: PlaystyleReport::of(&configured),
         strengths: strengths(&assessment),
         weaknesses,
         next_steps,
@@ -147,7 +177,7 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
         notes,
         incomplete: ran_out.then_some(true),
         basis: format!(
-            "Scored against {}, with only the conditions that the build has a source for. Typical is the median of {} \
+            "Scored in the standard fight: against {}, alone, with only the conditions that the build has a source for. Typical is the median of {} \
              endgame builds of {game}, brought to this level, and rates 0.7. Next steps are each measured alone, as \
              the build is configured. {}",
             assessment.standard.enemy,
@@ -158,14 +188,38 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
     })
 }
 
+/// The edit that mends settings which contradict the level.
+fn fit_settings(revision: &Revision) -> Option<Edit> {
+    let stage = &revision.summary.stage;
+    (!stage.contradictions.is_empty()).then_some(Edit::SetLevel { level: stage.level, fit_settings: Some(true) })
+}
+
+fn obstacles(style: &Playstyle) -> Option<String> {
+    let listed = style.obstacles.iter().map(playstyle::obstacle).collect::<Vec<_>>().join(", and ");
+    let source = if style.obstacles.iter().any(Obstacle::is_certain) { "It" } else { "As PoB counts it, it" };
+    (!listed.is_empty()).then(|| format!("{source} cannot be played, which limits the tier: {listed}."))
+}
+
+/// Says so if the score leaves out much of what the build does.
+fn unknown_to_pob(assessment: &Assessment, style: &Playstyle) -> Option<String> {
+    let uncalculated = style.damage.iter().filter(|one| one.dps == 0.0 && one.skill.problem.is_none());
+    let much = assessment.standard.survey.coverage.iter().filter_map(|(kind, Coverage { unknown, all })| {
+        let is_much = *unknown >= FEWEST_UNKNOWN && f64::from(*unknown) >= MUCH_UNKNOWN * f64::from(*all);
+        is_much.then(|| format!("{unknown} of {all} {kind}"))
+    });
+    let parts: Vec<_> = uncalculated.map(|one| format!("the damage of {}", one.skill.name)).chain(much).collect();
+    (!parts.is_empty()).then(|| format!("The score may be far off, as PoB does not calculate {}.", parts.join(" or ")))
+}
+
 fn comparison(rated: &Rated) -> String {
     let label = rated.measure.label;
     if is_infinite(rated.value) {
-        return format!("{label} infinite.");
+        return format!("{label} infinite{IN_THE_STANDARD_FIGHT}.");
     }
     let precision = if label.ends_with(" by") { 10.0 } else { 1.0 };
     let [value, typical] = [rated.value, rated.typical].map(|figure| number((figure * precision).round() / precision));
-    format!("{label} {value}; typical is {typical}.")
+    let fight = if rated.name == "supports" { "" } else { IN_THE_STANDARD_FIGHT };
+    format!("{label} {value}{fight}; typical is {typical}.")
 }
 
 /// The most remarkable first.
@@ -177,10 +231,12 @@ fn compared(assessment: &Assessment, excess: impl Fn(f64) -> f64) -> impl Iterat
 
 fn strengths(assessment: &Assessment) -> Vec<String> {
     let value = |name: &str| stat(&assessment.figures.whole, name);
+    let qualifier = |metrics: &[String]| assessment.standard.qualifier(&assessment.figures.whole, metrics);
     let mut strengths: Vec<_> = compared(assessment, |rating| rating - STRONG).collect();
     if ELEMENTS.iter().all(|element| value(&format!("Missing{element}Resist")) <= 0.0) {
         let resistances = ELEMENTS.map(|element| format!("{:.0}%", value(&format!("{element}Resist"))));
-        strengths.push(format!("Elemental resistances are capped: {}.", resistances.join(", ")));
+        let fight = qualifier(&ELEMENTS.map(|element| format!("{element}Resist")));
+        strengths.push(format!("Elemental resistances are capped{fight}: {}.", resistances.join(", ")));
     }
     let layers = [
         ("EffectiveSpellSuppressionChance", "Spell suppression", 100.0),
@@ -188,12 +244,14 @@ fn strengths(assessment: &Assessment) -> Vec<String> {
         ("EffectiveSpellBlockChance", "Spell block chance", 60.0),
     ];
     let strong = layers.into_iter().filter(|(metric, _, least)| value(metric) >= *least);
-    strengths.extend(strong.map(|(metric, label, _)| format!("{label} is {:.0}%.", value(metric))));
+    strengths.extend(
+        strong.map(|(metric, label, _)| format!("{label} is {:.0}%{}.", value(metric), qualifier(&[metric.into()]))),
+    );
     strengths
 }
 
-fn weaknesses(assessment: &Assessment, inflation: Option<String>) -> Vec<String> {
-    let faults = assessment.faults.iter().map(|fault| fault.text.clone());
+fn weaknesses(assessment: &Assessment, obstacles: Option<String>, inflation: Option<String>) -> Vec<String> {
+    let faults = obstacles.into_iter().chain(assessment.faults.iter().map(|fault| fault.text.clone()));
     let mut weaknesses: Vec<_> = faults.chain(compared(assessment, |rating| WEAK - rating)).chain(inflation).collect();
     if weaknesses.is_empty() {
         let lowest = assessment.measures.iter().min_by(|a, b| a.rating.total_cmp(&b.rating));
@@ -218,20 +276,13 @@ async fn inflation(study: &Study<'_>, assessment: &Assessment<'_>) -> Result<Opt
 }
 
 fn notes(assessment: &Assessment) -> Vec<String> {
-    let (standard, figures) = (&assessment.standard, &assessment.figures);
+    let standard = &assessment.standard;
     let (summary, mut notes) = (&standard.study.revision.summary, Vec::new());
-    if standard.survey.level != summary.level {
+    if standard.level != summary.level {
         notes.push(format!(
-            "The build says level {}, but its gear or tree needs {}.",
-            summary.level, standard.survey.level
+            "PoB has level {}, which was not set, and the gear or the tree needs {}.",
+            summary.level, standard.level
         ));
-    }
-    if figures.actors > 1.0 {
-        let (count, each) = (figures.actors, number(stat(&figures.whole, DPS)));
-        notes.push(format!("The scored DPS is that of {count} minions or totems at {each} each."));
-    }
-    if summary.dps.meaning.contains("per use") {
-        notes.push("PoB has no rate for the main skill, so one use a second is scored.".into());
     }
     if standard.ignored_mods > 0 {
         notes.push(format!(

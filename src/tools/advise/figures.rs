@@ -2,6 +2,7 @@
 
 use crate::model::{DAMAGE_TYPES, DPS, Revision};
 use crate::tools::number;
+use crate::tools::read::playstyle::{PlaystyleReport, rate_caveat};
 
 /// A label, PoB's name for the number, and its unit.
 pub type Figure = (&'static str, &'static str, &'static str);
@@ -53,9 +54,7 @@ pub fn listed(figures: &[Figure], stat: impl Fn(&str) -> Option<f64>) -> String 
 
 pub fn offence(revision: &Revision) -> Vec<Row> {
     let summary = &revision.summary;
-    let actor =
-        if summary.main_skill.minion.is_some() && revision.stat("Minion.CombinedDPS") > 0.0 { "Minion." } else { "" };
-    let actor = if summary.dps.metric == "CombinedDPS" { "" } else { actor };
+    let actor = if revision.is_by_minion() { "Minion." } else { "" };
     let stat = |name: &str| revision.stats.get(&format!("{actor}{name}")).copied();
     let hits = stat("AverageDamage").is_some_and(|damage| damage > 0.0);
     vec![
@@ -65,6 +64,20 @@ pub fn offence(revision: &Revision) -> Vec<Row> {
         (if actor.is_empty() { "Its DPS" } else { "One minion" }, listed(PARTS, stat)),
         ("Each use", if hits { listed(RATES, stat) } else { String::new() }),
     ]
+}
+
+pub fn playstyle(revision: &Revision) -> Vec<Row> {
+    let style = PlaystyleReport::of(revision);
+    let damage =
+        style.damage_skills.iter().enumerate().map(|(row, one)| (if row == 0 { "Damage" } else { "" }, one.line()));
+    let others = [
+        ("Upkeep", style.upkeep.join("; ")),
+        ("Lives on", style.lives_on.join(", ")),
+        ("Lives with", style.lives_with.join(", ")),
+        ("Stage", style.stage),
+        ("Blind spots", style.blind_spots.join(" ")),
+    ];
+    damage.chain(others).collect()
 }
 
 pub fn defence(stat: impl Fn(&str) -> Option<f64> + Copy) -> Vec<Row> {
@@ -99,6 +112,11 @@ pub fn title(revision: &Revision) -> String {
     let character =
         summary.ascendancy.as_ref().map_or_else(|| summary.class.clone(), |name| format!("{name} ({})", summary.class));
     format!("Level {} {character}, {}", summary.level, revision.game)
+}
+
+/// The title, and what must be known before any figure.
+pub fn first_line(revision: &Revision) -> String {
+    rate_caveat(revision).into_iter().fold(title(revision), |title, caveat| format!("{title}. {caveat}"))
 }
 
 pub fn points(revision: &Revision) -> String {

@@ -79,7 +79,7 @@ async fn read_link(study: &Study<'_>, wanted: &Wanted) -> Result<Link> {
 /// The edit that makes the build's DPS that of the link, if it is not already.
 async fn switch_for(study: &Study<'_>, group: &Option<String>) -> Result<Option<Edit>> {
     if group.is_none() {
-        return choose_damage_skill(study).await;
+        return Ok(choose_damage_skill(&study.revision));
     }
     let link = read_link(study, &Wanted { group: group.clone(), present_only: true, ..Wanted::default() }).await?;
     let summary = &study.revision.summary;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::{basis, study};
 use crate::advice::costs::stat;
 use crate::advice::study::union;
-use crate::evaluate::{Tweak, Variant};
-use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, Stats, names};
+use crate::evaluate::Variant;
+use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, Skill, Stats, names};
 use crate::tools::{Context, number};
 
 /// Of two names, the first that PoB has.
@@ -27,9 +27,9 @@ const PARTS: [(&str, &[&str]); 12] = [
     ("culling", &["CullingDPS"]),
 ];
 #[rustfmt::skip]
-const FIGURES: [&str; 12] = [
-    "CombinedDPS", "AverageDamage", "AverageHit", "Speed", "HitSpeed", "TrapThrowingSpeed", "MineLayingSpeed",
-    "CritChance", "CritMultiplier", "HitChance", "ActiveMinionLimit", "ActiveTotemLimit",
+const FIGURES: [&str; 11] = [
+    "CombinedDPS", "TotalDotDPS", "AverageDamage", "AverageHit", "Speed", "HitSpeed", "TrapThrowingSpeed", "MineLayingSpeed",
+    "CritChance", "CritMultiplier", "HitChance",
 ];
 
 #[derive(Deserialize, JsonSchema)]
@@ -42,17 +42,6 @@ pub struct Args {
     /// Edits assumed, not kept.
     #[serde(default)]
     given: Vec<Edit>,
-}
-
-#[derive(Deserialize)]
-struct Skill {
-    name: String,
-    group: u32,
-    skill: u32,
-    main: bool,
-    in_full_dps: bool,
-    /// PoB has no rate for it.
-    per_use: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +67,7 @@ struct SkillRow {
     name: String,
     group: u32,
     main: Option<bool>,
+    part: Option<String>,
     dps: f64,
     per: Option<String>,
     average_hit: Option<f64>,
@@ -99,10 +89,10 @@ fn metrics() -> Vec<String> {
 }
 
 fn row(skill: &Skill, stats: &Stats) -> Option<SkillRow> {
-    let by_minion = stat(stats, "Minion.CombinedDPS") > stat(stats, "CombinedDPS");
+    let (own, by_minion) = (&skill.figures[0], skill.figures[0].by_minion);
     let figure = |name: &str| stat(stats, &format!("{}{name}", if by_minion { "Minion." } else { "" }));
     let first = |names: &[&str]| names.iter().map(|name| figure(name)).find(|&value| value > 0.0);
-    let dps = first(&["CombinedDPS"])?;
+    let dps = Some(stat(stats, &own.metric)).filter(|&dps| dps > 0.0)?;
     let average_hit = first(&["AverageDamage", "AverageHit"]);
     let if_it_hits = |names: &[&str]| average_hit.and(first(names));
 
@@ -111,24 +101,24 @@ fn row(skill: &Skill, stats: &Stats) -> Option<SkillRow> {
     let by_type = by_type.map(|hands| hands.iter().sum::<f64>());
     let total: f64 = by_type.iter().sum();
     let shares = DAMAGE_TYPES.iter().zip(by_type).filter(|&(_, damage)| damage > total * 0.005);
-    let unit = |noun: &str, limit: &str| match stat(stats, limit) {
-        0.0 => noun.to_owned(),
-        count => format!("{noun}, of up to {count}"),
-    };
-    let per = match () {
-        () if by_minion => Some(unit("minion", "ActiveMinionLimit")),
-        () if skill.per_use => Some("use".into()),
-        () => (stat(stats, "ActiveTotemLimit") > 0.0).then(|| unit("totem", "ActiveTotemLimit")),
+    let per = match &own.counted {
+        _ if own.per_use => Some("use".into()),
+        Some(noun) if own.count > 1.0 => Some(format!("{noun}, of up to {}", own.count)),
+        _ if skill.unrated_trigger.is_some() => {
+            Some("second of use by hand, as PoB has no rate for its trigger".into())
+        }
+        _ => own.counted.clone().filter(|_| by_minion),
     };
     let mut dps_from: IndexMap<_, _> =
         PARTS.iter().filter_map(|&(label, names)| Some((label, first(names)?))).collect();
-    if skill.per_use && !by_minion {
+    if own.per_use {
         dps_from.shift_remove("hits");
     }
     Some(SkillRow {
         name: skill.name.clone(),
         group: skill.group,
-        main: skill.main.then_some(true),
+        main: skill.is_main.then_some(true),
+        part: skill.part.clone(),
         dps,
         per,
         average_hit,
@@ -144,7 +134,8 @@ fn row(skill: &Skill, stats: &Stats) -> Option<SkillRow> {
 
 pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
     let study = study(context, &args.build, &args.given, None).await?;
-    let mut skills: Vec<Skill> = study.read("analyse.skills.list", ()).await?;
+    let mut skills: Vec<_> =
+        study.revision.skills.iter().filter(|skill| skill.is_main || skill.problem.is_none()).collect();
     if let Some(wanted) = &args.skill {
         let known: Vec<_> = skills.iter().map(|skill| skill.name.clone()).collect();
         skills.retain(|skill| skill.name.eq_ignore_ascii_case(wanted.trim()));
@@ -155,12 +146,14 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
             )));
         }
     }
-    let as_main = |skill: &Skill| Variant::Probe(vec![Tweak::MainSkill { group: skill.group, skill: skill.skill }]);
-    let measured = study.measure(&skills.iter().map(as_main).collect::<Vec<_>>(), &metrics(), &study.job).await?;
-    let revision = &study.revision;
+    let (revision, names) = (&study.revision, metrics());
+    let has_damage = |skill: &&&Skill| revision.stat(&skill.metric(DPS)) > 0.0;
+    let wanted = skills.iter().filter(has_damage).flat_map(|skill| names.iter().map(|name| skill.metric(name)));
+    let measured = study.measure_one(Variant::Probe(Vec::new()), &wanted.collect::<Vec<_>>()).await?;
     let (mut rows, mut no_damage) = (Vec::new(), Vec::new());
-    for (skill, stats) in skills.iter().zip(&measured) {
-        match if skill.main { Some(&revision.stats) } else { stats.as_ref() }.and_then(|stats| row(skill, stats)) {
+    for skill in skills {
+        let stats: Stats = names.iter().map(|name| (name.clone(), stat(&measured, &skill.metric(name)))).collect();
+        match row(skill, &stats) {
             Some(row) => rows.push(row),
             None if !no_damage.contains(&skill.name) => no_damage.push(skill.name.clone()),
             None => {}
@@ -171,7 +164,7 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
     let dps = revision.stat(DPS);
     Ok(Report {
         answer: format!(
-            "The build's DPS is {}. Each row is that skill alone, as if it were the main one.",
+            "The build's DPS is {}. Each row is that skill alone, on the part that it is played for.",
             number(dps)
         ),
         dps,

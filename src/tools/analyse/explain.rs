@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::model::{DAMAGE_TYPES, DPS, Result, Revision};
+use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, split_metric};
 use crate::tools::{Context, number};
 
 const USUAL_SOURCES: usize = 15;
@@ -73,6 +73,9 @@ impl Part {
 fn stat_name<'a>(revision: &'a Revision, wanted: &str, folded: &str) -> Result<&'a str> {
     let of_weapon = |error| revision.metric_name(&format!("MainHand.{folded}")).or(Err(error));
     let name = revision.metric_name(wanted).or_else(of_weapon)?;
+    if let Some((skill, stat)) = split_metric(name) {
+        return Err(Error::input(format!("PoB explains the main skill alone. Make {skill} that, and ask for {stat}.")));
+    }
     Ok(if name == DPS { &revision.summary.dps.metric } else { name })
 }
 
@@ -84,8 +87,7 @@ pub async fn explain_stat(context: &Context, args: Args) -> Result<Explanation> 
     let damage_type = DAMAGE_TYPES.into_iter().find(|kind| kind.eq_ignore_ascii_case(bare));
     let (stat, query) = match damage_type {
         Some(kind) => {
-            let minion =
-                folded.starts_with("minion") || revision.stat("Minion.CombinedDPS") > revision.stat("CombinedDPS");
+            let minion = folded.starts_with("minion") || revision.is_by_minion();
             (format!("{kind} damage"), json!({ "damage_type": kind, "minion": minion }))
         }
         None => {

@@ -119,6 +119,7 @@ pub(super) async fn study<'a>(
     let (workspace, job) = (context.workspace(), context.job.clone());
     let timed = job.within(Duration::from_secs_f64(seconds));
     let revision = workspace.preview(&context.build(handle)?.revision, given, &job).await?.after;
+    context.reports_on(&revision);
     Ok(Study { workspace, evaluator: &context.app.evaluator, revision, job, timed })
 }
 

@@ -9,7 +9,7 @@ use serde_json::json;
 use self::report::{Outcome, Shown};
 use super::read::BuildArgs;
 use super::{BuildSummary, Context, Effect, Tool, Toolset, handler};
-use crate::model::{Edit, Error, ErrorKind, Game, Result};
+use crate::model::{Edit, Error, ErrorKind, Game, Result, split_metric};
 use crate::workspace::{Build, Change, Origin};
 
 const MAX_VARIANTS: usize = 20;
@@ -153,10 +153,18 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     }
     let baseline = workspace.preview(&build.revision, &args.given, job).await.map_err(within("`given`"))?;
     let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
+    let names_a_skill = |names: &String| {
+        names.split(',').any(|name| baseline.after.metric_name(name.trim()).ok().and_then(split_metric).is_some())
+    };
+    let try_out = async |edits: &[Edit]| match args.stats.iter().flatten().any(names_a_skill) {
+        true => workspace.preview(&baseline.after, edits, job).await,
+        false => workspace.glance(&baseline.after, edits, job).await,
+    };
 
     if variants.is_empty() {
         let edits = gather(context, &build, &args.given, args.proposal.as_deref(), args.edits).await?;
-        let change = workspace.glance(&baseline.after, &edits, job).await?;
+        let change = try_out(&edits).await?;
+        context.reports_on(&change.after);
         let shown = Shown::new(args.stats.as_deref(), &[&change])?;
         let answer = format!("{} {NOT_KEPT}", report::headline(&change));
         return Ok(Report { given, edits: Some(edits), ..Report::of(answer, &change, shown) });
@@ -170,7 +178,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         let edits = gather(context, &build, &args.given, variant.proposal.as_deref(), variant.edits)
             .await
             .map_err(within(&place))?;
-        let change = workspace.glance(&baseline.after, &edits, job).await.map_err(within(&place))?;
+        let change = try_out(&edits).await.map_err(within(&place))?;
         tried.push((label, change, edits));
     }
     let shown = Shown::new(args.stats.as_deref(), &tried.iter().map(|(_, change, _)| change).collect::<Vec<_>>())?;
@@ -181,6 +189,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         .map(|(label, change, edits)| Alternative { label, outcome: Outcome::of(&change, &shown), edits })
         .collect();
     let basis = baseline.after.basis();
+    context.reports_on(&baseline.after);
     Ok(Report { answer, outcome: None, variants, unmeasured: shown.unmeasured, given, basis, edits: None })
 }
 

@@ -116,7 +116,7 @@ fn wording(warning: &str) -> impl Iterator<Item = char> {
 }
 
 fn omitted(change: &Change, shown: &Shown) -> Option<String> {
-    let all: BTreeSet<_> = change.before.stats.keys().chain(change.after.stats.keys()).collect();
+    let all: BTreeSet<_> = change.before.own_stats().chain(change.after.own_stats()).map(|stat| stat.0).collect();
     let others: Vec<_> = all.into_iter().filter(|name| !shown.names.contains(*name) && moved(change, name)).collect();
     match (others.len(), shown.names.is_empty()) {
         (0, true) => Some("No stat changes.".to_owned()),

@@ -93,9 +93,9 @@ pub struct LoadArgs {
 
 #[derive(Serialize)]
 pub struct Loaded {
-    name: String,
     #[serde(flatten)]
     summary: BuildSummary,
+    name: String,
 }
 
 pub async fn load_saved_build(context: &Context, args: LoadArgs) -> Result<Loaded> {

@@ -259,12 +259,9 @@ pub async fn load_ladder_build(context: &Context, args: LadderArgs) -> Result<Pi
         (workspace.open(revision, Origin::Made(format!("{name} from poe.ninja")), job).await?, name, index, among)
     };
     let rank = index + 1;
-    Ok(Picked {
-        answer: format!("Opened {name}, rank {rank} of {among}."),
-        name,
-        rank,
-        summary: BuildSummary::of(&build),
-    })
+    let mut answer = format!("Opened {name}, rank {rank} of {among}.");
+    let summary = BuildSummary::under(&mut answer, &build);
+    Ok(Picked { answer, name, rank, summary })
 }
 
 /// The index of the build that the arguments ask for.

@@ -3,6 +3,7 @@
 mod config;
 pub(super) mod export;
 mod parts;
+pub(super) mod playstyle;
 pub(super) mod skills;
 pub(super) mod status;
 pub(super) mod summary;

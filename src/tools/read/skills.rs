@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BuildArgs;
 use super::parts::Set;
+use super::playstyle::Needs;
 use crate::model::{MainSkill, Result};
 use crate::tools::Context;
 
@@ -13,6 +14,8 @@ pub struct Skills {
     main_skill: MainSkill,
     skill_sets: Vec<Set>,
     pub groups: Vec<Group>,
+    #[serde(skip_deserializing)]
+    needs: Vec<Needs>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +29,7 @@ pub struct Group {
     pub disabled: Option<bool>,
     pub on_other_weapon_set: Option<bool>,
     in_full_dps: Option<bool>,
+    imbued_support: Option<String>,
     parts: Vec<String>,
     pub gems: Vec<Gem>,
 }
@@ -38,10 +42,12 @@ pub struct Gem {
     pub quality: i32,
     pub support: Option<bool>,
     pub disabled: Option<bool>,
+    imbued: Option<bool>,
     count: Option<f64>,
     problem: Option<String>,
 }
 
 pub async fn get_skills(context: &Context, args: BuildArgs) -> Result<Skills> {
-    context.read(&context.build(&args.build)?, "skills.list", ()).await
+    let build = context.build(&args.build)?;
+    Ok(Skills { needs: Needs::of(&build.revision), ..context.read(&build, "skills.list", ()).await? })
 }

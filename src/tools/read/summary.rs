@@ -5,7 +5,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::BuildArgs;
-use crate::model::{DPS, Error, Game, MainSkill, Points, Result, Revision, names};
+use super::playstyle::{PlaystyleReport, rate_caveat};
+use crate::model::{DPS, Error, Game, MainSkill, Points, Result, Revision, names, split_metric};
 use crate::tools::Context;
 use crate::workspace::Build;
 
@@ -50,6 +51,8 @@ type StatMap = IndexMap<String, f64>;
 
 #[derive(Serialize)]
 pub struct BuildSummary {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answer: Option<String>,
     build: String,
     game: Game,
     class: String,
@@ -64,6 +67,7 @@ pub struct BuildSummary {
     dps_metric: String,
     dps_meaning: String,
     enemy: String,
+    playstyle: PlaystyleReport,
     offence: StatMap,
     defence: StatMap,
     assumptions: Vec<String>,
@@ -72,10 +76,18 @@ pub struct BuildSummary {
 }
 
 impl BuildSummary {
+    /// For a result with a first line of its own, to which this one's is added.
+    pub fn under(answer: &mut String, build: &Build) -> Self {
+        let mut summary = Self::of(build);
+        answer.extend(summary.answer.take().map(|caveat| format!(" {caveat}")));
+        summary
+    }
+
     pub fn of(build: &Build) -> Self {
         let revision = &build.revision;
         let summary = revision.summary.clone();
         Self {
+            answer: rate_caveat(revision),
             build: build.handle().to_owned(),
             game: revision.game,
             class: summary.class,
@@ -90,6 +102,7 @@ impl BuildSummary {
             dps_metric: summary.dps.metric,
             dps_meaning: summary.dps.meaning,
             enemy: summary.enemy,
+            playstyle: PlaystyleReport::of(revision),
             offence: offence(revision),
             defence: defence(revision),
             assumptions: summary.assumptions,
@@ -135,7 +148,7 @@ pub async fn get_build_summary(context: &Context, args: BuildArgs) -> Result<Bui
 pub struct StatsArgs {
     /// Handle; default: the last opened.
     build: Option<String>,
-    /// Exact names, such as DPS, TotalEHP or Minion.Life.
+    /// Exact names, such as DPS, TotalEHP, Minion.Life or Fire Trap.DPS.
     stats: Option<Vec<String>>,
     /// Every stat whose name contains this; "*" for all.
     filter: Option<String>,
@@ -161,7 +174,12 @@ pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult
     }
     if let Some(filter) = &args.filter {
         let wanted = filter.replace([' ', '_', '*'], "").to_lowercase();
-        let mut matching = revision.stats.iter().filter(|(name, _)| name.to_lowercase().contains(&wanted)).peekable();
+        let fold = |name: &str| name.to_lowercase().replace(' ', "");
+        // The numbers of the other skills come only for a filter that names the skill.
+        let is_wanted = |name: &str| {
+            fold(name).contains(&wanted) && split_metric(name).is_none_or(|(label, _)| wanted.starts_with(&fold(label)))
+        };
+        let mut matching = revision.stats.iter().filter(|(name, _)| is_wanted(name)).peekable();
         if matching.peek().is_none() {
             let hint = names::suggest(filter, &revision.stats.keys().collect::<Vec<_>>());
             return Err(Error::input(format!("No stat of this build has {filter:?} in its name.{hint}")));

@@ -300,7 +300,7 @@ fn level_for(revision: &Revision, points: i32) -> Option<Edit> {
     let summary = &revision.summary;
     let total = summary.points.used + points;
     let level = (100 - (summary.points.available - total)).max(total * 4 / 5).clamp(1, 100) as u32;
-    (summary.automatic_level && level > summary.level).then_some(Edit::SetLevel { level })
+    (summary.automatic_level && level > summary.level).then_some(Edit::SetLevel { level, fit_settings: Some(false) })
 }
 
 fn fixed(graph: &Graph, avoided: &[bool], guarded: bool) -> Vec<bool> {

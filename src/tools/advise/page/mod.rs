@@ -43,8 +43,9 @@ pub async fn write(context: &Context, build: &Build) -> Result<String> {
                 style { (PreEscaped(include_str!("style.css"))) }
             }
             body {
-                header { h1 { (skill) } p { (title) } }
+                header { h1 { (skill) } p { (figures::first_line(revision)) } }
                 (headline(revision, &analysis))
+                section { h2 { "Playstyle" } (rows(&figures::playstyle(revision))) }
                 (verdict(&analysis))
                 (next_steps(&analysis))
                 div.columns {

@@ -1,0 +1,71 @@
+-- Sorts metrics by the calculation that gives them. One of another skill than the main one is written `key|stat`.
+
+local core = require("bridge.core")
+local figures = require("bridge.playstyle.figures")
+local stats = require("bridge.stats")
+local subjects = require("bridge.playstyle.subject")
+
+local M = {}
+
+---@class Reading The metrics of one calculation
+---@field subject Subject? Nil for the build as it is saved
+---@field names string[]
+---@field places integer[] Where each stands among all of the metrics
+---@field counts boolean? Some are counts, which take more than PoB's output
+
+---A metric of a skill that the build has lost is in none.
+---@param build Build
+---@param metrics string[]
+---@return Reading[]
+function M.readings(build, metrics)
+	local readings, by_key = {}, {}
+	local has_full_dps = isValueInArray(metrics, "FullDPS") or isValueInArray(metrics, "FullDotDPS")
+	for place, metric in ipairs(metrics) do
+		local key, name = metric:match("^(.+)|(.+)$")
+		local subject = key and subjects.find(build, key)
+		if subject or not key then
+			if not subject or subjects.is_main(build, subject) and not has_full_dps then
+				key, subject = "", nil
+			end
+			local reading = by_key[key] or { subject = subject, names = {}, places = {} }
+			readings[#readings + 1] = not by_key[key] and reading or nil
+			by_key[key], reading.counts = reading, reading.counts or name == "Count" or name == "Minion.Count"
+			table.insert(reading.names, name or metric)
+			table.insert(reading.places, place)
+		end
+	end
+	return readings
+end
+
+---PoB's calculator returns the output alone, but keeps the calculation.
+---@param output Output
+---@return Env?
+function M.calculation_of(output)
+	for _, cached in pairs(GlobalCache.cachedData.CALCULATOR) do
+		if cached.Env and cached.Env.player.output == output then
+			return cached.Env
+		end
+	end
+	return nil
+end
+
+---@param metrics string[]
+---@return number[]
+function M.zeros(metrics)
+	return core.map(metrics, function()
+		return 0
+	end)
+end
+
+---Puts a reading's numbers in their places.
+---@param values number[]
+---@param reading Reading
+---@param output Output
+---@param env Env? Needed for counts
+function M.record(values, reading, output, env)
+	for index, name in ipairs(reading.names) do
+		values[reading.places[index]] = stats.get(output, name) or env and figures.count(env, name) or 0
+	end
+end
+
+return M
