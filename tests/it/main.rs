@@ -11,6 +11,7 @@ mod items;
 
 mod advise;
 mod analyse;
+mod playstyle;
 mod rankings;
 mod solve;
 
@@ -33,6 +34,7 @@ fn main() {
         gear::stash::tests(),
         gear::shopping::tests(),
         analyse::tests(),
+        playstyle::tests(),
         rankings::tests(),
         solve::maps::tests(),
         solve::options::tests(),

@@ -57,6 +57,7 @@ fn moves(game: &str, rng: &mut StdRng) -> Vec<Value> {
         json!([group("Contagion"), { "op": "replace_gem", "gem": "Contagion", "with": "Essence Drain", "quality": number }]),
         json!([group("Flameblast"), { "op": "set_gem", "gem": "Flameblast", "level": number }]),
         json!([group("Raise Zombie"), { "op": "set_main_skill", "skill": "Raise Zombie" }]),
+        json!([group("Flame Wall"), { "op": "set_playstyle", "skills": [{ "skill": "Flame Wall", "count": number }] }]),
         json!([group("Herald of Thunder"), { "op": "set_group_enabled", "group": "Herald of Thunder", "enabled": flag }]),
         json!([{ "op": "equip_item", "slot": "Ring 1", "text": format!("Rarity: Rare\nLoop\nRuby Ring\n+{level} to maximum Life") }]),
         json!([{ "op": "equip_unique", "name": any(&["The Whispering Ice", "Kaom's Heart"], &["Goldrim", "Wanderlust"]) }]),
