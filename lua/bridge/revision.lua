@@ -69,7 +69,7 @@ end
 
 ---PoB's numbers for the build as it stands, with the summary and the warnings.
 ---@param build Build
----@param only string[]? The labels of the skills to read besides the main one; by default all
+---@param only table<string, string>? By label, the keys of the skills to read besides the main one; by default all
 ---@return table
 function M.describe(build, only)
 	local summary = summarise(build)

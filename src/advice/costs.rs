@@ -1,10 +1,8 @@
 //! What a change costs, in words: what gets worse, and what it breaks.
 
 use super::objective::is_infinite;
-use crate::judge::{AFFLICTIONS, ATTRIBUTES};
+use crate::judge::{AFFLICTIONS, ATTRIBUTES, ELEMENTS};
 use crate::model::{DAMAGE_TYPES, DPS, Stats};
-
-pub const ELEMENTS: [&str; 3] = ["Fire", "Cold", "Lightning"];
 
 /// What decides whether the character can use its gear and skills at all. Cheap to calculate.
 #[rustfmt::skip]

@@ -6,14 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::candidate::Candidate;
-use super::costs::{ELEMENTS, stat};
+use super::costs::stat;
 use super::objective::{Objective, is_infinite, rounded};
 use super::passives::{self, Reach};
 use super::ranking::worth_of;
 use super::rares::{self, Affix, Kind, Rare};
 use super::study::{Study, union};
 use crate::evaluate::{Tweak, Variant};
-use crate::judge::ATTRIBUTES;
+use crate::judge::{ATTRIBUTES, ELEMENTS};
 use crate::model::{AllocatePath, DPS, Edit, Result, SetAttribute, Stats};
 
 /// A resistance is low on purpose if capping it leaves less than this share of the DPS.

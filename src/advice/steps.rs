@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::candidate::{Candidate, Row};
-use super::costs::{self, Costs, ELEMENTS, change_percent, max_hit, stat};
+use super::costs::{self, Costs, change_percent, max_hit, stat};
 use super::links::upgrades::{self, Upgrade};
 use super::links::{Link, Wanted, plan};
 use super::objective::{Aim, Objective, is_infinite, log_ratio, rounded};
@@ -14,6 +14,7 @@ use super::score::{Area, Assessment};
 use super::study::Study;
 use super::{gaps, rares};
 use crate::evaluate::{Tweak, Variant};
+use crate::judge::ELEMENTS;
 use crate::model::{DPS, Edit, Result};
 
 const EHP: &str = "TotalEHP";

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::variant::{Tweak, Variant};
 use crate::engine::{Engine, Pool, Request};
-use crate::model::{DPS, Job, Result, Revision, split_metric};
+use crate::model::{DPS, FULL_DPS, Job, Result, Revision, split_metric};
 use crate::workspace::Workspace;
 
 /// An engine returns after this long, so that other calls get their turn and a scan can stop.
@@ -128,10 +128,12 @@ impl Evaluator {
 fn for_the_bridge(revision: &Revision, metric: &str) -> String {
     let of_skill = split_metric(metric)
         .and_then(|(label, stat)| Some((revision.skills.iter().find(|skill| skill.label == label)?, stat)));
+    let damage = |stat: &str, is_fixed: bool| if is_fixed { stat.to_owned() } else { format!("~{stat}") };
+    let dps = &revision.summary.dps;
     match of_skill {
-        Some((skill, DPS)) => format!("{}|{}", skill.key, skill.figures[0].metric),
+        Some((skill, DPS)) => format!("{}|{}", skill.key, damage(&skill.figures[0].metric, skill.figures[0].per_use)),
         Some((skill, stat)) => format!("{}|{stat}", skill.key),
-        None if metric == DPS => revision.summary.dps.metric.clone(),
+        None if metric == DPS => damage(&dps.metric, dps.per_use || dps.metric == FULL_DPS),
         None => metric.to_owned(),
     }
 }

@@ -1,5 +1,6 @@
 //! Trying, keeping and undoing changes to a build.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -81,11 +82,12 @@ impl Workspace {
     }
 
     /// Like `preview`, and sooner where no reload is needed, for a caller that only reads the numbers, summary and
-    /// warnings: the revision may have no XML, and only the damage skills, so it must not be kept, exported or built on.
+    /// warnings: the revision may have no XML, and lacks most skills, so it must not be kept, exported or built on.
     pub async fn glance(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Change> {
         let is_config = |edit: &Edit| matches!(edit, Edit::SetConfig(_));
         if self.fast_paths && (1..=MOST_GLANCED).contains(&edits.len()) && edits.iter().all(is_config) {
-            let skills: Vec<_> = Playstyle::of(before).damage.iter().map(|one| one.skill.label.as_str()).collect();
+            let played = Playstyle::of(before).played;
+            let skills: BTreeMap<_, _> = played.iter().map(|skill| (&skill.label, &skill.key)).collect();
             let args = json!({ "edits": edits, "warnings": before.warnings, "skills": skills });
             let snapshot: Option<Snapshot> = self.read(before, "fast.config_preview.preview", args, job).await?;
             if let Some((after, notes)) =

@@ -46,7 +46,7 @@ function M.run(trial, wanted, tweak)
 			end
 			wipeTable(GlobalCache.cachedData.CALCULATOR)
 			local output = calculators[index](trial.override)
-			metrics.record(values, reading, output, reading.counts and metrics.calculation_of(output) or nil)
+			metrics.record(values, reading, output, reading.needs_env and metrics.calculation_of(output) or nil)
 			trial:revert(mark)
 		end
 	end

@@ -1,4 +1,5 @@
 -- Sorts metrics by the calculation that gives them. One of another skill than the main one is written `key|stat`.
+-- A `~` before a stat asks for the damage a second, which a change to the skill can move to another of PoB's stats.
 
 local core = require("bridge.core")
 local figures = require("bridge.playstyle.figures")
@@ -11,7 +12,8 @@ local M = {}
 ---@field subject Subject? Nil for the build as it is saved
 ---@field names string[]
 ---@field places integer[] Where each stands among all of the metrics
----@field counts boolean? Some are counts, which take more than PoB's output
+---@field per_second table<integer, boolean> By position in `names`
+---@field needs_env boolean? PoB's output alone does not give them all
 
 ---A metric of a skill that the build has lost is in none.
 ---@param build Build
@@ -27,10 +29,12 @@ function M.readings(build, metrics)
 			if not subject or subjects.is_main(build, subject) and not has_full_dps then
 				key, subject = "", nil
 			end
-			local reading = by_key[key] or { subject = subject, names = {}, places = {} }
+			local reading = by_key[key] or { subject = subject, names = {}, places = {}, per_second = {} }
 			readings[#readings + 1] = not by_key[key] and reading or nil
-			by_key[key], reading.counts = reading, reading.counts or name == "Count" or name == "Minion.Count"
-			table.insert(reading.names, name or metric)
+			local mark, stat = (name or metric):match("^(~?)(.*)$")
+			table.insert(reading.names, stat)
+			by_key[key], reading.per_second[#reading.names] = reading, mark ~= ""
+			reading.needs_env = reading.needs_env or mark ~= "" or stat == "Count" or stat == "Minion.Count"
 			table.insert(reading.places, place)
 		end
 	end
@@ -61,10 +65,11 @@ end
 ---@param values number[]
 ---@param reading Reading
 ---@param output Output
----@param env Env? Needed for counts
+---@param env Env?
 function M.record(values, reading, output, env)
 	for index, name in ipairs(reading.names) do
-		values[reading.places[index]] = stats.get(output, name) or env and figures.count(env, name) or 0
+		local stat = env and reading.per_second[index] and figures.in_place_of(env, name) or name
+		values[reading.places[index]] = stats.get(output, stat) or env and figures.count(env, name) or 0
 	end
 end
 

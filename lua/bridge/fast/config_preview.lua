@@ -38,7 +38,7 @@ local function checkpoint(build)
 end
 
 ---@param build Build
----@param args { edits: table[], warnings: string[], skills: string[] }
+---@param args { edits: table[], warnings: string[], skills: table<string, string> }
 ---@return table?
 local function try(build, args)
 	local before, notes = build.calcsTab.mainOutput, {}
@@ -71,8 +71,8 @@ local function try(build, args)
 end
 
 ---@param build Build
----@param args { edits: table[], warnings: string[], skills: string[] } Edits that are all `set_config`, and the
----build's warnings and damage skills
+---@param args { edits: table[], warnings: string[], skills: table<string, string> } Edits that are all `set_config`, and the
+---build's warnings, and the skills that it pays for
 ---@return table? snapshot Without XML; nil if only a real edit can tell, or can word the error
 function M.preview(build, args)
 	for _, edit in ipairs(args.edits) do

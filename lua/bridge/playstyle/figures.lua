@@ -116,6 +116,17 @@ function M.of(env)
 	return minion.value * minion.count > own.value * own.count and { minion, own } or { own, minion }
 end
 
+---The stat that holds the damage a second in this calculation, where `name` did in another.
+---@param env Env
+---@param name string
+---@return string
+function M.in_place_of(env, name)
+	if name:find("^Minion%.") then
+		return env.minion and "Minion." .. damage_stat(env.minion, true) or name
+	end
+	return (damage_stat(env.player, not M.lacks_trigger_rate(env)))
+end
+
 ---`Count` or `Minion.Count`, which are ours.
 ---@param env Env
 ---@param name string

@@ -23,7 +23,8 @@ local KEPT = {
 	"Duration", "AreaOfEffectRadius", "ProjectileCount", "ManaCost", "LifeCost", "ESCost", "ManaPerSecondCost",
 	"LifePerSecondCost", "ESPerSecondCost", "ManaLeechGainRate", "LifeLeechGainRate", "EnergyShieldLeechGainRate",
 	"ManaLeechGainPerHit", "LifeLeechGainPerHit", "EnergyShieldLeechGainPerHit", "Minion.CombinedDPS",
-	"Minion.TotalDPS", "Minion.TotalDotDPS", "Minion.Life", "Minion.EnergyShield",
+	"Minion.TotalDPS", "Minion.TotalDotDPS", "Minion.Life", "Minion.EnergyShield", "Minion.FireResist",
+	"Minion.ColdResist", "Minion.LightningResist",
 }
 
 ---PoB's types of skill that are used for something besides their damage, each with our name for that.
@@ -69,15 +70,15 @@ function M.members(build)
 	return found
 end
 
----To warn of costs, PoB has calculated each skill already.
+---To warn of costs, PoB has calculated each skill already, as it is saved.
 ---@param build Build
 ---@param member Member
 ---@return Env
-local function saved_calculation(build, member)
+local function calculation(build, member)
 	if subjects.is_main(build, member) then
 		return build.calcsTab.mainEnv
 	end
-	for _, cached in pairs(GlobalCache.cachedData.MAIN) do
+	for _, cached in pairs(not (member.part or member.swapped) and GlobalCache.cachedData.MAIN or {}) do
 		-- PoB2 keeps other things here too, and a trigger's source may have been calculated only in part.
 		local active = cached.Env
 			and not next(cached.Env.limitedSkills or {})
@@ -112,18 +113,18 @@ end
 local function as_played(build, member, choice)
 	local is_main = subjects.is_main(build, member)
 	member.swapped = not member.skill and member.group.slotEnabled == false
-	local env = saved_calculation(build, member)
+	local env = calculation(build, member)
 	local matters = is_main or choice or damage_supports(env) >= INVESTED
 	if matters and problem_of(env) and not member.swapped and swaps_weapons_by_itself(build) then
 		member.swapped = true
-		local swapped = subjects.calculate(build, member)
+		local swapped = calculation(build, member)
 		member.swapped = not problem_of(swapped)
 		env = member.swapped and swapped or env
 	end
 	local names, saved = compat.skill_parts(env.player.mainSkill)
 	if choice and names[choice.part] then
 		member.part = choice.part ~= saved and choice.part or nil
-		env = member.part and subjects.calculate(build, member) or env
+		env = member.part and calculation(build, member) or env
 	elseif matters and not problem_of(env) then
 		member.part, env = parts.played(member, env)
 	end
@@ -157,10 +158,11 @@ end
 ---@param build Build
 ---@param member Member
 ---@param numbers table<string, number> Gets the skill's, under its label
+---@param is_settled boolean Its part and weapon set are known
 ---@return table
-local function describe(build, member, numbers)
-	local is_main, choice = subjects.is_main(build, member), correction.of(build, member.group, member.effect)
-	local env = as_played(build, member, choice)
+local function describe(build, member, numbers, is_settled)
+	local is_main, choice = subjects.is_chosen(build, member), correction.of(build, member.group, member.effect)
+	local env = is_settled and calculation(build, member) or as_played(build, member, choice)
 	local skill, own = env.player.mainSkill, figures.of(env)
 	for _, name in ipairs(KEPT) do
 		numbers[member.label .. "." .. name] = stats.get(env.player.output, name)
@@ -199,12 +201,13 @@ end
 
 ---@param build Build
 ---@param numbers table<string, number> Gets each skill's, as `label.stat`
----@param only string[]? The labels of the skills that are wanted besides the main one
+---@param only table<string, string>? By label, the keys of the skills that are wanted besides the main one
 ---@return table[]
 function M.read(build, numbers, only)
 	return core.map(M.members(build), function(member)
-		local is_wanted = not only or isValueInArray(only, member.label) or subjects.is_main(build, member)
-		return is_wanted and describe(build, member, numbers)
+		local known = only and only[member.label] and subjects.find(build, only[member.label])
+		member.part, member.swapped = known and known.part, known and known.swapped
+		return (not only or known or subjects.is_main(build, member)) and describe(build, member, numbers, only ~= nil)
 	end)
 end
 

@@ -59,14 +59,21 @@ function M.find(build, key)
 	return found
 end
 
+---Whether it is the main skill, in whatever part.
+---@param build Build
+---@param subject Subject
+---@return boolean
+function M.is_chosen(build, subject)
+	local group = build.skillsTab.socketGroupList[build.mainSocketGroup]
+	return subject.group == group and subject.index == (group.mainActiveSkill or 1)
+end
+
 ---Whether PoB's usual calculation is that of this subject.
 ---@param build Build
 ---@param subject Subject
 ---@return boolean
 function M.is_main(build, subject)
-	local is_chosen = subject.group == build.skillsTab.socketGroupList[build.mainSocketGroup]
-		and subject.index == (subject.group.mainActiveSkill or 1)
-	return is_chosen and not subject.part and not subject.swapped
+	return M.is_chosen(build, subject) and not subject.part and not subject.swapped
 end
 
 ---Whether a what-if has left the skill switched on.

@@ -1,10 +1,10 @@
 //! How a set of gear is judged: the objective, what must hold, and what is lost only at a price.
 
-use crate::advice::costs::{self, ELEMENTS, max_hit, stat};
+use crate::advice::costs::{self, max_hit, stat};
 use crate::advice::objective::{Objective, log_ratio};
 use crate::advice::ranking::score;
 use crate::advice::study::union;
-use crate::judge::{AFFLICTIONS, ATTRIBUTES};
+use crate::judge::{AFFLICTIONS, ATTRIBUTES, ELEMENTS};
 use crate::model::{DAMAGE_TYPES, DPS, Stats};
 
 /// What a shortfall of 1, such as 100 points of resistance, takes off a score.

@@ -2,10 +2,10 @@
 
 use super::Area;
 use super::standard::Standard;
-use crate::advice::costs::{ELEMENTS, stat};
+use crate::advice::costs::stat;
 use crate::advice::gaps;
 use crate::advice::links::Link;
-use crate::judge::{ATTRIBUTES, Playstyle};
+use crate::judge::{ATTRIBUTES, ELEMENTS, Playstyle};
 use crate::model::{Result, Stats};
 
 /// From each level on, the gems that a main link has.

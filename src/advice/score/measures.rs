@@ -5,12 +5,12 @@ use serde::Serialize;
 use super::Area;
 use super::reference::Reference;
 use super::standard::Standard;
-use crate::advice::costs::{self, ELEMENTS, max_hit, stat};
+use crate::advice::costs::{self, max_hit, stat};
 use crate::advice::links::Link;
 use crate::advice::objective::is_infinite;
 use crate::advice::study::union;
 use crate::evaluate::Tweak;
-use crate::judge::Playstyle;
+use crate::judge::{ELEMENTS, Playstyle};
 use crate::model::{DPS, Result, Stats};
 
 const RECOVERY: [&str; 4] =
@@ -72,19 +72,21 @@ impl Figures {
         let Standard { study, survey, .. } = standard;
         let style = Playstyle::of(&study.revision);
         let damage: Vec<_> = style.damage.iter().map(|one| (one.metric(), one.count_metric(), one.uptime)).collect();
-        let of_skills = damage.iter().flat_map(|(figure, count, _)| [figure.clone(), count.clone()]);
+        let of_first =
+            |skills: usize| damage.iter().take(skills).flat_map(|(figure, count, _)| [figure.clone(), count.clone()]);
         // Full DPS would cost calculations of its own.
         let of_character = costs::metrics().into_iter().filter(|name| name != DPS).chain(RECOVERY.map(String::from));
-        let metrics = union(of_character.chain(of_skills));
+        let metrics = union(of_character.chain(of_first(usize::MAX)));
         let whole = study.measure_one(standard.with([]), &metrics).await?;
         let parts = [
             standard.with(survey.bases.clone()),
             standard.with([Tweak::RemoveNodes { nodes: survey.passives.clone() }]),
-            standard.with(link.map(Link::without_supports).unwrap_or_default()),
         ];
         let mut without = study.measure(&parts, &metrics, &study.job).await?.into_iter();
-        let mut next = || without.next().flatten();
-        Ok(Self { damage, whole, without_gear: next(), without_tree: next(), without_supports: next() })
+        let (without_gear, without_tree) = (without.next().flatten(), without.next().flatten());
+        let bare = [standard.with(link.map(Link::without_supports).unwrap_or_default())];
+        let without_supports = study.measure(&bare, &union(of_first(1)), &study.job).await?.pop().flatten();
+        Ok(Self { damage, whole, without_gear, without_tree, without_supports })
     }
 
     /// None where it means nothing, such as a factor on no damage.

@@ -2,10 +2,11 @@
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 
-use crate::advice::costs::{ELEMENTS, REQUIREMENTS, stat};
+use crate::advice::costs::{REQUIREMENTS, stat};
 use crate::advice::objective::{Objective, Target, is_infinite, log_ratio};
 use crate::advice::ranking::score;
 use crate::advice::study::union;
+use crate::judge::ELEMENTS;
 use crate::model::{Revision, Stats};
 
 const EHP: &str = "TotalEHP";

@@ -1,6 +1,6 @@
 //! Which skills deal a build's damage, and in what shares.
 
-use crate::model::{Figure, Revision, Role, Skill, Trigger, Usage};
+use crate::model::{DPS, Figure, Revision, Role, Skill, Trigger, Usage};
 
 /// A skill counts from this share of the damage: one with nearly as many supports for damage as the best link has,
 /// one with a couple, and one that the player marked as main or for Full DPS.
@@ -58,7 +58,8 @@ impl<'a> DamageSkill<'a> {
 
     /// The metric that gives `dps`.
     pub fn metric(&self) -> String {
-        self.skill.metric(&self.figure.metric)
+        let is_greater_side = self.figure.by_minion == self.skill.figures[0].by_minion;
+        self.skill.metric(if is_greater_side { DPS } else { &self.figure.metric })
     }
 
     /// The metric that gives the count.

@@ -3,6 +3,7 @@
 use super::DamageSkill;
 use crate::model::Revision;
 
+pub const ELEMENTS: [&str; 3] = ["Fire", "Cold", "Lightning"];
 pub const AFFLICTIONS: [&str; 7] = ["Freeze", "Chill", "Shock", "Ignite", "Bleed", "Poison", "Stun"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,8 +56,9 @@ const LAYERS: [(&str, &str, LayerKind, Least); 21] = {
         ("life recoup", "LifeRecoup", Percent, Fixed(20.0)),
     ]
 };
-/// Three above the usual cap takes an eighth off what is taken.
-const RAISED_RESISTANCE: f64 = 78.0;
+const USUAL_CAP: f64 = 75.0;
+/// This takes an eighth off what the usual cap lets through.
+const RAISED_RESISTANCE: f64 = USUAL_CAP + 3.0;
 
 pub fn read(revision: &Revision, damage: &[DamageSkill]) -> Vec<Layer> {
     let layer = |name: String, metric: String, kind| Layer { name, metric, kind };
@@ -70,11 +72,16 @@ pub fn read(revision: &Revision, damage: &[DamageSkill]) -> Vec<Layer> {
         };
         Some(layer((*name).into(), (*metric).into(), *kind)).filter(|one| value(one) > 0.0 && value(one) >= least)
     });
-    let raised = ["Fire", "Cold", "Lightning"]
+    let raised = ELEMENTS
         .map(|kind| layer(format!("{} resistance", kind.to_lowercase()), format!("{kind}Resist"), LayerKind::Percent));
     let minions = damage.iter().filter(|one| one.figure.by_minion).take(1).flat_map(|one| {
         let pools = [("minion life", "Minion.Life"), ("minion energy shield", "Minion.EnergyShield")];
-        pools.map(|(name, stat)| layer(name.into(), one.skill.metric(stat), LayerKind::Amount))
+        let pools = pools.map(|(name, stat)| layer(name.into(), one.skill.metric(stat), LayerKind::Amount));
+        let resistances = ELEMENTS.map(|kind| {
+            let metric = one.skill.metric(&format!("Minion.{kind}Resist"));
+            layer(format!("minion {} resistance", kind.to_lowercase()), metric, LayerKind::Percent)
+        });
+        pools.into_iter().chain(resistances.into_iter().filter(|one| value(one) >= USUAL_CAP))
     });
     let chaos = layer("chaos damage".into(), "ChaosMaximumHitTaken".into(), LayerKind::Immunity);
     let avoided = AFFLICTIONS.map(|name| layer(name.to_lowercase(), format!("{name}AvoidChance"), LayerKind::Immunity));

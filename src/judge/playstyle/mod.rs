@@ -6,7 +6,7 @@ mod limits;
 mod upkeep;
 
 pub use self::damage::{DamageSkill, Feeds};
-pub use self::layers::{AFFLICTIONS, Layer, LayerKind};
+pub use self::layers::{AFFLICTIONS, ELEMENTS, Layer, LayerKind};
 pub use self::limits::{ATTRIBUTES, Deficit, Obstacle};
 pub use self::upkeep::Upkeep;
 use crate::model::{Edit, Revision, SetMainSkill, Skill, Usage};
@@ -19,6 +19,8 @@ pub struct Playstyle<'a> {
     pub is_corrected: bool,
     /// Every enabled skill that can be used, the damage skills too.
     pub in_use: Vec<&'a Skill>,
+    /// The skills that a second of play pays for.
+    pub played: Vec<&'a Skill>,
     /// Each pool that a second of play costs something of.
     pub upkeep: Vec<Upkeep<'a>>,
     pub lives_on: Vec<Layer>,
@@ -30,11 +32,13 @@ pub struct Playstyle<'a> {
 impl<'a> Playstyle<'a> {
     pub fn of(revision: &'a Revision) -> Self {
         let damage = damage::read(revision);
+        let played = upkeep::played(revision, &damage);
         let lives_with = limits::deficits(revision);
         Self {
             is_corrected: revision.skills.iter().any(|skill| skill.correction.is_some()),
             in_use: revision.skills.iter().filter(|skill| skill.problem.is_none()).collect(),
-            upkeep: upkeep::read(revision, &damage),
+            upkeep: upkeep::read(revision, &played),
+            played,
             lives_on: layers::read(revision, &damage),
             obstacles: limits::obstacles(revision, &damage, &lives_with),
             lives_with,

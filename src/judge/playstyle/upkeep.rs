@@ -40,7 +40,7 @@ impl Upkeep<'_> {
 
 /// Play is one skill used over and over, the main one if it can be, beside the damage skills that last or are
 /// triggered. Without a rate for its trigger, a skill counts only as the main one, at the rate that PoB shows.
-fn played<'a>(revision: &'a Revision, damage: &[DamageSkill<'a>]) -> Vec<&'a Skill> {
+pub fn played<'a>(revision: &'a Revision, damage: &[DamageSkill<'a>]) -> Vec<&'a Skill> {
     let own = || damage.iter().filter(|one| !one.figure.by_minion).map(|one| one.skill);
     let main = revision.skills.iter().filter(|skill| skill.is_main && skill.role.is_none());
     let repeated = main.chain(own()).find(|skill| skill.usage == Usage::Repeated);
@@ -52,8 +52,7 @@ fn played<'a>(revision: &'a Revision, damage: &[DamageSkill<'a>]) -> Vec<&'a Ski
     repeated.into_iter().chain(beside).collect()
 }
 
-pub fn read<'a>(revision: &'a Revision, damage: &[DamageSkill<'a>]) -> Vec<Upkeep<'a>> {
-    let played = played(revision, damage);
+pub fn read<'a>(revision: &Revision, played: &[&'a Skill]) -> Vec<Upkeep<'a>> {
     let upkeep = |(pool, in_costs, name): (&'static str, &str, &str)| {
         let stat = |skill: &Skill, stat: &str| revision.stat(&skill.metric(stat));
         let cost = |skill: &Skill| {

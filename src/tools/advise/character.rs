@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::advice::costs::{ELEMENTS, change_percent, signed_percent, stat};
+use crate::advice::costs::{change_percent, signed_percent, stat};
 use crate::advice::objective::is_infinite;
 use crate::advice::score::standard::{Coverage, IN_THE_STANDARD_FIGHT};
 use crate::advice::score::{Area, Assessment, Rated, Reference, standard};
@@ -11,7 +11,7 @@ use crate::advice::steps::{self, Depth, Step};
 use crate::advice::study::Study;
 use crate::advice::unset;
 use crate::evaluate::{Tweak, Variant};
-use crate::judge::{Obstacle, Playstyle};
+use crate::judge::{ELEMENTS, Obstacle, Playstyle};
 use crate::model::{DPS, Edit, Error, Result, Revision};
 use crate::tools::analyse::study;
 use crate::tools::read::playstyle::{self, PlaystyleReport, rate_caveat};

@@ -7,15 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::rankings::rules;
 use super::study;
 use crate::advice::candidate::Row;
+use crate::advice::costs::max_hit;
 use crate::advice::costs::stat;
-use crate::advice::costs::{ELEMENTS, max_hit};
 use crate::advice::objective::{Aim, is_infinite};
 use crate::advice::passives::Reach;
 use crate::advice::ranking::{Rules, rank};
 use crate::advice::study::Study;
 use crate::advice::{passives, rares};
 use crate::evaluate::{Tweak, Variant};
-use crate::judge::AFFLICTIONS;
+use crate::judge::{AFFLICTIONS, ELEMENTS};
 use crate::model::{DAMAGE_TYPES, Edit, Game, Result, Revision};
 use crate::tools::{Context, number};
 

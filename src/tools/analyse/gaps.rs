@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::study;
-use crate::advice::costs::{Costs, ELEMENTS};
+use crate::advice::costs::Costs;
 use crate::advice::gaps::{self, Gap, Plan, Standard, Step};
 use crate::advice::passives::free_points;
+use crate::judge::ELEMENTS;
 use crate::model::{Edit, Result};
 use crate::tools::Context;
 

@@ -136,6 +136,12 @@ async fn one_hit_is_dps_only_where_pob_has_no_rate() {
     let row = session.call("calculate_dps", json!({})).await["skills"][0].take();
     assert!(is_close(number(&row["dps"]), per_second, 1e-9) && row["per"].is_null(), "{row}");
 
+    // With a cooldown PoB shows the rate by itself, and without it would go back to one hit.
+    apply(&session, json!([{ "op": "add_gem", "gem": "Hourglass" }])).await;
+    assert_eq!(summary(&session).await["dps_metric"], "CombinedDPS");
+    let without = session.call("rank_support_gems", json!({})).await["current"][0]["without"].take();
+    assert!(is_close(number(&without), per_second, 1e-9), "{without} is not {per_second}");
+
     let session = made("poe1", "Elementalist", json!([group(&["Frostblink"])])).await;
     assert_eq!(summary(&session).await["answer"], "PoB has no rate for Frostblink, so DPS is the damage of one use.");
 }
