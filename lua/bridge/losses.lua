@@ -31,11 +31,11 @@ local function lost_items(build, section)
 		)
 end
 
+---How many of the saved passives PoB has left out.
 ---@param build Build
----@param section table
----@return string?
-local function lost_nodes(build, section)
-	local saved = children(section, "Spec")[build.treeTab.activeSpec]
+---@return integer count, string[] ids
+function M.passives(build)
+	local saved = children(children(build.xmlSectionList, "Tree")[1] or {}, "Spec")[build.treeTab.activeSpec]
 	local count = 0
 	local ids = {}
 	for id in (saved and saved.attrib.nodes or ""):gmatch("%d+") do
@@ -43,7 +43,13 @@ local function lost_nodes(build, section)
 		ids[#ids + 1] = not build.spec.allocNodes[tonumber(id)] and id or nil
 	end
 	-- PoB renumbers the cluster jewel nodes of old files, so only a shortfall is a loss.
-	local lost = count - #core.sorted_keys(build.spec.allocNodes)
+	return math.max(0, count - #core.sorted_keys(build.spec.allocNodes)), ids
+end
+
+---@param build Build
+---@return string?
+local function lost_nodes(build)
+	local lost, ids = M.passives(build)
 	return lost > 0
 			and ("PoB left out %s that it does not know or cannot connect (ids %s)."):format(
 				core.counted(lost, "saved passive"),

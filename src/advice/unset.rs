@@ -1,5 +1,7 @@
 //! Gems that PoB finds worth little or nothing only because a setting of theirs is unset.
 
+use std::collections::HashSet;
+
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -72,10 +74,14 @@ pub async fn worth(
 /// Each such gem that would add to the playstyle's damage, by name.
 pub async fn in_build(study: &Study<'_>) -> Result<Vec<(String, Worth)>> {
     let (style, mut found) = (Playstyle::of(&study.revision), Vec::new());
+    let mut tried = HashSet::new();
     let waiting: Vec<Waiting> = study.read("playstyle.gem_mods.waiting", ()).await?;
     for Waiting { group, index, gem, support, settings } in waiting {
         // A support serves its own group, and a skill's buff serves all.
         let Some(served) = style.damage.iter().find(|one| !support || one.skill.group == group) else { continue };
+        if !tried.insert(gem.clone()) {
+            continue;
+        }
         let off =
             [Tweak::Gem { group, index: Some(index), gem: None, level: None, quality: None, enabled: Some(false) }];
         found.extend(worth(study, [&[], &off], &settings, &served.metric()).await?.map(|worth| (gem, worth)));

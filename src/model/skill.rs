@@ -71,6 +71,8 @@ pub struct Figure {
     pub count: f64,
     /// What there are several of, such as "totem".
     pub counted: Option<String>,
+    /// What bounds the count, which other skills may share.
+    pub limit: Option<String>,
     /// The player gave the count. Otherwise it is the most that there can be.
     pub count_is_set: bool,
 }

@@ -5,6 +5,7 @@ local conditions = require("bridge.analyse.conditions")
 local config = require("bridge.config")
 local core = require("bridge.core")
 local items = require("bridge.items")
+local losses = require("bridge.losses")
 local party = require("bridge.party")
 local passives = require("bridge.passives")
 local routes = require("bridge.edit.routes")
@@ -77,8 +78,9 @@ local function coverage(build)
 			gems.unknown, gems.all = gems.unknown + (skills.effect(gem) and 0 or counts), gems.all + counts
 		end
 	end
-	local unmeasured = #core.filter(nodes, passives.is_unmeasured)
-	return { ["item modifiers"] = lines, passives = { unknown = unmeasured, all = #nodes }, gems = gems }
+	local lost = losses.passives(build)
+	local unmeasured = #core.filter(nodes, passives.is_unmeasured) + lost
+	return { ["item modifiers"] = lines, passives = { unknown = unmeasured, all = #nodes + lost }, gems = gems }
 end
 
 ---@param build Build

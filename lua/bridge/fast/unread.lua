@@ -2,6 +2,7 @@
 -- their modifiers PoB's look-ups would have found. If none would, adding them cannot change any number.
 
 local compat = require("bridge.compat")
+local core = require("bridge.core")
 
 local M = {}
 
@@ -97,10 +98,8 @@ end
 ---@return boolean
 function M.is_always_read(watch)
 	for _, mod in ipairs(watch.mods) do
-		for _, pattern in ipairs(ALWAYS_READ) do
-			if mod.name:find(pattern) then
-				return true
-			end
+		if core.matches_any(mod.name, ALWAYS_READ) then
+			return true
 		end
 	end
 	return false

@@ -16,6 +16,7 @@ local PACK_SIZES = { "pack_size$", "^base_number_of_.+_allowed$", "^base_max_num
 ---@field per_use boolean It is the damage of one use
 ---@field count number How many deal it at once
 ---@field counted "minion"|"totem"|"grenade"|"brand"|nil
+---@field limit string? What bounds the count, which other skills may share
 ---@field count_is_set boolean The player gave the count; otherwise it is the most that there can be
 
 ---Whether something triggers the skill, at a rate that PoB does not work out.
@@ -99,6 +100,7 @@ local function figure_of(env, by_minion)
 		per_use = per_use,
 		count = corrected or set > 1 and (most > 0 and math.min(set, most) or set) or math.max(most, 1),
 		counted = noun,
+		limit = by_minion and env.minion.minionData.limit or noun == "totem" and noun or nil,
 		count_is_set = corrected and true or set > 1,
 	}
 end

@@ -90,7 +90,7 @@ function M.outgrown_flasks(build, warn, stage)
 		end
 		local best = best_flask(item, stage.level)
 		return recovery(best.base) >= OUTGROWN_AT * recovery(item.base)
-			and ("%s in %s, for a %s"):format(item.baseName, slot.slotName, best.name)
+			and ("%s in %s (the best is the %s)"):format(item.baseName, slot.slotName, best.name)
 	end)
 	if outgrown[1] then
 		warn("Level %d has outgrown these flasks: %s.", stage.level, table.concat(outgrown, "; "))

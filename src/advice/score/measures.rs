@@ -109,7 +109,7 @@ impl Figures {
             "physical_max_hit" => Some(whole(&max_hit("Physical"))),
             "elemental_max_hit" => ELEMENTS.map(|element| whole(&max_hit(element))).into_iter().reduce(f64::min),
             "chaos_max_hit" => Some(whole(&max_hit("Chaos"))),
-            "recovery" => Some(RECOVERY.map(whole).iter().sum()),
+            "recovery" => Some(RECOVERY.map(whole).iter().sum::<f64>().max(0.0)),
             "gear_dps_factor" => factor(&self.without_gear, &all_skills),
             "gear_ehp_factor" => factor(&self.without_gear, &ehp),
             "tree_dps_factor" => factor(&self.without_tree, &all_skills),

@@ -24,7 +24,9 @@ pub struct DamageSkill<'a> {
     pub share: f64,
     /// The least time between two uses, where we assume one in place of PoB's rate.
     pub assumed_interval_s: Option<f64>,
-    /// The part of `dps` that this leaves.
+    /// How many damage skills, this one too, take turns at the same limit of minions or totems.
+    pub sharing_limit: usize,
+    /// The part of `dps` that those two leave.
     pub uptime: f64,
 }
 
@@ -53,7 +55,7 @@ impl<'a> DamageSkill<'a> {
         };
         let uses_per_s = if figure.per_use { 1.0 } else { stat("Speed") };
         let uptime = assumed_interval_s.map_or(1.0, |seconds| 1.0 / (seconds * uses_per_s).max(1.0));
-        Self { skill, figure, dps: stat(&figure.metric), share: 0.0, assumed_interval_s, uptime }
+        Self { skill, figure, dps: stat(&figure.metric), share: 0.0, assumed_interval_s, sharing_limit: 1, uptime }
     }
 
     /// The metric that gives `dps`.
@@ -137,6 +139,7 @@ pub fn read(revision: &Revision) -> Vec<DamageSkill<'_>> {
     if chosen.is_empty() {
         chosen = by_investment(revision, &skills);
     }
+    share_limits(&mut chosen);
     let weights: Vec<_> = chosen.iter().map(|side| weight(side, share_of(side.skill), &chosen)).collect();
     let (sum, count) = (weights.iter().sum::<f64>(), weights.len() as f64);
     for (side, weight) in chosen.iter_mut().zip(weights) {
@@ -144,6 +147,16 @@ pub fn read(revision: &Revision) -> Vec<DamageSkill<'_>> {
     }
     chosen.sort_by(|a, b| b.share.total_cmp(&a.share));
     chosen
+}
+
+/// Skills that fill the same limit cannot all do so at once.
+fn share_limits(chosen: &mut [DamageSkill]) {
+    let limits: Vec<_> =
+        chosen.iter().map(|side| side.figure.limit.as_ref().filter(|_| !side.figure.count_is_set)).collect();
+    for (side, limit) in chosen.iter_mut().zip(&limits).filter(|(_, limit)| limit.is_some()) {
+        side.sharing_limit = limits.iter().filter(|other| *other == limit).count();
+        side.uptime /= side.sharing_limit as f64;
+    }
 }
 
 /// A share that the player gave is for the whole skill, and its sides divide it.

@@ -23,7 +23,7 @@ const USUAL_TIME_LIMIT_S: f64 = 10.0;
 const STRONG: f64 = 0.82;
 const WEAK: f64 = 0.52;
 /// From this share of the item modifiers, passives or gems on, and this many, much of a build is unknown to PoB.
-const MUCH_UNKNOWN: f64 = 0.2;
+const MUCH_UNKNOWN: f64 = 0.15;
 const FEWEST_UNKNOWN: u32 = 3;
 const MOST_COMPARED: usize = 4;
 const NOTEWORTHY_PERCENT: f64 = 2.0;
@@ -205,10 +205,12 @@ fn unknown_to_pob(assessment: &Assessment, style: &Playstyle) -> Option<String> 
     let uncalculated = style.damage.iter().filter(|one| one.dps == 0.0 && one.skill.problem.is_none());
     let much = assessment.standard.survey.coverage.iter().filter_map(|(kind, Coverage { unknown, all })| {
         let is_much = *unknown >= FEWEST_UNKNOWN && f64::from(*unknown) >= MUCH_UNKNOWN * f64::from(*all);
-        is_much.then(|| format!("{unknown} of {all} {kind}"))
+        // The skill that would deal the damage may be the one that PoB lacks.
+        let may_be_the_cause = style.damage.is_empty() && kind == "gems" && *unknown > 0;
+        (is_much || may_be_the_cause).then(|| format!("{unknown} of {all} {kind}"))
     });
     let parts: Vec<_> = uncalculated.map(|one| format!("the damage of {}", one.skill.name)).chain(much).collect();
-    (!parts.is_empty()).then(|| format!("The score may be far off, as PoB does not calculate {}.", parts.join(" or ")))
+    (!parts.is_empty()).then(|| format!("The score may be off, as PoB does not calculate {}.", parts.join(" or ")))
 }
 
 fn comparison(rated: &Rated) -> String {

@@ -75,6 +75,7 @@ impl DamageRow {
             skill.problem.as_ref().map(|problem| format!("cannot be used: {problem}")),
             (one.dps == 0.0 && skill.problem.is_none()).then(|| "PoB has no damage for it".into()),
             count,
+            (one.sharing_limit > 1).then(|| format!("one of {} that take turns at the limit", one.sharing_limit)),
             figure.per_use.then(|| "one use".into()),
             (skill.unrated_trigger.is_some() && !figure.by_minion).then(|| "PoB has no trigger rate".into()),
             one.assumed_interval_s.map(|seconds| format!("taken as at most one use in {seconds} s")),
@@ -138,7 +139,7 @@ pub fn rate_caveat(revision: &Revision) -> Option<String> {
 
 pub fn obstacle(obstacle: &Obstacle) -> String {
     match obstacle {
-        Obstacle::NoDamage => "no skill deals damage".into(),
+        Obstacle::NoDamage => "PoB finds no skill that deals damage".into(),
         Obstacle::Disabled(skill) => format!("{} is disabled", skill.label),
         Obstacle::Unaffordable(skill) => format!("{} costs more than is unreserved", skill.label),
         Obstacle::LifeReserved { left } => format!("{} life is left unreserved", number(left.max(0.0))),

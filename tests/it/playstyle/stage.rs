@@ -115,7 +115,10 @@ async fn what_does_not_fit_the_level_is_warned_of() {
         assert_says(&warnings, "Level 45 is too low for the gems: Spark (");
         assert_says(&warnings, "Level 45 is too low for the items in: Weapon 1 (");
         assert_says(&warnings, "Nothing is worn in: Helmet, Body Armour, Gloves, Boots, Amulet, Ring 1, Ring 2, Belt.");
-        assert_says(&warnings, &format!("Level 45 has outgrown these flasks: {small} in Flask 1, for a {better}"));
+        assert_says(
+            &warnings,
+            &format!("Level 45 has outgrown these flasks: {small} in Flask 1 (the best is the {better}"),
+        );
     }
     let rain = json!([{ "op": "equip_unique", "name": "The Bringer of Rain" }]);
     assert_says(&summary(&made("poe1", "Slayer", rain).await).await["warnings"], "Nothing is worn in: Gloves,");

@@ -8,6 +8,7 @@ use crate::support::{is_close, sample};
 
 tests![
     the_score_counts_every_damage_skill_with_its_count,
+    skills_that_share_a_limit_take_turns_at_it,
     a_figure_of_the_standard_fight_says_so,
     a_build_that_cannot_be_played_gets_no_high_tier,
     a_build_that_pob_hardly_knows_says_so,
@@ -27,6 +28,18 @@ async fn the_score_counts_every_damage_skill_with_its_count() {
     let total: f64 = skills.iter().map(|row| number(&row["dps"]) * number(&row["count"])).sum();
     assert_eq!((skills.len(), &analysis["playstyle"]["damage_skills"]), (2, &json!(skills)));
     assert!(is_close(number(&analysis["measures"][0]["value"]), total, 1e-9), "{analysis}");
+}
+
+async fn skills_that_share_a_limit_take_turns_at_it() {
+    let session = Session::warm();
+    session.call("new_build", json!({ "game": "poe1", "ascendancy": "Hierophant", "level": 90 })).await;
+    let totem = |spell: &str| group(&[spell, "Spell Totem", "Multiple Totems", "Faster Casting"]);
+    apply(&session, json!([totem("Arc"), totem("Freezing Pulse")])).await;
+    let skills = damage_skills(&session).await;
+    let each: Vec<_> = skills.iter().map(|row| number(&row["dps"]) * number(&row["count"])).collect();
+    let scored = number(&analyse(&session).await["measures"][0]["value"]);
+    assert!(is_close(scored, (each[0] + each[1]) / 2.0, 1e-9), "{scored} {skills:?}");
+    assert_says(&skills[1]["note"], "one of 2 that take turns at the limit");
 }
 
 async fn a_figure_of_the_standard_fight_says_so() {
@@ -69,10 +82,21 @@ async fn a_build_that_cannot_be_played_gets_no_high_tier() {
 
 async fn a_build_that_pob_hardly_knows_says_so() {
     let session = Session::on(sample("poe1")).await;
-    assert_silent_on(&analyse(&session).await["answer"], "far off");
+    assert_silent_on(&analyse(&session).await["answer"], "may be off");
     let unknown: String = (1..=15).map(|count| format!("\nSummon {count} Spectral Geese when you Sneeze")).collect();
     apply(&session, json!([wear("Ring 1", &format!("Iron Ring{unknown}"))])).await;
-    assert_says(&analyse(&session).await["answer"], "The score may be far off, as PoB does not calculate 15 of");
+    assert_says(&analyse(&session).await["answer"], "The score may be off, as PoB does not calculate 15 of");
+
+    let xml = std::fs::read_to_string(sample("poe1")).unwrap();
+    let newer: Vec<_> = (1..=30).map(|id| id.to_string()).collect();
+    for (unknown, words) in [
+        (xml.replace("nodes=\"", &format!("nodes=\"{},", newer.join(","))), "passives"),
+        (xml.replace("\"Arc\"", "\"Future Bolt\"").replace("\"Flame Dash\"", "\"Grace\""), "1 of 8 gems"),
+    ] {
+        let answer = session.call("analyze_character", json!({ "source": unknown })).await["answer"].take();
+        assert_says(&answer, "The score may be off");
+        assert_says(&answer, words);
+    }
 }
 
 async fn a_new_build_inherits_no_warning() {
