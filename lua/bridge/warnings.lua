@@ -204,6 +204,7 @@ local function old_tree(build, warn)
 	end
 end
 
+---@type fun(build: Build, warn: Warn, stage: Stage)[]
 -- stylua: ignore
 local CHECKS = {
 	damage, impossible, levelling.settings, resistances, requirements, levelling.too_high, reservation, points, from_pob,

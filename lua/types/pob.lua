@@ -25,6 +25,7 @@ _G.copyTable = open
 _G.data = open
 _G.GetVirtualScreenSize = open
 _G.GlobalCache = open
+_G.GlobalGemAssignments = open
 _G.isValueInArray = open
 _G.isValueInTable = open
 _G.itemLib = open

@@ -30,13 +30,14 @@ local function assumed(build)
 	for _, condition in ipairs(conditions.enabled(build)) do
 		sourced[condition.key] = condition.verdict == "sourced"
 	end
+	---@type string[]
 	local keys = core.map(config.options(), function(option)
 		local key = option.var
 		local is_choice = key == "bandit"
 			or key:find("^pantheon")
 			or option.section == "Quest Rewards"
 			or key == "resistancePenalty"
-		return config.changed_value(build, option) ~= nil and not is_choice and not sourced[key] and key
+		return config.changed_value(build, option) ~= nil and not is_choice and not sourced[key] and key or nil
 	end)
 	keys[#keys + 1] = party.buffs(build)[1] and party.KEY
 	return keys

@@ -20,6 +20,19 @@ function M.prepare(build, names)
 	end
 end
 
+---PoB's calculator returns the output alone, so this notes the first calculation that it begins.
+---@param trial Trial
+---@return { env: Env? }
+local function watch_calculation(trial)
+	local calcs, seen = trial.build.calcsTab.calcs, {}
+	local perform = calcs.perform
+	trial:set(calcs, "perform", function(env, ...)
+		seen.env, calcs.perform = env, perform
+		return perform(env, ...)
+	end)
+	return seen
+end
+
 ---Measures the build with the changes of a trial. The caller reverts the trial afterwards.
 ---@param trial Trial
 ---@param wanted string[] Metrics
@@ -45,8 +58,9 @@ function M.run(trial, wanted, tweak)
 				subjects.select(trial, subject)
 			end
 			wipeTable(GlobalCache.cachedData.CALCULATOR)
+			local calculation = reading.needs_env and watch_calculation(trial) or {}
 			local output = calculators[index](trial.override)
-			metrics.record(values, reading, output, reading.needs_env and metrics.calculation_of(output) or nil)
+			metrics.record(values, reading, output, calculation.env)
 			trial:revert(mark)
 		end
 	end

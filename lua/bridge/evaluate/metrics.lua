@@ -41,18 +41,6 @@ function M.readings(build, metrics)
 	return readings
 end
 
----PoB's calculator returns the output alone, but keeps the calculation.
----@param output Output
----@return Env?
-function M.calculation_of(output)
-	for _, cached in pairs(GlobalCache.cachedData.CALCULATOR) do
-		if cached.Env and cached.Env.player.output == output then
-			return cached.Env
-		end
-	end
-	return nil
-end
-
 ---@param metrics string[]
 ---@return number[]
 function M.zeros(metrics)

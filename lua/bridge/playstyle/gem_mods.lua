@@ -121,7 +121,7 @@ function M.awaited(build, effect)
 			local name = prefix and variable and (tag.actor == "enemy" and "enemy " or "") .. prefix .. variable
 			local option = not tag.neg and not tag.upper and sources.by_mod[name]
 			local value = option and (option.type == "check" or tag.limit or tag.threshold)
-			settings[#settings + 1] = value and { key = option.var, value = value } or nil
+			settings[#settings + 1] = option and value and { key = option.var, value = value } or nil
 		end
 	end
 	return core.filter(settings, function(setting)

@@ -13,6 +13,8 @@ M.TOP_LEVEL = TOP_LEVEL
 local POINT_TOLERANCE = 2
 ---How many levels a character may be below and above the areas that it is in.
 local MOST_BEHIND, MOST_AHEAD = 6, 12
+---How many levels ahead of itself a character can show that it has been.
+local MOST_SHOWN = 20
 ---An `Input` of the config set, which PoB keeps without knowing it: the level that our guess of the settings is for.
 local GUESSED_FOR = "settingsGuessedForLevel"
 local PINNACLES = { Pinnacle = true, Uber = true }
@@ -28,7 +30,7 @@ local function act_levels(build)
 			return act.level
 		end)
 		-- PoB has the level of the campaign's last area there.
-		levels[#levels] = levels[#levels] + 1
+		levels[math.max(#levels, 1)] = (levels[#levels] or 0) + 1
 		return levels
 	end
 	local ends = {}
@@ -115,7 +117,7 @@ end
 ---@param build Build
 ---@return integer
 local function level_of(build)
-	local level = build.characterLevel
+	local level = math.max(1, math.min(TOP_LEVEL, build.characterLevel))
 	if not build.characterLevelAutoMode and level > 1 then
 		return level
 	end
@@ -149,6 +151,15 @@ end
 local function guessed_for(build)
 	local level = compat.config_set(build).input[GUESSED_FOR]
 	return type(level) == "number" and level >= 1 and level <= TOP_LEVEL and math.floor(level) or nil
+end
+
+---A guess for a level far above the character's is of a time when the build had that level.
+---@param build Build
+---@param level integer
+---@return integer
+local function areas_reached(build, level)
+	local guess = guessed_for(build) or level
+	return guess <= level + MOST_SHOWN and math.max(level, guess) or level
 end
 
 ---Gives the build the settings of a level, and notes that they are a guess.
@@ -212,10 +223,10 @@ end
 ---@return string[]
 local function contradictions(build, level)
 	local input, found = compat.config_set(build).input, {}
-	local penalty = input.resistancePenalty or build.configTab:GetDefaultState("resistancePenalty")
+	local penalty = tonumber(input.resistancePenalty) or build.configTab:GetDefaultState("resistancePenalty")
 	-- An automatic level on a build that we began is on its way up, and level 1 is that of an empty build.
 	local may_rise = build.characterLevelAutoMode and guessed_for(build) or level == 1
-	local ahead = may_rise and TOP_LEVEL or math.max(level, guessed_for(build) or 1) + MOST_BEHIND
+	local ahead = may_rise and TOP_LEVEL or areas_reached(build, level) + MOST_BEHIND
 	if penalty < penalty_at(build, ahead) or penalty > penalty_at(build, level - MOST_AHEAD) then
 		table.insert(
 			found,
@@ -241,10 +252,9 @@ end
 ---@return Stage
 function M.of(build)
 	local level = level_of(build)
-	local reached = not build.characterLevelAutoMode and guessed_for(build) or 1
 	return {
 		level = level,
-		act = act_at(build, math.max(level, reached)),
+		act = act_at(build, areas_reached(build, level)),
 		contradictions = contradictions(build, level),
 	}
 end
@@ -262,7 +272,7 @@ function M.assumption(build)
 	local act, rewards = act_at(build, level), data.questRewards and ", the quest rewards with their Spirit" or ""
 	return ("A guess from the level: %s, and with it the resistance penalty (%d%%)%s and the enemy"):format(
 		act and "act " .. act or "the campaign is over",
-		compat.config_set(build).input.resistancePenalty or penalty_at(build, TOP_LEVEL),
+		tonumber(compat.config_set(build).input.resistancePenalty) or penalty_at(build, TOP_LEVEL),
 		rewards
 	)
 end

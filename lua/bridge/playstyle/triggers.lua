@@ -37,6 +37,7 @@ end
 function M.of(env)
 	local build, skill = env.build, env.player.mainSkill
 	local meta = gatherer(env, skill.socketGroup)
+	---@type table?
 	local effect = meta and meta.activeEffect.grantedEffect or skill.triggeredBy and skill.triggeredBy.grantedEffect
 	local words = table.concat(effect and skills.effect_lines(effect) or {}, " "):lower()
 	return {

@@ -85,7 +85,8 @@ pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -
     }
 
     // An item can grant supports, and a group can hold several skills.
-    let supported = Playstyle::of(&standard.study.revision).lead().map_or(0, |lead| lead.skill.supports as usize) + 1;
+    let style = Playstyle::of(&standard.study.revision);
+    let supported = style.damage.iter().map(|one| one.skill.supports as usize + 1).max().unwrap_or(1);
     let (links, usual) = (link.map_or(0, |link| link.gems.len().max(supported)), due(&LINKS_BY_LEVEL, standard.level));
     if links < usual {
         let text = format!("The main link has {links} of the {usual} gems that are usual at level {}.", standard.level);

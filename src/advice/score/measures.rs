@@ -10,7 +10,7 @@ use crate::advice::links::Link;
 use crate::advice::objective::is_infinite;
 use crate::advice::study::union;
 use crate::evaluate::Tweak;
-use crate::judge::{ELEMENTS, Playstyle};
+use crate::judge::{DamageSkill, ELEMENTS, Playstyle};
 use crate::model::{DPS, Result, Stats};
 
 const RECOVERY: [&str; 4] =
@@ -60,20 +60,38 @@ pub struct Rated {
 /// PoB's numbers in the standard fight.
 pub struct Figures {
     pub whole: Stats,
-    /// The metrics of each damage skill's figure and count, and the part of their product that lands. The lead is first.
-    damage: Vec<(String, String, f64)>,
+    /// The lead is first.
+    damage: Vec<Dealer>,
     without_gear: Option<Stats>,
     without_tree: Option<Stats>,
     without_supports: Option<Stats>,
+}
+
+/// One of the playstyle's damage skills.
+struct Dealer {
+    /// Of its figure and its count.
+    metrics: [String; 2],
+    uptime: f64,
+    occupies_the_player: bool,
+}
+
+impl Dealer {
+    fn damage(&self, stats: &Stats) -> f64 {
+        self.metrics.iter().map(|metric| stat(stats, metric)).product::<f64>() * self.uptime
+    }
 }
 
 impl Figures {
     pub async fn measure(standard: &Standard<'_>, link: Option<&Link>) -> Result<Self> {
         let Standard { study, survey, .. } = standard;
         let style = Playstyle::of(&study.revision);
-        let damage: Vec<_> = style.damage.iter().map(|one| (one.metric(), one.count_metric(), one.uptime)).collect();
-        let of_first =
-            |skills: usize| damage.iter().take(skills).flat_map(|(figure, count, _)| [figure.clone(), count.clone()]);
+        let dealer = |one: &DamageSkill| Dealer {
+            metrics: [one.metric(), one.count_metric()],
+            uptime: one.uptime,
+            occupies_the_player: one.occupies_the_player(&study.revision),
+        };
+        let damage: Vec<_> = style.damage.iter().map(dealer).collect();
+        let of_first = |skills: usize| damage.iter().take(skills).flat_map(|one| one.metrics.clone());
         // Full DPS would cost calculations of its own.
         let of_character = costs::metrics().into_iter().filter(|name| name != DPS).chain(RECOVERY.map(String::from));
         let metrics = union(of_character.chain(of_first(usize::MAX)));
@@ -92,12 +110,12 @@ impl Figures {
     /// None where it means nothing, such as a factor on no damage.
     fn value(&self, name: &str, standard: &Standard) -> Option<f64> {
         let whole = |metric: &str| stat(&self.whole, metric);
-        let of_first = |skills: usize, stats: &Stats| -> f64 {
-            let each =
-                |(figure, count, uptime): &(String, String, f64)| stat(stats, figure) * stat(stats, count) * uptime;
-            self.damage.iter().take(skills).map(each).sum()
+        let all_skills = |stats: &Stats| {
+            let (in_turn, beside): (Vec<_>, Vec<_>) = self.damage.iter().partition(|one| one.occupies_the_player);
+            let best = in_turn.iter().map(|one| one.damage(stats)).fold(0.0, f64::max);
+            best + beside.iter().map(|one| one.damage(stats)).sum::<f64>()
         };
-        let (all_skills, lead) = (|stats: &Stats| of_first(usize::MAX, stats), |stats: &Stats| of_first(1, stats));
+        let lead = |stats: &Stats| self.damage.first().map_or(0.0, |lead| lead.damage(stats));
         let ehp = |stats: &Stats| stat(stats, "TotalEHP");
         let factor = |without: &Option<Stats>, figure: &dyn Fn(&Stats) -> f64| {
             let (with, without) = (figure(&self.whole), figure(without.as_ref()?));

@@ -64,6 +64,12 @@ impl<'a> DamageSkill<'a> {
         self.skill.metric(if is_greater_side { DPS } else { &self.figure.metric })
     }
 
+    /// Whether it takes all of the player's time, so that another such skill cannot be used beside it.
+    pub fn occupies_the_player(&self, revision: &Revision) -> bool {
+        let has_pauses = self.assumed_interval_s.is_some() || revision.stat(&self.skill.metric("Cooldown")) > 0.0;
+        self.skill.usage == Usage::Repeated && !self.figure.by_minion && !has_pauses
+    }
+
     /// The metric that gives the count.
     pub fn count_metric(&self) -> String {
         self.skill.metric(if self.figure.by_minion { "Minion.Count" } else { "Count" })

@@ -128,7 +128,7 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
 
     let mut put_first = |step: Step| {
         let with_edits = next_steps.iter_mut().filter(|later| !later.edits.is_empty());
-        with_edits.for_each(|later| later.edits.splice(..0, step.edits.clone()).for_each(drop));
+        with_edits.for_each(|later| later.edits = [&step.edits[..], &later.edits].concat());
         next_steps.insert(0, step);
     };
     if let Some(switch) = switch {
@@ -153,7 +153,7 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
     let first = next_steps.first().map(|step| format!(" Next: {}.", step.step)).unwrap_or_default();
     let skill = style.lead().map_or(&summary.main_skill.name, |lead| &lead.skill.name);
     let unknown = unknown_to_pob(&assessment, &style);
-    notes.splice(..0, unknown.clone());
+    notes.extend(unknown.clone());
     let doubts = [obstacles, unknown, rate_caveat(&study.revision)];
     let doubts: String = doubts.into_iter().flatten().map(|doubt| format!(" {doubt}")).collect();
     let area = |area| assessment.area(area);
@@ -177,9 +177,9 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
         notes,
         incomplete: ran_out.then_some(true),
         basis: format!(
-            "Scored in the standard fight: against {}, alone, with only the conditions that the build has a source for. Typical is the median of {} \
-             endgame builds of {game}, brought to this level, and rates 0.7. Next steps are each measured alone, as \
-             the build is configured. {}",
+            "Scored in the standard fight: against {}, alone, with only the conditions that the build has a source \
+             for. Typical is the median of {} endgame builds of {game}, brought to this level, and rates 0.7. Next \
+             steps are each measured alone, as the build is configured. {}",
             assessment.standard.enemy,
             Reference::of(game).builds,
             study.revision.basis()

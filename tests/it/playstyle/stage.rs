@@ -95,6 +95,11 @@ async fn a_loaded_build_is_warned_of_settings_that_contradict_its_level() {
     assert!(session.stat("ColdResistTotal").await >= cold + 40.0);
     assert_eq!(summary(&session).await["enemy"], "Standard Boss, level 35");
 
+    session.call("new_build", json!({ "game": "poe1", "level": 90 })).await;
+    let ours = session.call("export_build", json!({ "format": "xml" })).await["xml"].take();
+    let lowered = session.load(ours.as_str().unwrap().replace("level=\"90\"", "level=\"35\"")).await;
+    assert_says(&lowered["warnings"], "The settings do not fit level 35");
+
     session.load(sample("poe1")).await;
     let mild =
         json!([{ "op": "set_level", "level": 95 }, { "op": "set_config", "key": "resistancePenalty", "value": 0 }]);

@@ -28,6 +28,11 @@ async fn the_score_counts_every_damage_skill_with_its_count() {
     let total: f64 = skills.iter().map(|row| number(&row["dps"]) * number(&row["count"])).sum();
     assert_eq!((skills.len(), &analysis["playstyle"]["damage_skills"]), (2, &json!(skills)));
     assert!(is_close(number(&analysis["measures"][0]["value"]), total, 1e-9), "{analysis}");
+
+    apply(&session, json!([group(&["Spark", "Spell Echo", "Added Lightning Damage"])])).await;
+    let with_spark = number(&analyse(&session).await["measures"][0]["value"]);
+    assert_eq!(damage_skills(&session).await.len(), 3);
+    assert!(is_close(with_spark, total, 1e-9), "a weaker spell cannot be cast beside Arc: {with_spark} {total}");
 }
 
 async fn skills_that_share_a_limit_take_turns_at_it() {
