@@ -5,6 +5,7 @@ local compat = require("bridge.compat")
 local core = require("bridge.core")
 local session = require("bridge.session")
 local stats = require("bridge.stats")
+local subjects = require("bridge.playstyle.subject")
 
 local M = { name = "unneeded stages skipped" }
 
@@ -66,6 +67,22 @@ local function stages_for(build, metrics)
 	return needs
 end
 
+---Only Full DPS reads the copies of the base modifiers that PoB makes.
+---@param build Build
+---@param override table?
+---@param full_dps boolean?
+---@return Env env, table player_db, table enemy_db, table? minion_db
+local function begin(build, override, full_dps)
+	local copy_base = _G.specCopy
+	_G.specCopy = full_dps and copy_base or nothing
+	local ok, env, player_db, enemy_db, minion_db = pcall(compat.calcs().initEnv, build, "CALCULATOR", override)
+	_G.specCopy = copy_base
+	if not ok then
+		error(env, 0)
+	end
+	return env, player_db, enemy_db, minion_db
+end
+
 ---The steps of PoB's own what-if calculator.
 ---@param build Build
 ---@param metrics string[]
@@ -77,14 +94,7 @@ local function prepare(build, metrics)
 	end)
 	local full_dps, main_skill, survival = needs.full_dps, needs.main_skill, needs.survival
 	return function(override)
-		-- Only Full DPS reads the copies of the base modifiers that PoB makes.
-		local copy_base = _G.specCopy
-		_G.specCopy = full_dps and copy_base or nothing
-		local ok, env, player_db, enemy_db, minion_db = pcall(calcs.initEnv, build, "CALCULATOR", override)
-		_G.specCopy = copy_base
-		if not ok then
-			error(env, 0)
-		end
+		local env, player_db, enemy_db, minion_db = begin(build, override, full_dps)
 		env.override = env.override or override
 		if main_skill then
 			perform(env, survival)
@@ -115,7 +125,7 @@ function M.install()
 	elseif not takes(calcs.perform, "skipEHP") then
 		return false
 	end
-	calculator.prepare = prepare
+	calculator.prepare, subjects.begin = prepare, begin
 	return true
 end
 

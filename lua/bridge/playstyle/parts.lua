@@ -11,6 +11,9 @@ local M = {}
 ---Another part must deal this many times as much. Less is a variation, and no other way to play.
 local CLEARLY_MORE = 1.5
 
+---Each costs every load a calculation. PoB lists the fuller parts last.
+local MOST_TRIED = 2
+
 ---How PoB names a part that needs luck, a condition or a rare use.
 -- stylua: ignore
 local OCCASIONAL = {
@@ -29,7 +32,8 @@ local function worth_trying(names)
 	local averages = core.filter(usual, function(position)
 		return names[position]:find("Average")
 	end)
-	return core.filter(averages[1] and { averages[#averages] } or usual, function(position)
+	local tried = averages[1] and { averages[#averages] } or { unpack(usual, math.max(1, #usual - MOST_TRIED + 1)) }
+	return core.filter(tried, function(position)
 		return position > 1
 	end)
 end

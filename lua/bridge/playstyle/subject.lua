@@ -116,6 +116,13 @@ function M.select(trial, subject)
 	end
 end
 
+---Sets up a calculation. A fast path replaces this.
+---@param build Build
+---@return Env
+function M.begin(build)
+	return (build.calcsTab.calcs.initEnv(build, "CALCULATOR"))
+end
+
 ---A calculation of the build as it stands, without the estimates of survival.
 ---@param build Build
 ---@param subject Subject
@@ -124,7 +131,7 @@ function M.calculate(build, subject)
 	local trial, calcs = Trial.new(build), build.calcsTab.calcs
 	M.select(trial, subject)
 	wipeTable(GlobalCache.cachedData.CALCULATOR)
-	local env = calcs.initEnv(build, "CALCULATOR")
+	local env = M.begin(build)
 	calcs.perform(env, true)
 	trial:revert()
 	return env

@@ -142,7 +142,9 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
     if let Some(fit) = fit {
         let level = configured.summary.stage.level;
         notes.push(format!("The next steps are measured with the settings of level {level}, and `edits` set those."));
-        put_first(Step { step: format!("Fit PoB's settings to level {level}"), edits: vec![fit], ..Step::default() });
+        let step = Step { step: format!("Fit PoB's settings to level {level}"), edits: vec![fit], ..Step::default() };
+        // Another enemy is no gain.
+        put_first(Step { gain_percent: None, ..step.moving(DPS, configured.stat(DPS), fitted.revision.stat(DPS)) });
     }
     notes.extend((depth == Depth::Quick).then(|| "`full` searches for more next steps.".into()));
     notes.extend(ran_out.then(|| "The time ran out, so a better step may exist.".into()));
