@@ -15,6 +15,9 @@ const ASCENDANCY_BY_LEVEL: [(u32, i32); 4] = [(40, 2), (60, 4), (72, 6), (85, 8)
 /// PoB's count of quest rewards and a real character's differ by up to this.
 const POINT_TOLERANCE: i32 = 2;
 
+/// A skill with this share of the damage can be the main link. A lesser one's link hides no short one.
+const LEADING_SHARE: f64 = 0.25;
+
 /// The cost of an unmet requirement or reservation. It does not grow with the gap, or losing gems would pay.
 const SLIP: f64 = 0.02;
 
@@ -86,7 +89,8 @@ pub async fn find(standard: &Standard<'_>, stats: &Stats, link: Option<&Link>) -
 
     // An item can grant supports, and a group can hold several skills.
     let style = Playstyle::of(&standard.study.revision);
-    let supported = style.damage.iter().map(|one| one.skill.supports as usize + 1).max().unwrap_or(1);
+    let leading = style.damage.iter().filter(|one| one.share >= LEADING_SHARE);
+    let supported = leading.map(|one| one.skill.supports as usize + 1).max().unwrap_or(1);
     let (links, usual) = (link.map_or(0, |link| link.gems.len().max(supported)), due(&LINKS_BY_LEVEL, standard.level));
     if links < usual {
         let text = format!("The main link has {links} of the {usual} gems that are usual at level {}.", standard.level);
