@@ -1,9 +1,9 @@
 -- The engine's one entry point: calls `require("bridge.<module>").<function>(build, args)`.
 
 local files = require("host.files")
-local heap = require("bridge.heap")
+local heap = require("bridge.pob.heap")
 local host = require("host.init")
-local session = require("bridge.session")
+local session = require("bridge.pob.session")
 
 ---@class Reply
 ---@field value any
@@ -36,7 +36,7 @@ return function(method, args, revision, read_xml)
 		return require("bridge." .. module)[name](session.build, args)
 	end, describe)
 
-	heap.tend(method:find("^evaluate") ~= nil or method:find("^analyse") ~= nil)
+	heap.tend(method:find("^probe") ~= nil or method:find("moves$") ~= nil)
 	if host.out_of_memory then
 		return { crash = "not enough memory", retire = true }
 	elseif files.unloaded_jewel_table then

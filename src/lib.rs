@@ -2,15 +2,21 @@
 //!
 //! [`App`] runs tools by name, exactly as the MCP server and the command line do.
 
-mod advice;
+mod bridge;
+mod character;
 mod cli;
 mod engine;
 mod evaluate;
+mod gear;
+mod gems;
 mod install;
+mod jewels;
 mod judge;
 mod model;
 mod net;
 mod online;
+mod review;
+mod search;
 mod server;
 mod store;
 mod tools;

@@ -124,6 +124,12 @@ function M.lazily(compute)
 	})
 end
 
+---A cache whose entries go once nothing else holds them.
+---@return table
+function M.weak_table()
+	return setmetatable({}, { __mode = "v" })
+end
+
 ---The first few of `names`, saying how many more there are.
 ---@param names string[]
 ---@param limit integer

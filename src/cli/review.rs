@@ -6,13 +6,13 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::terminal::{Bar, print};
-use crate::advice::steps::Depth;
 use crate::model::paths::user_path;
 use crate::model::text::one_line;
 use crate::model::{Document, Error, ErrorKind, Result};
-use crate::tools::advise::character::{self, Analysis};
-use crate::tools::advise::figures::{self, Figure, Row};
-use crate::tools::advise::page;
+use crate::review::steps::Thoroughness;
+use crate::tools::advise::character::Analysis;
+use crate::tools::advise::figures::{Figure, Row};
+use crate::tools::advise::{character, figures, page};
 use crate::tools::{App, BuildSummary, Context, write_file};
 use crate::workspace::{Build, source};
 
@@ -61,7 +61,8 @@ pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()
 }
 
 async fn show(app: &Arc<App>, build: &Build, bar: Bar) -> Result<()> {
-    let analysis = character::analyse(&Context::new(app, bar.job()), build, Depth::Quick, None).await;
+    let analysis =
+        character::analyse(&Context::new(app, bar.job()), build, &Default::default(), Thoroughness::Quick, None).await;
     drop(bar);
     if app.settings.json {
         let mut summary = json!(BuildSummary::of(build));

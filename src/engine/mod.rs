@@ -12,9 +12,9 @@ mod worker;
 
 use std::sync::Arc;
 
-use serde::Serialize;
 use serde_json::Value;
 
+pub use self::plain::Plain;
 pub use self::pool::Pool;
 pub use self::watchdog::Watchdog;
 pub use self::worker::Engine;
@@ -24,15 +24,14 @@ use crate::model::Revision;
 #[derive(Clone)]
 pub struct Request {
     /// `module.function`, for a module under `lua/bridge/`.
-    method: &'static str,
+    pub method: &'static str,
     args: Arc<Value>,
     /// The build that the function sees. The engine loads it first unless it holds it already.
     revision: Option<Arc<Revision>>,
 }
 
 impl Request {
-    pub fn new(method: &'static str, args: impl Serialize) -> Self {
-        let args = serde_json::to_value(args).expect("bridge arguments are plain data");
+    pub fn new(method: &'static str, args: Value) -> Self {
         Self { method, args: Arc::new(args), revision: None }
     }
 

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::de::DeserializeOwned;
-
 use super::vm::Blueprint;
 use super::{Engine, Request, Watchdog};
 use crate::install::{Install, Stamp};
@@ -51,7 +49,7 @@ impl Pool {
 
     /// Runs a request on the main engine or, while a long request holds that up, on the first helper. Where users
     /// share the engines, none can hold up both.
-    pub async fn call<T: DeserializeOwned>(&self, request: Request, job: &Job) -> Result<T> {
+    pub async fn call(&self, request: Request, job: &Job) -> Result<super::Plain> {
         let (main, user) = (&self.engines[0], &job.caller().user);
         let elsewhere = async {
             let Some(helper) = self.engines.get(1) else { return std::future::pending().await };

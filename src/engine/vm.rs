@@ -48,7 +48,7 @@ struct Failure {
 impl Vm {
     pub fn boot(blueprint: &Blueprint, brake: &Brake) -> Result<Self> {
         let mut vm = Self::new(blueprint, brake).map_err(|error| crashed(&error.to_string()))?;
-        vm.call(&Request::new("session.boot", ()), &Job::default()).map_err(|error| {
+        vm.call(&Request::new("boot.start", Default::default()), &Job::default()).map_err(|error| {
             let install = &blueprint.install;
             let message = format!(
                 "Path of Building {} in {} did not start. {error} Run `pathofbuilding-mcp doctor`.",

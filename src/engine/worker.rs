@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak, mpsc};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
 use super::brake::Brake;
@@ -66,7 +65,7 @@ impl Engine {
     }
 
     /// Runs a bridge function when its turn has come.
-    pub async fn call<T: DeserializeOwned>(&self, request: Request, job: &Job) -> Result<T> {
+    pub async fn call(&self, request: Request, job: &Job) -> Result<Plain> {
         self.seat(&request, job).await.call(request, job).await
     }
 
@@ -94,11 +93,10 @@ impl Engine {
 
 impl Seat {
     /// If the caller goes away, the request still runs to its end under the watchdog.
-    pub async fn call<T: DeserializeOwned>(self, request: Request, job: &Job) -> Result<T> {
-        let (Self { engine, mut thread, turn: _turn }, method, job) = (self, request.method, job.clone());
+    pub async fn call(self, request: Request, job: &Job) -> Result<Plain> {
+        let (Self { engine, mut thread, turn: _turn }, job) = (self, job.clone());
         let running = tokio::spawn(async move { engine.run(&mut thread, request, job).await });
-        T::deserialize(running.await.unwrap_or_else(|_| Err(Error::cancelled()))?)
-            .map_err(|error| Error::internal(format!("{method} gave an unexpected result: {error}")))
+        running.await.unwrap_or_else(|_| Err(Error::cancelled()))
     }
 }
 
@@ -148,7 +146,9 @@ impl Shared {
             loop {
                 let next = inbox.recv_timeout(PAUSE).or_else(|_| {
                     // Between a client's calls, when nobody waits for it.
-                    let _ = state.as_mut().map(|vm| vm.call(&Request::new("heap.idle", ()), &Job::default()));
+                    let _ = state
+                        .as_mut()
+                        .map(|vm| vm.call(&Request::new("pob.heap.idle", Default::default()), &Job::default()));
                     inbox.recv_timeout(idle_limit)
                 });
                 let keep = match next {

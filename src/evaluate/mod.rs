@@ -1,7 +1,8 @@
 //! The one primitive of all analysis: chosen metrics for many variants of a build, which stays as it is.
 
-mod variant;
+mod study;
 
+use crate::bridge;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,13 +10,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use parking_lot::Mutex;
-use serde::Deserialize;
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use self::variant::{Tweak, Variant};
-use crate::engine::{Engine, Pool, Request};
-use crate::model::{DPS, FULL_DPS, Job, Result, Revision, split_metric};
+pub use self::study::Study;
+use crate::bridge::Call;
+use crate::bridge::session::Answer;
+use crate::engine::{Engine, Pool};
+use crate::model::{DPS, FULL_DPS, Job, Result, Revision, Stats, Variant, split_metric};
 use crate::workspace::Workspace;
 
 /// An engine returns after this long, so that other calls get their turn and a scan can stop.
@@ -42,13 +44,6 @@ pub struct Evaluator {
     pub memo_hits: AtomicU64,
 }
 
-/// One entry of what `evaluate.init.slice` returns.
-#[derive(Deserialize)]
-struct Answer {
-    values: Option<Vec<f64>>,
-    failure: Option<String>,
-}
-
 struct Batch<'a> {
     workspace: &'a Workspace,
     pool: Arc<Pool>,
@@ -73,6 +68,10 @@ impl Outcome {
             _ => None,
         }
     }
+
+    pub fn named(&self, metrics: &[String]) -> Option<Stats> {
+        Some(metrics.iter().cloned().zip(self.values()?.iter().copied()).collect())
+    }
 }
 
 impl Default for Evaluator {
@@ -93,10 +92,10 @@ impl Evaluator {
         workspace: &Workspace,
         revision: &Arc<Revision>,
         variants: &[Variant],
-        metrics: &[impl AsRef<str>],
+        metrics: &[&str],
         job: &Job,
     ) -> Result<Vec<Outcome>> {
-        let metrics: Vec<_> = metrics.iter().map(|name| for_the_bridge(revision, name.as_ref())).collect();
+        let metrics: Vec<_> = metrics.iter().map(|name| for_the_bridge(revision, name)).collect();
         let shared_key = xxh3_128(json!([revision.id, metrics]).to_string().as_bytes());
         let key = |variant| shared_key ^ xxh3_128(&serde_json::to_vec(variant).expect("variants are plain data"));
         let keys: Vec<_> = variants.iter().map(key).collect();
@@ -124,7 +123,7 @@ impl Evaluator {
     }
 }
 
-/// A metric as `lua/bridge/evaluate/metrics.lua` reads it.
+/// A metric as `lua/bridge/probe/metrics.lua` reads it.
 fn for_the_bridge(revision: &Revision, metric: &str) -> String {
     let of_skill = split_metric(metric)
         .and_then(|(label, stat)| Some((revision.skills.iter().find(|skill| skill.label == label)?, stat)));
@@ -160,12 +159,13 @@ impl Batch<'_> {
     }
 
     async fn work(&self, engine: &Engine) -> Result<()> {
-        let call = |request: Request| {
-            self.workspace.engines.call_on(&self.pool, Some(engine), request.on(self.revision), self.job)
+        let call = async |call: Call<Option<Vec<Answer>>>| {
+            let call = call.on(self.revision);
+            call.reply(self.workspace.engines.run(self.revision.game, Some(engine), &call.request, self.job).await?)
         };
         if !engine.holds(self.revision.id) {
             // An engine takes no work until it is ready for it.
-            let _: Option<Vec<Answer>> = call(Request::new("session.warm", ())).await?;
+            call(bridge::session::warm()).await?;
         }
         let mut claimed = Vec::new();
         loop {
@@ -174,8 +174,7 @@ impl Batch<'_> {
                 return Ok(());
             }
             let variants: Vec<_> = claimed.iter().map(|&index| &self.variants[index]).collect();
-            let args = json!({ "variants": variants, "metrics": self.metrics, "budget_ms": SLICE_MS });
-            let answers = match call(Request::new("evaluate.init.slice", args)).await {
+            let answers = match call(bridge::session::slice(&variants, &self.metrics, SLICE_MS)).await {
                 Ok(answers) => answers.unwrap_or_default(),
                 // A real edit comes alone in its slice, so the fault is that variant's.
                 Err(error) if error.kind.is_about_the_input() && matches!(variants[..], [Variant::Edits(_)]) => {

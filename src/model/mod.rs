@@ -6,24 +6,33 @@ mod edit;
 mod error;
 mod game;
 mod job;
+mod metric;
+mod moves;
 pub mod names;
 mod online_settings;
 pub mod paths;
+pub mod profile;
 mod revision;
 mod settings;
 mod skill;
 pub mod step;
 pub mod text;
+mod tweak;
 
 pub use document::Document;
 pub use edit::*;
 pub use error::{Error, ErrorKind, Result};
 pub use game::Game;
 pub use job::{Caller, Job, Progress};
+pub use metric::*;
+pub use moves::{Advice, Claim, Details, Move, Part};
 pub use online_settings::OnlineSettings;
-pub use revision::{DAMAGE_TYPES, DPS, FULL_DPS, MainSkill, Points, Revision, RevisionId, Shortfall, Stats, Summary};
+pub use profile::Profile;
+pub use revision::{MainSkill, Points, Readout, Revision, RevisionId, Shortfall, Summary};
 pub use settings::Settings;
 pub use skill::{Figure, Role, Skill, Trigger, Usage, split_metric};
+pub use text::{number, signed_percent};
+pub use tweak::{Tweak, Variant};
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

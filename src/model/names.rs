@@ -1,9 +1,29 @@
-//! Finds what a misspelt name was meant to be.
+//! Compares names as people type them, and finds what a misspelt one was meant to be.
 
 const SHOWN: usize = 5;
 const LEAST_LIKENESS: f64 = 0.4;
 /// Comparing is quadratic in length, and no name in the game is this long.
 const LONGEST_NAME: usize = 200;
+
+/// A name without case, spaces or punctuation, for comparing with what people type.
+pub fn fold(name: &str) -> String {
+    let plain = |c: char| match c {
+        'ö' | 'ó' => 'o',
+        'ä' | 'á' => 'a',
+        'í' => 'i',
+        other => other,
+    };
+    name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).map(plain).collect()
+}
+
+/// A gem's name may come with or without "Support".
+pub fn are_same(a: &str, b: &str) -> bool {
+    fold(a).trim_end_matches("support") == fold(b).trim_end_matches("support")
+}
+
+pub fn is_among(name: &str, list: &[String]) -> bool {
+    list.iter().any(|entry| are_same(entry, name))
+}
 
 /// The candidates most like `name`, best first; none if nothing is near.
 pub fn closest<'a>(name: &str, candidates: &'a [impl AsRef<str>], limit: usize) -> Vec<&'a str> {

@@ -1,18 +1,11 @@
 //! A build at one moment: its XML, and what PoB made of it.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Game, Result, Skill, names, split_metric};
-
-/// The name of the figure that fits a build; `Summary::dps` says which that is.
-pub const DPS: &str = "DPS";
-/// PoB's sum over the skills that are marked for it.
-pub const FULL_DPS: &str = "FullDPS";
-
-pub const DAMAGE_TYPES: [&str; 5] = ["Physical", "Fire", "Cold", "Lightning", "Chaos"];
+use super::{DPS, Error, Game, Result, Skill, Stats, names, split_metric, stat};
 
 /// What players call stats that PoB names otherwise, without case or spaces.
 const NICKNAMES: [(&str, &str); 12] = [
@@ -30,9 +23,6 @@ const NICKNAMES: [(&str, &str); 12] = [
     ("block", "EffectiveBlockChance"),
 ];
 
-/// PoB's numbers by name. Flags are 0 or 1, and infinity is `f64::MAX`.
-pub type Stats = BTreeMap<String, f64>;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct RevisionId(pub u32);
 
@@ -42,15 +32,21 @@ pub struct Revision {
     pub id: RevisionId,
     pub game: Game,
     pub xml: String,
+    pub readout: Arc<Readout>,
+    /// What PoB left out of its calculation when it read the XML that this revision was made from.
+    pub losses: Vec<String>,
+    /// What that XML held and this one does not, though no edit asked for its removal.
+    pub dropped: Vec<String>,
+}
+
+/// What PoB made of a build. Without a revision it has no XML, so nothing can be built on it.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Readout {
     /// Those of the main skill and the character, and a few of each skill.
     pub stats: Stats,
     pub summary: Summary,
     pub skills: Vec<Skill>,
     pub warnings: Vec<String>,
-    /// What PoB left out of its calculation when it read the XML that this revision was made from.
-    pub losses: Vec<String>,
-    /// What that XML held and this one does not, though no edit asked for its removal.
-    pub dropped: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -146,10 +142,17 @@ impl RevisionId {
     }
 }
 
-impl Revision {
-    /// PoB leaves out many numbers that are zero.
+impl std::ops::Deref for Revision {
+    type Target = Readout;
+
+    fn deref(&self) -> &Readout {
+        &self.readout
+    }
+}
+
+impl Readout {
     pub fn stat(&self, name: &str) -> f64 {
-        self.stats.get(name).copied().unwrap_or_default()
+        stat(&self.stats, name)
     }
 
     /// Whether the main skill's minions deal more of its damage than it does.
@@ -167,7 +170,7 @@ impl Revision {
         if let Some((exact, _)) = self.stats.get_key_value(name) {
             return Ok(exact);
         }
-        let fold = |text: &str| text.to_lowercase().replace([' ', '_', ':', '.'], "");
+        let fold = names::fold;
         let spelt = |owner: &str, stat: &str| {
             let nickname = NICKNAMES.iter().find(|(nickname, _)| *nickname == stat).map(|(_, name)| fold(name));
             let mut readings = [stat.to_owned(), stat.replace("resistance", "resist")].into_iter().chain(nickname);
@@ -180,13 +183,14 @@ impl Revision {
             let label = fold(&skill.label);
             folded.strip_prefix(&label).and_then(|stat| spelt(&label, if stat.is_empty() { "dps" } else { stat }))
         };
-        spelt("", &folded).or_else(|| self.skills.iter().find_map(of_skill)).ok_or_else(|| {
-            let known: Vec<_> = self.stats.keys().collect();
-            Error::input(format!(
-                "PoB has no stat named {name:?} for this build.{} get_stats with `filter` searches the names.",
-                names::suggest(name, &known)
-            ))
-        })
+        spelt("", &folded).or_else(|| self.skills.iter().find_map(of_skill)).ok_or_else(|| self.lacks(name))
+    }
+
+    pub fn lacks(&self, metric: &str) -> Error {
+        let hint = names::suggest(metric, &self.stats.keys().collect::<Vec<_>>());
+        Error::input(format!(
+            "PoB has no stat named {metric:?} for this build.{hint} get_stats with `filter` searches the names."
+        ))
     }
 
     /// One sentence on what `DPS` means here: the figure, the skill and the enemy.
@@ -215,9 +219,9 @@ impl MainSkill {
 }
 
 #[cfg(test)]
-impl Revision {
+impl Readout {
     /// One that no PoB has seen.
-    pub fn of_xml(xml: &str) -> std::sync::Arc<Self> {
+    pub fn of_stats(stats: Stats) -> Self {
         let summary = serde_json::json!({
             "class": "Scion", "level": 1, "automatic_level": true, "tree_version": "3_28", "enemy": "",
             "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
@@ -225,16 +229,14 @@ impl Revision {
             "stage": { "level": 1, "contradictions": [] }, "other_weapon_set": [], "imbued": [], "has_flasks_on": false,
             "shortfalls": [], "assumptions": [], "loadouts": [],
         });
-        std::sync::Arc::new(Self {
-            id: RevisionId::next(),
-            game: Game::Poe1,
-            xml: xml.to_owned(),
-            stats: Stats::new(),
-            summary: serde_json::from_value(summary).unwrap(),
-            skills: Vec::new(),
-            warnings: Vec::new(),
-            losses: Vec::new(),
-            dropped: Vec::new(),
-        })
+        Self { stats, summary: serde_json::from_value(summary).unwrap(), skills: Vec::new(), warnings: Vec::new() }
+    }
+}
+
+#[cfg(test)]
+impl Revision {
+    pub fn of_xml(xml: &str) -> Arc<Self> {
+        let (id, xml, readout) = (RevisionId::next(), xml.to_owned(), Arc::new(Readout::of_stats(Stats::new())));
+        Arc::new(Self { id, game: Game::Poe1, xml, readout, losses: Vec::new(), dropped: Vec::new() })
     }
 }

@@ -105,6 +105,13 @@ impl Skill {
     pub fn metric(&self, stat: &str) -> String {
         format!("{}.{stat}", self.label)
     }
+
+    /// The metrics that give one of its figures, and how many deal it at once.
+    pub fn damage_metrics(&self, figure: &Figure) -> (String, String) {
+        let is_greater_side = figure.by_minion == self.figures[0].by_minion;
+        let count = if figure.by_minion { "Minion.Count" } else { "Count" };
+        (self.metric(if is_greater_side { super::DPS } else { &figure.metric }), self.metric(count))
+    }
 }
 
 /// The skill's label and the stat, if this metric names a skill.

@@ -1,5 +1,6 @@
 //! A build's line of changes, in the form that outlives a process.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,29 @@ pub struct Step {
     /// What the build's source held and its XML no longer does.
     #[serde(default)]
     pub dropped: Vec<String>,
+    #[serde(default)]
+    pub anchor: Anchor,
+}
+
+/// What advice is measured against: the build as it was loaded, moved by the player's own edits. Whatever it does not
+/// hold is as in the build itself.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Anchor {
+    pub floors: BTreeMap<String, f64>,
+    pub weights: Vec<Weight>,
+    /// The requirements that the build was played short of, each with what was left over.
+    pub lives_with: Option<BTreeMap<String, f64>>,
+    /// The passives that this step placed for the player, which a second call may move.
+    pub placed: Vec<u32>,
+}
+
+/// What a damage skill counts for, with the metrics of its damage and its count.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Weight {
+    pub damage: String,
+    pub count: String,
+    pub weight: f64,
 }
 
 /// A file that a build was read from or saved to.
@@ -44,7 +68,15 @@ pub struct KnownFile {
 impl Step {
     pub fn first(revision: &Revision) -> Self {
         let (losses, dropped) = (revision.losses.clone(), revision.dropped.clone());
-        Self { id: random_id("s", 16), parent: None, label: String::new(), changes: 0, losses, dropped }
+        Self {
+            id: random_id("s", 16),
+            parent: None,
+            label: String::new(),
+            changes: 0,
+            losses,
+            dropped,
+            anchor: Anchor::default(),
+        }
     }
 
     /// The step of an edit that led to `revision`.

@@ -1,5 +1,5 @@
-//! Shows text that may be a stranger's, such as a build's names and notes, so that it cannot pass for ours or steer a
-//! terminal.
+//! Shows numbers, and text that may be a stranger's, such as a build's names and notes, so that it cannot pass for
+//! ours or steer a terminal.
 
 use std::borrow::Cow;
 
@@ -24,4 +24,25 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
 /// The lines of a text, however they end, with nothing unprintable.
 pub fn lines(text: &str) -> impl Iterator<Item = String> {
     text.lines().flat_map(|line| line.split(is_line_break)).map(|line| line.replace(is_unprintable, ""))
+}
+
+/// With thousands separators, and as many decimals as a player would read.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if size >= 1e300 {
+        return if value > 0.0 { "infinite" } else { "-infinite" }.to_owned();
+    }
+    let decimals = [1000.0, 100.0, 0.1, 0.01].iter().take_while(|&&step| size < step).count();
+    let rounded = format!("{size:.decimals$}");
+    let (whole, fraction) = rounded.split_once('.').unwrap_or((&rounded, ""));
+    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let digits = format!("{}.{fraction}", groups.join(","));
+    let digits = digits.trim_end_matches('0').trim_end_matches('.');
+    format!("{}{digits}", if value < 0.0 && digits != "0" { "-" } else { "" })
+}
+
+/// Such as `+12%` or `-0.8%`.
+pub fn signed_percent(percent: f64) -> String {
+    let decimals = usize::from(percent.abs() < 9.95) + usize::from(percent.abs() < 0.095);
+    if percent.abs() < 0.005 { "no change".into() } else { format!("{percent:+.decimals$}%") }
 }

@@ -23,17 +23,6 @@ fn address(base: &str, query: &[(&str, &str)]) -> Result<Url> {
     url.map_err(|error| Error::internal(format!("{base} is not an address: {error}.")))
 }
 
-/// A name without case, spaces or punctuation, for comparing with what people type.
-pub(crate) fn fold(name: &str) -> String {
-    let plain = |c: char| match c {
-        'ö' | 'ó' => 'o',
-        'ä' | 'á' => 'a',
-        'í' => 'i',
-        other => other,
-    };
-    name.to_lowercase().chars().filter(|c| c.is_alphanumeric()).map(plain).collect()
-}
-
 /// How old the data behind one answer is, and why if it is older than it should be.
 #[derive(Debug, Default)]
 pub(crate) struct Freshness {

@@ -12,8 +12,7 @@ use crate::model::{Error, Result};
 pub(super) const FILE_NAME: &str = "store.sqlite";
 const DAMAGED_PREFIX: &str = "store-damaged-";
 
-/// Entry N takes the database from version N to N + 1. Append only, and only add tables and optional
-/// columns: an older release may be running on the same file.
+/// Entry N takes the database from version N to N + 1. Append only.
 pub(super) const MIGRATIONS: &[&str] = &[
     // Replies of online services.
     "CREATE TABLE http_cache (key TEXT PRIMARY KEY, fetched_ms INTEGER NOT NULL, etag TEXT, body BLOB NOT NULL)",
@@ -39,6 +38,8 @@ pub(super) const MIGRATIONS: &[&str] = &[
     CREATE INDEX history_runs_by_step ON history_runs (step)",
     // A JSON list. Where it is NULL, the XML lacks all of `losses`.
     "ALTER TABLE history_steps ADD COLUMN dropped TEXT",
+    // A JSON object. Where it is NULL, advice is measured against the build as it is at that step.
+    "ALTER TABLE history_steps ADD COLUMN anchor TEXT",
 ];
 
 pub(super) struct Database {

@@ -115,6 +115,16 @@ impl Shared {
         entry.map(|entry| State::read(&entry)).transpose()
     }
 
+    /// The state at one of the build's steps, if it can still be undone to.
+    pub async fn at(&self, handle: &str, step: &str) -> Result<Option<State>> {
+        const SCRIPT: &str = "
+            for _, entry in ipairs(redis.call('LRANGE', KEYS[1], 0, -1)) do
+                if entry:sub(1, #ARGV[3]) == ARGV[3] then return entry end
+            end";
+        let entry: Option<Vec<u8>> = self.query(self.on_build(SCRIPT, handle).arg(step)).await?;
+        entry.map(|entry| State::read(&entry)).transpose()
+    }
+
     /// If the build still stands at the step `from`, adds `next`, or without one steps back. Returns whether it did.
     pub async fn swap(&self, handle: &str, from: &str, next: Option<&State>) -> Result<bool> {
         const SCRIPT: &str = "

@@ -35,7 +35,6 @@ pub struct App {
     pub(super) catalogue: Arc<Catalogue>,
     pub(super) login: Login,
     pub(super) proposals: Proposals,
-    pub(super) placements: super::tree::Placements,
     pub(super) folder: folder::State,
     pub(crate) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
@@ -92,7 +91,6 @@ impl App {
             evaluator: Arc::default(),
             catalogue: Arc::default(),
             folder: folder::State::default(),
-            placements: Default::default(),
             usage: Mutex::default(),
             started: Instant::now(),
         })

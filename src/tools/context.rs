@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::App;
 use super::order::{Place, Resource};
 use super::read::playstyle::rate_caveat;
+use crate::bridge::Call;
 use crate::model::paths::Files;
-use crate::model::{Edit, Game, Job, Result, Revision};
+use crate::model::{Edit, Game, Job, Readout, Result};
 use crate::workspace::{Build, Workspace};
 
 pub struct Context {
@@ -104,17 +104,12 @@ impl Context {
     }
 
     /// Runs a bridge function that reads the build.
-    pub async fn read<T: DeserializeOwned + Send + 'static>(
-        &self,
-        build: &Build,
-        method: &'static str,
-        args: impl Serialize,
-    ) -> Result<T> {
-        self.workspace().read(&build.revision, method, args, &self.job).await
+    pub async fn read<T: DeserializeOwned>(&self, build: &Build, call: Call<T>) -> Result<T> {
+        self.workspace().read(&build.revision, call, &self.job).await
     }
 
     /// Notes the revision whose DPS the reply may quote.
-    pub fn reports_on(&self, revision: &Revision) {
+    pub fn reports_on(&self, revision: &Readout) {
         self.extras.lock().dps_caveat = rate_caveat(revision);
     }
 

@@ -9,18 +9,6 @@ use crate::model::text::one_line;
 use crate::model::{Game, Result};
 use crate::store::history::{Listed, Run};
 
-/// The tools whose results the history keeps.
-const OPTIMISERS: [&str; 9] = [
-    "auto_allocate_passives",
-    "optimize_passive_tree",
-    "plan_leveling",
-    "fix_gaps",
-    "optimize_gear",
-    "optimize_skills",
-    "choose_best_gear",
-    "design_rare",
-    "search_timeless_jewels",
-];
 /// In a run's stored result, the edits that it assumed.
 const GIVEN: &str = "given_edits";
 const DEFAULT_LIMIT: usize = 10;
@@ -190,7 +178,7 @@ fn remove_edits(result: &mut Value) {
 
 /// What the history will say that an optimiser was asked; `None` for any other tool.
 pub(super) fn arguments_to_keep(tool: &Tool, arguments: &Value) -> Option<String> {
-    OPTIMISERS.contains(&tool.name).then(|| {
+    tool.handler.is_recorded.then(|| {
         let given = arguments.as_object().into_iter().flatten().filter(|(name, _)| *name != "build");
         shorten(&given.map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", "), LONGEST_ARGUMENTS)
     })

@@ -2,6 +2,7 @@
 
 mod admission;
 pub(crate) mod advise;
+mod advising;
 mod analyse;
 mod app;
 mod catalogue;
@@ -27,7 +28,6 @@ pub(crate) use self::read::status::process_memory;
 pub(crate) use self::read::summary::BuildSummary;
 use self::registry::handler;
 pub use self::registry::reference::tool_reference;
-pub(crate) use self::registry::render::number;
 pub(crate) use self::registry::{Effect, Tool, Toolset};
 
 /// Every toolset, in the order that `tools/list` and the reference show them.

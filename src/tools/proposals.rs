@@ -13,7 +13,10 @@ use crate::model::{Edit, Error, Result};
 use crate::store::shared::Shared;
 use crate::workspace::Build;
 
+/// The field of `Advice` that callers do not see.
+const WAIVES: &str = "waives";
 const MAX_KEPT: usize = 5_000;
+const MOST_ADVISED_EDITS: u64 = 20_000;
 /// An id is random, so that one from before a restart never names another proposal.
 const DIGITS: usize = 8;
 /// Over HTTP, where instances share them.
@@ -22,33 +25,55 @@ const SHARED_DIGITS: usize = 12;
 pub struct Proposals {
     digits: usize,
     kept: Mutex<IndexMap<String, Proposal>>,
+    /// By the digest of each edit that an adviser proposed, the floors that it was said to break.
+    advised: moka::sync::Cache<String, Vec<String>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Proposal {
     /// The handle of the build that it was made for.
     pub build: String,
-    step: String,
+    pub step: String,
     edits: Vec<Edit>,
     /// The edits that came before them when they were measured.
     #[serde(default)]
     given: Arc<[Edit]>,
+    /// If it is advice, the floors that it was said to break.
+    #[serde(default)]
+    pub waives: Option<Vec<String>>,
 }
 
 impl Proposals {
     pub fn new(over_http: bool) -> Self {
-        Self { digits: if over_http { SHARED_DIGITS } else { DIGITS }, kept: Mutex::default() }
+        Self {
+            digits: if over_http { SHARED_DIGITS } else { DIGITS },
+            kept: Mutex::default(),
+            advised: moka::sync::Cache::new(MOST_ADVISED_EDITS),
+        }
     }
 
     /// Adds a `proposal` id beside each list of `edits` in a result, and hands them to any other instances.
     pub async fn register(&self, result: &mut Value, build: &Build, given: &[Edit], shared: Option<&Shared>) {
         let (build, step) = (build.handle().to_owned(), build.step().id.clone());
         let mut ids = Vec::new();
-        self.mark(result, &Proposal { build, step, edits: Vec::new(), given: given.into() }, &mut ids);
+        self.mark(result, &Proposal { build, step, edits: Vec::new(), given: given.into(), waives: None }, &mut ids);
         let Some(shared) = shared.filter(|_| !ids.is_empty()) else { return };
-        let stored = |id: String| self.get(&id).ok().map(|proposal| (id, json!(proposal).to_string()));
+        let mut entries = Vec::new();
+        for (proposal, id) in ids.into_iter().filter_map(|id| Some((self.get(&id).ok()?, id))) {
+            entries.extend(proposal.advised().map(|(digest, waives)| (digest, json!(waives).to_string())));
+            entries.push((id, json!(proposal).to_string()));
+        }
         // The result stands without them: other instances then call the ids expired.
-        _ = shared.put_proposals(&ids.into_iter().filter_map(stored).collect::<Vec<_>>(), MAX_KEPT).await;
+        _ = shared.put_proposals(&entries, MAX_KEPT).await;
+    }
+
+    /// For each edit that an adviser proposed, here or on another instance, the floors that it was said to break.
+    pub async fn advised(&self, edits: &[Edit], shared: Option<&Shared>) -> Vec<Option<Vec<String>>> {
+        let known = async |digest: String| match (self.advised.get(&digest), shared) {
+            (None, Some(shared)) => serde_json::from_str(&shared.proposal(&digest).await.ok()??).ok(),
+            (waives, _) => waives,
+        };
+        futures::future::join_all(edits.iter().map(digest).map(known)).await
     }
 
     /// Fetches the proposal that `text` names, if another instance made one.
@@ -69,11 +94,14 @@ impl Proposals {
                 fields.values_mut().for_each(|field| self.mark(field, blank, ids));
                 let edits =
                     fields.get("edits").and_then(|edits| serde_json::from_value::<Vec<Edit>>(edits.clone()).ok());
+                let waives = fields.shift_remove(WAIVES).and_then(|waives| serde_json::from_value(waives).ok());
                 if let Some(edits) = edits.filter(|edits| !edits.is_empty()) {
                     let mut ids_at_random = std::iter::repeat_with(|| random_id("p", self.digits));
                     let id =
                         ids_at_random.find(|id| !self.kept.lock().contains_key(id)).expect("the supply is endless");
-                    self.keep(id.clone(), Proposal { edits, ..blank.clone() });
+                    let proposal = Proposal { edits, waives, ..blank.clone() };
+                    proposal.advised().for_each(|(digest, waives)| self.advised.insert(digest, waives.clone()));
+                    self.keep(id.clone(), proposal);
                     fields.insert("proposal".into(), json!(id));
                     ids.push(id);
                 }
@@ -97,20 +125,33 @@ impl Proposals {
     }
 }
 
+fn digest(edit: &Edit) -> String {
+    format!("e{:032x}", xxhash_rust::xxh3::xxh3_128(json!(edit).to_string().as_bytes()))
+}
+
 impl Proposal {
-    /// The edits, for as long as the build is as it was when they were proposed, and if they refer to the same
-    /// things after the edits `given` as they did then.
+    /// The level and the main skill say how a build is measured, so they are the player's even when advised.
+    fn advised(&self) -> impl Iterator<Item = (String, &Vec<String>)> {
+        let edits = self.edits.iter().filter(|edit| !matches!(edit, Edit::SetLevel { .. } | Edit::SetMainSkill(_)));
+        edits.filter_map(|edit| Some((digest(edit), self.waives.as_ref()?)))
+    }
+
+    /// The edits, if they refer to the same things now, and after the edits `given`, as when they were proposed.
     pub async fn edits_for(self, context: &Context, build: &Build, given: &[Edit]) -> Result<Vec<Edit>> {
+        let (workspace, job) = (context.workspace(), &context.job);
         if build.handle() != self.build {
-            Err(Error::input(format!("That proposal was made for build {}, not {}.", self.build, build.handle())))
-        } else if build.step().id != self.step {
-            Err(Error::input("The build has changed since that proposal. Run the tool that made it again."))
-        } else {
-            context
-                .workspace()
-                .require_same_targets(&build.revision, &self.edits, [&self.given, given], &context.job)
-                .await?;
-            Ok(self.edits)
+            return Err(Error::input(format!(
+                "That proposal was made for build {}, not {}.",
+                self.build,
+                build.handle()
+            )));
         }
+        // The player may have made the `given` edits meanwhile.
+        if build.step().id != self.step {
+            workspace.require_still_applies(build, &self.step, &self.edits, [&self.given, given], job).await?;
+        } else {
+            workspace.require_same_targets(&build.revision, &self.edits, [&self.given, given], job).await?;
+        }
+        Ok(self.edits)
     }
 }

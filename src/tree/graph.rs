@@ -2,101 +2,13 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use serde::Deserialize;
-
+use crate::bridge::tree::{Curve, Export, Kind, Node};
 use crate::model::{Error, Result, names};
 
 /// For each node, the index of the choice that it is allocated as.
 pub type Allocation = Vec<Option<u8>>;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// Of a class or of an ascendancy.
-    Start,
-    Keystone,
-    Notable,
-    Mastery,
-    Socket,
-    #[default]
-    Small,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Node {
-    pub id: u32,
-    pub name: String,
-    pub kind: Kind,
-    pub x: f32,
-    pub y: f32,
-    pub links: Vec<u32>,
-    /// A mastery's effects, a travel node's attributes, or else the node's one set of stats.
-    pub choices: Vec<Choice>,
-    /// Set if the node is allocated.
-    pub chosen: Option<u8>,
-    pub ascendancy: Option<String>,
-    pub weapon_set: Option<u8>,
-    /// Nodes without which this one cannot be allocated.
-    pub needs: Vec<u32>,
-    /// Allocated sockets or keystones that let this node be allocated unconnected.
-    pub anchors: Vec<u32>,
-    /// Sockets whose jewel changes or counts this node's stats.
-    pub altered_by: Vec<u32>,
-    pub jewel: Option<Jewel>,
-    /// An item grants it.
-    pub granted: bool,
-    pub grants_skill: bool,
-    /// By a tattoo or a runegraft.
-    pub tattooed: bool,
-    pub anointable: bool,
-    /// No search may change it: PoB cannot say what it is worth, or no character today could take it.
-    pub locked: bool,
-    /// It costs no point.
-    pub free: bool,
-    /// Another class's start, which a jewel lets paths begin at.
-    pub extra_start: bool,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Choice {
-    /// Of the mastery effect or attribute; none for a node that offers no choice.
-    pub id: Option<u32>,
-    pub stats: Vec<String>,
-    /// Those of `stats` that PoB does not calculate.
-    pub unmeasured: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Jewel {
-    pub name: String,
-    pub text: String,
-    /// It changes nodes or paths in ways that PoB's what-if calculator does not follow.
-    pub shapes_tree: bool,
-    pub scales_with_distance: bool,
-}
-
-/// A link that follows the circle around `x`, `y`.
-#[derive(Debug, Clone, Copy, Deserialize)]
-pub struct Curve {
-    pub from: u32,
-    pub to: u32,
-    pub x: f32,
-    pub y: f32,
-}
-
-/// What `tree.graph.export` returns.
-#[derive(Deserialize)]
-pub(super) struct Export {
-    pub start: u32,
-    pub nodes: Vec<Node>,
-    pub curves: Vec<Curve>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(from = "Export")]
+#[derive(Debug)]
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub curves: Vec<Curve>,
@@ -240,7 +152,7 @@ impl Graph {
             let unknown = || Error::input(format!("This build's tree has no passive with id {id}."));
             return Ok(vec![self.index(id).ok_or_else(unknown)?]);
         }
-        let fold = |text: &str| text.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
+        let fold = names::fold;
         let wanted = fold(name);
         let found: Vec<_> = (0..self.nodes.len()).filter(|&node| fold(&self.nodes[node].name) == wanted).collect();
         if found.is_empty() || wanted.is_empty() {

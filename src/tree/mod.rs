@@ -1,13 +1,18 @@
-//! The passive tree as plain data: routes, the map, the picture, levelling and the optimiser. No Lua, no engine.
+//! The passive tree: its graph, routes, map and picture, its moves, levelling, and the optimiser.
 
+pub mod changes;
 mod graph;
-pub mod guards;
 pub mod leveling;
 pub mod map;
+pub mod moves;
 pub mod picture;
+pub mod plan;
 pub mod routes;
+mod scorer;
 pub mod search;
 #[cfg(test)]
 mod testing;
+pub mod worths;
 
-pub use self::graph::{Allocation, Choice, Graph, Kind, Node};
+pub use self::graph::{Allocation, Graph};
+pub use crate::bridge::tree::{Choice, Kind, Node};

@@ -1,7 +1,7 @@
 //! Small made-up trees for tests. A node's id is its index, and node 0 is the start.
 
-use super::graph::Export;
 use super::{Choice, Graph, Kind, Node};
+use crate::bridge::tree::Export;
 
 pub struct Sketch(pub Vec<Node>);
 

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::{Build, Snapshot, Workspace, shared};
+use super::{Build, Workspace, shared};
+use crate::bridge;
+use crate::bridge::session::Previewed;
 use crate::judge::Playstyle;
-use crate::model::step::{KnownFile, Step};
-use crate::model::{Edit, Error, ErrorKind, Job, Result, Revision, RevisionId, Summary, document};
+use crate::model::step::{Anchor, KnownFile, Step};
+use crate::model::{Edit, Error, ErrorKind, Job, Readout, Result, Revision, Summary, document};
 
 const MAX_EDITS: usize = 1_000;
 const MOST_GLANCED: usize = 20;
@@ -20,6 +22,20 @@ pub struct Change {
     pub after: Arc<Revision>,
     /// What the edits did, and their side effects.
     pub notes: Vec<String>,
+}
+
+/// The same without the revisions, for a caller that only reads numbers, summaries and warnings. `after` may lack the
+/// skills that play does not pay for.
+pub struct Glance {
+    pub before: Arc<Readout>,
+    pub after: Arc<Readout>,
+    pub notes: Vec<String>,
+}
+
+impl From<&Change> for Glance {
+    fn from(change: &Change) -> Self {
+        Self { before: change.before.readout.clone(), after: change.after.readout.clone(), notes: change.notes.clone() }
+    }
 }
 
 impl Workspace {
@@ -57,7 +73,8 @@ impl Workspace {
                 let level = [Edit::set_config("enemyLevel", json!(enemy.level))];
                 let (facing, _) = self.edited(revision, &level, job).await?;
                 let summary = Summary { enemy: facing.summary.enemy.clone(), ..revision.summary.clone() };
-                Ok(Arc::new(Revision { stats: facing.stats.clone(), summary, ..Revision::clone(revision) }))
+                let readout = Arc::new(Readout { stats: facing.stats.clone(), summary, ..Readout::clone(revision) });
+                Ok(Arc::new(Revision { readout, ..Revision::clone(revision) }))
             }
             _ => Ok(revision.clone()),
         }
@@ -75,28 +92,31 @@ impl Workspace {
         if edits.len() > MAX_EDITS {
             return Err(Error::input(format!("A batch takes at most {MAX_EDITS} edits. Send several batches.")));
         }
-        let made = self.make_revision(before.game, Some(before), "edit.init.apply", json!({ "edits": edits }), job);
+        let made = self.make_revision(before.game, |id| bridge::session::edit(edits, id).on(before), job);
         let (after, mut notes) = made.await?;
         notes.extend(after.dropped.iter().map(|loss| format!("Warning: {loss}")));
         Ok((after, notes))
     }
 
-    /// Like `preview`, and sooner where no reload is needed, for a caller that only reads the numbers, summary and
-    /// warnings: the revision may have no XML, and lacks most skills, so it must not be kept, exported or built on.
-    pub async fn glance(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Change> {
+    /// Like `preview`, and sooner where no reload is needed.
+    pub async fn glance(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Glance> {
         let is_config = |edit: &Edit| matches!(edit, Edit::SetConfig(_));
-        if self.fast_paths && (1..=MOST_GLANCED).contains(&edits.len()) && edits.iter().all(is_config) {
+        let is_paid_for = before.skills.iter().all(|skill| skill.is_affordable);
+        if self.fast_paths && is_paid_for && (1..=MOST_GLANCED).contains(&edits.len()) && edits.iter().all(is_config) {
             let played = Playstyle::of(before).played;
-            let skills: BTreeMap<_, _> = played.iter().map(|skill| (&skill.label, &skill.key)).collect();
-            let args = json!({ "edits": edits, "warnings": before.warnings, "skills": skills });
-            let snapshot: Option<Snapshot> = self.read(before, "fast.config_preview.preview", args, job).await?;
-            if let Some((after, notes)) =
-                snapshot.map(|snapshot| snapshot.into_revision(RevisionId::next(), before.game))
+            let skills: BTreeMap<_, _> =
+                played.iter().map(|skill| (skill.label.as_str(), skill.key.as_str())).collect();
+            if let Some(Previewed { readout, notes }) =
+                self.read(before, bridge::session::preview_config(edits, &skills), job).await?
             {
-                return Ok(Change { before: before.clone(), after, notes });
+                return Ok(Glance {
+                    before: before.readout.clone(),
+                    after: super::with_upkeep_warnings(readout),
+                    notes,
+                });
             }
         }
-        self.preview(before, edits, job).await
+        Ok(Glance::from(&self.preview(before, edits, job).await?))
     }
 
     /// Fails unless `edits`, which were shown after the edits `shown_after`, refer to the same things after `now_after`.
@@ -110,10 +130,7 @@ impl Workspace {
         if shown_after == now_after {
             return Ok(());
         }
-        let targets = async |given: &[Edit]| {
-            self.read::<Vec<String>>(revision, "edit.init.targets", json!({ "given": given, "edits": edits }), job)
-                .await
-        };
+        let targets = async |given| self.read(revision, bridge::session::targets(given, edits, false), job).await;
         let refusal = |cause: &str| {
             Error::input(format!(
                 "These edits were worked out under other `given` edits than hold here, and {cause} Apply the `given` \
@@ -130,31 +147,30 @@ impl Workspace {
         }
     }
 
-    /// Applies all of the edits to the build as it is now, or none, as one step to undo.
-    pub async fn apply(&self, build: &Build, edits: &[Edit], label: &str, job: &Job) -> Result<Change> {
-        Ok(self.apply_if(build, edits, label, |_| Ok(()), job).await?.0)
-    }
-
-    /// The same, unless `accept` refuses the outcome.
-    pub async fn apply_if<T>(
+    /// Applies all of the edits to the build as it is now, as one step to undo; or none, if one fails or `accept`
+    /// refuses the outcome. `advised` is as for `anchor_after`.
+    pub async fn apply<T>(
         &self,
         build: &Build,
         edits: &[Edit],
+        advised: &[Option<Vec<String>>],
         label: &str,
-        accept: impl FnOnce(&Change) -> Result<T>,
+        accept: impl FnOnce(&Build, &Change) -> Result<T>,
         job: &Job,
     ) -> Result<(Change, T)> {
         let _turn = build.open.turn.lock().await;
-        let change = self.preview(&self.catch_up_in_turn(build, job).await?.revision, edits, job).await?;
-        let verdict = accept(&change)?;
-        self.keep(build, &change, build.latest().step.next(label, &change.after), job).await?;
+        let now = self.catch_up_in_turn(build, job).await?;
+        let change = self.preview(&now.revision, edits, job).await?;
+        let verdict = accept(&now, &change)?;
+        let anchor = self.anchor_after(&now, edits, advised, &change.after, job).await?;
+        self.keep(build, &change, Step { anchor, ..now.step.next(label, &change.after) }, job).await?;
         Ok((change, verdict))
     }
 
     /// Keeps a previewed change, unless the build has changed since the preview began.
-    pub async fn commit(&self, build: &Build, change: &Change, label: &str, job: &Job) -> Result<()> {
+    pub async fn commit(&self, build: &Build, change: &Change, label: &str, anchor: Anchor, job: &Job) -> Result<()> {
         let _turn = build.open.turn.lock().await;
-        self.keep(build, change, build.latest().step.next(label, &change.after), job).await
+        self.keep(build, change, Step { anchor, ..build.latest().step.next(label, &change.after) }, job).await
     }
 
     /// Puts what `file` holds now in the build's place, as one step to undo.

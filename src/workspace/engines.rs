@@ -1,5 +1,7 @@
 //! Each game's engines, started on the copy of PoB that is found or downloaded for it.
 
+use crate::bridge;
+use futures::FutureExt;
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
@@ -7,9 +9,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::engine::{Engine, Pool, Request, Watchdog};
+use crate::bridge::Call;
+use crate::bridge::session::About;
+use crate::engine::{Engine, Plain, Pool, Request, Watchdog};
 use crate::install::{Install, Installer};
 use crate::model::{ErrorKind, Game, Job, Result, Revision, Settings};
 use crate::net;
@@ -23,17 +26,6 @@ pub struct Engines {
     watchdog: Arc<Watchdog>,
     pools: Mutex<HashMap<Game, Arc<Pool>>>,
     last_game: Mutex<Game>,
-}
-
-/// What a running PoB says of itself.
-#[derive(Serialize, Deserialize)]
-pub struct About {
-    pub version: String,
-    pub latest_tree: String,
-    pub conventions: Vec<String>,
-    /// What the bridge needs and this PoB lacks.
-    pub missing: Vec<String>,
-    pub fast_paths: Vec<String>,
 }
 
 impl Engines {
@@ -70,8 +62,7 @@ impl Engines {
     /// Boots PoB for the game used last, if it is on this machine. Downloads nothing.
     pub async fn warm_up(&self) {
         if let Some(install) = self.installer.find(self.last_game()).found
-            && let Err(error) =
-                self.pool_for(install).call::<()>(Request::new("session.warm", ()), &Job::default()).await
+            && let Err(error) = self.pool_for(install).call(bridge::session::warm().request, &Job::default()).await
         {
             tracing::warn!(%error, "PoB did not start");
         }
@@ -81,8 +72,11 @@ impl Engines {
     pub async fn prepare(&self, revision: &Arc<Revision>) {
         let Some(pool) = self.running(revision.game).filter(|_| self.settings.fast_paths) else { return };
         let prepare = async |engine: &Engine| {
-            let request = Request::new("session.prepare", ()).on(revision);
-            while let Ok(false) = engine.call(request.clone(), &Job::default()).await {}
+            let call = bridge::session::prepare().on(revision);
+            while let Ok(false) =
+                engine.call(call.request.clone(), &Job::default()).await.and_then(|plain| call.reply(plain))
+            {
+            }
         };
         futures::future::join_all(pool.engines().iter().take(MOST_PREPARED).map(prepare)).await;
     }
@@ -107,24 +101,13 @@ impl Engines {
     }
 
     /// Runs a request on the engine that the game's pool chooses.
-    pub async fn call<T: DeserializeOwned + Send + 'static>(
-        &self,
-        game: Game,
-        request: Request,
-        job: &Job,
-    ) -> Result<T> {
-        let pool = self.pool(game, job).await?;
-        self.call_on(&pool, None, request, job).await
+    pub async fn call<T: DeserializeOwned>(&self, game: Game, call: Call<T>, job: &Job) -> Result<T> {
+        call.reply(self.run(game, None, &call.request, job).boxed().await?)
     }
 
     /// Runs a request, downloading any tree or jewel table that PoB turns out to need.
-    pub async fn call_on<T: DeserializeOwned + Send + 'static>(
-        &self,
-        pool: &Pool,
-        engine: Option<&Engine>,
-        request: Request,
-        job: &Job,
-    ) -> Result<T> {
+    pub async fn run(&self, game: Game, engine: Option<&Engine>, request: &Request, job: &Job) -> Result<Plain> {
+        let pool = self.pool(game, job).await?;
         loop {
             let call = async {
                 match engine {
@@ -146,7 +129,7 @@ impl Engines {
     }
 
     pub async fn about(&self, game: Game, job: &Job) -> Result<About> {
-        self.call(game, Request::new("session.about", ()), job).await
+        self.call(game, bridge::session::about(), job).await
     }
 }
 

@@ -1,14 +1,17 @@
 //! Builds made from JSON: characters, and Path of Exile 2's planner files.
 
+use crate::bridge;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Build, Origin, Workspace, source};
+use crate::bridge::Call;
+use crate::bridge::session::Snapshot;
 use crate::judge::Playstyle;
 use crate::model::paths::{Files, unwrap_pasted};
-use crate::model::{Error, ErrorKind, Game, Job, Result, Revision};
+use crate::model::{Error, ErrorKind, Game, Job, Result, Revision, RevisionId};
 use crate::online::character::{Character, MAX_BYTES};
 use crate::online::planner::Plan;
 
@@ -56,8 +59,7 @@ impl Workspace {
              a guess."
                 .to_owned(),
         );
-        let args = json!({ "character": character, "warnings": warnings });
-        self.import(character.game(), "online.character.import", args, job).await
+        self.import(character.game(), |id| bridge::online::import_character(&character, &warnings, id), job).await
     }
 
     async fn import_plan(&self, mut plan: Plan, job: &Job) -> Result<Arc<Revision>> {
@@ -70,13 +72,17 @@ impl Workspace {
             0 => {}
             count => warnings.push(format!("{count} entries that the plan uses only while levelling were left out.")),
         }
-        let args = json!({ "notes": plan.advice(), "plan": plan, "warnings": warnings });
-        self.import(Game::Poe2, "online.planner.import", args, job).await
+        self.import(Game::Poe2, |id| bridge::online::import_plan(&plan, &plan.advice(), &warnings, id), job).await
     }
 
     /// PoB's main skill is the first of the longest groups, often an aura. This makes it the leading damage skill.
-    async fn import(&self, game: Game, method: &'static str, args: Value, job: &Job) -> Result<Arc<Revision>> {
-        let (imported, _) = self.make_revision(game, None, method, args, job).await?;
+    async fn import(
+        &self,
+        game: Game,
+        call: impl FnOnce(RevisionId) -> Call<Snapshot>,
+        job: &Job,
+    ) -> Result<Arc<Revision>> {
+        let (imported, _) = self.make_revision(game, call, job).await?;
         let Some(choice) = Playstyle::of(&imported).lead_as_main() else { return Ok(imported) };
         let (chosen, _) = self.edited(&imported, &[choice], job).await?;
         let (losses, dropped) = (imported.losses.clone(), imported.dropped.clone());

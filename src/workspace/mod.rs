@@ -1,5 +1,6 @@
 //! Open builds and their revisions, and the engines that calculate them.
 
+mod anchoring;
 mod builds;
 mod changes;
 mod engines;
@@ -10,24 +11,25 @@ mod room;
 pub mod save;
 mod shared;
 pub mod source;
+pub mod stash;
 
+use crate::bridge;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 pub use self::builds::{Build, Origin};
 use self::builds::{OpenBuild, OpenBuilds, Timeline};
-pub use self::changes::Change;
+pub use self::changes::{Change, Glance};
 pub use self::engines::Engines;
-use crate::engine::Request;
+use crate::bridge::Call;
+use crate::bridge::session::Snapshot;
 use crate::judge::{Playstyle, Upkeep};
 use crate::model::document::{check_limits, check_size, for_pob};
 use crate::model::paths::Files;
 use crate::model::step::KnownFile;
-use crate::model::{Document, Error, Game, Job, Result, Revision, RevisionId, Settings, Skill, Stats, Summary};
+use crate::model::{Document, Error, Game, Job, Readout, Result, Revision, RevisionId, Settings};
 use crate::net;
 use crate::store::Content;
 use crate::store::history::History;
@@ -45,20 +47,6 @@ pub struct Workspace {
     history_news: Mutex<history::News>,
     /// Only over HTTP, with Redis.
     shared: Option<Shared>,
-}
-
-/// What `revision.snapshot` returns.
-#[derive(Deserialize)]
-struct Snapshot {
-    xml: String,
-    stats: Stats,
-    summary: Summary,
-    skills: Vec<Skill>,
-    warnings: Vec<String>,
-    losses: Vec<String>,
-    dropped: Vec<String>,
-    #[serde(default)]
-    notes: Vec<String>,
 }
 
 impl Workspace {
@@ -109,16 +97,14 @@ impl Workspace {
         if xml != document.xml {
             check_size(&xml)?;
         }
-        let args = json!({ "xml": xml, "dropped": document.dropped });
-        let made = self.make_revision(document.game, None, "revision.open", args, job);
+        let made = self.make_revision(document.game, |id| bridge::session::open(&xml, &document.dropped, id), job);
         Ok(made.await?.0)
     }
 
     /// A revision from stored XML, which it keeps to the letter.
     async fn recalculate(&self, game: Game, xml: String, job: &Job) -> Result<Arc<Revision>> {
         let id = RevisionId::next();
-        let request = Request::new("revision.open", json!({ "xml": xml, "revision": id }));
-        let snapshot: Snapshot = self.engines.call(game, request, job).await?;
+        let snapshot = self.engines.call(game, bridge::session::open(&xml, &[], id), job).await?;
         Ok(Snapshot { xml, ..snapshot }.into_revision(id, game).0)
     }
 
@@ -187,30 +173,19 @@ impl Workspace {
     }
 
     /// Runs a bridge function that reads a build.
-    pub async fn read<T: DeserializeOwned + Send + 'static>(
-        &self,
-        revision: &Arc<Revision>,
-        method: &'static str,
-        args: impl Serialize,
-        job: &Job,
-    ) -> Result<T> {
-        self.engines.call(revision.game, Request::new(method, args).on(revision), job).await
+    pub async fn read<T: DeserializeOwned>(&self, revision: &Arc<Revision>, call: Call<T>, job: &Job) -> Result<T> {
+        self.engines.call(revision.game, call.on(revision), job).await
     }
 
-    /// Runs a bridge function that ends in `revision.snapshot(build, args.revision)`, on `base` if there is one.
-    /// Returns the revision and the snapshot's notes.
+    /// Runs a bridge function that makes the revision with the given id. Returns it, and the notes on it.
     pub async fn make_revision(
         &self,
         game: Game,
-        base: Option<&Arc<Revision>>,
-        method: &'static str,
-        mut args: serde_json::Value,
+        call: impl FnOnce(RevisionId) -> Call<Snapshot>,
         job: &Job,
     ) -> Result<(Arc<Revision>, Vec<String>)> {
         let id = RevisionId::next();
-        args["revision"] = json!(id);
-        let request = base.into_iter().fold(Request::new(method, args), Request::on);
-        let snapshot: Snapshot = self.engines.call(game, request, job).await?;
+        let snapshot = self.engines.call(game, call(id), job).await?;
         check_limits(&snapshot.xml).map_err(|excess| Error::input(format!("The build would have {excess}.")))?;
         Ok(snapshot.into_revision(id, game))
     }
@@ -218,10 +193,13 @@ impl Workspace {
 
 impl Snapshot {
     fn into_revision(self, id: RevisionId, game: Game) -> (Arc<Revision>, Vec<String>) {
-        let Snapshot { xml, stats, summary, skills, warnings, losses, dropped, notes } = self;
-        let mut revision = Revision { id, game, xml, stats, summary, skills, warnings, losses, dropped };
-        let dry: Vec<_> = Playstyle::of(&revision).upkeep.iter().filter_map(Upkeep::warning).collect();
-        revision.warnings.extend(dry);
-        (Arc::new(revision), notes)
+        let Snapshot { xml, readout, losses, dropped, notes } = self;
+        (Arc::new(Revision { id, game, xml, readout: with_upkeep_warnings(readout), losses, dropped }), notes)
     }
+}
+
+fn with_upkeep_warnings(mut readout: Readout) -> Arc<Readout> {
+    let dry: Vec<_> = Playstyle::of(&readout).upkeep.iter().filter_map(Upkeep::warning).collect();
+    readout.warnings.extend(dry);
+    Arc::new(readout)
 }

@@ -1,16 +1,16 @@
 -- Uniques, bases, and what can roll on them.
 
-local affixes = require("bridge.gear.affixes")
-local bases = require("bridge.gear.bases")
-local clusters = require("bridge.gear.clusters")
+local affixes = require("bridge.build.item.affixes")
+local bases = require("bridge.build.item.bases")
+local clusters = require("bridge.build.item.clusters")
 local core = require("bridge.core")
-local items = require("bridge.items")
-local lines = require("bridge.gear.lines")
-local passives = require("bridge.passives")
-local pool = require("bridge.gear.pool")
-local runes = require("bridge.gear.runes")
-local slots = require("bridge.gear.slots")
-local uniques = require("bridge.gear.uniques")
+local items = require("bridge.build.items")
+local lines = require("bridge.build.item.lines")
+local passives = require("bridge.build.passives")
+local pool = require("bridge.build.item.pool")
+local runes = require("bridge.build.item.runes")
+local slots = require("bridge.build.item.slots")
+local uniques = require("bridge.build.item.uniques")
 
 local M = {}
 

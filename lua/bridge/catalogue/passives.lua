@@ -1,8 +1,8 @@
 -- Classes, passives and mastery effects: of a build's tree with path costs, or of the latest tree.
 
 local core = require("bridge.core")
-local passives = require("bridge.passives")
-local session = require("bridge.session")
+local passives = require("bridge.build.passives")
+local session = require("bridge.pob.session")
 
 local M = {}
 

@@ -2,7 +2,7 @@
 -- when an edit reads them.
 
 local granted = require("bridge.edit.granted")
-local session = require("bridge.session")
+local session = require("bridge.pob.session")
 
 local M = {}
 

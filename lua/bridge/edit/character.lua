@@ -3,7 +3,7 @@
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
 local nodes = require("bridge.edit.nodes")
-local routes = require("bridge.edit.routes")
+local routes = require("bridge.build.routes")
 local stage = require("bridge.playstyle.stage")
 
 local M = {}

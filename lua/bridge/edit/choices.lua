@@ -3,7 +3,7 @@
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
-local mastery_effects = require("bridge.tree.effects")
+local mastery_effects = require("bridge.build.effects")
 local nodes = require("bridge.edit.nodes")
 
 local M = {}

@@ -2,8 +2,8 @@
 -- passives that a jewel connects. They come back with the item, unless something else has taken their place.
 
 local core = require("bridge.core")
-local items = require("bridge.items")
-local memory = require("bridge.memory")
+local items = require("bridge.build.items")
+local memory = require("bridge.pob.memory")
 local specs = require("bridge.edit.specs")
 
 local M = {}

@@ -1,13 +1,13 @@
 -- Puts items on and takes them off, and reports what changes with them.
 
-local bases = require("bridge.gear.bases")
+local bases = require("bridge.build.item.bases")
 local batch = require("bridge.edit.batch")
-local compat_items = require("bridge.compat.items")
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local dependants = require("bridge.edit.dependants")
 local granted = require("bridge.edit.granted")
-local items = require("bridge.items")
-local slots = require("bridge.gear.slots")
+local items = require("bridge.build.items")
+local slots = require("bridge.build.item.slots")
 local targets = require("bridge.edit.targets")
 
 local M = {}
@@ -85,6 +85,7 @@ local function select_item(build, slot, item, note)
 	targets.hit(slot.slotName)
 	targets.hit(slot.nodeId and build.spec)
 	targets.hit(item or worn[slot.slotName])
+	targets.replaces(worn[slot.slotName])
 	dependants.select(build, slot, item, note)
 
 	local now = worn_items(build)

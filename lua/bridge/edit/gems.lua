@@ -3,7 +3,7 @@
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
-local skills = require("bridge.skills")
+local skills = require("bridge.build.skills")
 local targets = require("bridge.edit.targets")
 
 local M = {}

@@ -2,8 +2,8 @@
 -- whatever takes its position. This sets such groups aside, and puts them back when they are granted again.
 
 local core = require("bridge.core")
-local memory = require("bridge.memory")
-local skills = require("bridge.skills")
+local memory = require("bridge.pob.memory")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -4,8 +4,8 @@ local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local lookup = require("bridge.edit.lookup")
 local native = require("native")
-local sets = require("bridge.sets")
-local skills = require("bridge.skills")
+local sets = require("bridge.pob.sets")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -6,10 +6,10 @@ local core = require("bridge.core")
 local granted = require("bridge.edit.granted")
 local native = require("native")
 local nodes = require("bridge.edit.nodes")
-local original = require("bridge.original")
-local revision = require("bridge.revision")
-local session = require("bridge.session")
-local sets = require("bridge.sets")
+local original = require("bridge.pob.original")
+local revision = require("bridge.playstyle.revision")
+local session = require("bridge.pob.session")
+local sets = require("bridge.pob.sets")
 local side_effects = require("bridge.edit.side_effects")
 local specs = require("bridge.edit.specs")
 local stage = require("bridge.playstyle.stage")
@@ -163,21 +163,19 @@ function M.apply(build, args)
 	return snapshot
 end
 
----What each edit refers to once the `given` ones have been made, in terms of the build before those.
+---What each edit refers to once the `given` ones have been made.
 ---@param build Build
----@param args { given: table[], edits: table[] }
+---@param args { given: table[], edits: table[], replaced: boolean }
 ---@return string[]
 function M.targets(build, args)
 	local found = {}
-	targets.begin(build)
 	local ok, problem = pcall(function()
 		if args.given[1] then
 			run_all(build, args.given, {})
 			batch.recalculate(build)
-			targets.across(build, function()
-				original.reload(build, nil, true)
-			end)
+			original.reload(build, nil, true)
 		end
+		targets.begin(build, args.replaced)
 		run_all(build, args.edits, {
 			after_each = function()
 				table.insert(found, targets.take())

@@ -1,18 +1,18 @@
 -- Edits that equip, make and change items.
 
-local anoints = require("bridge.gear.anoints")
-local bases = require("bridge.gear.bases")
-local compat_items = require("bridge.compat.items")
+local anoints = require("bridge.build.item.anoints")
+local bases = require("bridge.build.item.bases")
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
-local craft = require("bridge.gear.craft")
+local craft = require("bridge.build.item.craft")
 local equipment = require("bridge.edit.equipment")
-local items = require("bridge.items")
-local parse = require("bridge.gear.parse")
-local pool = require("bridge.gear.pool")
-local runes = require("bridge.gear.runes")
-local slots = require("bridge.gear.slots")
-local uniques = require("bridge.gear.uniques")
-local wear = require("bridge.gear.wear")
+local items = require("bridge.build.items")
+local parse = require("bridge.build.item.parse")
+local pool = require("bridge.build.item.pool")
+local runes = require("bridge.build.item.runes")
+local slots = require("bridge.build.item.slots")
+local uniques = require("bridge.build.item.uniques")
+local wear = require("bridge.build.item.wear")
 
 local M = {}
 

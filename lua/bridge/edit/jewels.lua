@@ -1,13 +1,13 @@
 -- Edits that make the jewels which change the passive tree.
 
 local batch = require("bridge.edit.batch")
-local clusters = require("bridge.gear.clusters")
-local compat_items = require("bridge.compat.items")
+local clusters = require("bridge.build.item.clusters")
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local equipment = require("bridge.edit.equipment")
 local nodes = require("bridge.edit.nodes")
-local slots = require("bridge.gear.slots")
-local timeless = require("bridge.gear.timeless")
+local slots = require("bridge.build.item.slots")
+local timeless = require("bridge.build.item.timeless")
 
 local M = {}
 

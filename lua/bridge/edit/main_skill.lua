@@ -1,12 +1,12 @@
 -- Chooses the skill that the numbers are for, and how it is used.
 
 local batch = require("bridge.edit.batch")
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
 local lookup = require("bridge.edit.lookup")
-local sets = require("bridge.sets")
-local skills = require("bridge.skills")
+local sets = require("bridge.pob.sets")
+local skills = require("bridge.build.skills")
 local targets = require("bridge.edit.targets")
 
 local M = {}

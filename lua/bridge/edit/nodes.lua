@@ -3,7 +3,7 @@
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
-local routes = require("bridge.edit.routes")
+local routes = require("bridge.build.routes")
 local targets = require("bridge.edit.targets")
 
 local M = {}

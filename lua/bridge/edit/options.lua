@@ -1,13 +1,13 @@
 -- Checks values for the Configuration tab, where PoB ignores whatever it does not understand.
 
 local batch = require("bridge.edit.batch")
-local compat = require("bridge.compat")
-local config = require("bridge.config")
+local compat = require("bridge.pob.compat")
+local config = require("bridge.build.config")
 local core = require("bridge.core")
-local locality = require("bridge.gear.locality")
+local locality = require("bridge.build.item.locality")
 local lookup = require("bridge.edit.lookup")
-local mod_text = require("bridge.gear.lines")
-local party = require("bridge.party")
+local mod_text = require("bridge.build.item.lines")
+local party = require("bridge.build.party")
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- The player's correction of which skills deal the damage.
 
 local batch = require("bridge.edit.batch")
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local correction = require("bridge.playstyle.correction")
 local lookup = require("bridge.edit.lookup")

@@ -2,7 +2,7 @@
 
 local core = require("bridge.core")
 local nodes = require("bridge.edit.nodes")
-local routes = require("bridge.edit.routes")
+local routes = require("bridge.build.routes")
 local specs = require("bridge.edit.specs")
 
 local M = {}

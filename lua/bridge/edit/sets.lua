@@ -2,13 +2,13 @@
 
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
-local items = require("bridge.items")
+local items = require("bridge.build.items")
 local lookup = require("bridge.edit.lookup")
-local memory = require("bridge.memory")
+local memory = require("bridge.pob.memory")
 local nodes = require("bridge.edit.nodes")
 local options = require("bridge.edit.options")
-local sets = require("bridge.sets")
-local skills = require("bridge.skills")
+local sets = require("bridge.pob.sets")
+local skills = require("bridge.build.skills")
 local specs = require("bridge.edit.specs")
 local targets = require("bridge.edit.targets")
 

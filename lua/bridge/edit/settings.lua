@@ -1,7 +1,7 @@
 -- Edits of the Configuration and Notes tabs.
 
-local affixes = require("bridge.gear.affixes")
-local compat = require("bridge.compat")
+local affixes = require("bridge.build.item.affixes")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local equipment = require("bridge.edit.equipment")
 local lookup = require("bridge.edit.lookup")

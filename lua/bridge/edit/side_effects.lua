@@ -1,8 +1,8 @@
 -- What a batch did besides what was asked, found by comparing the build before and after.
 
 local core = require("bridge.core")
-local limits = require("bridge.gear.limits")
-local skills = require("bridge.skills")
+local limits = require("bridge.build.item.limits")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -1,11 +1,11 @@
 -- Makes tree specs out of the active one.
 
 local batch = require("bridge.edit.batch")
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local nodes = require("bridge.edit.nodes")
-local routes = require("bridge.edit.routes")
-local sets = require("bridge.sets")
+local routes = require("bridge.build.routes")
+local sets = require("bridge.pob.sets")
 
 local M = {}
 

@@ -1,11 +1,13 @@
 -- Tells what edits refer to. "Group 2" or "the active tree" can be another one once other edits have gone before.
 
 local core = require("bridge.core")
-local sets = require("bridge.sets")
+local items = require("bridge.build.items")
+local sets = require("bridge.pob.sets")
+local skills = require("bridge.build.skills")
 
 local M = {}
 
----While a batch is traced, a lasting name for each tree, set, group, gem and item.
+---While a batch is traced, a name for each tree, set, group, gem and item that is the same in other revisions.
 ---@type table<table, string>?
 local names = nil
 
@@ -13,52 +15,43 @@ local names = nil
 ---@type string[]
 local hits = {}
 
----Visits everything that edits can refer to, with its place in the build.
+---Whether an item that an edit takes off counts among what it refers to.
+local with_replaced = false
+
+---Starts a trace.
 ---@param build Build
----@param visit fun(object: table, place: string)
-local function walk(build, visit)
-	for position, spec in ipairs(build.treeTab.specList) do
-		visit(spec, "tree " .. position)
+---@param replaced boolean
+function M.begin(build, replaced)
+	local known, counts = {}, {}
+	local function name(object, text)
+		counts[text] = (counts[text] or 0) + 1
+		known[object] = ("%s %d"):format(text, counts[text])
+	end
+	for _, spec in ipairs(build.treeTab.specList) do
+		name(spec, "tree " .. (spec.title or ""))
 	end
 	for kind, place in pairs(sets.KINDS) do
 		for id, set in pairs(build[place.tab][place.sets]) do
-			visit(set, kind .. " " .. id)
-			for number, group in ipairs(set.socketGroupList or {}) do
-				visit(group, ("group %d %d"):format(id, number))
-				for position, gem in ipairs(group.gemList) do
-					visit(gem, ("gem %d %d %d"):format(id, number, position))
+			name(set, ("%s %s %s"):format(kind, id, set.title or ""))
+			for _, group in ipairs(set.socketGroupList or {}) do
+				local skill = skills.gems_of_kind(group, false)[1]
+				name(group, ("%s %s"):format(known[set], skill and skills.gem_name(skill) or ""))
+				for _, gem in ipairs(group.gemList) do
+					name(gem, ("%s %s"):format(known[group], skills.gem_name(gem)))
 				end
 			end
 		end
 	end
-	for id, item in pairs(build.itemsTab.items) do
-		visit(item, "item " .. id)
+	for _, item in pairs(build.itemsTab.items) do
+		known[item] = item.name
 	end
+	names, hits, with_replaced = known, {}, replaced
 end
 
----Starts a trace, naming everything by where it is now.
----@param build Build
-function M.begin(build)
-	local known = {}
-	walk(build, function(object, place)
-		known[object] = place
-	end)
-	names, hits = known, {}
-end
-
----Runs a reload, which makes every object anew, and hands the names on.
----@param build Build
----@param reload fun()
-function M.across(build, reload)
-	local known, by_place = names or {}, {}
-	walk(build, function(object, place)
-		by_place[place] = known[object] or "made by the earlier edits"
-	end)
-	reload()
-	walk(build, function(object, place)
-		known[object] = by_place[place] or "made by the earlier edits"
-	end)
-	hits = {}
+---Notes that the edit under way takes this off.
+---@param item Item?
+function M.replaces(item)
+	hits[#hits + 1] = names and with_replaced and item and items.text(item) or nil
 end
 
 ---Notes that the edit under way refers to this.

@@ -5,7 +5,7 @@ local choices = require("bridge.edit.choices")
 local core = require("bridge.core")
 local lookup = require("bridge.edit.lookup")
 local nodes = require("bridge.edit.nodes")
-local routes = require("bridge.edit.routes")
+local routes = require("bridge.build.routes")
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- Most of PoB's look-ups are for modifiers that the build does not have, yet each walks every list of the skill.
 -- In a what-if, a look-up ends at once if no list holds a modifier of those names.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local shortcuts = require("bridge.fast.shortcuts")
 local unread = require("bridge.fast.unread")
 

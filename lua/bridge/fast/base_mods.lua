@@ -1,7 +1,7 @@
 -- Every calculation gives the player, the enemy and a minion the same hundred or so modifiers, made anew for each.
 -- This makes them once.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 
 local M = { name = "base modifiers made once" }
 

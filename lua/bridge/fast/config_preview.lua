@@ -1,18 +1,15 @@
 -- Previews changes of the Configuration tab in memory, without the save and the two loads of a real edit.
 
-local Trial = require("bridge.evaluate.trial")
+local Trial = require("bridge.pob.trial")
 local batch = require("bridge.edit.batch")
 local core = require("bridge.core")
 local options = require("bridge.edit.options")
-local revision = require("bridge.revision")
-local session = require("bridge.session")
+local revision = require("bridge.playstyle.revision")
+local session = require("bridge.pob.session")
 
 local M = {}
 
----PoB's warning that some skills cost too much, which takes a calculation of every skill.
-local COST_WARNING = "^You do not have enough .* to use: "
-
----While these stay as they are, that warning is taken to stay too.
+---To tell whether some skill costs too much takes a calculation of each. While these stay as they are, none is taken to.
 -- stylua: ignore
 local POOLS_AND_COSTS = {
 	"LifeUnreserved", "ManaUnreserved", "EnergyShield", "Rage", "LifeCost", "ManaCost", "ESCost", "RageCost",
@@ -38,7 +35,7 @@ local function checkpoint(build)
 end
 
 ---@param build Build
----@param args { edits: table[], warnings: string[], skills: table<string, string> }
+---@param args { edits: table[], skills: table<string, string> }
 ---@return table?
 local function try(build, args)
 	local before, notes = build.calcsTab.mainOutput, {}
@@ -58,22 +55,12 @@ local function try(build, args)
 			return nil
 		end
 	end
-	local lines = core.filter(build.controls.warnings.lines, function(line)
-		return not line:find(COST_WARNING)
-	end)
-	build.controls.warnings.lines = lines
-	for _, warning in ipairs(args.warnings) do
-		lines[#lines + 1] = warning:find(COST_WARNING) and warning or nil
-	end
-	local snapshot = revision.describe(build, args.skills)
-	snapshot.xml, snapshot.losses, snapshot.dropped, snapshot.notes = "", {}, {}, notes
-	return snapshot
+	return { readout = revision.describe(build, args.skills), notes = notes }
 end
 
 ---@param build Build
----@param args { edits: table[], warnings: string[], skills: table<string, string> } Edits that are all `set_config`, and the
----build's warnings, and the skills that it pays for
----@return table? snapshot Without XML; nil if only a real edit can tell, or can word the error
+---@param args { edits: table[], skills: table<string, string> } Edits that are all `set_config`, and the paid skills
+---@return table? previewed Nil if only a real edit can tell, or can word the error
 function M.preview(build, args)
 	for _, edit in ipairs(args.edits) do
 		if core.matches_any(core.fold(edit.key), BEYOND_THE_TAB) then

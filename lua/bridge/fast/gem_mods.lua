@@ -1,8 +1,8 @@
 -- For every skill and each of its supports, PoB turns the gem's stats into modifiers. They depend on the gem's
 -- level and quality alone, so what-ifs keep them. In PoB2 they also depend on the other gems.
 
-local compat = require("bridge.compat")
-local session = require("bridge.session")
+local compat = require("bridge.pob.compat")
+local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 
 local M = { name = "kept gem modifiers" }

@@ -1,6 +1,6 @@
 -- On each rebuild, PoB parses every effect of every unallocated mastery again. This keeps the result.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 
 local M = { name = "masteries parsed once" }
 

@@ -1,7 +1,7 @@
 -- To read one modifier line, PoB tries thousands of patterns on it. This hands PoB's own search only
 -- the patterns whose fixed text occurs in the line.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 
 local M = { name = "indexed modifier patterns" }
 

@@ -1,7 +1,7 @@
 -- PoB makes hundreds of modifier lists in a calculation, each with a proxy and closures for its parent class.
 -- This runs the same two constructors without them.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 
 local M = { name = "plain modifier lists" }
 

@@ -1,7 +1,7 @@
 -- Twice in every calculation, PoB builds the modifier list of each allocated node anew. The list depends on the
 -- node and on the jewels whose radius holds it, so this keeps it, unless such a jewel adds up its nodes.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 
 local M = { name = "kept node modifiers" }
 

@@ -1,6 +1,6 @@
 -- Opens a build without a frame: nothing is drawn, and the item databases wait until something needs them.
 
-local session = require("bridge.session")
+local session = require("bridge.pob.session")
 
 local M = { name = "no drawing" }
 

@@ -1,9 +1,9 @@
 -- After each change PoB calculates the build four times over: for the sidebar, for the Calcs tab, and for two
 -- what-if calculators. This does the first, and the others when they are asked for.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local session = require("bridge.session")
+local session = require("bridge.pob.session")
 
 local M = { name = "one pass a calculation" }
 

@@ -1,12 +1,12 @@
 -- Answers without a calculation the probes that only add modifiers which PoB never reads. A slice of a scan
 -- is mostly one common change plus one addition each, so the common change is calculated once, under watch.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local evaluate = require("bridge.evaluate.init")
-local session = require("bridge.session")
+local evaluate = require("bridge.probe.init")
+local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
-local tweaks = require("bridge.evaluate.tweaks")
+local tweaks = require("bridge.probe.tweaks")
 local unread = require("bridge.fast.unread")
 
 local M = { name = "unread modifiers skipped" }
@@ -104,7 +104,7 @@ local function common_steps(probes)
 	return common, nil
 end
 
----@class Candidate: Watch
+---@class Move: Watch
 ---@field key string
 ---@field nodes integer[]
 
@@ -112,7 +112,7 @@ end
 ---@param steps Step[]
 ---@param common table<string, true>
 ---@param common_count integer
----@return Candidate?
+---@return Move?
 local function as_candidate(build, steps, common, common_count)
 	local keys, candidate = {}, { mods = {}, nodes = {} }
 	for _, step in ipairs(steps) do
@@ -133,7 +133,7 @@ end
 ---@param build Build
 ---@param shared Step[]
 ---@param metrics string[]
----@param candidates Candidate[]
+---@param candidates Move[]
 ---@return Answer
 local function watch(build, shared, metrics, candidates)
 	local calcs, jewels, answer = compat.calcs(), {}, nil

@@ -3,9 +3,9 @@
 
 local core = require("bridge.core")
 local native = require("native")
-local scan = require("bridge.analyse.uniques")
-local session = require("bridge.session")
-local uniques = require("bridge.gear.uniques")
+local scan = require("bridge.gear.uniques")
+local session = require("bridge.pob.session")
+local uniques = require("bridge.build.item.uniques")
 
 local M = { name = "uniques made ahead" }
 

@@ -1,7 +1,7 @@
 -- A Lua table that grows is rebuilt at each doubling. In a what-if, the tables that PoB fills most often get their
 -- room at once: copies of modifiers, and the databases that hold them.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local new_table = require("table.new")
 local shortcuts = require("bridge.fast.shortcuts")
 

@@ -1,11 +1,11 @@
 -- Some fast paths hold only while the build stands still, so they are switched on for each what-if. If they change
 -- any number of the build itself, PoB is not as they expect, and that build goes without them.
 
-local Trial = require("bridge.evaluate.trial")
-local calculator = require("bridge.evaluate.calculator")
-local compat = require("bridge.compat")
-local session = require("bridge.session")
-local stats = require("bridge.stats")
+local Trial = require("bridge.pob.trial")
+local calculator = require("bridge.probe.calculator")
+local compat = require("bridge.pob.compat")
+local session = require("bridge.pob.session")
+local stats = require("bridge.pob.stats")
 
 local M = { name = "what-if shortcuts checked" }
 

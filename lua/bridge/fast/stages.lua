@@ -1,10 +1,10 @@
 -- Leaves out of a what-if the stages that its metrics do not need.
 
-local calculator = require("bridge.evaluate.calculator")
-local compat = require("bridge.compat")
+local calculator = require("bridge.probe.calculator")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local session = require("bridge.session")
-local stats = require("bridge.stats")
+local session = require("bridge.pob.session")
+local stats = require("bridge.pob.stats")
 local subjects = require("bridge.playstyle.subject")
 
 local M = { name = "unneeded stages skipped" }
@@ -14,8 +14,13 @@ local FULL_DPS = { FullDPS = true, FullDotDPS = true }
 local function nothing() end
 
 ---Numbers that PoB works out apart from its estimates of survival, the last step of defence.
-local APART_FROM_SURVIVAL =
-	{ "DPS$", "Cost$", "^Count$", "%.Count$", "Unreserved$", "^Req", "^Str$", "^Dex$", "^Int$", "^Omni$" }
+-- stylua: ignore
+local APART_FROM_SURVIVAL = {
+	"DPS$", "Cost$", "Count$", "Unreserved$", "^Req", "^Str$", "^Dex$", "^Int$", "^Omni$", "^Minion%.", "^Usable$",
+	"^Spreads$", "^OpenResistances$", "^Active%a+Limit$", "^ChainMax$", "^ForkCountMax$", "^StrikeTargets$", "Radius$",
+	"^Duration$", "^Speed$", "^HitChance$", "^CritChance$", "^AverageDamage$", "LeechGain", "RegenRecovery$",
+	"^EnergyShield$", "^EnergyShieldRecharge$", "^TotalDot$",
+}
 
 ---PoB skips the estimates when asked to, but not in a calculation within the calculation, such as a mirage's.
 ---@param env Env

@@ -2,8 +2,8 @@
 -- passives and radius jewels as the one before, so this keeps the two lists. PoB2 writes into the modifiers as it
 -- gathers them, and goes without.
 
-local compat = require("bridge.compat")
-local session = require("bridge.session")
+local compat = require("bridge.pob.compat")
+local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 
 local M = { name = "kept tree modifiers" }

@@ -1,8 +1,8 @@
 -- PoB rebuilds a tree's nodes, dependencies and paths about eight times in a load. This does it once,
 -- and leaves the shortest paths, which no calculation reads, until they are asked for.
 
-local compat = require("bridge.compat")
-local session = require("bridge.session")
+local compat = require("bridge.pob.compat")
+local session = require("bridge.pob.session")
 
 local M = { name = "one tree rebuild a load" }
 

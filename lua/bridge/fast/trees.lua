@@ -1,7 +1,7 @@
 -- Sets up a version of the passive tree faster, and frees those that the build does not use.
 
-local compat = require("bridge.compat")
-local session = require("bridge.session")
+local compat = require("bridge.pob.compat")
+local session = require("bridge.pob.session")
 
 local M = { name = "lean trees" }
 

@@ -1,7 +1,7 @@
 -- Most passives do nothing for a given build. While calculating once without them, this watches which of
 -- their modifiers PoB's look-ups would have found. If none would, adding them cannot change any number.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 
 local M = {}

@@ -1,12 +1,12 @@
 -- A third of the uniques in a scan are variants of another, and most of those differ only in modifiers that PoB never
 -- reads for this build. One watched calculation, of the item with what its variants share, answers for all of them.
 
-local Trial = require("bridge.evaluate.trial")
-local compat = require("bridge.compat")
+local Trial = require("bridge.pob.trial")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local evaluate = require("bridge.evaluate.init")
-local session = require("bridge.session")
-local tweaks = require("bridge.evaluate.tweaks")
+local evaluate = require("bridge.probe.init")
+local session = require("bridge.pob.session")
+local tweaks = require("bridge.probe.tweaks")
 local unread = require("bridge.fast.unread")
 
 local M = { name = "unread variants skipped" }

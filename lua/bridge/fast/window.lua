@@ -1,6 +1,6 @@
 -- Leaves out what only PoB's window uses: the Compare tab, and the lists of the gem drop-downs.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 
 local M = { name = "no unused controls" }

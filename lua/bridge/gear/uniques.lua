@@ -1,332 +1,214 @@
--- PoB's list of uniques, and copies of them with chosen variants and rolls.
+-- The uniques, and their variants, that are worth trying in each slot.
 
-local compat = require("bridge.compat")
+local bases = require("bridge.build.item.bases")
+local moves = require("bridge.probe.moves")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local items = require("bridge.items")
-local lines = require("bridge.gear.lines")
-local session = require("bridge.session")
+local fitting = require("bridge.gear.fitting")
+local inspect = require("bridge.probe.inspect")
+local items = require("bridge.build.items")
+local limits = require("bridge.build.item.limits")
+local skills = require("bridge.build.skills")
+local slots = require("bridge.build.item.slots")
+local sockets = require("bridge.build.item.sockets")
+local uniques = require("bridge.build.item.uniques")
 
 local M = {}
 
----@class Variant
----@field index integer
----@field name string
+---In a scan of every slot, a unique with more variants than this that could matter is left out.
+local MOST_VARIANTS = 60
 
----The fields of an item that hold a selected variant, and the flag that says that it has the field.
-local VARIANT_FIELDS = {
-	{ "variant", "variantList" },
-	{ "variantAlt", "hasAltVariant" },
-	{ "variantAlt2", "hasAltVariant2" },
-	{ "variantAlt3", "hasAltVariant3" },
-	{ "variantAlt4", "hasAltVariant4" },
-	{ "variantAlt5", "hasAltVariant5" },
-}
-
----@type Item[]?
-local sorted = nil
-
----PoB's own objects, by name. Never change them.
----@return Item[]
-function M.list()
-	if not sorted then
-		session.finish_item_databases()
-		sorted = core.map(core.sorted_keys(main.uniqueDB.list), function(name)
-			return main.uniqueDB.list[name]
-		end)
-	end
-	return sorted
-end
-
----@param name string
----@return Item[]
-local function named(name)
-	local folded = core.fold(name):gsub("^the", "")
-	return core.filter(M.list(), function(unique)
-		return (core.fold(unique.title):gsub("^the", "") == folded or core.fold(unique.name):gsub("^the", "") == folded)
+---@param build Build
+---@param args { names: string[] } Slots, or kinds of them; without any, all
+---@return table[]
+function M.places(build, args)
+	local named = fitting.slots_named(build, args.names)
+	return core.map(named, function(slot)
+		local worn = items.in_slot(build, slot)
+		-- Replacing a cluster or timeless jewel is a respec, not a purchase.
+		return not (named[2] and inspect.shapes_tree(worn))
+			and {
+				slot = slot.slotName,
+				kind = slots.kind_of(slot),
+				empty = not worn,
+				is_unmeasured = inspect.is_unmeasured(worn),
+			}
 	end)
 end
 
----@param title string
----@return boolean
-function M.is_title(title)
-	return named(title)[1] ~= nil
-end
-
----@param name string With or without its base
----@return Item
-function M.find(name)
-	session.finish_item_databases()
-	local found = main.uniqueDB.list[name] and { main.uniqueDB.list[name] } or named(name)
-	if found[2] then
-		local names = core.map(found, function(unique)
-			return ("%q"):format(unique.name)
-		end)
-		core.fail("Several uniques are named %s. Choose from %s.", found[1].title, table.concat(names, ", "))
-	elseif not found[1] then
-		local titles = core.map(M.list(), function(unique)
-			return unique.title
-		end)
-		core.fail("No unique is named %q.%s", name:sub(1, 80), core.suggest(name, titles))
-	end
-	return found[1]
-end
-
+---PoB counts buffs that take turns all at once, and takes flasks that are switched off to be never used.
+---@param build Build
 ---@param unique Item
 ---@return boolean
-function M.obtainable(unique)
-	return not unique.unreleased
-		and not (unique.source or ""):find("No longer obtainable")
-		and unique.league ~= "Race Events"
-end
-
----@param name string
----@return boolean
-local function is_legacy(name)
-	return (name:find("%f[%a]Pre[ -]?%d") or name:find("^%d+%.%d+%.%d+") or name:find("%(Legacy%)")) ~= nil
-end
-
----@param unique Item
----@return Variant[]
-function M.variants(unique)
-	return core.map(unique.variantList or {}, function(name, index)
-		return { index = index, name = name }
-	end)
-end
-
----@param item Item
----@return string[]
-local function variant_fields(item)
-	return core.map(VARIANT_FIELDS, function(field)
-		return item[field[2]] and field[1]
-	end)
-end
-
----Some uniques with several variants at once spend the first on the game version, which is no choice of the player's.
----@param unique Item
----@return integer? index
-function M.version_variant(unique)
-	return unique.hasAltVariant and isValueInArray(unique.variantList, "Current") or nil
-end
-
----@param unique Item
----@return Variant[] variants Those of today's game; the newest if all are older
-function M.current_variants(unique)
-	local all, version = M.variants(unique), M.version_variant(unique)
-	local current = core.filter(all, function(variant)
-		return not is_legacy(variant.name) and variant.name ~= "None" and variant.index ~= version
-	end)
-	return current[1] and current or { all[#all] }
-end
-
----@param unique Item
----@return integer count How many of `current_variants` it has at once
-function M.variant_slots(unique)
-	return #variant_fields(unique) - (M.version_variant(unique) and 1 or 0)
-end
-
----@param item Item
----@return string[] names
-function M.selected_variants(item)
-	local names = {}
-	for _, field in ipairs(variant_fields(item)) do
-		local name = item.variantList[item[field]]
-		names[#names + 1] = name ~= "None" and not isValueInArray(names, name) and name or nil
+local function is_flattered(build, unique)
+	if not unique.raw:find("affected by no Flasks") then
+		return unique.raw:find("one of the following") ~= nil
 	end
-	return names
+	return core.map(items.existing_slots(build), function(slot)
+		local worn = items.in_slot(build, slot)
+		return worn and worn.base.flask and not bases.recovers(worn)
+	end)[1] ~= nil
 end
 
----The lines that a variant brings, with their ranges.
+---@param build Build
 ---@param unique Item
----@param index integer
----@return string[]
-function M.variant_lines(unique, index)
-	local found = {}
-	for _, list in ipairs({ unique.enchantModLines, unique.implicitModLines, unique.explicitModLines }) do
-		for _, line in ipairs(list) do
-			found[#found + 1] = line.variantList and line.variantList[index] and line.line:gsub("\n", " ") or nil
+---@param slot Slot
+---@return boolean
+local function suits_main_skill(build, unique, slot)
+	local skill, worn = build.calcsTab.mainEnv.player.mainSkill, items.in_slot(build, slot)
+	if slot.slotName:find("^Weapon 2") and worn then
+		return (unique.base.weapon == nil) == (worn.base.weapon == nil)
+	end
+	local types = compat.skill_flags(skill).weapon1Attack and skill.activeEffect.grantedEffect.weaponTypes
+	return not (types and worn and types[worn.type] and unique.base.weapon) or types[unique.type] ~= nil
+end
+
+---@param build Build
+---@param unique Item
+---@param slot Slot
+---@param wide boolean Keeps to the way that the build is armed, and to its life and mana flasks
+---@return boolean
+local function is_worth_trying(build, unique, slot, wide)
+	local worn = items.in_slot(build, slot)
+	if not build.itemsTab:IsItemValidForSlot(unique, slot.slotName) then
+		return false
+	elseif worn and worn.title == unique.title and not uniques.current_variants(unique)[2] then
+		return false
+	elseif wide and worn and worn.base.flask and bases.recovers(worn) ~= bases.recovers(unique) then
+		return false
+	elseif wide and slot.weaponSet and not slot.parentSlot and not suits_main_skill(build, unique, slot) then
+		return false
+	end
+	return not sockets.are_lost(build, { { slot = slot, old = worn, new = unique } })
+end
+
+---Tells whether a variant that is named after a gem could do anything for this build in a slot.
+---@param build Build
+---@return fun(variant: string, slot: Slot): boolean
+local function variant_filter(build)
+	local is_support, used = {}, {}
+	for _, gem in pairs(data.gems) do
+		is_support[gem.name] = gem.grantedEffect.support == true
+	end
+	for _, skill in ipairs(build.calcsTab.mainEnv.player.activeSkillList) do
+		local gem = skill.activeEffect.gemData
+		used[skill.activeEffect.grantedEffect.name] = true
+		used[gem and gem.baseTypeName or ""], used[gem and skills.gem_name({ gemData = gem }) or ""] = true, true
+	end
+	local main_group = build.calcsTab.mainEnv.player.mainSkill.socketGroup
+	return function(variant, slot)
+		local gem = variant:gsub(":.*", ""):gsub(" %(.*", "")
+		if is_support[gem] then
+			return main_group ~= nil and main_group.slot == slot.slotName
 		end
+		return is_support[gem] == nil or used[gem] == true
 	end
-	return found
 end
 
----A scan looks up each variant of a unique among all the others.
----@type table<string, string>
-local folded_names = {}
+---@param build Build
+---@param unique Item
+---@param slot Slot
+---@param variants string[]
+---@param always_on boolean?
+---@return Move?
+local function trying(build, unique, slot, variants, always_on)
+	local name, worn, variant = slot.slotName, items.in_slot(build, slot), table.concat(variants, " + ")
+	local chosen = variants[1] and variants or nil
+	local tweak = { kind = "unique", name = unique.name, variants = chosen }
+	local edit = { op = "equip_unique", name = unique.name, variants = chosen }
+	local place = fitting.place(build, { item = unique, tweak = tweak, edit = edit }, slot, always_on)
+	return place
+		and {
+			id = ("%s|%s|%s"):format(unique.name, variant, name),
+			name = unique.title,
+			family = unique.title,
+			details = { slot = name, variant = chosen and variant, replaces = worn and (worn.title or worn.name) },
+			probe = place.probe,
+			edits = place.edits,
+			unmeasured_lost = place.losses,
+		}
+end
 
 ---@param unique Item
----@param query string
----@return integer index
-local function find_variant(unique, query)
-	local all, current, folded = M.variants(unique), M.current_variants(unique), core.fold(query)
-	local function has_name(variant)
-		folded_names[variant.name] = folded_names[variant.name] or core.fold(variant.name)
-		return folded_names[variant.name] == folded
-	end
-	local function has_number(variant)
-		return variant.index == tonumber(query)
-	end
-	local function name_has_words(variant)
-		return lines.has_words(variant.name, query)
-	end
-	local function has_line(variant)
-		return core.map(M.variant_lines(unique, variant.index), function(line)
-			return lines.shape(line) == lines.shape(query)
-		end)[1]
-	end
-	local function lines_have_words(variant)
-		return lines.has_words(variant.name .. table.concat(M.variant_lines(unique, variant.index)), query)
-	end
-	local function names(variants)
-		return core.map(variants, function(variant)
-			return ("%q"):format(variant.name)
+---@return boolean
+local function works_alone(unique)
+	-- Forbidden Flame and Flesh work only as a matching pair, and a jewel that reshapes the tree needs a respec.
+	return not inspect.shapes_tree(unique) and not (unique.type == "Jewel" and unique.title:find("^Forbidden F"))
+end
+
+---@class UniqueArgs
+---@field slots string[] Of several of one kind, the first that fits is tried, unless `only` is given
+---@field wide boolean No one slot was asked for
+---@field every_slot boolean Every slot was asked for
+---@field max_level integer?
+---@field legacy boolean?
+---@field always_on boolean? A flask counts as active, whatever the worn one does
+---@field only { name: string, variants: string[] }[]? These, in every slot
+
+---@param build Build
+---@param args UniqueArgs
+---@return { moves: Move[], left_out: string[] }
+function M.moves(build, args)
+	local found, left_out = {}, {}
+	local level_limit, could_matter = moves.level_limit(build, args.max_level), variant_filter(build)
+
+	---@return Slot[]
+	local function places_for(unique, every)
+		local tried = {}
+		return core.map(args.slots, function(name)
+			local slot = build.itemsTab.slots[name]
+			local kind = slots.kind_of(slot)
+			local fits = (every or not tried[kind]) and is_worth_trying(build, unique, slot, args.wide)
+			fits = fits and limits.allow(build, unique, slot)
+			tried[kind] = tried[kind] or fits
+			return fits and slot
 		end)
 	end
-	for _, matches in ipairs({ has_name, has_number, name_has_words, has_line, lines_have_words }) do
-		for _, variants in ipairs({ current, all }) do
-			local found = core.filter(variants, function(variant)
-				return matches(variant)
-			end)
-			if found[2] and matches ~= has_name then
-				core.fail(
-					"%q fits several variants of %s: %s.",
-					query:sub(1, 80),
-					unique.title,
-					core.some(names(found), 12)
-				)
-			elseif found[1] then
-				return found[#found].index
+
+	local function add_variants(unique, slot)
+		local variants = args.legacy and uniques.variants(unique) or uniques.current_variants(unique)
+		local names = core.map(variants, function(variant)
+			return (#variants < 8 or could_matter(variant.name, slot)) and variant.name or nil
+		end)
+		if not variants[2] then
+			found[#found + 1] = trying(build, unique, slot, {}, args.always_on)
+		elseif args.every_slot and #names > MOST_VARIANTS then
+			table.insert(left_out, unique.title)
+		else
+			for _, name in ipairs(names) do
+				found[#found + 1] = trying(build, unique, slot, { name }, args.always_on)
 			end
 		end
 	end
-	local hint = #all > 12 and core.suggest(query, unique.variantList)
-		or (" It has %s."):format(core.some(names(all), 12))
-	error(core.failure("%s has no variant %q.%s", unique.title, query:sub(1, 80), hint), 0)
-end
 
----@param item Item
----@param queries string[]
-local function select_variants(item, queries)
-	local fields = variant_fields(item)
-	local chosen = core.map(fields[1] and queries or {}, function(query)
-		return find_variant(item, query)
-	end)
-	local versions = core.map(chosen, function(index)
-		return item.variantList[index] == "Current" or item.variantList[index]:find("^Pre [%d.]+$")
-	end)
-	if chosen[1] and M.version_variant(item) and not versions[1] then
-		table.insert(chosen, 1, M.version_variant(item))
-	end
-	if math.max(#chosen, #queries) > #fields then
-		local limit = ("at most %s at once"):format(core.counted(M.variant_slots(item), "variant"))
-		core.fail("%s has %s.", item.title, fields[1] and limit or "no variants")
-	end
-	-- A variant that is selected twice counts once, so the first one leaves the other places empty.
-	local filler = isValueInArray(item.variantList or {}, "None") or not item.allowDuplicateVariants and chosen[1]
-	for place, field in ipairs(fields) do
-		if chosen[1] then
-			item[field] = chosen[place] or filler or item[field]
-		elseif is_legacy(item.variantList[item[field]]) then
-			local current = M.current_variants(item)
-			item[field] = current[#current].index
+	for _, wanted in ipairs(args.only or {}) do
+		local unique = uniques.find(wanted.name)
+		for _, slot in ipairs(places_for(unique, true)) do
+			found[#found + 1] = trying(build, unique, slot, wanted.variants or {})
 		end
 	end
-end
-
----@param item Item
----@param text string One of its lines with exact values
-local function set_exact_roll(item, text)
-	local ranged = core.filter(items.mod_lines(item), function(line)
-		return lines.has_range(line.line)
-	end)
-	local alike = nil
-	for _, line in ipairs(ranged) do
-		if lines.is_roll_of(text, line.line) then
-			local low = lines.rolled(line.line, 0)
-			-- The item's own wording has the signs and the letter case that PoB needs.
-			line.line = lines.shape(low) == lines.shape(text) and lines.with_values(low, lines.values(text)) or text
-			return
+	for _, unique in ipairs(args.only and {} or uniques.list()) do
+		local is_usable = (unique.requirements.level or 0) <= level_limit
+			and (args.legacy or uniques.obtainable(unique))
+			and not is_flattered(build, unique)
+		-- What a jewel with a radius gives depends on its socket.
+		local every = not args.every_slot and unique.jewelRadiusIndex ~= nil
+		for _, slot in ipairs(is_usable and works_alone(unique) and places_for(unique, every) or {}) do
+			add_variants(unique, slot)
 		end
-		alike = lines.shape(line.line) == lines.shape(text) and line.line or alike
 	end
-	if alike then
-		core.fail("%s rolls %q, so it cannot have %q.", item.title, alike, text)
-	end
-	local texts = core.map(ranged, function(line)
-		return ("%q"):format((line.line:gsub("\n", " ")))
+	return { moves = found, left_out = left_out }
+end
+
+---Those of these uniques that are jewels with two or more modifiers from a list, such as Watcher's Eye.
+---@param _ Build
+---@param args { names: string[] }
+---@return string[]
+function M.combinable(_, args)
+	return core.map(args.names, function(name)
+		local unique = uniques.find(name)
+		return unique.type == "Jewel" and uniques.variant_slots(unique) > 1 and name
 	end)
-	core.fail(
-		"%s has no roll like %q. Its rolls: %s.",
-		item.title,
-		text:sub(1, 120),
-		texts[1] and core.some(texts, 12) or "none"
-	)
-end
-
----@alias UniqueChoices { variants: (string|integer)[]?, roll: number?, rolls: string[]? }
-
----@param item Item Gives the new item its text, and is changed
----@param choices UniqueChoices
----@return Item
-local function with_rolls(item, choices)
-	local roll = lines.checked_roll(choices.roll)
-	for _, line in ipairs(items.mod_lines(item)) do
-		-- The level of a granted skill is no roll: it grows with the item's level.
-		line.range = line.line:find("^Grants Skill:") and 1 or choices.roll or line.range or roll
-	end
-	for _, text in ipairs(choices.rolls or {}) do
-		set_exact_roll(item, text)
-	end
-	return compat.new("Item", item:BuildRaw())
-end
-
----@param name string
----@param choices UniqueChoices?
----@return Item
-function M.make(name, choices)
-	choices = choices or {}
-	local item = compat.new("Item", M.find(name):BuildRaw())
-	select_variants(
-		item,
-		core.map(choices.variants or {}, function(query)
-			return tostring(query)
-		end)
-	)
-	return with_rolls(item, choices)
-end
-
----Without the lines of its other variants, of which some uniques have hundreds to parse.
----@param unique Item
----@param variants string[]
----@return Item
-local function make_lean(unique, variants)
-	local draft = setmetatable(copyTable(unique, true), getmetatable(unique))
-	select_variants(draft, variants)
-	for _, list in ipairs({ "enchantModLines", "implicitModLines", "explicitModLines" }) do
-		draft[list] = core.map(unique[list], function(line)
-			return draft:CheckModLineVariant(line) and copyTable(line, true)
-		end)
-	end
-	return with_rolls(draft, {})
-end
-
----What `make` gives for these variants, only to calculate with and never to change: PoB's own object if that will do.
----@param name string
----@param variants string[]?
----@return Item
-function M.to_try(name, variants)
-	local unique = M.find(name)
-	if #core.sorted_keys(unique.baseLines or {}) > 1 then
-		-- PoB may settle on another of its bases when it reads the item again.
-		return M.make(name, { variants = variants })
-	end
-	local differs = variants ~= nil
-	for _, field in ipairs(variant_fields(unique)) do
-		differs = differs or is_legacy(unique.variantList[unique[field]])
-	end
-	for _, line in ipairs(items.mod_lines(unique)) do
-		differs = differs or line.line:find("^Grants Skill:") ~= nil or not line.range and lines.has_range(line.line)
-	end
-	return differs and make_lean(unique, variants or {}) or unique
 end
 
 return M

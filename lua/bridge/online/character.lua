@@ -1,10 +1,10 @@
 -- Makes a build of a character, through PoB's own importer, and says what that left out.
 
 local core = require("bridge.core")
-local importer = require("bridge.compat.import")
-local original = require("bridge.original")
-local revision = require("bridge.revision")
-local session = require("bridge.session")
+local importer = require("bridge.pob.compat.import")
+local original = require("bridge.pob.original")
+local revision = require("bridge.playstyle.revision")
+local session = require("bridge.pob.session")
 local stage = require("bridge.playstyle.stage")
 
 local M = {}

@@ -1,12 +1,12 @@
 -- Between builds and Path of Exile 2's build planner files.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local items = require("bridge.items")
-local names = require("bridge.online.names")
-local original = require("bridge.original")
-local revision = require("bridge.revision")
-local session = require("bridge.session")
+local items = require("bridge.build.items")
+local names = require("bridge.build.names")
+local original = require("bridge.pob.original")
+local revision = require("bridge.playstyle.revision")
+local session = require("bridge.pob.session")
 local stage = require("bridge.playstyle.stage")
 
 local M = {}

@@ -1,14 +1,14 @@
 -- The items to try in a slot, so that each stat of the trade site gets a weight.
 
-local compat = require("bridge.compat")
+local bases = require("bridge.build.item.bases")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local fitting = require("bridge.outfit.fitting")
-local items = require("bridge.items")
-local names = require("bridge.online.names")
-local bases = require("bridge.gear.bases")
-local pool = require("bridge.gear.pool")
-local slots = require("bridge.gear.slots")
-local trade = require("bridge.compat.trade")
+local items = require("bridge.build.items")
+local names = require("bridge.build.names")
+local pool = require("bridge.build.item.pool")
+local slots = require("bridge.build.item.slots")
+local sockets = require("bridge.build.item.sockets")
+local trade = require("bridge.pob.compat.trade")
 
 local M = {}
 
@@ -192,7 +192,7 @@ function M.filters(build, args)
 		wanted = total ~= 0 and others or wanted
 		return total ~= 0 and { stat.id, total }
 	end)
-	return { category = category, stats = stats, links = fitting.needs(build, slot).links }
+	return { category = category, stats = stats, links = sockets.needs(build, slot, items.in_slot(build, slot)).links }
 end
 
 return M

@@ -1,9 +1,9 @@
 -- The player's own word on which skills deal the damage. It is an `Input` of the config set, which PoB keeps without
 -- knowing it: `skill id,group,part,count,share` for each skill, joined by semicolons.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
-local skills = require("bridge.skills")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -1,6 +1,6 @@
 -- Which of PoB's numbers is a skill's damage, how many deal it at once, and which is the build's DPS.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local correction = require("bridge.playstyle.correction")
 
@@ -129,14 +129,30 @@ function M.in_place_of(env, name)
 	return (damage_stat(env.player, not M.lacks_trigger_rate(env)))
 end
 
----`Count` or `Minion.Count`, which are ours.
----@param env Env
----@param name string
----@return number?
-function M.count(env, name)
-	local by_minion = name == "Minion.Count"
-	return (name == "Count" or by_minion and env.minion) and figure_of(env, by_minion).count or nil
-end
+---The numbers of a skill that PoB's output lacks.
+---@type table<string, fun(env: Env): number?>
+M.OURS = {
+	Count = function(env)
+		return figure_of(env, false).count
+	end,
+	["Minion.Count"] = function(env)
+		return env.minion and figure_of(env, true).count
+	end,
+	Usable = function(env)
+		return compat.skill_flags(env.player.mainSkill).disable and 0 or 1
+	end,
+	-- Its projectiles go out together, and not one after another.
+	Spreads = function(env)
+		local skill = env.player.mainSkill
+		return skill.skillModList:Flag(skill.skillCfg, "SequentialProjectiles") and 0 or 1
+	end,
+	-- How many elemental resistances gear and passives can still change.
+	OpenResistances = function(env)
+		return #core.filter({ "FireResist", "ColdResist", "LightningResist" }, function(name)
+			return not env.modDB:Override(nil, name)
+		end)
+	end,
+}
 
 ---@param env Env
 ---@return boolean

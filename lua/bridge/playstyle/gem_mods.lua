@@ -1,9 +1,9 @@
 -- What a gem's modifiers say of it: whether it is there for damage, and which settings it waits for.
 
-local compat = require("bridge.compat")
-local config = require("bridge.config")
+local compat = require("bridge.pob.compat")
+local config = require("bridge.build.config")
 local core = require("bridge.core")
-local skills = require("bridge.skills")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -1,8 +1,8 @@
 -- Warnings of what does not fit a character's level.
 
 local core = require("bridge.core")
-local items = require("bridge.items")
-local skills = require("bridge.skills")
+local items = require("bridge.build.items")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -1,7 +1,7 @@
 -- The part of a skill that its player counts on. PoB starts on the first, such as one projectile of many or a strike
 -- without its balls, and most exports are saved so.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local figures = require("bridge.playstyle.figures")
 local subjects = require("bridge.playstyle.subject")

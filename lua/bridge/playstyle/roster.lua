@@ -1,13 +1,13 @@
 -- Every skill that the build has switched on, with what src/judge/ needs to tell how it is played.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local correction = require("bridge.playstyle.correction")
 local figures = require("bridge.playstyle.figures")
 local gem_mods = require("bridge.playstyle.gem_mods")
 local parts = require("bridge.playstyle.parts")
-local skills = require("bridge.skills")
-local stats = require("bridge.stats")
+local skills = require("bridge.build.skills")
+local stats = require("bridge.pob.stats")
 local subjects = require("bridge.playstyle.subject")
 local triggers = require("bridge.playstyle.triggers")
 
@@ -24,7 +24,8 @@ local KEPT = {
 	"LifePerSecondCost", "ESPerSecondCost", "ManaLeechGainRate", "LifeLeechGainRate", "EnergyShieldLeechGainRate",
 	"ManaLeechGainPerHit", "LifeLeechGainPerHit", "EnergyShieldLeechGainPerHit", "Minion.CombinedDPS",
 	"Minion.TotalDPS", "Minion.TotalDotDPS", "Minion.Life", "Minion.EnergyShield", "Minion.FireResist",
-	"Minion.ColdResist", "Minion.LightningResist",
+	"Minion.ColdResist", "Minion.LightningResist", "PierceCount", "ChainMax", "ForkCountMax", "StrikeTargets",
+	"ActiveMinionLimit", "ActiveTotemLimit", "ActiveBrandLimit",
 }
 
 ---PoB's types of skill that are used for something besides their damage, each with our name for that.
@@ -34,7 +35,7 @@ local ROLES = {
 	{ "Warcry", "buff" }, { "Guard", "buff" }, { "Meta", "buff" },
 }
 
-local COST_WARNINGS = { "LifeCostWarningList", "ManaCostWarningList", "ESCostWarningList", "RageCostWarningList" }
+local COSTS = { "Life", "Mana", "ES", "Rage", "LifePercentCostPercent", "ManaPercentCostPercent" }
 
 ---@class Member: Subject
 ---@field label string Its name; of several with one name, all but the best supported add their group
@@ -168,8 +169,10 @@ local function describe(build, member, numbers, is_settled)
 		numbers[member.label .. "." .. name] = stats.get(env.player.output, name)
 	end
 	numbers[member.label .. ".DPS"] = stats.get(env.player.output, own[1].metric) or 0
+	for name, read in pairs(figures.OURS) do
+		numbers[member.label .. "." .. name] = read(env)
+	end
 	for _, figure in ipairs(own) do
-		numbers[member.label .. (figure.by_minion and ".Minion.Count" or ".Count")] = figure.count
 		figure.value = nil
 	end
 	local names, saved = compat.skill_parts(member.skill or skill)
@@ -185,8 +188,8 @@ local function describe(build, member, numbers, is_settled)
 		on_other_weapon_set = member.swapped == true,
 		weapons = core.sorted_keys(member.effect.weaponTypes or {}),
 		problem = problem_of(env),
-		is_affordable = not core.filter(COST_WARNINGS, function(list)
-			return isValueInArray(build.calcsTab.mainOutput[list] or {}, member.effect.name)
+		is_affordable = not core.filter(COSTS, function(cost)
+			return isValueInArray(build.calcsTab.mainOutput[cost .. "CostWarningList"] or {}, member.effect.name)
 		end)[1],
 		supports = #skills.supports_of(skill),
 		damage_supports = damage_supports(env),

@@ -1,9 +1,9 @@
 -- How far into the game a character is, and the settings that go with that. PoB's defaults are the endgame's.
 
-local compat = require("bridge.compat")
-local config = require("bridge.config")
+local compat = require("bridge.pob.compat")
+local config = require("bridge.build.config")
 local core = require("bridge.core")
-local items = require("bridge.items")
+local items = require("bridge.build.items")
 
 local M = {}
 

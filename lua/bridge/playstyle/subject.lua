@@ -1,8 +1,8 @@
 -- Has PoB calculate a skill other than the main one.
 
-local Trial = require("bridge.evaluate.trial")
+local Trial = require("bridge.pob.trial")
 local core = require("bridge.core")
-local skills = require("bridge.skills")
+local skills = require("bridge.build.skills")
 
 local M = {}
 
@@ -83,6 +83,20 @@ end
 function M.is_there(build, subject)
 	local position = isValueInArray(build.skillsTab.socketGroupList, subject.group)
 	return skills.group_with(build, subject.effect.id, position) == subject.group
+end
+
+---Its place among its group's skills, if a what-if has added or removed one before it.
+---@param env Env In which it was to be the main skill
+---@param subject Subject
+---@return integer?
+function M.moved_to(env, subject)
+	if env.player.mainSkill.activeEffect.grantedEffect == subject.effect or not M.is_chosen(env.build, subject) then
+		return nil
+	end
+	local effects = core.map(env.player.activeSkillList, function(skill)
+		return skill.socketGroup == subject.group and skill.activeEffect.grantedEffect
+	end)
+	return isValueInArray(effects, subject.effect)
 end
 
 ---Makes it the main skill until the trial ends.

@@ -1,9 +1,9 @@
 -- What feeds a trigger whose rate PoB does not work out. PoB's numbers do not fall when any of it goes.
 
 local core = require("bridge.core")
-local items = require("bridge.items")
-local passives = require("bridge.passives")
-local skills = require("bridge.skills")
+local items = require("bridge.build.items")
+local passives = require("bridge.build.passives")
+local skills = require("bridge.build.skills")
 
 local M = {}
 

@@ -1,6 +1,6 @@
 -- What the tree search must know about a build besides its numbers.
 
-local compat = require("bridge.compat")
+local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 
 local M = {}
@@ -82,7 +82,7 @@ local function opposed_to(spec, options)
 end
 
 ---@param build Build
----@return { unused_conditions: string[], opposed: table, shield_pays_mana: boolean }
+---@return { unused_conditions: string[], opposed: table }
 function M.describe(build)
 	local env, input = build.calcsTab.mainEnv, compat.config_set(build).input
 	local unused = core.filter(compat.module("Modules/ConfigOptions"), function(option)
@@ -95,7 +95,6 @@ function M.describe(build)
 			return option.var
 		end),
 		opposed = opposed_to(build.spec, unused),
-		shield_pays_mana = env.modDB:Flag(nil, "EnergyShieldProtectsMana") == true,
 	}
 end
 

@@ -1,9 +1,9 @@
 -- The build's passive tree as plain data, for src/tree/graph.rs.
 
 local core = require("bridge.core")
-local effects = require("bridge.tree.effects")
-local limits = require("bridge.gear.limits")
-local passives = require("bridge.passives")
+local effects = require("bridge.build.effects")
+local limits = require("bridge.build.item.limits")
+local passives = require("bridge.build.passives")
 
 local M = {}
 

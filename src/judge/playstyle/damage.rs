@@ -1,6 +1,6 @@
 //! Which skills deal a build's damage, and in what shares.
 
-use crate::model::{DPS, Figure, Revision, Role, Skill, Trigger, Usage};
+use crate::model::{Figure, Readout, Role, Skill, Trigger, Usage};
 
 /// A skill counts from this share of the damage: one with nearly as many supports for damage as the best link has,
 /// one with a couple, and one that the player marked as main or for Full DPS.
@@ -45,8 +45,8 @@ impl<'a> Feeds<'a> {
 }
 
 impl<'a> DamageSkill<'a> {
-    fn new(revision: &Revision, skill: &'a Skill, figure: &'a Figure) -> Self {
-        let stat = |name: &str| revision.stat(&skill.metric(name));
+    fn new(build: &Readout, skill: &'a Skill, figure: &'a Figure) -> Self {
+        let stat = |name: &str| build.stat(&skill.metric(name));
         let assumed_interval_s = match () {
             () if figure.by_minion => None,
             () if skill.needs_build_up && !skill.is_main => Some(BUILD_UP_INTERVAL_S),
@@ -60,19 +60,18 @@ impl<'a> DamageSkill<'a> {
 
     /// The metric that gives `dps`.
     pub fn metric(&self) -> String {
-        let is_greater_side = self.figure.by_minion == self.skill.figures[0].by_minion;
-        self.skill.metric(if is_greater_side { DPS } else { &self.figure.metric })
+        self.skill.damage_metrics(self.figure).0
     }
 
     /// Whether it takes all of the player's time, so that another such skill cannot be used beside it.
-    pub fn occupies_the_player(&self, revision: &Revision) -> bool {
-        let has_pauses = self.assumed_interval_s.is_some() || revision.stat(&self.skill.metric("Cooldown")) > 0.0;
+    pub fn occupies_the_player(&self, build: &Readout) -> bool {
+        let has_pauses = self.assumed_interval_s.is_some() || build.stat(&self.skill.metric("Cooldown")) > 0.0;
         self.skill.usage == Usage::Repeated && !self.figure.by_minion && !has_pauses
     }
 
     /// The metric that gives the count.
     pub fn count_metric(&self) -> String {
-        self.skill.metric(if self.figure.by_minion { "Minion.Count" } else { "Count" })
+        self.skill.damage_metrics(self.figure).1
     }
 
     /// What all of them deal in a second. It is our figure, not PoB's.
@@ -82,8 +81,8 @@ impl<'a> DamageSkill<'a> {
 }
 
 /// The sides of a skill that deal a noticeable part of its damage.
-fn sides<'a>(revision: &Revision, skill: &'a Skill) -> Vec<DamageSkill<'a>> {
-    let mut sides: Vec<_> = skill.figures.iter().map(|figure| DamageSkill::new(revision, skill, figure)).collect();
+fn sides<'a>(build: &Readout, skill: &'a Skill) -> Vec<DamageSkill<'a>> {
+    let mut sides: Vec<_> = skill.figures.iter().map(|figure| DamageSkill::new(build, skill, figure)).collect();
     let greater = sides[0].total();
     sides.retain(|side| side.total() >= greater * LEAST_OF_LESSER_SIDE);
     sides
@@ -117,8 +116,8 @@ fn least_share(skill: &Skill, most: u32) -> Option<f64> {
     }
 }
 
-fn by_investment<'a>(revision: &'a Revision, skills: &[&'a Skill]) -> Vec<DamageSkill<'a>> {
-    let dealing = || skills.iter().flat_map(|skill| sides(revision, skill)).filter(|side| side.total() > 0.0);
+fn by_investment<'a>(build: &'a Readout, skills: &[&'a Skill]) -> Vec<DamageSkill<'a>> {
+    let dealing = || skills.iter().flat_map(|skill| sides(build, skill)).filter(|side| side.total() > 0.0);
     // Its own supports show what a main skill is for, even where PoB has no damage for it.
     let main = skills.iter().copied().find(|skill| skill.is_main);
     let links = dealing().map(|side| side.skill).filter(|skill| !is_incidental(skill)).chain(main);
@@ -129,7 +128,7 @@ fn by_investment<'a>(revision: &'a Revision, skills: &[&'a Skill]) -> Vec<Damage
     let counts = |(least, side): &(f64, DamageSkill)| side.total() >= least * whole;
     let mut chosen: Vec<_> = eligible.into_iter().filter(counts).map(|(_, side)| side).collect();
     let unmeasured = main.filter(|skill| skill.damage_supports >= most.max(2) && skill.role.is_none());
-    chosen.extend(unmeasured.map(|skill| sides(revision, skill).remove(0)).filter(|side| side.total() == 0.0));
+    chosen.extend(unmeasured.map(|skill| sides(build, skill).remove(0)).filter(|side| side.total() == 0.0));
     if chosen.is_empty() {
         let rank = |side: &DamageSkill| (!is_incidental(side.skill), side.total());
         chosen.extend(dealing().max_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("no figure is NaN")));
@@ -137,13 +136,13 @@ fn by_investment<'a>(revision: &'a Revision, skills: &[&'a Skill]) -> Vec<Damage
     chosen
 }
 
-pub fn read(revision: &Revision) -> Vec<DamageSkill<'_>> {
+pub fn read(build: &Readout) -> Vec<DamageSkill<'_>> {
     let share_of = |skill: &Skill| skill.correction.as_ref().and_then(|correction| correction.share);
-    let skills: Vec<_> = revision.skills.iter().filter(|skill| share_of(skill) != Some(0.0)).collect();
+    let skills: Vec<_> = build.skills.iter().filter(|skill| share_of(skill) != Some(0.0)).collect();
     let named = skills.iter().filter(|skill| skill.correction.is_some());
-    let mut chosen: Vec<_> = named.flat_map(|skill| sides(revision, skill)).collect();
+    let mut chosen: Vec<_> = named.flat_map(|skill| sides(build, skill)).collect();
     if chosen.is_empty() {
-        chosen = by_investment(revision, &skills);
+        chosen = by_investment(build, &skills);
     }
     share_limits(&mut chosen);
     let weights: Vec<_> = chosen.iter().map(|side| weight(side, share_of(side.skill), &chosen)).collect();

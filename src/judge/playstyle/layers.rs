@@ -1,14 +1,13 @@
 //! The defences that a build has invested in, so that losing one would be felt.
 
 use super::DamageSkill;
-use crate::model::Revision;
-
-pub const ELEMENTS: [&str; 3] = ["Fire", "Cold", "Lightning"];
-pub const AFFLICTIONS: [&str; 7] = ["Freeze", "Chill", "Shock", "Ignite", "Bleed", "Poison", "Stun"];
+use crate::judge::prized::OF_THE_CHARACTER;
+use crate::model::{AFFLICTIONS, ELEMENTS, Readout};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum LayerKind {
     Amount,
+    Count,
     Percent,
     PerSecond,
     Immunity,
@@ -20,58 +19,15 @@ pub struct Layer {
     pub kind: LayerKind,
 }
 
-/// From which value on a layer counts.
-enum Least {
-    Fixed(f64),
-    /// A share of unreserved life, energy shield and ward together.
-    OfPool(f64),
-    PerLevel(f64),
-}
-
-#[rustfmt::skip]
-const LAYERS: [(&str, &str, LayerKind, Least); 21] = {
-    use LayerKind::{Amount, PerSecond, Percent};
-    use Least::{Fixed, OfPool, PerLevel};
-    [
-        ("life", "LifeUnreserved", Amount, OfPool(0.2)),
-        ("energy shield", "EnergyShield", Amount, OfPool(0.2)),
-        ("ward", "Ward", Amount, OfPool(0.2)),
-        ("damage taken from mana", "sharedMindOverMatter", Percent, Fixed(20.0)),
-        ("armour", "Armour", Amount, PerLevel(50.0)),
-        ("evasion", "Evasion", Amount, PerLevel(60.0)),
-        ("deflection", "DeflectChance", Percent, Fixed(30.0)),
-        ("suppression", "EffectiveSpellSuppressionChance", Percent, Fixed(50.0)),
-        ("block", "EffectiveBlockChance", Percent, Fixed(35.0)),
-        ("spell block", "EffectiveSpellBlockChance", Percent, Fixed(35.0)),
-        ("spell dodge", "EffectiveSpellDodgeChance", Percent, Fixed(30.0)),
-        ("endurance charges", "EnduranceCharges", Amount, Fixed(5.0)),
-        ("fortification", "FortificationStacks", Amount, Fixed(10.0)),
-        ("life on block", "LifeOnBlock", Amount, OfPool(0.015)),
-        ("energy shield on block", "EnergyShieldOnBlock", Amount, OfPool(0.015)),
-        ("life regeneration", "LifeRegenRecovery", PerSecond, OfPool(0.08)),
-        ("energy shield regeneration", "EnergyShieldRegenRecovery", PerSecond, OfPool(0.08)),
-        ("life leech", "LifeLeechGainRate", PerSecond, OfPool(0.08)),
-        ("energy shield leech", "EnergyShieldLeechGainRate", PerSecond, OfPool(0.08)),
-        ("energy shield recharge", "EnergyShieldRecharge", PerSecond, OfPool(0.1)),
-        ("life recoup", "LifeRecoup", Percent, Fixed(20.0)),
-    ]
-};
 const USUAL_CAP: f64 = 75.0;
 /// This takes an eighth off what the usual cap lets through.
 const RAISED_RESISTANCE: f64 = USUAL_CAP + 3.0;
 
-pub fn read(revision: &Revision, damage: &[DamageSkill]) -> Vec<Layer> {
+pub fn read(build: &Readout, damage: &[DamageSkill]) -> Vec<Layer> {
     let layer = |name: String, metric: String, kind| Layer { name, metric, kind };
-    let value = |layer: &Layer| revision.stat(&layer.metric);
-    let pool: f64 = ["LifeUnreserved", "EnergyShield", "Ward"].iter().map(|name| revision.stat(name).max(0.0)).sum();
-    let usual = LAYERS.iter().filter_map(|(name, metric, kind, least)| {
-        let least = match least {
-            Least::Fixed(value) => *value,
-            Least::OfPool(share) => share * pool,
-            Least::PerLevel(value) => value * f64::from(revision.summary.stage.level),
-        };
-        Some(layer((*name).into(), (*metric).into(), *kind)).filter(|one| value(one) > 0.0 && value(one) >= least)
-    });
+    let value = |layer: &Layer| build.stat(&layer.metric);
+    let usual = OF_THE_CHARACTER.iter().filter(|prize| prize.layer_from.is_reached(build.stat(prize.metric), build));
+    let usual = usual.map(|prize| layer(prize.name.into(), prize.metric.into(), prize.kind));
     let raised = ELEMENTS
         .map(|kind| layer(format!("{} resistance", kind.to_lowercase()), format!("{kind}Resist"), LayerKind::Percent));
     let minions = damage.iter().filter(|one| one.figure.by_minion).take(1).flat_map(|one| {

@@ -6,12 +6,14 @@ mod limits;
 mod upkeep;
 
 pub use self::damage::{DamageSkill, Feeds};
-pub use self::layers::{AFFLICTIONS, ELEMENTS, Layer, LayerKind};
-pub use self::limits::{ATTRIBUTES, Deficit, Obstacle};
+pub use self::layers::{Layer, LayerKind};
+pub(super) use self::limits::requirements;
+pub use self::limits::{Deficit, Obstacle, deficits};
 pub use self::upkeep::Upkeep;
-use crate::model::{Edit, Revision, SetMainSkill, Skill, Usage};
+pub(super) use self::upkeep::{POOLS, sustain};
+use crate::model::{Edit, Readout, SetMainSkill, Skill, Usage};
 
-/// PoB is asked once, when the revision is made. This only weighs its answers, in microseconds.
+/// PoB is asked once, when the build is made. This only weighs its answers, in microseconds.
 pub struct Playstyle<'a> {
     /// The largest share first.
     pub damage: Vec<DamageSkill<'a>>,
@@ -30,17 +32,17 @@ pub struct Playstyle<'a> {
 }
 
 impl<'a> Playstyle<'a> {
-    pub fn of(revision: &'a Revision) -> Self {
-        let damage = damage::read(revision);
-        let played = upkeep::played(revision, &damage);
-        let lives_with = limits::deficits(revision);
+    pub fn of(build: &'a Readout) -> Self {
+        let damage = damage::read(build);
+        let played = upkeep::played(build, &damage);
+        let lives_with = deficits(&build.stats);
         Self {
-            is_corrected: revision.skills.iter().any(|skill| skill.correction.is_some()),
-            in_use: revision.skills.iter().filter(|skill| skill.problem.is_none()).collect(),
-            upkeep: upkeep::read(revision, &played),
+            is_corrected: build.skills.iter().any(|skill| skill.correction.is_some()),
+            in_use: build.skills.iter().filter(|skill| skill.problem.is_none()).collect(),
+            upkeep: upkeep::read(build, &played),
             played,
-            lives_on: layers::read(revision, &damage),
-            obstacles: limits::obstacles(revision, &damage, &lives_with),
+            lives_on: layers::read(build, &damage),
+            obstacles: limits::obstacles(build, &damage, &lives_with),
             lives_with,
             damage,
         }

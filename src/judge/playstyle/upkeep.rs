@@ -1,13 +1,24 @@
 //! What a second of play costs, against what comes back.
 
 use super::DamageSkill;
-use crate::model::{Revision, Skill, Usage};
+use crate::judge::quantity::{Quantity, metric};
+use crate::model::{Readout, Skill, Usage};
 
-/// Each pool's name, PoB's name for it in costs, and PoB's name for it elsewhere.
-const POOLS: [(&str, &str, &str); 3] =
-    [("mana", "Mana", "Mana"), ("life", "Life", "Life"), ("energy shield", "ES", "EnergyShield")];
+pub const POOLS: [Pool; 3] = [
+    Pool { name: "mana", in_costs: "Mana", elsewhere: "Mana", available: "ManaUnreserved" },
+    Pool { name: "life", in_costs: "Life", elsewhere: "Life", available: "LifeUnreserved" },
+    Pool { name: "energy shield", in_costs: "ES", elsewhere: "EnergyShield", available: "EnergyShield" },
+];
 /// Hardly a fight goes on for longer without a pause.
 const LONGEST_FIGHT_S: f64 = 60.0;
+
+/// What skills are paid from, with PoB's names for it.
+pub struct Pool {
+    pub name: &'static str,
+    pub in_costs: &'static str,
+    elsewhere: &'static str,
+    available: &'static str,
+}
 
 pub struct Upkeep<'a> {
     pub pool: &'static str,
@@ -18,6 +29,14 @@ pub struct Upkeep<'a> {
     pub returns_per_s: f64,
     /// What is not reserved.
     pub available: f64,
+}
+
+impl Pool {
+    /// All that one use of a skill can draw on.
+    pub fn pays_from(&self, build: &Readout) -> Quantity {
+        let has_shield = self.in_costs == "Mana" && build.stat("EnergyShieldProtectsMana") > 0.0;
+        Quantity::sum([metric(self.available)].into_iter().chain(has_shield.then(|| metric("EnergyShield"))))
+    }
 }
 
 impl Upkeep<'_> {
@@ -40,9 +59,9 @@ impl Upkeep<'_> {
 
 /// Play is one skill used over and over, the main one if it can be, beside the damage skills that last or are
 /// triggered. Without a rate for its trigger, a skill counts only as the main one, at the rate that PoB shows.
-pub fn played<'a>(revision: &'a Revision, damage: &[DamageSkill<'a>]) -> Vec<&'a Skill> {
+pub fn played<'a>(build: &'a Readout, damage: &[DamageSkill<'a>]) -> Vec<&'a Skill> {
     let own = || damage.iter().filter(|one| !one.figure.by_minion).map(|one| one.skill);
-    let main = revision.skills.iter().filter(|skill| skill.is_main && skill.role.is_none());
+    let main = build.skills.iter().filter(|skill| skill.is_main && skill.role.is_none());
     let repeated = main.chain(own()).find(|skill| skill.usage == Usage::Repeated);
     let beside = own().filter(|skill| match skill.usage {
         Usage::Lasting => true,
@@ -52,31 +71,39 @@ pub fn played<'a>(revision: &'a Revision, damage: &[DamageSkill<'a>]) -> Vec<&'a
     repeated.into_iter().chain(beside).collect()
 }
 
-pub fn read<'a>(revision: &Revision, played: &[&'a Skill]) -> Vec<Upkeep<'a>> {
-    let upkeep = |(pool, in_costs, name): (&'static str, &str, &str)| {
-        let stat = |skill: &Skill, stat: &str| revision.stat(&skill.metric(stat));
-        let cost = |skill: &Skill| {
-            let repeated = stat(skill, &format!("{in_costs}PerSecondCost"));
-            let once_a_duration = stat(skill, &format!("{in_costs}Cost")) / stat(skill, "Duration");
-            if skill.usage == Usage::Lasting { repeated.min(once_a_duration) } else { repeated }
-        };
-        let leech = |skill: &&Skill| {
-            let per_hit = stat(skill, &format!("{name}LeechGainPerHit"));
-            stat(skill, &format!("{name}LeechGainRate")).max(per_hit * stat(skill, "Speed"))
-        };
-        // Spending energy shield in mana's place does not stop its recharge.
-        let recharges = name == "EnergyShield" && revision.stat("EnergyShieldProtectsMana") > 0.0;
-        let recharge = if recharges { revision.stat("EnergyShieldRecharge") } else { 0.0 };
-        let regeneration = revision.stat(&format!("{name}RegenRecovery")).max(0.0);
-        let skills: Vec<_> = played.iter().copied().filter(|skill| cost(skill) > 0.0).collect();
-        (!skills.is_empty()).then(|| Upkeep {
-            pool,
-            cost_per_s: skills.iter().map(|skill| cost(skill)).sum(),
-            // Leech has one cap, which the strongest skill fills first.
-            returns_per_s: regeneration + recharge + played.iter().map(leech).fold(0.0, f64::max),
-            available: revision.stats.get(&format!("{name}Unreserved")).copied().unwrap_or(revision.stat(name)),
-            skills,
-        })
+fn cost(pool: &Pool, skill: &Skill) -> Quantity {
+    let own = |stat: &str| metric(skill.metric(&format!("{}{stat}", pool.in_costs)));
+    match skill.usage {
+        Usage::Lasting => own("PerSecondCost").min(own("Cost") / metric(skill.metric("Duration"))),
+        _ => own("PerSecondCost"),
+    }
+}
+
+/// What a second of play costs of a pool, and what returns.
+pub fn sustain(pool: &Pool, build: &Readout, played: &[&Skill]) -> (Quantity, Quantity) {
+    let name = pool.elsewhere;
+    let leech = |skill: &&Skill| {
+        let own = |stat: &str| metric(skill.metric(&format!("{name}{stat}")));
+        own("LeechGainRate").max(own("LeechGainPerHit") * metric(skill.metric("Speed")))
     };
-    POOLS.into_iter().filter_map(upkeep).collect()
+    // Spending energy shield in mana's place does not stop its recharge.
+    let recharges = name == "EnergyShield" && build.stat("EnergyShieldProtectsMana") > 0.0;
+    let returns = [
+        Some(metric(format!("{name}RegenRecovery")).max(Quantity::Fixed(0.0))),
+        recharges.then(|| metric("EnergyShieldRecharge")),
+        // Leech has one cap, which the strongest skill fills first.
+        played.iter().map(leech).reduce(Quantity::max),
+    ];
+    (Quantity::sum(played.iter().map(|skill| cost(pool, skill))), Quantity::sum(returns.into_iter().flatten()))
+}
+
+pub fn read<'a>(build: &Readout, played: &[&'a Skill]) -> Vec<Upkeep<'a>> {
+    let upkeep = |pool: &Pool| {
+        let skills: Vec<_> = played.iter().copied().filter(|skill| cost(pool, skill).of(&build.stats) > 0.0).collect();
+        let (cost, returns) = sustain(pool, build, played);
+        let (cost_per_s, returns_per_s) = (cost.of(&build.stats), returns.of(&build.stats));
+        let available = build.stat(pool.available);
+        (!skills.is_empty()).then_some(Upkeep { pool: pool.name, skills, cost_per_s, returns_per_s, available })
+    };
+    POOLS.iter().filter_map(upkeep).collect()
 }

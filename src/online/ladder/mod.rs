@@ -13,7 +13,8 @@ use reqwest::StatusCode;
 use serde::Deserialize;
 
 pub(crate) use self::search::{Row, Search};
-use super::{Freshness, address, fold};
+use super::{Freshness, address};
+use crate::model::names::fold;
 use crate::model::{Error, ErrorKind, Game, Result, names};
 use crate::net::{Client, Request, changed_format, json};
 

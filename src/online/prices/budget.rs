@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
 
 use crate::model::Game;
-use crate::online::fold;
+use crate::model::names::fold;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Budget {

@@ -1,29 +1,19 @@
 //! Which of a name's priced lines a person or an item means.
 
+use crate::bridge::online::Unique;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use serde::Deserialize;
 
 use super::{Listing, Market};
+use crate::model::names::fold;
 use crate::model::{Error, Result, names};
-use crate::online::fold;
 
 static LINKS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)\b([1-6])[ -]?l(?:ink(?:ed|s)?)?\b").expect("the pattern is valid"));
 /// A number, or a range such as `(10-20)`.
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\((-?[\d.]+)-(-?[\d.]+)\)|(\d+(?:\.\d+)?)").expect("the pattern is valid"));
-
-/// One particular unique item.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub(crate) struct Unique {
-    pub name: String,
-    pub base: String,
-    pub links: u32,
-    pub mods: Vec<String>,
-}
 
 impl Market {
     /// Every line for `text`, cheapest first. The text is a name, perhaps with links, a variant or a

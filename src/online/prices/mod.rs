@@ -4,6 +4,7 @@ mod budget;
 mod formats;
 mod lookup;
 mod note;
+pub mod shop;
 #[cfg(test)]
 mod tests;
 
@@ -15,9 +16,9 @@ use reqwest::StatusCode;
 
 pub(crate) use self::budget::Budget;
 use self::formats::{League, Overview};
-pub(crate) use self::lookup::Unique;
 pub(crate) use self::note::Price;
-use super::{Freshness, address, fold};
+use super::{Freshness, address};
+use crate::model::names::fold;
 use crate::model::{Error, Game, Result};
 use crate::net::{Client, Fetched, Request, changed_format, json};
 

@@ -1,3 +1,4 @@
+use crate::bridge::online::Unique;
 use serde_json::{Value, json};
 use wiremock::matchers::query_param;
 use wiremock::{Mock, ResponseTemplate};

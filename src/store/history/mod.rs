@@ -129,6 +129,15 @@ impl History {
             .await
     }
 
+    pub async fn xml_at(&self, step: &str) -> Option<Packed> {
+        let key = (self.user.clone(), step.to_owned());
+        let read = move |database: &mut rusqlite::Connection| {
+            database
+                .query_row("SELECT xml FROM history_steps WHERE user = ? AND id = ?", key.clone(), |row| packed(row, 0))
+        };
+        if self.is_on() { self.store.with(move |database| read(database).optional()).await.ok()? } else { None }
+    }
+
     /// Whether a build can be reopened at this step.
     pub async fn stands_at(&self, step: &str) -> bool {
         let step = step.to_owned();
@@ -202,10 +211,12 @@ fn insert_step(
     now: i64,
 ) -> rusqlite::Result<()> {
     let [losses, dropped] = [&step.losses, &step.dropped].map(|list| Value::from(&list[..]).to_string());
+    let anchor = serde_json::json!(step.anchor).to_string();
     let mut insert = transaction.prepare_cached(
         "INSERT INTO history_steps
-            (id, user, parent, label, changes, used_ms, bytes, game, character, main_skill, dps, ehp, losses, dropped, xml)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (id, user, parent, label, changes, used_ms, bytes, game, character, main_skill, dps, ehp, losses, dropped,
+             anchor, xml)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let row = params![
         step.id,
@@ -214,7 +225,7 @@ fn insert_step(
         step.label,
         step.changes,
         now,
-        (ROW_BYTES + losses.len() + dropped.len() + xml.0.len()) as i64,
+        (ROW_BYTES + losses.len() + dropped.len() + anchor.len() + xml.0.len()) as i64,
         revision.game.id(),
         revision.summary.character(),
         revision.summary.main_skill.name,
@@ -222,6 +233,7 @@ fn insert_step(
         revision.stat("TotalEHP"),
         losses,
         dropped,
+        anchor,
         &*xml.0,
     ];
     insert.execute(row).map(drop)
@@ -239,12 +251,13 @@ fn find(transaction: &Transaction, user: &str, name: &str) -> rusqlite::Result<O
         WITH RECURSIVE line (id) AS (
             VALUES (?1) UNION ALL SELECT parent FROM history_steps JOIN line USING (id) LIMIT ?2
         )
-        SELECT id, parent, label, changes, losses, xml, coalesce(dropped, losses)
+        SELECT id, parent, label, changes, losses, xml, coalesce(dropped, losses), coalesce(anchor, '{}')
         FROM line JOIN history_steps USING (id) ORDER BY changes";
     let entry = |row: &Row| {
         let step = |row: &Row| {
             let (id, parent, label, changes) = (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
-            Ok((Step { id, parent, label, changes, losses: json(row, 4)?, dropped: json(row, 6)? }, packed(row, 5)?))
+            let (losses, dropped, anchor) = (json(row, 4)?, json(row, 6)?, json(row, 7)?);
+            Ok((Step { id, parent, label, changes, losses, dropped, anchor }, packed(row, 5)?))
         };
         let line = (row.get::<_, String>(4)?, MAX_UNDO as u32 + 1);
         let steps = transaction.prepare(LINE)?.query_map(line, step)?.collect::<rusqlite::Result<_>>()?;

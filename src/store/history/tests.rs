@@ -99,6 +99,7 @@ async fn a_version_2_database_opens_with_its_history() {
     assert_eq!(history.list().await.unwrap().iter().map(|entry| &entry.id).collect::<Vec<_>>(), ["r1", "h1"]);
     let Kept { files, game, steps, .. } = history.find("b123456").await.unwrap().unwrap();
     assert_eq!(steps[0].0.dropped, ["A loss."]);
+    assert!(steps.iter().all(|(step, _)| step.anchor == Default::default()));
     let steps: Vec<_> = steps.iter().map(|(step, xml)| (step.label.as_str(), xml.text().unwrap())).collect();
     assert_eq!(steps, [("", "<a/>".to_owned()), ("set_level", "<b/>".to_owned())]);
     assert_eq!(

@@ -1,24 +1,26 @@
 //! `analyze_character`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::advice::costs::{change_percent, signed_percent, stat};
-use crate::advice::objective::is_infinite;
-use crate::advice::score::standard::{Coverage, IN_THE_STANDARD_FIGHT};
-use crate::advice::score::{Area, Assessment, Rated, Reference, standard};
-use crate::advice::steps::{self, Depth, Step};
-use crate::advice::study::Study;
-use crate::advice::unset;
-use crate::evaluate::{Tweak, Variant};
-use crate::judge::{ELEMENTS, Obstacle, Playstyle};
-use crate::model::{DPS, Edit, Error, Result, Revision};
-use crate::tools::analyse::study;
-use crate::tools::read::playstyle::{self, PlaystyleReport, rate_caveat};
-use crate::tools::{Context, number};
+use crate::bridge::review::Coverage;
+use crate::evaluate::Study;
+use crate::gems::unset;
+use crate::judge::{Aim, Obstacle, Playstyle};
+use crate::model::{
+    Advice, DPS, ELEMENTS, Edit, Error, Result, Revision, Tweak, Variant, change_percent, is_infinite, number,
+    signed_percent, stat,
+};
+use crate::review::score::standard::IN_THE_STANDARD_FIGHT;
+use crate::review::score::{Area, Assessment, Rated, Reference, STRENGTHS, standard};
+use crate::review::steps;
+use crate::review::steps::{Step, Thoroughness};
+use crate::tools::Context;
+use crate::tools::advising::{guarded_args, study};
+use crate::tools::read::playstyle;
+use crate::tools::read::playstyle::{PlaystyleReport, rate_caveat};
 use crate::workspace::Build;
 
-const USUAL_TIME_LIMIT_S: f64 = 10.0;
+const USUAL_TIME_LIMIT_S: f64 = 20.0;
 /// About the upper and the lower quartile of the reference builds.
 const STRONG: f64 = 0.82;
 const WEAK: f64 = 0.52;
@@ -28,20 +30,16 @@ const FEWEST_UNKNOWN: u32 = 3;
 const MOST_COMPARED: usize = 4;
 const NOTEWORTHY_PERCENT: f64 = 2.0;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+guarded_args!(Args {
     /// Or load this, as load_build does.
     #[schemars(extend("x-switch" = true, "x-file" = true))]
     source: Option<String>,
-    /// Also search supports, passives, crafts and anoints for next steps.
+    /// Look for more than three next steps.
     #[schemars(extend("x-aliases" = ["next_steps", "deep"]))]
     full: Option<bool>,
     /// Searches deeper than full.
     time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Analysis {
@@ -88,20 +86,20 @@ pub fn effect(step: &Step) -> String {
 }
 
 pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis> {
-    let depth = match (args.full, args.time_limit_s) {
-        (Some(false), _) | (None, None) => Depth::Quick,
-        (Some(true), None) => Depth::Full,
-        (_, Some(_)) => Depth::Deep,
+    let thoroughness = match (args.full, args.time_limit_s) {
+        (Some(false), _) | (None, None) => Thoroughness::Quick,
+        (Some(true), None) => Thoroughness::Full,
+        (_, Some(_)) => Thoroughness::Deep,
     };
     let Some(source) = &args.source else {
-        return analyse(context, &context.build(&args.build)?, depth, args.time_limit_s).await;
+        return analyse(context, &context.build(&args.build)?, &args.guarded(), thoroughness, args.time_limit_s).await;
     };
     if args.build.is_some() {
         return Err(Error::input("Give `build` or `source`, not both."));
     }
     let (workspace, earlier) = (context.workspace(), context.other_build(None).ok());
     let build = workspace.load(source, &context.job).await?;
-    let analysis = analyse(context, &build, depth, args.time_limit_s).await;
+    let analysis = analyse(context, &build, &args.guarded(), thoroughness, args.time_limit_s).await;
     // The caller does not learn of the new build then.
     if analysis.is_err() || context.job.is_cancelled() {
         workspace.withdraw(&build, earlier.as_ref()).await;
@@ -109,14 +107,20 @@ pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis
     analysis
 }
 
-pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_s: Option<f64>) -> Result<Analysis> {
+pub async fn analyse(
+    context: &Context,
+    build: &Build,
+    aim: &Aim,
+    thoroughness: Thoroughness,
+    time_limit_s: Option<f64>,
+) -> Result<Analysis> {
     let handle = build.handle().to_owned();
     let given = study(context, &Some(handle.clone()), &[], time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
     let configured = given.revision.clone();
     let fit = fit_settings(&configured);
-    let fitted = standard::after(&given, fit.as_slice()).await?;
+    let fitted = given.after(fit.as_slice()).await?;
     let switch = standard::choose_damage_skill(&fitted.revision);
-    let study = standard::after(&fitted, switch.as_slice()).await?;
+    let study = fitted.after(switch.as_slice()).await?;
     let assessment = Assessment::of(&study, configured.clone()).await?;
     let style = Playstyle::of(&study.revision);
     let obstacles = obstacles(&style);
@@ -124,11 +128,12 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
     let mut notes = notes(&assessment);
     let waiting = unset::in_build(&study).await?;
     notes.extend(waiting.iter().map(|(gem, worth)| format!("{gem} waits for a setting: it gives {}.", worth.phrase())));
-    let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, depth).await?;
+    let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, aim, thoroughness).await?;
 
     let mut put_first = |step: Step| {
-        let with_edits = next_steps.iter_mut().filter(|later| !later.edits.is_empty());
-        with_edits.for_each(|later| later.edits = [&step.edits[..], &later.edits].concat());
+        next_steps
+            .iter_mut()
+            .for_each(|later| later.advice.edits = [&step.advice.edits[..], &later.advice.edits].concat());
         next_steps.insert(0, step);
     };
     if let Some(switch) = switch {
@@ -136,17 +141,25 @@ pub async fn analyse(context: &Context, build: &Build, depth: Depth, time_limit_
         notes.push(format!(
             "{saved} deals no damage, so the next steps are for {skill}, and `edits` make it the main skill."
         ));
-        let step = Step { step: format!("Make {skill} the main skill in PoB"), edits: vec![switch], ..Step::default() };
+        let step = Step {
+            step: format!("Make {skill} the main skill in PoB"),
+            advice: Advice { edits: vec![switch], ..Advice::default() },
+            ..Step::default()
+        };
         put_first(step.moving(DPS, 0.0, study.revision.stat(DPS)));
     }
     if let Some(fit) = fit {
         let level = configured.summary.stage.level;
         notes.push(format!("The next steps are measured with the settings of level {level}, and `edits` set those."));
-        let step = Step { step: format!("Fit PoB's settings to level {level}"), edits: vec![fit], ..Step::default() };
+        let step = Step {
+            step: format!("Fit PoB's settings to level {level}"),
+            advice: Advice { edits: vec![fit], ..Advice::default() },
+            ..Step::default()
+        };
         // Another enemy is no gain.
         put_first(Step { gain_percent: None, ..step.moving(DPS, configured.stat(DPS), fitted.revision.stat(DPS)) });
     }
-    notes.extend((depth == Depth::Quick).then(|| "`full` searches for more next steps.".into()));
+    notes.extend((thoroughness == Thoroughness::Quick).then(|| "`full` searches for more next steps.".into()));
     notes.extend(ran_out.then(|| "The time ran out, so a better step may exist.".into()));
 
     let (score, tier, level) = (assessment.score(), assessment.tier(), assessment.standard.level);
@@ -242,12 +255,7 @@ fn strengths(assessment: &Assessment) -> Vec<String> {
         let fight = qualifier(&ELEMENTS.map(|element| format!("{element}Resist")));
         strengths.push(format!("Elemental resistances are capped{fight}: {}.", resistances.join(", ")));
     }
-    let layers = [
-        ("EffectiveSpellSuppressionChance", "Spell suppression", 100.0),
-        ("EffectiveBlockChance", "Block chance", 60.0),
-        ("EffectiveSpellBlockChance", "Spell block chance", 60.0),
-    ];
-    let strong = layers.into_iter().filter(|(metric, _, least)| value(metric) >= *least);
+    let strong = STRENGTHS.into_iter().filter(|(metric, _, least)| value(metric) >= *least);
     strengths.extend(
         strong.map(|(metric, label, _)| format!("{label} is {:.0}%{}.", value(metric), qualifier(&[metric.into()]))),
     );

@@ -1,7 +1,6 @@
 //! The figures that a review shows, by layer.
 
-use crate::model::{DAMAGE_TYPES, DPS, Revision};
-use crate::tools::number;
+use crate::model::{DAMAGE_TYPES, DPS, Revision, number};
 use crate::tools::read::playstyle::{PlaystyleReport, rate_caveat};
 
 /// A label, PoB's name for the number, and its unit.

@@ -22,13 +22,13 @@ pub(super) const TOOLSET: Toolset = Toolset {
             name: "optimize_gear",
             effect: Effect::ReadsOnline,
             description: "A shopping plan of uniques and realistic rares that work together, best purchase first.",
-            handler: handler!(gear::optimize_gear, gear::Args),
+            handler: handler!(gear::optimize_gear, gear::Args, recorded),
         },
         Tool {
             name: "optimize_skills",
             effect: Effect::Reads,
             description: "A link's best combination of supports, levels and quality, and the order to add them.",
-            handler: handler!(skills::optimize_skills, skills::Args),
+            handler: handler!(skills::optimize_skills, skills::Args, recorded),
         },
         Tool {
             name: "natural_language_query",

@@ -6,13 +6,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{basis, study};
-use crate::advice::comparison::shown;
-use crate::advice::costs::{change_percent, max_hit, signed_percent, stat};
-use crate::advice::objective::rounded;
-use crate::evaluate::{Tweak, Variant};
-use crate::model::{CustomMod, DAMAGE_TYPES, DPS, Edit, Result, Stats};
-use crate::tools::{Context, number};
+use crate::bridge;
+use crate::bridge::review::{Condition, Enabled, Sourcing};
+use crate::model::{
+    CustomMod, DAMAGE_TYPES, DPS, Edit, Result, Stats, Tweak, Variant, change_percent, max_hit, number, rounded,
+    signed_percent, stat,
+};
+use crate::review::comparison::shown;
+use crate::tools::Context;
+use crate::tools::advising::{basis, study};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -22,31 +24,6 @@ pub struct Args {
     /// Edits assumed, not kept.
     #[serde(default)]
     given: Vec<Edit>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Enabled {
-    pub conditions: Vec<Condition>,
-    custom_mods: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Condition {
-    pub key: String,
-    label: String,
-    value: Value,
-    verdict: Verdict,
-    source: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Verdict {
-    Sourced,
-    /// Nothing that the build wears, sockets or allocates was found to cause it.
-    Unsourced,
-    /// It depends on how the fight goes, not on the build.
-    Situational,
 }
 
 #[derive(Serialize)]
@@ -70,7 +47,7 @@ struct ConditionRow {
     key: String,
     label: String,
     value: Option<String>,
-    verdict: Verdict,
+    verdict: Sourcing,
     source: Option<String>,
     dps_percent: Option<f64>,
     ehp_percent: Option<f64>,
@@ -107,29 +84,29 @@ impl ConditionRow {
 
 pub async fn audit_config(context: &Context, args: Args) -> Result<Audit> {
     let study = study(context, &args.build, &args.given, None).await?;
-    let Enabled { mut conditions, custom_mods } = study.read("analyse.conditions.list", ()).await?;
+    let Enabled { mut conditions, custom_mods } = study.read(bridge::review::conditions()).await?;
     let off = |condition: &Condition| Variant::Probe(vec![Tweak::Config { key: condition.key.clone(), value: None }]);
     let mut variants: Vec<_> = conditions.iter().map(off).collect();
-    let unsourced = conditions.iter().filter(|condition| condition.verdict == Verdict::Unsourced);
+    let unsourced = conditions.iter().filter(|condition| condition.verdict == Sourcing::Unsourced);
     let mut edits: Vec<_> = unsourced.map(|condition| Edit::set_config(&condition.key, Value::Null)).collect();
     if !custom_mods.is_empty() {
         let removals: Vec<_> =
             custom_mods.iter().map(|line| Edit::RemoveCustomMod(CustomMod::global(line.clone()))).collect();
         let (key, label, value) = ("customMods".into(), "Custom modifiers".into(), custom_mods.join(" / ").into());
-        conditions.push(Condition { key, label, value, verdict: Verdict::Unsourced, source: None });
+        conditions.push(Condition { key, label, value, verdict: Sourcing::Unsourced, source: None });
         variants.push(Variant::Edits(removals.clone()));
         edits.extend(removals);
     }
 
     let metrics: Vec<_> = [DPS.into(), "TotalEHP".into()].into_iter().chain(DAMAGE_TYPES.map(max_hit)).collect();
-    let (real, baseline) = (&study.revision.stats, study.baseline(&metrics).await?);
+    let (real, baseline) = (&study.revision.stats, study.measure_one(Variant::Probe(Vec::new()), &metrics).await?);
     let measured = study.measure(&variants, &metrics, &study.job).await?;
     let rows = conditions.into_iter().zip(&variants).zip(measured).map(|((condition, variant), after)| {
         let before = if matches!(variant, Variant::Edits(_)) { real } else { &baseline };
         ConditionRow::new(condition, before, after.as_ref().unwrap_or(before))
     });
     let (mut rows, idle): (Vec<_>, Vec<_>) = rows.partition(|row| row.size() > 0.0);
-    rows.sort_by_key(|row| (row.verdict != Verdict::Unsourced, Reverse(rounded(row.size()))));
+    rows.sort_by_key(|row| (row.verdict != Sourcing::Unsourced, Reverse(rounded(row.size()))));
 
     let honest = if edits.is_empty() {
         real.clone()
@@ -142,14 +119,14 @@ pub async fn audit_config(context: &Context, args: Args) -> Result<Audit> {
         format!("{} ({})", number(after), signed_percent(change_percent(before, after).unwrap_or_default()))
     };
     let doubted: Vec<_> =
-        rows.iter().filter(|row| row.verdict == Verdict::Unsourced).map(|row| row.key.as_str()).collect();
+        rows.iter().filter(|row| row.verdict == Sourcing::Unsourced).map(|row| row.key.as_str()).collect();
     let answer = if doubted.is_empty() && rounded(dps - honest_dps) == 0 {
         "The numbers rest on no condition that the build lacks a source for.".into()
     } else {
         let (dps, ehp) = (moved(dps, honest_dps), moved(ehp, honest_ehp));
         format!("No source was found for {}. Without, DPS is {dps} and EHP {ehp}.", doubted.join(", "))
     };
-    let idle_name = |row: ConditionRow| row.key + if row.verdict == Verdict::Unsourced { " (unsourced)" } else { "" };
+    let idle_name = |row: ConditionRow| row.key + if row.verdict == Sourcing::Unsourced { " (unsourced)" } else { "" };
     Ok(Audit {
         answer,
         dps,

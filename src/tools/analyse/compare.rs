@@ -6,17 +6,15 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rankings::{describe, rules};
-use super::study;
-use crate::advice::candidate::Row;
-use crate::advice::comparison::{Pair, shown};
-use crate::advice::costs::{change_percent, signed_percent};
-use crate::advice::objective::{Aim, rounded};
-use crate::advice::profile::{Gem, Profile};
-use crate::advice::ranking::{self, Ranking, Rules};
-use crate::advice::study::Study;
-use crate::model::{DPS, Edit, Error, Result, Revision, SetConfig, SetName};
-use crate::tools::{Context, number};
+use crate::bridge;
+use crate::evaluate::Study;
+use crate::judge::Aim;
+use crate::model::profile::Gem;
+use crate::model::{DPS, Edit, Error, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
+use crate::review::comparison::{Pair, shown};
+use crate::search::{Ranking, Request, Row};
+use crate::tools::Context;
+use crate::tools::advising::{describe, rows, study};
 use crate::workspace::source;
 
 #[rustfmt::skip]
@@ -141,7 +139,7 @@ fn differences(pair: &Pair, this: &Revision) -> Vec<Difference> {
     add("gems", "other skills", this, other);
 
     let slots: indexmap::IndexSet<_> =
-        mine.gear.iter().chain(&theirs.gear).filter(|w| !w.is_socket).map(|w| &w.slot).collect();
+        mine.gear.iter().chain(&theirs.gear).filter(|w| w.socket.is_none()).map(|w| &w.slot).collect();
     for slot in slots {
         let [own, rest] = [mine, theirs].map(|profile| profile.item_in(slot));
         let [this, mut other] = [own, rest].map(|item| item.map(|item| item.name.clone()).unwrap_or_default());
@@ -150,8 +148,9 @@ fn differences(pair: &Pair, this: &Revision) -> Vec<Difference> {
         }
         add("gear", slot, this, other);
     }
-    let jewels =
-        |of: &Profile| of.gear.iter().filter(|w| w.is_socket).flat_map(|w| &w.item).map(|i| i.name.clone()).collect();
+    let jewels = |of: &Profile| {
+        of.gear.iter().filter(|w| w.socket.is_some()).flat_map(|w| &w.item).map(|i| i.name.clone()).collect()
+    };
     let [this, other] = only(jewels(mine), jewels(theirs));
     add("gear", "jewels", this, other);
 
@@ -164,25 +163,10 @@ fn differences(pair: &Pair, this: &Revision) -> Vec<Difference> {
     rows
 }
 
-/// The single differences that gain most, and whole areas at once.
-async fn rank(study: &Study<'_>, rules: &Rules, pair: &Pair<'_>) -> Result<(Ranking, Vec<Row>)> {
-    let first_part = Study { timed: study.share(0.8), ..study.clone() };
-    let mut ranking = ranking::rank(&first_part, rules, pair.candidates(study).await?).await?;
-    ranking.results.retain(|row| row.score > 0.0);
-    let areas =
-        ranking::rank(study, &Rules { limit: usize::MAX, ..rules.clone() }, pair.areas(&study.revision)).await?;
-    let mut together = areas.results;
-    let gap = rules.objective.score(|metric| pair.other.stat(metric));
-    for row in ranking.results.iter_mut().chain(&mut together).filter(|_| rounded(gap) > 0) {
-        row.gap_explained_percent = Some(row.score / gap * 100.0);
-    }
-    Ok((ranking, together))
-}
-
 /// The other build, configured with the enemy of the one that is studied.
 async fn with_enemy_of(study: &Study<'_>, other: &Arc<Revision>) -> Result<Arc<Revision>> {
-    let wanted: Vec<SetConfig> = study.read("config.enemy_options", ()).await?;
-    let has: Vec<SetConfig> = study.workspace.read(other, "config.enemy_options", (), &study.job).await?;
+    let wanted = study.read(bridge::build::enemy_options()).await?;
+    let has = study.workspace.read(other, bridge::build::enemy_options(), &study.job).await?;
     let edits: Vec<_> = wanted.into_iter().filter(|option| !has.contains(option)).map(Edit::SetConfig).collect();
     Ok(study.workspace.preview(other, &edits, &study.job).await?.after)
 }
@@ -196,22 +180,24 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
     }
     let other = study.workspace.preview(&other, &args.given, &study.job).await?.after;
     let other = with_enemy_of(&study, &other).await?;
-    let theirs: Profile = study.workspace.read(&other, "analyse.profile.describe", (), &study.job).await?;
-    let mine: Profile = study.read("analyse.profile.describe", ()).await?;
+    let theirs = study.workspace.read(&other, bridge::character::profile(), &study.job).await?;
+    let mine = study.read(bridge::character::profile()).await?;
     let other = study.workspace.facing_enemy_of(&other, this, &study.job).await?;
     let pair = Pair { mine: &mine, theirs: &theirs, other: &other };
 
-    let aim = Aim { metric: args.metric, weights: args.weights, ..Aim::default() };
-    let rules = Rules { playable_first: 0, ..rules(&study, &aim, args.limit, &[])? };
-    let metric = &rules.objective.heaviest().metric;
+    let metric = args.metric.or(args.weights.is_empty().then(|| DPS.into()));
+    let request =
+        Request::new(&study, &Aim { metric, weights: args.weights, ..Aim::default() }, rows(args.limit.unwrap_or(8))?)
+            .await?;
+    let metric = request.judge.shown();
     let gap = change_percent(this.stat(metric), other.stat(metric)).map(|gap| format!(" ({})", signed_percent(gap)));
     let (own, rest) = (number(this.stat(metric)), number(other.stat(metric)));
     let mut answer = format!("{metric} is {own} here and {rest} in the other build{}.", gap.unwrap_or_default());
     let (mut ranking, mut together) = (None, Vec::new());
     if args.rank == Some(true) {
-        let found = rank(&study, &rules, &pair).await?;
+        let found = pair.rank(&study, &request).await?;
         answer += &match found.0.results.first() {
-            Some(row) => format!(" The largest single difference is {}", describe(row, &rules.objective)),
+            Some(row) => format!(" The largest single difference is {}", describe(row, &request.judge)),
             None => " No single difference gains anything on this build.".into(),
         };
         (ranking, together) = (Some(found.0), found.1);

@@ -1,23 +1,22 @@
 //! `explain_defences`.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::rankings::rules;
-use super::study;
-use crate::advice::candidate::Row;
-use crate::advice::costs::max_hit;
-use crate::advice::costs::stat;
-use crate::advice::objective::{Aim, is_infinite};
-use crate::advice::passives::Reach;
-use crate::advice::ranking::{Rules, rank};
-use crate::advice::study::Study;
-use crate::advice::{passives, rares};
-use crate::evaluate::{Tweak, Variant};
-use crate::judge::{AFFLICTIONS, ELEMENTS};
-use crate::model::{DAMAGE_TYPES, Edit, Game, Result, Revision};
-use crate::tools::{Context, number};
+use crate::bridge;
+use crate::bridge::tree::Reach;
+use crate::character;
+use crate::evaluate::Study;
+use crate::gear::rares;
+use crate::judge::Aim;
+use crate::model::{
+    AFFLICTIONS, DAMAGE_TYPES, ELEMENTS, Edit, Game, Result, Revision, Tweak, Variant, is_infinite, max_hit, number,
+    stat,
+};
+use crate::search::{Request, Row};
+use crate::tools::Context;
+use crate::tools::advising::{guarded_args, study};
+use crate::tree::moves;
 
 const USUAL_TIME_LIMIT_S: f64 = 15.0;
 const FIXES_OF_EACH_KIND: usize = 2;
@@ -54,17 +53,13 @@ const RECOVERY: [(&str, &str); 9] = [
     ("es_on_block", "EnergyShieldOnBlock"),
 ];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+guarded_args!(Args {
     /// Edits assumed, not kept.
     #[serde(default)]
     given: Vec<Edit>,
     /// For finding fixes; default 15.
     time_limit_s: Option<f64>,
-}
+});
 
 type Figures = IndexMap<&'static str, f64>;
 
@@ -129,16 +124,11 @@ fn weakest(hits: &[Hit]) -> (&Hit, String) {
 
 /// What the build is immune to at all times, and what it is not. A flask or a charm can be out of charges.
 async fn immunities(study: &Study<'_>) -> Result<(Vec<&'static str>, Vec<String>)> {
-    #[derive(Deserialize)]
-    struct Slot {
-        slot: String,
-        active: Option<bool>,
-    }
     let avoidances = AFFLICTIONS.map(|name| (name, format!("{name}AvoidChance"), 100.0));
     let all = [&avoidances[..], &[("Corrupted Blood", "CorruptedBloodImmunity".to_owned(), 1.0)]].concat();
-    let slots: Vec<Slot> = study.read("items.slots", ()).await?;
+    let slots = study.read(bridge::build::slots()).await?;
     let in_use = slots.into_iter().filter(|slot| slot.active == Some(true));
-    let mut off: Vec<_> = in_use.map(|Slot { slot, .. }| Tweak::Flask { slot, active: false }).collect();
+    let mut off: Vec<_> = in_use.map(|one| Tweak::Flask { slot: one.slot, active: false }).collect();
     off.push(Tweak::Config { key: "conditionUsingFlask".into(), value: None });
     let metrics: Vec<_> = all.iter().map(|(_, metric, _)| metric.clone()).collect();
     let always = study.measure_one(Variant::Probe(off), &metrics).await?;
@@ -159,18 +149,12 @@ async fn immunities(study: &Study<'_>) -> Result<(Vec<&'static str>, Vec<String>
     Ok((immune_to, exposed_to))
 }
 
-async fn fixes(study: &Study<'_>, kind: &str) -> Result<Vec<Row>> {
-    let aim = Aim { metric: Some(max_hit(kind)), ..Aim::default() };
-    let rules = Rules { confirm_first: false, ..rules(study, &aim, Some(FIXES_OF_EACH_KIND), &[])? };
+async fn fixes(study: &Study<'_>, aim: Aim) -> Result<Vec<Row>> {
+    let request = Request { confirm_first: false, ..character::request(study, &aim, FIXES_OF_EACH_KIND).await? };
     let filter = rares::Filter { bench_only: study.revision.game == Game::Poe1, ..rares::Filter::default() };
-    let mut rows =
-        rares::rank_upgrades(&Study { timed: study.share(0.6), ..study.clone() }, &rules, &filter).await?.results;
-    let mut near = passives::additions(study, &Reach { max_points: NEAR_POINTS, ..Reach::default() }).await?;
-    // A keystone is a decision, not a fix.
-    near.retain(|candidate| candidate.details.kind.is_none());
-    rows.extend(rank(study, &Rules { per_point: true, ..rules }, near).await?.results);
-    rows.retain(|row| row.score > 0.0);
-    Ok(rows)
+    let crafts = rares::rank_upgrades(&study.within(0.6), &request, &filter).await?.results;
+    let near = moves::rank_additions(study, &request, &Reach { max_points: NEAR_POINTS, ..Reach::default() }).await?;
+    Ok([crafts, near.results].concat())
 }
 
 pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences> {
@@ -199,7 +183,7 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
         immune_to,
         exposed_to,
         stun_threshold: revision.stat("StunThreshold"),
-        fixes: fixes(&study, weakest).await?,
+        fixes: fixes(&study, Aim { metric: Some(max_hit(weakest)), ..args.guarded() }).await?,
         basis: format!(
             "Against: {}. Flasks, guard skills and conditions count as the build sets them; audit_config checks the \
              conditions. The fixes' `before` and `after` are the {} max hit.",

@@ -4,12 +4,11 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{basis, study};
-use crate::advice::costs::stat;
-use crate::advice::study::union;
-use crate::evaluate::Variant;
-use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, Skill, Stats, names};
-use crate::tools::{Context, number};
+use crate::bridge;
+use crate::bridge::review::FullDpsPart;
+use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, Skill, Stats, Variant, names, number, stat, union};
+use crate::tools::Context;
+use crate::tools::advising::{basis, study};
 
 /// Of two names, the first that PoB has.
 const PARTS: [(&str, &[&str]); 12] = [
@@ -42,13 +41,6 @@ pub struct Args {
     /// Edits assumed, not kept.
     #[serde(default)]
     given: Vec<Edit>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct FullDpsPart {
-    name: String,
-    count: f64,
-    dps: f64,
 }
 
 #[derive(Serialize)]
@@ -170,7 +162,7 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
         dps,
         skills: rows,
         full_dps: Some(revision.stat("FullDPS")).filter(|&full| full > 0.0),
-        full_dps_parts: study.read("analyse.skills.full_dps", ()).await?,
+        full_dps_parts: study.read(bridge::review::full_dps()).await?,
         no_damage,
         basis: basis(&study, &args.given),
     })

@@ -2,10 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, split_metric};
-use crate::tools::{Context, number};
+use crate::bridge;
+use crate::bridge::review::{Explained, ExplainedPart, Share};
+use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, number, split_metric};
+use crate::tools::Context;
 
 const USUAL_SOURCES: usize = 15;
 
@@ -20,42 +21,17 @@ pub struct Args {
     limit: Option<usize>,
 }
 
-#[derive(Deserialize)]
-struct Found {
-    value: Option<f64>,
-    breakdown: Vec<String>,
-    parts: Vec<Part>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Part {
-    part: String,
-    #[serde(skip_serializing)]
-    kind: String,
-    /// The sum of the sources; for `more`, their product, in percent.
-    total: f64,
-    sources: Vec<Share>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Share {
-    source: String,
-    value: f64,
-    from: Option<String>,
-    count: Option<usize>,
-}
-
 #[derive(Serialize)]
 pub struct Explanation {
     answer: String,
     stat: String,
     value: f64,
     breakdown: Vec<String>,
-    parts: Vec<Part>,
+    parts: Vec<ExplainedPart>,
     basis: String,
 }
 
-impl Part {
+impl ExplainedPart {
     /// Merges the smallest sources into one, so that what is shown still adds up.
     fn shorten(&mut self, limit: usize) {
         if self.sources.len() > limit.saturating_add(1) {
@@ -88,15 +64,15 @@ pub async fn explain_stat(context: &Context, args: Args) -> Result<Explanation> 
     let (stat, query) = match damage_type {
         Some(kind) => {
             let minion = folded.starts_with("minion") || revision.is_by_minion();
-            (format!("{kind} damage"), json!({ "damage_type": kind, "minion": minion }))
+            (format!("{kind} damage"), bridge::review::explain(None, Some(kind), minion))
         }
         None => {
             let name = stat_name(revision, &args.stat, &folded)?;
             let of_minion = name.strip_prefix("Minion.");
-            (name.to_owned(), json!({ "stat": of_minion.unwrap_or(name), "minion": of_minion.is_some() }))
+            (name.to_owned(), bridge::review::explain(Some(of_minion.unwrap_or(name)), None, of_minion.is_some()))
         }
     };
-    let Found { value, breakdown, mut parts } = context.read(&build, "analyse.explain.stat", query).await?;
+    let Explained { value, breakdown, mut parts } = context.read(&build, query).await?;
     parts.iter_mut().for_each(|part| part.shorten(args.limit.unwrap_or(USUAL_SOURCES)));
     let value = value.unwrap_or_else(|| revision.stat(&stat));
     let mut answer = format!("{stat} is {}", number(value));

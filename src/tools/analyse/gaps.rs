@@ -1,21 +1,14 @@
 //! `fix_gaps`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::study;
-use crate::advice::costs::Costs;
-use crate::advice::gaps::{self, Gap, Plan, Standard, Step};
-use crate::advice::passives::free_points;
-use crate::judge::ELEMENTS;
-use crate::model::{Edit, Result};
+use crate::character::Repair;
+use crate::character::gaps::{Gap, Needs};
+use crate::model::{Advice, ELEMENTS, Result};
 use crate::tools::Context;
+use crate::tools::advising::{guarded_args, keep, study};
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+guarded_args!(Args {
     /// Keep the result.
     #[schemars(extend("x-switch" = true))]
     apply: Option<bool>,
@@ -25,39 +18,33 @@ pub struct Args {
     max_level: Option<u32>,
     /// Default 40.
     time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
-pub struct Repair {
+pub struct Repaired {
     answer: String,
     gaps: Vec<Gap>,
-    steps: Vec<Step>,
+    steps: Vec<Repair>,
     remaining: Vec<Gap>,
     worse: Vec<String>,
     breaks: Vec<String>,
     applied: bool,
     /// Left out once they are applied.
-    edits: Option<Vec<Edit>>,
+    #[serde(flatten)]
+    advice: Option<Advice>,
 }
 
-pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
+pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repaired> {
     let build = context.build(&args.build)?;
     let study = study(context, &Some(build.handle().to_owned()), &[], args.time_limit_s).await?;
-    let standard = Standard::of(&study, args.chaos_resistance).await?;
-    let gaps = standard.gaps(&study.revision.stats);
-    let plan = if gaps.is_empty() { Plan::default() } else { gaps::plan(&study, standard, args.max_level).await? };
-    let change = study.workspace.preview(&study.revision, &plan.edits, &study.job).await?;
-    let remaining = standard.gaps(&change.after.stats);
-    let Costs { worse, mut breaks, .. } = Costs::between(&change.before.stats, &change.after.stats);
-    let over = plan.points.saturating_sub(free_points(&study) as usize);
-    breaks.extend(
-        (over > 0).then(|| format!("points overspent by {over}; rank_passives with mode remove finds refunds")),
-    );
-
-    let applied = args.apply == Some(true) && !plan.edits.is_empty();
+    let needs = Needs::of(&study, args.chaos_resistance).await?;
+    let (optimum, steps) = needs.close(&study, args.guarded(), args.max_level).await?;
+    let (gaps, remaining) = (needs.gaps(&study.revision.stats), needs.gaps(&optimum.change.after.stats));
+    let (verdict, applied) = (optimum.verdict(), args.apply == Some(true) && optimum.best.is_some());
     if applied {
-        study.workspace.commit(&build, &change, "fix_gaps", &study.job).await?;
+        keep(context, &build, &optimum, "fix_gaps", Vec::new()).await?;
     }
+
     let mut answer = match (gaps.len(), remaining.len()) {
         (0, _) => "There is no resistance or attribute gap to close.",
         (_, 0) => "These steps close every gap.",
@@ -65,18 +52,14 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repair> {
         _ => "The suffixes of the worn rares and nearby passives cannot close every gap: the rest needs another item.",
     }
     .to_owned();
-    for (element, _) in ELEMENTS.iter().zip(standard.kept_low).filter(|&(_, kept_low)| kept_low) {
+    for (element, _) in ELEMENTS.iter().zip(needs.kept_low).filter(|&(_, kept_low)| kept_low) {
         answer += &format!(" {element} resistance is left under its cap, as raising it would cost damage.");
     }
     answer += if applied { " They are applied; undo_last_change takes them back." } else { "" };
-    Ok(Repair {
-        answer,
-        gaps,
-        steps: plan.steps,
-        remaining,
-        worse,
-        breaks,
-        applied,
-        edits: (!applied).then_some(plan.edits),
-    })
+    let (worse, breaks, advice) = (verdict.worse(), verdict.breaks(), (!applied).then(|| optimum.advice()));
+    answer.extend(
+        (!verdict.is_safe())
+            .then(|| format!(" No way was found that is safe, and this one breaks: {}.", breaks.join("; "))),
+    );
+    Ok(Repaired { answer, gaps, steps, remaining, worse, breaks, applied, advice })
 }

@@ -6,19 +6,12 @@ mod defences;
 mod dps;
 mod explain;
 mod gaps;
-pub(super) mod rankings;
+mod rankings;
 mod scenarios;
 pub(super) mod shopping;
 mod weights;
 
-use std::time::Duration;
-
-use super::{Context, Effect, Tool, Toolset, handler};
-use crate::advice::study::Study;
-use crate::model::{Edit, Error, Result};
-
-const USUAL_TIME_LIMIT_S: f64 = 40.0;
-const LONGEST_TIME_LIMIT_S: f64 = 3600.0;
+use super::{Effect, Tool, Toolset, handler};
 
 pub(super) const TOOLSET: Toolset = Toolset {
     name: "analyse",
@@ -99,32 +92,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
             name: "fix_gaps",
             effect: Effect::EditsBuild,
             description: "Cap resistances and meet attribute requirements with legal suffixes, then the cheapest passives.",
-            handler: handler!(gaps::fix_gaps, gaps::Args),
+            handler: handler!(gaps::fix_gaps, gaps::Args, recorded),
         },
     ],
 };
-
-/// The build that a call is about, with the `given` edits applied and the call's clock running.
-pub(super) async fn study<'a>(
-    context: &'a Context,
-    handle: &Option<String>,
-    given: &[Edit],
-    time_limit_s: Option<f64>,
-) -> Result<Study<'a>> {
-    let seconds = time_limit_s.unwrap_or(USUAL_TIME_LIMIT_S);
-    if !(seconds > 0.0 && seconds <= LONGEST_TIME_LIMIT_S) {
-        return Err(Error::input(format!("`time_limit_s` must be above 0 and at most {LONGEST_TIME_LIMIT_S}.")));
-    }
-    context.finish_reading_files();
-    let (workspace, job) = (context.workspace(), context.job.clone());
-    let timed = job.within(Duration::from_secs_f64(seconds));
-    let revision = workspace.preview(&context.build(handle)?.revision, given, &job).await?.after;
-    context.reports_on(&revision);
-    Ok(Study { workspace, evaluator: &context.app.evaluator, revision, job, timed })
-}
-
-/// What the figures of a study mean.
-pub(super) fn basis(study: &Study, given: &[Edit]) -> String {
-    let assuming = if given.is_empty() { "" } else { " Both sides have the `given` edits, which `edits` leave out." };
-    study.revision.basis() + assuming
-}

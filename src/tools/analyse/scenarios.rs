@@ -3,16 +3,15 @@
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::audit::Enabled;
-use super::{basis, study};
-use crate::advice::costs::{max_hit, stat};
-use crate::advice::profile::Profile;
-use crate::advice::study::{Study, named};
-use crate::evaluate::{Outcome, Variant};
-use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, SetName, Stats, names};
+use crate::bridge;
+use crate::bridge::build::Set;
+use crate::bridge::review::Enabled;
+use crate::evaluate::{Outcome, Study};
+use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, SetName, Stats, Variant, max_hit, names, stat};
 use crate::tools::Context;
+use crate::tools::advising::{basis, study};
 
 /// Each name, with PoB's kind of enemy.
 const PRESETS: [(&str, &str); 3] = [("mapping", "None"), ("pinnacle", "Pinnacle"), ("uber", "Uber")];
@@ -31,13 +30,6 @@ pub struct Args {
     /// Edits assumed, not kept.
     #[serde(default)]
     given: Vec<Edit>,
-}
-
-#[derive(Deserialize)]
-struct ConfigSet {
-    id: u32,
-    name: String,
-    active: bool,
 }
 
 #[derive(Serialize)]
@@ -59,15 +51,15 @@ struct Scenario {
 
 /// Every scenario that the build has, and what a reader should know about the presets.
 async fn all_scenarios(study: &Study<'_>) -> Result<(Vec<(String, Vec<Edit>)>, Vec<String>)> {
-    let Enabled { conditions, .. } = study.read("analyse.conditions.list", ()).await?;
+    let Enabled { conditions, .. } = study.read(bridge::review::conditions()).await?;
     let kills: Vec<_> = conditions.into_iter().map(|one| one.key).filter(|key| key.contains("Killed")).collect();
     let preset = |(name, enemy): (&str, &str)| {
         let off = kills.iter().filter(|_| enemy != "None").map(|key| Edit::set_config(key, Value::Null));
         (name.to_owned(), [Edit::set_config("enemyIsBoss", enemy)].into_iter().chain(off).collect())
     };
     let mut scenarios: Vec<_> = PRESETS.map(preset).into();
-    let sets: Vec<ConfigSet> = study.read("sets.list", json!({ "kind": "config_set" })).await?;
-    let switch = |set: &ConfigSet| {
+    let sets = study.read(bridge::build::sets("config_set")).await?;
+    let switch = |set: &Set| {
         let edit = Edit::SwitchConfigSet(SetName { name: set.id.to_string() });
         (set.name.clone(), if set.active { Vec::new() } else { vec![edit] })
     };
@@ -77,7 +69,7 @@ async fn all_scenarios(study: &Study<'_>) -> Result<(Vec<(String, Vec<Edit>)>, V
     if !kills.is_empty() {
         notes.push(format!("A lone boss gives no kills, so pinnacle and uber have these off: {}.", kills.join(", ")));
     }
-    let profile: Profile = study.read("analyse.profile.describe", ()).await?;
+    let profile = study.read(bridge::character::profile()).await?;
     let keys = profile.config.iter().map(|setting| setting.key.as_str());
     let pinned: Vec<_> =
         keys.filter(|key| (key.starts_with("enemy") && *key != "enemyIsBoss") || *key == "presetBossSkills").collect();
@@ -123,7 +115,7 @@ pub async fn evaluate_scenarios(context: &Context, args: Args) -> Result<Scenari
             Some(Outcome::Failed(reason)) => {
                 return Err(Error::engine(format!("The scenario {name} failed: {reason}")));
             }
-            Some(outcome) => named(&metrics, &outcome).ok_or_else(Error::cancelled)?,
+            Some(outcome) => outcome.named(&metrics).ok_or_else(Error::cancelled)?,
         };
         let figures = columns.iter().map(|(label, metric)| (label.clone(), stat(&stats, metric))).collect();
         Ok(Scenario { name, dps: stat(&stats, DPS), ehp: stat(&stats, "TotalEHP"), figures, edits })

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use tokio::task::JoinHandle;
 
-use crate::advice::ranking::{Ranking, Rules};
-use crate::advice::shop::Shop;
-use crate::advice::study::Study;
-use crate::model::{Error, ErrorKind, Result};
+use crate::bridge;
+use crate::evaluate::Study;
+use crate::model::{Error, ErrorKind, Move, Result};
+use crate::online::prices::shop::Shop;
 use crate::online::prices::{Budget, Goods, Market};
+use crate::search::{Price, Ranking, Request};
 use crate::tools::Context;
 
 /// How long a ranking waits for prices: before it starts if it has a budget, else once it is done.
@@ -43,7 +44,7 @@ impl Shopping {
             market.load(goods).await.map(|()| market)
         });
         let links: Vec<(String, u32)> =
-            if goods == Goods::Uniques { study.read("online.names.links_by_slot", ()).await? } else { Vec::new() };
+            if goods == Goods::Uniques { study.read(bridge::online::links_by_slot()).await? } else { Vec::new() };
         let mut shopping = Self {
             goods,
             links: links.into_iter().collect(),
@@ -66,19 +67,25 @@ impl Shopping {
         self.shop.clone().and_then(Result::ok)
     }
 
-    /// `rules`, keeping to the budget.
-    pub fn limit(&self, rules: Rules) -> Rules {
-        Rules { shop: self.shop(), ..rules }
+    /// The request, keeping to the budget.
+    pub fn limit(&self, request: Request) -> Request {
+        Request { affords: self.shop().map(|shop| Arc::new(move |change: &Move| shop.affords(change)) as _), ..request }
     }
 
     /// Adds the prices to the rows. Returns what the answer has to say of them, with a leading space.
     pub async fn finish(self, ranking: &mut Ranking) -> String {
         let (shop, on_budget) = self.settle(&mut ranking.notes).await;
         let Some(shop) = shop else { return on_budget };
-        ranking.results.iter_mut().chain(&mut ranking.blocked).for_each(|row| shop.label(row));
+        for row in ranking.rows() {
+            let Some((price, is_minimum)) = shop.price(&row.name, &row.details) else { continue };
+            let per_divine = row.gain_percent.filter(|gain| *gain > 0.0).zip(shop.market.in_divines(price));
+            let gain_percent_per_divine = per_divine.map(|(gain, divines)| gain / divines);
+            row.price =
+                Price { price: Some(price), price_is_minimum: is_minimum.then_some(true), gain_percent_per_divine };
+        }
         let best = ranking.results.first().and_then(|row| {
-            let bound = if row.cost.price_is_minimum.is_some() { "at least" } else { "about" };
-            Some(format!(" It costs {bound} {}.", shop.market.in_words(row.cost.price?)))
+            let bound = if row.price.price_is_minimum.is_some() { "at least" } else { "about" };
+            Some(format!(" It costs {bound} {}.", shop.market.in_words(row.price.price?)))
         });
         best.unwrap_or_default() + &on_budget
     }

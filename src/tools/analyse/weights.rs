@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::{basis, study};
-use crate::advice::objective::{Aim, Goal, Objective};
-use crate::advice::weights::{Weight, weigh};
+use crate::bridge;
+use crate::bridge::gear::Locality;
+use crate::gear::weights::{Weight, weigh};
+use crate::judge::{Aim, Goal};
 use crate::model::{Edit, Error, Result};
+use crate::search::Request;
+use crate::tools::advising::{basis, study};
 use crate::tools::{Context, limit};
 
 const USUAL_ROWS: usize = 30;
@@ -20,7 +22,7 @@ const MOST_LINES: usize = 500;
 pub struct Args {
     /// Handle; default: the last opened.
     build: Option<String>,
-    /// Default DPS.
+    /// Default: damage.
     metric: Option<String>,
     /// Metric to weight.
     #[serde(default)]
@@ -56,29 +58,21 @@ pub struct StatWeights {
     basis: String,
 }
 
-#[derive(Deserialize)]
-struct Place {
-    slot: Option<String>,
-    /// On lines that count as global here, and would be local on a worn item.
-    remarks: Vec<String>,
-}
-
 pub async fn get_stat_weights(context: &Context, args: Args) -> Result<StatWeights> {
     if args.mods.len() > MOST_LINES {
         return Err(Error::input(format!("`mods` takes at most {MOST_LINES} lines.")));
     }
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let aim = Aim { metric: args.metric, weights: args.weights, goal: args.goal, ..Aim::default() };
-    let objective = Objective::new(&aim, &study.revision)?;
-    let Place { slot, remarks } =
-        study.read("gear.locality.place", json!({ "lines": args.mods, "slot": args.slot })).await?;
-    let mut weights = weigh(&study, &objective, &args.mods, slot.as_deref()).await?;
+    let judge = Request::new(&study, &aim, 1).await?.judge;
+    let Locality { slot, remarks } = study.read(bridge::gear::locality(&args.mods, args.slot.as_deref())).await?;
+    let mut weights = weigh(&study, judge.clone(), &args.mods, slot.as_deref()).await?;
     let place = slot.map(|slot| format!("Each line was added to the item in {slot}."));
     let idle = weights.without_effect;
     let note = (idle > 0).then(|| format!("{idle} change none of these figures; what else they do is unmeasured."));
     Ok(StatWeights {
         caution: (!remarks.is_empty()).then(|| remarks.join(" ")),
-        metric: objective.label(),
+        metric: judge.label_in_full().to_owned(),
         omitted: limit(&mut weights.measured, args.limit.unwrap_or(USUAL_ROWS), "stats"),
         results: weights.measured,
         already_capped: weights.capped,

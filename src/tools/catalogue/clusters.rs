@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rows;
 use super::search::{Query, Searchable};
+use crate::bridge;
+use crate::bridge::catalogue::{Enchant, Notable, Size};
 use crate::model::{Game, Result};
 use crate::tools::{Context, limit};
 
@@ -22,34 +24,6 @@ pub struct ClusterArgs {
     game: Option<Game>,
     /// Notables; default 20.
     limit: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Size {
-    Small,
-    Medium,
-    Large,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Enchant {
-    id: String,
-    #[serde(skip_serializing)]
-    name: String,
-    size: Size,
-    passives: String,
-    grants: Vec<String>,
-    #[serde(skip_serializing)]
-    notables: Vec<Notable>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Notable {
-    name: String,
-    kind: String,
-    item_level: u32,
-    stats: Vec<String>,
 }
 
 impl Searchable for Enchant {
@@ -84,7 +58,7 @@ pub struct Options {
 pub async fn list_cluster_jewel_options(context: &Context, args: ClusterArgs) -> Result<Options> {
     let query = Query::new(args.query.as_deref())?;
     let game = args.game.unwrap_or(Game::Poe1);
-    let all = rows::of_game::<Vec<Enchant>>(context, game, "catalogue.gear.cluster_enchants").await?;
+    let all = rows::of_game(context, game, bridge::catalogue::cluster_enchants()).await?;
     let sized: Vec<_> = all.iter().filter(|enchant| args.size.is_none_or(|size| size == enchant.size)).collect();
     let mut every_notable: Vec<_> = sized.iter().flat_map(|enchant| &enchant.notables).collect();
     every_notable.sort_by_key(|notable| &notable.name);

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rows;
 use super::search::{Query, Searchable};
+use crate::bridge;
+use crate::bridge::catalogue::{Gem, GemKind};
 use crate::model::{Game, Result};
 use crate::tools::{Context, limit};
 
@@ -23,28 +25,6 @@ pub struct GemArgs {
     game: Option<Game>,
     /// Default 8.
     limit: Option<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum GemKind {
-    Skill,
-    Support,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Gem {
-    pub name: String,
-    pub kind: GemKind,
-    pub tags: String,
-    attribute: String,
-    /// The character level that its first level needs.
-    level: Option<u32>,
-    /// The level of the uncut gem that it is cut from.
-    tier: Option<u32>,
-    spirit: Option<f64>,
-    legacy: Option<bool>,
-    description: String,
 }
 
 impl GemKind {
@@ -74,7 +54,7 @@ pub struct Gems {
 }
 
 pub async fn all(context: &Context, game: Game) -> Result<Arc<Vec<Gem>>> {
-    rows::of_game(context, game, "catalogue.gems.list").await
+    rows::of_game(context, game, bridge::catalogue::gems()).await
 }
 
 pub async fn search_gems(context: &Context, args: GemArgs) -> Result<Gems> {

@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::search::{Query, Searchable};
 use super::{gems, rows};
+use crate::bridge;
+use crate::bridge::catalogue::{Base, Unique, Variant};
 use crate::model::{Game, Result};
 use crate::tools::{Context, limit};
 
@@ -32,36 +34,6 @@ pub struct TypedArgs {
     game: Option<Game>,
     /// Rows.
     limit: Option<usize>,
-}
-
-#[derive(Deserialize)]
-struct Unique {
-    name: String,
-    base: String,
-    r#type: String,
-    level: Option<u32>,
-    obtainable: bool,
-    mods: Vec<String>,
-    variants_at_once: usize,
-    variants: Vec<Variant>,
-}
-
-#[derive(Deserialize)]
-struct Variant {
-    name: String,
-    mods: Vec<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Base {
-    name: String,
-    r#type: String,
-    level: u32,
-    needs: Vec<String>,
-    stats: Vec<String>,
-    implicit: Vec<String>,
-    /// PoB does not offer it for crafting: it no longer drops, or only uniques have it.
-    hidden: Option<bool>,
 }
 
 /// A name with lines of text, for searching parts of rows, or rows of several kinds at once.
@@ -103,11 +75,11 @@ impl Searchable for Base {
 }
 
 async fn uniques(context: &Context, game: Game) -> Result<Arc<Vec<Unique>>> {
-    rows::of_game(context, game, "catalogue.gear.uniques").await
+    rows::of_game(context, game, bridge::catalogue::uniques()).await
 }
 
 async fn bases(context: &Context, game: Game) -> Result<Arc<Vec<Base>>> {
-    rows::of_game(context, game, "catalogue.gear.bases").await
+    rows::of_game(context, game, bridge::catalogue::bases()).await
 }
 
 impl TypedArgs {

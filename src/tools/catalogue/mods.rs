@@ -5,15 +5,14 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::search::{Query, Searchable};
-use crate::engine::Request;
+use crate::bridge;
+use crate::bridge::catalogue::{Mod, Pool, Worn};
 use crate::model::{Error, Game, Result};
 use crate::tools::{Context, limit};
 
 const MODS_SHOWN: usize = 30;
-const METHOD: &str = "catalogue.gear.mods";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -39,27 +38,6 @@ pub struct ModArgs {
     limit: Option<usize>,
 }
 
-#[derive(Deserialize)]
-struct Pool {
-    base: String,
-    mods: Vec<Mod>,
-    worn: Option<Worn>,
-}
-
-#[derive(Deserialize)]
-struct Mod {
-    id: String,
-    kind: String,
-    group: String,
-    tier: u32,
-    level: u32,
-    source: String,
-    /// Such as "of the Whale".
-    #[serde(rename = "name")]
-    affix: String,
-    lines: Vec<String>,
-}
-
 impl Searchable for Mod {
     fn name(&self) -> &str {
         &self.id
@@ -68,16 +46,6 @@ impl Searchable for Mod {
     fn lines(&self) -> Vec<&str> {
         self.lines.iter().chain([&self.kind, &self.group, &self.source, &self.affix]).map(String::as_str).collect()
     }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Worn {
-    name: String,
-    affixes: Vec<String>,
-    unrecognised: Vec<String>,
-    open_prefixes: u32,
-    open_suffixes: u32,
-    modifiable: bool,
 }
 
 #[derive(Serialize)]
@@ -118,14 +86,13 @@ impl Mod {
 }
 
 async fn read_pool(context: &Context, args: &ModArgs) -> Result<Pool> {
-    let request = json!({ "base": args.base, "slot": args.slot });
     if args.slot.is_some() && args.base.is_none() {
-        return context.read(&context.build(&args.build)?, METHOD, request).await;
+        return context.read(&context.build(&args.build)?, bridge::catalogue::mods(None, args.slot.as_deref())).await;
     }
     let base = args.base.as_ref().ok_or_else(|| Error::input("Give a `base`, or the `slot` of a worn item."))?;
     let build = super::rows::open_build(context, &args.build, args.game)?;
     let game = build.map_or_else(|| context.game(args.game), |build| build.revision.game);
-    context.workspace().engines.call(game, Request::new(METHOD, json!({ "base": base })), &context.job).await
+    context.workspace().engines.call(game, bridge::catalogue::mods(Some(base), None), &context.job).await
 }
 
 pub async fn list_item_mods(context: &Context, args: ModArgs) -> Result<Mods> {

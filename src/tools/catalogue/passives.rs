@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::rows;
 use super::search::{Query, Searchable};
+use crate::bridge;
+use crate::bridge::catalogue::{Classes, MasteryEffect, Node, NodeType};
 use crate::model::{Error, Game, Result, names};
 use crate::tools::{Context, limit};
 use crate::workspace::Build;
@@ -25,49 +27,10 @@ pub struct ClassesArgs {
     game: Option<Game>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Classes {
-    game: Option<Game>,
-    classes: Vec<Class>,
-    secondary_ascendancies: Vec<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Class {
-    name: String,
-    strength: u32,
-    dexterity: u32,
-    intelligence: u32,
-    ascendancies: Vec<String>,
-}
-
 pub async fn list_classes(context: &Context, args: ClassesArgs) -> Result<Classes> {
     let game = context.game(args.game);
-    let classes = rows::of_game(context, game, "catalogue.passives.classes").await?;
+    let classes = rows::of_game(context, game, bridge::catalogue::classes()).await?;
     Ok(Classes { game: Some(game), ..Arc::unwrap_or_clone(classes) })
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum NodeType {
-    Keystone,
-    Notable,
-    Mastery,
-    Socket,
-    Small,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Node {
-    id: u32,
-    name: String,
-    r#type: NodeType,
-    ascendancy: Option<String>,
-    cost: Option<u32>,
-    anoint_only: Option<bool>,
-    /// How many more nodes have the same name and stats.
-    alike: Option<usize>,
-    stats: Vec<String>,
 }
 
 impl Searchable for Node {
@@ -97,7 +60,7 @@ impl Nodes {
 }
 
 async fn read_nodes(context: &Context, build: Option<&Build>, game: Option<Game>) -> Result<Arc<Vec<Node>>> {
-    rows::of_tree(context, build, game, "catalogue.passives.nodes").await
+    rows::of_tree(context, build, game, bridge::catalogue::nodes).await
 }
 
 /// Puts what cannot be reached last.
@@ -207,16 +170,6 @@ pub async fn find_passive_nodes(context: &Context, args: FindArgs) -> Result<Nod
     Ok(Nodes::new(found, omitted))
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-struct MasteryEffect {
-    mastery: String,
-    effect: u32,
-    /// The nearest mastery that is free to take it, or the one that has it.
-    node: Option<u32>,
-    cost: Option<u32>,
-    stats: Vec<String>,
-}
-
 impl Searchable for MasteryEffect {
     fn name(&self) -> &str {
         &self.mastery
@@ -240,7 +193,7 @@ pub async fn list_mastery_effects(context: &Context, args: ListArgs) -> Result<M
     let query = Query::new(args.query.as_deref())?;
     let build = rows::open_build(context, &args.build, args.game)?;
     let all: Arc<Vec<MasteryEffect>> =
-        rows::of_tree(context, build.as_ref(), args.game, "catalogue.passives.mastery_effects").await?;
+        rows::of_tree(context, build.as_ref(), args.game, bridge::catalogue::mastery_effects).await?;
     if all.is_empty() {
         return Err(Error::input("This game's passive tree has no masteries."));
     }

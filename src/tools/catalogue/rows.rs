@@ -6,9 +6,9 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
-use crate::engine::{Pool, Request};
+use crate::bridge::Call;
+use crate::engine::Pool;
 use crate::model::{Error, Game, Result};
 use crate::tools::Context;
 use crate::workspace::Build;
@@ -25,18 +25,18 @@ struct Export {
 }
 
 /// The result of a bridge function that depends on no build.
-pub async fn of_game<T>(context: &Context, game: Game, method: &'static str) -> Result<Arc<T>>
+pub async fn of_game<T>(context: &Context, game: Game, call: Call<T>) -> Result<Arc<T>>
 where
     T: DeserializeOwned + Send + Sync + 'static,
 {
     let (engines, exports) = (&context.workspace().engines, &context.app.catalogue.exports);
-    let pool = engines.pool(game, &context.job).await?;
+    let (pool, method) = (engines.pool(game, &context.job).await?, call.request.method);
     let is_current = |export: &&Export| export.pool.as_ptr() == Arc::as_ptr(&pool);
     let kept = exports.lock().get(&(game, method)).filter(is_current).map(|export| export.rows.clone());
     if let Some(rows) = kept.and_then(|rows| rows.downcast().ok()) {
         return Ok(rows);
     }
-    let rows: Arc<T> = Arc::new(engines.call(game, Request::new(method, json!({})), &context.job).await?);
+    let rows: Arc<T> = Arc::new(engines.call(game, call, &context.job).await?);
     exports.lock().insert((game, method), Export { pool: Arc::downgrade(&pool), rows: rows.clone() });
     Ok(rows)
 }
@@ -56,13 +56,13 @@ pub async fn of_tree<T>(
     context: &Context,
     build: Option<&Build>,
     game: Option<Game>,
-    method: &'static str,
+    call: fn(bool) -> Call<T>,
 ) -> Result<Arc<T>>
 where
     T: DeserializeOwned + Send + Sync + 'static,
 {
     match build {
-        Some(build) => Ok(Arc::new(context.read(build, method, json!({ "in_build": true })).await?)),
-        None => of_game(context, context.game(game), method).await,
+        Some(build) => Ok(Arc::new(context.read(build, call(true)).await?)),
+        None => of_game(context, context.game(game), call(false)).await,
     }
 }

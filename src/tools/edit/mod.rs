@@ -4,13 +4,14 @@ pub(super) mod report;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use self::report::{Outcome, Shown};
 use super::read::BuildArgs;
 use super::{BuildSummary, Context, Effect, Tool, Toolset, handler};
+use crate::bridge;
+use crate::judge::anchor;
 use crate::model::{Edit, Error, ErrorKind, Game, Result, split_metric};
-use crate::workspace::{Build, Change, Origin};
+use crate::workspace::{Build, Change, Glance, Origin};
 
 const MAX_VARIANTS: usize = 20;
 const NOT_KEPT: &str = "A what-if: the build is unchanged.";
@@ -101,7 +102,7 @@ struct Alternative {
 }
 
 impl Report {
-    fn of(answer: String, change: &Change, shown: Shown) -> Self {
+    fn of(answer: String, change: &Glance, shown: Shown) -> Self {
         Self {
             answer,
             outcome: Some(Outcome::of(change, &shown)),
@@ -157,7 +158,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         names.split(',').any(|name| baseline.after.metric_name(name.trim()).ok().and_then(split_metric).is_some())
     };
     let try_out = async |edits: &[Edit]| match args.stats.iter().flatten().any(names_a_skill) {
-        true => workspace.preview(&baseline.after, edits, job).await,
+        true => workspace.preview(&baseline.after, edits, job).await.map(|change| Glance::from(&change)),
         false => workspace.glance(&baseline.after, edits, job).await,
     };
 
@@ -214,13 +215,25 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
         return Err(Error::input("`edits` is empty."));
     }
     let label = report::label(&edits);
-    let accept = |change: &Change| {
-        if args.proposal.is_some() && change.before.id != build.revision.id {
-            return Err(Error::input("The build has changed since that proposal. Run the tool that made it again."));
+    let proposal = args.proposal.as_deref().map(|id| context.app.proposals.get(id)).transpose()?;
+    let accept = |now: &Build, change: &Change| {
+        if proposal.is_some() && now.revision.id != build.revision.id {
+            return Err(Error::input("Another call changed the build in the meantime. Run this one again."));
         }
-        Shown::new(args.stats.as_deref(), &[change])
+        let waives = proposal.iter().filter(|one| one.step != now.step().id).find_map(|one| one.waives.as_ref());
+        let harm = waives.map(|waives| anchor::new_harm(&now.step().anchor, &change.before, &change.after, waives));
+        match harm.filter(|harm| !harm.is_empty()) {
+            Some(harm) => Err(Error::input(format!(
+                "The build has changed since that proposal, and it would now do harm: {}. Run the tool that made it again.",
+                harm.join("; ")
+            ))),
+            None => Shown::new(args.stats.as_deref(), &[&change.into()]),
+        }
     };
-    let (change, shown) = context.workspace().apply_if(&build, &edits, &label, accept, &context.job).await?;
+    let (workspace, job) = (context.workspace(), &context.job);
+    let advised = context.app.proposals.advised(&edits, workspace.shared()).await;
+    let (change, shown) = workspace.apply(&build, &edits, &advised, &label, accept, job).await?;
+    let change = Glance::from(&change);
     Ok(Report::of(
         format!("Applied {label}.{}{}", report::upheavals(&change), report::first_warning(&change)),
         &change,
@@ -229,7 +242,7 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
 }
 
 async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> {
-    let mut change = context.workspace().undo(&context.build(&args.build)?, &context.job).await?;
+    let mut change = Glance::from(&context.workspace().undo(&context.build(&args.build)?, &context.job).await?);
     let answer = format!("Undid {}.{}", change.notes.remove(0), report::upheavals(&change));
     let shown = Shown::new(None, &[&change])?;
     Ok(Report::of(answer, &change, shown))
@@ -252,8 +265,12 @@ struct NewArgs {
 async fn new_build(context: &Context, args: NewArgs) -> Result<BuildSummary> {
     let workspace = context.workspace();
     let create = |game| {
-        let choices = json!({ "class": args.class, "ascendancy": args.ascendancy, "level": args.level });
-        workspace.make_revision(game, None, "edit.init.create", choices, &context.job)
+        let (class, ascendancy) = (args.class.as_deref(), args.ascendancy.as_deref());
+        workspace.make_revision(
+            game,
+            move |id| bridge::session::create(class, ascendancy, args.level, id),
+            &context.job,
+        )
     };
     let game = context.game(args.game);
     let mut made = create(game).await;

@@ -5,12 +5,10 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
-use crate::advice::costs::signed_percent;
-use crate::model::{DPS, Edit, Points, Result, Revision, Shortfall, Summary};
+use crate::model::{DPS, Edit, Points, Readout, Result, Shortfall, Summary, number, signed_percent};
 use crate::tools::history::shorten;
-use crate::tools::number;
 use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
-use crate::workspace::Change;
+use crate::workspace::Glance;
 
 /// A capped resistance hides what an edit did to the total.
 const OVERCAPS: [&str; 4] = ["FireResistOverCap", "ColdResistOverCap", "LightningResistOverCap", "ChaosResistOverCap"];
@@ -26,8 +24,8 @@ pub struct Shown {
 
 impl Shown {
     /// The stats asked for, or else the headline stats that any of the changes moved.
-    pub fn new(asked: Option<&[String]>, changes: &[&Change]) -> Result<Self> {
-        let revisions: Vec<&Revision> = changes.iter().flat_map(|change| [&*change.after, &*change.before]).collect();
+    pub fn new(asked: Option<&[String]>, changes: &[&Glance]) -> Result<Self> {
+        let revisions: Vec<&Readout> = changes.iter().flat_map(|change| [&*change.after, &*change.before]).collect();
         let asked = asked.unwrap_or_default().iter().flat_map(|names| names.split(',')).map(str::trim);
         let mut shown = Self { names: IndexSet::new(), chosen_by_caller: false, unmeasured: Vec::new() };
         for name in asked {
@@ -49,7 +47,7 @@ impl Shown {
 }
 
 /// PoB adds floats in no fixed order, so the last digits can differ between two loads.
-fn moved(change: &Change, stat: &str) -> bool {
+fn moved(change: &Glance, stat: &str) -> bool {
     let (before, after) = (change.before.stat(stat), change.after.stat(stat));
     (after - before).abs() > 1e-9 * before.abs().max(after.abs()).max(1.0)
 }
@@ -77,7 +75,7 @@ struct Row {
 }
 
 impl Row {
-    fn of(change: &Change, stat: &str) -> Self {
+    fn of(change: &Glance, stat: &str) -> Self {
         let (before, after) = (change.before.stat(stat), change.after.stat(stat));
         let difference = if moved(change, stat) { after - before } else { 0.0 };
         let is_finite = before.abs().max(after.abs()) < f64::MAX;
@@ -94,8 +92,8 @@ impl Row {
 }
 
 impl Outcome {
-    pub fn of(change: &Change, shown: &Shown) -> Self {
-        let Change { before, after, .. } = change;
+    pub fn of(change: &Glance, shown: &Shown) -> Self {
+        let Glance { before, after, .. } = change;
         let (points_before, points) = (&before.summary.points, &after.summary.points);
         let gone = |warning: &&String| !after.warnings.iter().any(|other| wording(other).eq(wording(warning)));
         Self {
@@ -115,7 +113,7 @@ fn wording(warning: &str) -> impl Iterator<Item = char> {
     warning.chars().take_while(|&letter| letter != ':').filter(|letter| letter.is_alphabetic())
 }
 
-fn omitted(change: &Change, shown: &Shown) -> Option<String> {
+fn omitted(change: &Glance, shown: &Shown) -> Option<String> {
     let all: BTreeSet<_> = change.before.own_stats().chain(change.after.own_stats()).map(|stat| stat.0).collect();
     let others: Vec<_> = all.into_iter().filter(|name| !shown.names.contains(*name) && moved(change, name)).collect();
     match (others.len(), shown.names.is_empty()) {
@@ -129,7 +127,7 @@ fn omitted(change: &Change, shown: &Shown) -> Option<String> {
     }
 }
 
-fn new_meaning(before: &Revision, after: &Revision) -> Option<String> {
+fn new_meaning(before: &Readout, after: &Readout) -> Option<String> {
     let (old, new) = (&before.summary, &after.summary);
     let describe = |Summary { dps, main_skill, .. }: &Summary| match old.dps == new.dps {
         true => format!("that of {}", main_skill.label()),
@@ -140,14 +138,14 @@ fn new_meaning(before: &Revision, after: &Revision) -> Option<String> {
 }
 
 /// Where the change leaves more gems without a socket than before.
-fn new_shortfalls(Change { before, after, .. }: &Change) -> impl Iterator<Item = &Shortfall> {
+fn new_shortfalls(Glance { before, after, .. }: &Glance) -> impl Iterator<Item = &Shortfall> {
     let is_known =
         |new: &Shortfall| before.summary.shortfalls.iter().any(|old| old.place == new.place && old.gems >= new.gems);
     after.summary.shortfalls.iter().filter(move |new| !is_known(new))
 }
 
 /// What a first line must say before any figure, each sentence with a space before it.
-pub fn upheavals(change: &Change) -> String {
+pub fn upheavals(change: &Glance) -> String {
     let (old, new) = (&change.before.summary.main_skill, &change.after.summary.main_skill);
     let skill = (old.label() != new.label())
         .then(|| format!(" The main skill changes from {} to {}.", old.label(), new.label()));
@@ -156,7 +154,7 @@ pub fn upheavals(change: &Change) -> String {
 }
 
 /// The first of the notes that put the figures in doubt, with a space before it.
-pub fn first_warning(change: &Change) -> String {
+pub fn first_warning(change: &Glance) -> String {
     let mut warnings = change.notes.iter().filter(|note| note.starts_with("Warning: "));
     let Some(first) = warnings.next() else { return String::new() };
     let more = if warnings.next().is_some() { " The notes have more warnings." } else { "" };
@@ -164,7 +162,7 @@ pub fn first_warning(change: &Change) -> String {
 }
 
 /// Such as "DPS -18%, EHP +2.5%."
-pub fn headline(change: &Change) -> String {
+pub fn headline(change: &Glance) -> String {
     let describe = |(stat, label): (&str, &str)| {
         let Row { before, after, change, change_percent, .. } = Row::of(change, stat);
         match change_percent.or(change.filter(|&difference| difference == 0.0)) {

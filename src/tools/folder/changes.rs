@@ -218,6 +218,7 @@ async fn examine(context: &Context, finding: Finding, args: &ChangesArgs, row: &
     if let Some(before) = before.filter(|before| before.game == after.game) {
         let change = workspace.change(&before, after.clone(), Vec::new(), job).await?;
         // The save is reported only once, so a misspelt stat must not cost the others.
+        let change = crate::workspace::Glance::from(&change);
         let shown = Shown::new(args.stats.as_deref(), &[&change]).or_else(|error| {
             row.error = Some(error.message);
             Shown::new(None, &[&change])

@@ -113,7 +113,7 @@ fn every_file_is_served_and_linked_and_every_link_leads_to_one() {
 
 #[test]
 fn the_benchmarks_are_the_measured_ones() {
-    let reference: Value = serde_json::from_str(include_str!("../../advice/score/reference.json")).unwrap();
+    let reference: Value = serde_json::from_str(include_str!("../../review/score/reference.json")).unwrap();
     let tables: Vec<_> = Section::named("benchmarks").unwrap().text().split("## Path of Exile ").skip(1).collect();
     for (game, table) in [("poe1", tables[0]), ("poe2", tables[1])] {
         let measured = &reference[game];
@@ -122,7 +122,7 @@ fn the_benchmarks_are_the_measured_ones() {
         let rows = table.lines().skip_while(|line| !line.starts_with("|---")).skip(1);
         let shown: Vec<_> = rows.map_while(|row| Some(row.split_once(" | ")?.1.trim_end_matches(" |"))).collect();
         let figures = |name: &str| {
-            let figure = |column| render::number(measured["measures"][name][column].as_f64().unwrap());
+            let figure = |column| crate::model::number(measured["measures"][name][column].as_f64().unwrap());
             ["p10", "p25", "median", "p75"].map(figure).join(" | ")
         };
         assert_eq!(shown, BENCHMARKS.map(figures), "{game}");

@@ -7,12 +7,14 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::folder::{self, Saved};
-use crate::engine::Request;
+use super::folder;
+use super::folder::Saved;
+use crate::bridge;
+use crate::bridge::online::PassiveNames;
+use crate::model::names::fold;
 use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, Game, Result, names};
 use crate::online::census::Profile;
-use crate::online::fold;
 use crate::online::ladder::{Filter, Ladder};
 use crate::online::share::Link;
 use crate::tools::{BuildSummary, Context};
@@ -115,13 +117,6 @@ pub struct Picked {
     summary: BuildSummary,
 }
 
-/// The names of what `Profile` has by number.
-#[derive(Default, Deserialize)]
-struct Passives {
-    keystones: Vec<(u32, String)>,
-    masteries: Vec<(u32, String)>,
-}
-
 /// The builds of a folder that pass the filters.
 struct Selection {
     place: String,
@@ -207,8 +202,8 @@ fn shares(mut counts: Vec<(String, u32)>, total: u32) -> Vec<Share> {
     counts.into_iter().map(share).collect()
 }
 
-async fn passives(context: &Context, game: Game, warnings: &mut Vec<String>) -> Passives {
-    let named = context.workspace().engines.call(game, Request::new("online.names.passives", ()), &context.job).await;
+async fn passives(context: &Context, game: Game, warnings: &mut Vec<String>) -> PassiveNames {
+    let named = context.workspace().engines.call(game, bridge::online::passive_names(), &context.job).await;
     named
         .inspect_err(|error| warnings.push(format!("Keystones and masteries are not counted. {error}")))
         .unwrap_or_default()

@@ -3,8 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::bridge;
+use crate::bridge::online::WornGoods;
 use crate::model::{Error, Game, Result};
-use crate::online::prices::{Goods, Listing, Market, Unique};
+use crate::online::prices::{Goods, Listing, Market};
 use crate::tools::{Context, limit};
 use crate::workspace::Build;
 
@@ -51,12 +53,6 @@ struct Row {
     about: String,
     listed: Option<u32>,
     note: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Worn {
-    slot: String,
-    unique: Option<Unique>,
 }
 
 pub async fn price_check(context: &Context, args: PriceArgs) -> Result<Prices> {
@@ -118,11 +114,11 @@ async fn price_names(names: &[String], market: &mut Market) -> Result<Prices> {
 }
 
 async fn price_worn(context: &Context, build: &Build, market: &mut Market) -> Result<Prices> {
-    let worn: Vec<Worn> = context.read(build, "online.names.worn", ()).await?;
+    let worn: Vec<WornGoods> = context.read(build, bridge::online::worn()).await?;
     market.load(Goods::Uniques).await?;
     let mut prices = Prices::of(market);
     let others = worn.iter().filter(|worn| worn.unique.is_none()).count();
-    for Worn { slot, unique } in worn {
+    for WornGoods { slot, unique } in worn {
         let Some(unique) = unique else { continue };
         let lines = market.unique(&unique);
         let (Some(cheapest), Some(dearest)) = (lines.first(), lines.last()) else {

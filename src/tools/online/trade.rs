@@ -6,15 +6,18 @@ use std::time::Duration;
 use indexmap::IndexSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use crate::advice::objective::{Aim, Goal, Objective, rounded};
-use crate::evaluate::{Outcome, Tweak, Variant};
-use crate::model::{Error, Game, Result, Revision};
+use crate::bridge;
+use crate::bridge::online::{TradeSlot, TradeTrial};
+use crate::evaluate::{Outcome, Study};
+use crate::judge::{Aim, Depth, Goal, Judge};
+use crate::model::{Error, Game, Result, Revision, Tweak, Variant, rounded};
 use crate::online::pathofexile::Realm;
 use crate::online::prices::{Budget, find_league};
 use crate::online::trade::{MAX_WEIGHTED_FILTERS, Search, league_as_typed};
+use crate::search::{Estimator, Request};
 use crate::tools::Context;
+use crate::tools::advising::study;
 use crate::workspace::Build;
 
 const TIME_LIMIT: Duration = Duration::from_secs(40);
@@ -81,41 +84,8 @@ struct Weight {
     gain_percent: f64,
 }
 
-/// What `online.trade.trials` returns.
-#[derive(Deserialize)]
-struct Slot {
-    slot: String,
-    category: String,
-    base: String,
-    /// Whether `reference` is the worn item.
-    is_worn: bool,
-    replaced_unique: Option<String>,
-    /// How many prefixes, or suffixes, such an item holds.
-    affixes_of_a_kind: usize,
-    is_flask: bool,
-    is_unused: bool,
-    links: u32,
-    reference: String,
-    blank: String,
-    trials: Vec<Trial>,
-    unmeasured: usize,
-}
-
-/// The reference item with `change` more of one of the site's stats.
-#[derive(Deserialize)]
-struct Trial {
-    id: String,
-    name: String,
-    item: String,
-    change: f64,
-    roll: f64,
-    worn: f64,
-    /// `prefix` or `suffix`, if the base rolls it without a craft or an influence, so that many items have it.
-    affix: Option<String>,
-}
-
 struct Weighed<'a> {
-    trial: &'a Trial,
+    trial: &'a TradeTrial,
     per_unit: f64,
 }
 
@@ -129,13 +99,13 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
     let build = context.build(&args.build)?;
     let (revision, game) = (&build.revision, build.revision.game);
     let weights = args.weights.clone().unwrap_or_default();
-    let goal = args.goal.or(weights.is_empty().then_some(Goal::Balanced));
-    let objective = Objective::new(&Aim { goal, weights, ..Aim::default() }, revision)?;
+    let study = study(context, &args.build, &[], Some(TIME_LIMIT.as_secs_f64())).await?;
+    let judge =
+        Request::new(&study, &Aim { goal: args.goal, weights, ..Aim::default() }.or(Goal::Balanced), 1).await?.judge;
     if args.links.is_some_and(|links| links > 6 || game == Game::Poe2) {
         return Err(Error::input("`links` is a number up to 6, and only Path of Exile 1 has links."));
     }
-    let slot: Slot =
-        context.read(&build, "online.trade.trials", json!({ "slot": args.slot, "base": args.base })).await?;
+    let slot: TradeSlot = context.read(&build, bridge::online::trade_trials(&args.slot, args.base.as_deref())).await?;
     if slot.is_unused {
         return Err(Error::input(format!(
             "{} is not in use, so nothing in it has a weight. Swap weapons first.",
@@ -148,7 +118,7 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
     };
 
     let mut warnings = Vec::new();
-    let (stats, shortfall) = weigh(context, &build, &slot, &objective, &mut warnings).await?;
+    let (stats, shortfall) = weigh(&study, &slot, &judge, &mut warnings).await?;
     let needs = needs(context, &build, &slot).await?;
     let level = revision.summary.level;
     let search = Search {
@@ -182,7 +152,7 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
         league,
         must_keep: needs.into_iter().map(|need| need.label).collect(),
         weights: stats.iter().map(Weighed::row).collect(),
-        basis: basis(revision, &slot, &objective, args.goal.is_none() && args.weights.is_none()),
+        basis: basis(revision, &slot, &judge, args.goal.is_none() && args.weights.is_none()),
         warnings,
     })
 }
@@ -190,25 +160,17 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
 /// The stats that help, the best middling roll first, as many as the site takes; and how much worse
 /// the reference item is than the worn one.
 async fn weigh<'a>(
-    context: &Context,
-    build: &Build,
-    slot: &'a Slot,
-    objective: &Objective,
+    study: &Study<'_>,
+    slot: &'a TradeSlot,
+    judge: &Judge,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Weighed<'a>>, f64)> {
     // An implicit and an explicit stat often share their trial.
     let items: IndexSet<&str> =
         [&slot.reference].into_iter().chain(slot.trials.iter().map(|trial| &trial.item)).map(String::as_str).collect();
     let variants: Vec<Variant> = items.iter().map(|item| slot.holding(item)).collect();
-    let (metrics, job) = (objective.metrics(), context.job.within(TIME_LIMIT));
-    let outcomes =
-        context.app.evaluator.evaluate(context.workspace(), &build.revision, &variants, &metrics, &job).await?;
-    let score = |item: &str| {
-        let values = outcomes[items.get_index_of(item)?].values()?;
-        Some(
-            objective.score(|name| metrics.iter().position(|metric| metric == name).map_or(0.0, |index| values[index])),
-        )
-    };
+    let outcomes = study.estimate(judge, Depth::Offence, &variants, 1.0).await?;
+    let score = |item: &str| Some(judge.gain(outcomes[items.get_index_of(item)?].values()?));
     let reference = score(&slot.reference)
         .ok_or_else(|| Error::engine(format!("PoB could not calculate a {} in {}.", slot.base, slot.slot)))?;
     let weighed = slot
@@ -241,7 +203,7 @@ async fn weigh<'a>(
 }
 
 /// The weighted sum to ask for, and what it stands for.
-fn least_sum(stats: &[Weighed], slot: &Slot, shortfall: f64, warnings: &mut Vec<String>) -> (f64, &'static str) {
+fn least_sum(stats: &[Weighed], slot: &TradeSlot, shortfall: f64, warnings: &mut Vec<String>) -> (f64, &'static str) {
     let best_rolls = |count| {
         stats.iter().filter(|stat| stat.trial.affix.is_some()).take(count).map(Weighed::gain).sum::<f64>() * SCALE
     };
@@ -261,7 +223,7 @@ fn least_sum(stats: &[Weighed], slot: &Slot, shortfall: f64, warnings: &mut Vec<
 }
 
 /// The resistances and attributes that the build would lack without the worn item's mods.
-async fn needs(context: &Context, build: &Build, slot: &Slot) -> Result<Vec<Need>> {
+async fn needs(context: &Context, build: &Build, slot: &TradeSlot) -> Result<Vec<Need>> {
     let (metrics, variants) = (NEEDS.map(|need| need.0), [slot.holding(&slot.blank)]);
     let outcomes =
         context.app.evaluator.evaluate(context.workspace(), &build.revision, &variants, &metrics, &context.job).await?;
@@ -276,7 +238,7 @@ async fn needs(context: &Context, build: &Build, slot: &Slot) -> Result<Vec<Need
 /// The site's stat, its least value and that in words: what the build needs, then the best other stats.
 fn plain_filters<'a>(stats: &[Weighed<'a>], needs: &[Need], affixes_of_a_kind: usize) -> Vec<(&'a str, f64, String)> {
     let is_new = |stat: &&Weighed| {
-        let Trial { name, affix, .. } = stat.trial;
+        let TradeTrial { name, affix, .. } = stat.trial;
         let is_covered =
             |need: &Need| need.label.split(' ').nth(1).is_some_and(|word| name.contains(&format!("to {word}")));
         affix.is_some() && !needs.iter().any(is_covered)
@@ -292,7 +254,7 @@ fn plain_filters<'a>(stats: &[Weighed<'a>], needs: &[Need], affixes_of_a_kind: u
         *count <= affixes_of_a_kind
     });
     let filter = |stat: &&Weighed<'a>| {
-        let Trial { id, name, roll, worn, .. } = stat.trial;
+        let TradeTrial { id, name, roll, worn, .. } = stat.trial;
         let least = if *worn == 0.0 { *roll } else { *worn };
         (id.as_str(), least, format!("{name}: {least}"))
     };
@@ -304,13 +266,13 @@ fn plain_filters<'a>(stats: &[Weighed<'a>], needs: &[Need], affixes_of_a_kind: u
         .collect()
 }
 
-fn basis(revision: &Revision, slot: &Slot, objective: &Objective, is_default: bool) -> String {
-    let aim = if is_default { "DPS and defence equally".to_owned() } else { objective.label() };
+fn basis(revision: &Revision, slot: &TradeSlot, judge: &Judge, is_default: bool) -> String {
+    let aim = if is_default { "DPS and defence equally".to_owned() } else { judge.label().to_owned() };
     let item = if slot.is_worn { "the worn" } else { "a blank" };
     format!("Weighed for {aim} on {item} {}; 10 in the sum is about 1%. {}", slot.base, revision.basis())
 }
 
-impl Slot {
+impl TradeSlot {
     fn holding(&self, item: &str) -> Variant {
         let item = Tweak::Item { slot: self.slot.clone(), text: Some(item.to_owned()) };
         let in_use = self.is_flask.then(|| Tweak::Flask { slot: self.slot.clone(), active: true });

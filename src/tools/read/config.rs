@@ -6,37 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::BuildArgs;
+use crate::bridge;
+use crate::bridge::build::{Choice, ConfigOption, Tab};
 use crate::model::{Error, Result, names};
 use crate::tools::{Context, limit};
 
 const OPTIONS_SHOWN: usize = 50;
-
-#[derive(Deserialize)]
-struct Tab {
-    enemy: String,
-    custom_mods: Vec<String>,
-    options: Vec<ConfigOption>,
-}
-
-#[derive(Deserialize)]
-struct ConfigOption {
-    key: String,
-    label: String,
-    section: Option<String>,
-    r#type: String,
-    value: Option<Value>,
-    /// Differs from PoB's default.
-    changed: bool,
-    /// PoB's window would offer it for this build.
-    applies: bool,
-    choices: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-struct Choice {
-    value: Option<Value>,
-    label: String,
-}
 
 #[derive(Serialize)]
 pub struct Config {
@@ -51,7 +26,8 @@ pub struct Config {
 }
 
 pub async fn get_config(context: &Context, args: BuildArgs) -> Result<Config> {
-    let Tab { enemy, custom_mods, options } = context.read(&context.build(&args.build)?, "config.list", ()).await?;
+    let Tab { enemy, custom_mods, options } =
+        context.read(&context.build(&args.build)?, bridge::build::config()).await?;
     let values = |wanted: fn(&ConfigOption) -> bool| {
         let options = options.iter().filter(|option| wanted(option));
         options.filter_map(|option| Some((option.key.clone(), option.value.clone()?))).collect()
@@ -97,7 +73,7 @@ struct OptionRow {
 }
 
 pub async fn list_config_options(context: &Context, args: OptionsArgs) -> Result<Options> {
-    let mut tab: Tab = context.read(&context.build(&args.build)?, "config.list", ()).await?;
+    let mut tab: Tab = context.read(&context.build(&args.build)?, bridge::build::config()).await?;
     let filter = args.filter.unwrap_or_default().to_lowercase();
     let keys: Vec<_> = tab.options.iter().map(|option| option.key.clone()).collect();
     tab.options.retain(|option| {

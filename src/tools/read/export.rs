@@ -1,11 +1,12 @@
 //! Gets a build out of the server.
 
+use crate::bridge::online::Planned;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
+use crate::bridge;
 use crate::model::{Error, Game, Result, code, document};
 use crate::online::planner::Plan;
 use crate::online::share::{UploadSite, upload};
@@ -106,17 +107,12 @@ async fn note_written(context: &Context, build: &Build, path: &Path) {
 }
 
 async fn planner(context: &Context, build: &Build, notes: &mut Vec<String>) -> Result<String> {
-    #[derive(Deserialize)]
-    struct Planned {
-        plan: Plan,
-        warning: Option<String>,
-    }
     if build.revision.game != Game::Poe2 {
         return Err(Error::input("Only Path of Exile 2 has planner files. Export this build as a `code`."));
     }
     let summary = &build.revision.summary;
     let name = format!("{} {}", summary.main_skill.name, summary.ascendancy.as_ref().unwrap_or(&summary.class));
-    let Planned { plan, warning } = context.read(build, "online.planner.export", json!({ "name": name })).await?;
+    let Planned::<Plan> { plan, warning } = context.read(build, bridge::online::export_plan(&name)).await?;
     notes.push("The game reads .build files in Documents/My Games/Path of Exile 2/BuildPlanner.".to_owned());
     notes.extend(warning);
     plan.write()

@@ -2,10 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 use super::BuildArgs;
-use crate::model::{Error, Points, Result, names};
+use crate::bridge;
+use crate::bridge::build::{Item, Items, PassiveTree, Set, Slot};
+use crate::model::{Error, Result, names};
 use crate::tools::Context;
 
 const UNWORN_SHOWN: usize = 40;
@@ -22,26 +23,8 @@ pub struct ItemsArgs {
     limit: Option<usize>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Items {
-    items: Vec<Item>,
-    unworn: Vec<Item>,
-    omitted: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Item {
-    slot: Option<String>,
-    id: u32,
-    name: String,
-    active: Option<bool>,
-    on_other_weapon_set: Option<bool>,
-    text: Option<String>,
-    unsupported: Vec<String>,
-}
-
 pub async fn get_items(context: &Context, args: ItemsArgs) -> Result<Items> {
-    let mut all: Items = context.read(&context.build(&args.build)?, "items.list", ()).await?;
+    let mut all: Items = context.read(&context.build(&args.build)?, bridge::build::items()).await?;
     if let Some(filter) = args.filter.as_deref().map(str::trim) {
         let labels = |item: &Item| item.slot.iter().chain([&item.name]).cloned().collect::<Vec<_>>();
         let known: Vec<_> = all.items.iter().chain(&all.unworn).flat_map(labels).collect();
@@ -67,49 +50,12 @@ pub struct Slots {
     slots: Vec<Slot>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Slot {
-    slot: String,
-    item: Option<String>,
-    active: Option<bool>,
-    on_other_weapon_set: Option<bool>,
-}
-
 pub async fn list_item_slots(context: &Context, args: BuildArgs) -> Result<Slots> {
-    Ok(Slots { slots: context.read(&context.build(&args.build)?, "items.slots", ()).await? })
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct PassiveTree {
-    tree_version: String,
-    points: Points,
-    keystones: Vec<Node>,
-    ascendancy: Vec<Node>,
-    notables: Vec<Node>,
-    masteries: Vec<Node>,
-    tattoos: Vec<Node>,
-    /// The small passives with a line that PoB does not calculate.
-    unsupported_small: Vec<Node>,
-    /// By anoints and other items.
-    granted: Vec<Node>,
-    sockets: Vec<Slot>,
-    /// Every allocated node.
-    nodes: Vec<u32>,
-    url: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Node {
-    id: u32,
-    name: String,
-    weapon_set: Option<u8>,
-    stats: Vec<String>,
-    /// Those of `stats` that PoB does not calculate.
-    unsupported: Vec<String>,
+    Ok(Slots { slots: context.read(&context.build(&args.build)?, bridge::build::slots()).await? })
 }
 
 pub async fn get_passive_tree(context: &Context, args: BuildArgs) -> Result<PassiveTree> {
-    context.read(&context.build(&args.build)?, "passives.list", ()).await
+    context.read(&context.build(&args.build)?, bridge::build::passives()).await
 }
 
 #[derive(Serialize)]
@@ -117,18 +63,8 @@ pub struct Sets {
     sets: Vec<Set>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Set {
-    id: u32,
-    name: String,
-    active: bool,
-    tree_version: Option<String>,
-    ascendancy: Option<String>,
-    points: Option<u32>,
-}
-
 async fn list_sets(context: &Context, args: BuildArgs, kind: &str) -> Result<Sets> {
-    Ok(Sets { sets: context.read(&context.build(&args.build)?, "sets.list", json!({ "kind": kind })).await? })
+    Ok(Sets { sets: context.read(&context.build(&args.build)?, bridge::build::sets(kind)).await? })
 }
 
 pub async fn list_item_sets(context: &Context, args: BuildArgs) -> Result<Sets> {
@@ -160,7 +96,7 @@ pub struct Notes {
 }
 
 pub async fn get_notes(context: &Context, args: NotesArgs) -> Result<Notes> {
-    let whole: String = context.read(&context.build(&args.build)?, "revision.notes", ()).await?;
+    let whole: String = context.read(&context.build(&args.build)?, bridge::build::notes()).await?;
     let (start, length) = (args.offset.unwrap_or(0), whole.chars().count());
     let end = start.saturating_add(NOTES_PAGE);
     Ok(Notes {

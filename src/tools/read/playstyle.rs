@@ -4,8 +4,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::judge::{DamageSkill, Deficit, Layer, LayerKind, Obstacle, Playstyle, Upkeep};
-use crate::model::{DPS, FULL_DPS, Revision, Skill};
-use crate::tools::number;
+use crate::model::{DPS, FULL_DPS, Readout, Skill, number};
 
 const MOST_PASSIVES_NAMED: usize = 4;
 
@@ -44,7 +43,7 @@ pub struct Needs {
 }
 
 impl PlaystyleReport {
-    pub fn of(revision: &Revision) -> Self {
+    pub fn of(revision: &Readout) -> Self {
         let style = Playstyle::of(revision);
         let deals_damage = |skill: &&&Skill| style.damage.iter().any(|one| one.skill.name == skill.name);
         let others = style.in_use.iter().filter(|skill| skill.label == skill.name && !deals_damage(skill));
@@ -103,7 +102,7 @@ impl DamageRow {
 }
 
 impl Needs {
-    pub fn of(revision: &Revision) -> Vec<Self> {
+    pub fn of(revision: &Readout) -> Vec<Self> {
         let pools =
             [("Mana", "mana", "ManaUnreserved"), ("Life", "life", "LifeUnreserved"), ("ES", "ES", "EnergyShield")];
         let needs = |skill: &Skill| {
@@ -126,7 +125,7 @@ impl Needs {
 }
 
 /// What a first line must say of a DPS that has no rate behind it.
-pub fn rate_caveat(revision: &Revision) -> Option<String> {
+pub fn rate_caveat(revision: &Readout) -> Option<String> {
     let (summary, dps) = (&revision.summary, revision.stat(DPS));
     if summary.dps.per_use && dps > 0.0 {
         return Some(format!("PoB has no rate for {}, so DPS is the damage of one use.", summary.main_skill.name));
@@ -154,10 +153,10 @@ fn upkeep(upkeep: &Upkeep) -> String {
     format!("{cost} {} a second against {returns} that returns{dry}", upkeep.pool)
 }
 
-fn lives_on(revision: &Revision, layers: &[Layer]) -> Vec<String> {
+fn lives_on(revision: &Readout, layers: &[Layer]) -> Vec<String> {
     let figure = |layer: &Layer| {
         let unit = match layer.kind {
-            LayerKind::Amount => "",
+            LayerKind::Amount | LayerKind::Count => "",
             LayerKind::Percent => "%",
             LayerKind::PerSecond => "/s",
             LayerKind::Immunity => return None,
@@ -174,11 +173,11 @@ fn lives_on(revision: &Revision, layers: &[Layer]) -> Vec<String> {
 fn deficit(deficit: &Deficit) -> String {
     match *deficit {
         Deficit::OverReserved { pool, by } => format!("{pool} over-reserved by {}", number(by)),
-        Deficit::Attribute { name, by } => format!("{name} short by {}", number(by)),
+        Deficit::Attribute { name, by, .. } => format!("{name} short by {}", number(by)),
     }
 }
 
-fn blind_spots(revision: &Revision, style: &Playstyle) -> Vec<String> {
+fn blind_spots(revision: &Readout, style: &Playstyle) -> Vec<String> {
     let mut spots = Vec::new();
     for (one, feeds) in style.damage.iter().filter_map(|one| Some((one, style.feeds(one)?))) {
         let trigger = feeds.trigger;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BuildArgs;
 use super::playstyle::{PlaystyleReport, rate_caveat};
-use crate::model::{DPS, Error, Game, MainSkill, Points, Result, Revision, names, split_metric};
+use crate::model::{DPS, Error, Game, MainSkill, Points, Readout, Result, names, split_metric};
 use crate::tools::Context;
 use crate::workspace::Build;
 
@@ -112,17 +112,17 @@ impl BuildSummary {
     }
 }
 
-fn non_zero<'a>(revision: &'a Revision, prefix: &'a str, names: &'a [&str]) -> impl Iterator<Item = (String, f64)> {
+fn non_zero<'a>(revision: &'a Readout, prefix: &'a str, names: &'a [&str]) -> impl Iterator<Item = (String, f64)> {
     let named = names.iter().map(move |name| format!("{prefix}{name}"));
     named.map(|name| (revision.stat(&name), name)).filter(|(value, _)| *value != 0.0).map(|(value, name)| (name, value))
 }
 
-fn offence(revision: &Revision) -> StatMap {
+fn offence(revision: &Readout) -> StatMap {
     let actor = if revision.summary.dps.metric.starts_with("Minion.") { "Minion." } else { "" };
     non_zero(revision, actor, OFFENCE).chain(non_zero(revision, "", COSTS)).collect()
 }
 
-fn defence(revision: &Revision) -> StatMap {
+fn defence(revision: &Readout) -> StatMap {
     let resistances = RESISTANCES.iter().map(|&name| (name.to_owned(), revision.stat(name)));
     non_zero(revision, "", DEFENCE).chain(resistances).collect()
 }
@@ -202,7 +202,7 @@ pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult
 }
 
 /// The names of the figures that a player watches, where this build has them.
-pub fn headline_stats(revision: &Revision) -> impl Iterator<Item = String> {
+pub fn headline_stats(revision: &Readout) -> impl Iterator<Item = String> {
     let others = non_zero(revision, "", OTHER_USUAL).map(|(name, _)| name);
     offence(revision).into_keys().chain(defence(revision).into_keys()).chain(others)
 }

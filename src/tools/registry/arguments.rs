@@ -47,7 +47,7 @@ pub fn coerce(value: Value, schema: &Value, place: &str) -> Result<Value> {
             };
             entries.into_iter().enumerate().map(entry).collect()
         }
-        ("string", Value::String(text)) => choose(text, &choices(schema), place).map(Value::String),
+        ("string", Value::String(text)) => choose(text, schema, place).map(Value::String),
         ("string", value @ (Value::Number(_) | Value::Bool(_))) => coerce(json!(value.to_string()), schema, place),
         // Text that is itself JSON, such as a saved character, may arrive parsed.
         ("string", value @ Value::Object(_)) if choices(schema).is_empty() => Ok(json!(value.to_string())),
@@ -77,9 +77,14 @@ fn parse_text(text: String, wanted: &str, schema: &Value) -> Value {
     }
 }
 
-fn choose(text: String, choices: &[&str], place: &str) -> Result<String> {
-    let folded = text.trim().replace([' ', '-'], "_");
-    match choices.iter().find(|choice| choice.eq_ignore_ascii_case(&folded)) {
+/// A choice may come in the plural, or under one of its other spellings.
+fn choose(text: String, schema: &Value, place: &str) -> Result<String> {
+    let (choices, folded) = (choices(schema), text.trim().replace([' ', '-'], "_").to_lowercase());
+    let meant = |word: &str| {
+        let word = schema[schema::SPELLINGS][word].as_str().unwrap_or(word);
+        choices.iter().find(|choice| choice.eq_ignore_ascii_case(word))
+    };
+    match meant(&folded).or_else(|| meant(folded.strip_suffix('s')?)) {
         Some(choice) => Ok((*choice).to_owned()),
         None if choices.is_empty() => Ok(text),
         None => Err(Error::input(format!("{text:?} is no choice for {place}. Choices: {}.", choices.join(", ")))),

@@ -46,6 +46,8 @@ pub enum Effect {
 }
 
 pub struct Handler {
+    /// The history keeps its results, as they take long to find.
+    pub is_recorded: bool,
     pub schema: fn() -> &'static Value,
     /// Takes arguments that have been coerced to the schema.
     pub run: for<'a> fn(&'a Context, Value) -> BoxFuture<'a, Result<Value>>,
@@ -53,8 +55,12 @@ pub struct Handler {
 
 /// `handler!(function, Arguments)`, for an `async fn(&Context, Arguments) -> Result<impl Serialize>`.
 macro_rules! handler {
+    ($function:path, $arguments:ty, recorded) => {
+        $crate::tools::registry::Handler { is_recorded: true, ..handler!($function, $arguments) }
+    };
     ($function:path, $arguments:ty) => {
         $crate::tools::registry::Handler {
+            is_recorded: false,
             schema: || {
                 static SCHEMA: std::sync::LazyLock<serde_json::Value> =
                     std::sync::LazyLock::new($crate::tools::registry::schema::full::<$arguments>);

@@ -8,7 +8,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::model::text::{lines, one_line};
+use crate::model::text::{lines, number, one_line};
 
 /// Fields whose text keeps its lines, each behind a `>`.
 const QUOTED: [&str; 2] = ["notes", "text"];
@@ -25,21 +25,6 @@ pub fn text(result: &Value) -> String {
         other => field(&mut out, "result", other, ""),
     }
     out.trim_end().to_owned()
-}
-
-/// With thousands separators, and as many decimals as a player would read.
-pub fn number(value: f64) -> String {
-    let size = value.abs();
-    if size >= 1e300 {
-        return if value > 0.0 { "infinite" } else { "-infinite" }.to_owned();
-    }
-    let decimals = [1000.0, 100.0, 0.1, 0.01].iter().take_while(|&&step| size < step).count();
-    let rounded = format!("{size:.decimals$}");
-    let (whole, fraction) = rounded.split_once('.').unwrap_or((&rounded, ""));
-    let groups: Vec<_> = whole.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    let digits = format!("{}.{fraction}", groups.join(","));
-    let digits = digits.trim_end_matches('0').trim_end_matches('.');
-    format!("{}{digits}", if value < 0.0 && digits != "0" { "-" } else { "" })
 }
 
 fn shown(fields: &Map<String, Value>) -> impl Iterator<Item = (&String, &Value)> {

@@ -9,6 +9,8 @@ use serde_json::{Map, Value, json};
 const LIST_OPERATIONS: &str = "x-list-operations";
 /// On a field, lists other names that callers are likely to guess for it.
 const ALIASES: &str = "x-aliases";
+/// On a list of choices, maps other words that callers are likely to guess to the choices that they mean.
+pub const SPELLINGS: &str = "x-spellings";
 /// On an object, names the field that a bare string stands for.
 pub const SHORTHAND: &str = "x-shorthand";
 /// On an argument without which the tool only reads.

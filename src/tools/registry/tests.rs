@@ -85,7 +85,7 @@ fn edits_are_published_as_plain_objects() {
 
 #[test]
 fn numbers_round_as_players_read_them() {
-    let shown = [7029853.4, 999.96, 123.45, 5.678, 0.01234, -0.00001, -1200.0, 0.0, f64::MAX].map(render::number);
+    let shown = [7029853.4, 999.96, 123.45, 5.678, 0.01234, -0.00001, -1200.0, 0.0, f64::MAX].map(crate::model::number);
     assert_eq!(shown, ["7,029,853", "1,000", "123.5", "5.68", "0.012", "0", "-1,200", "0", "infinite"]);
 }
 

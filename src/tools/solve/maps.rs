@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::advice::solve::maps::{self, BossHit, Judgement, Row, StatChange, Verdict};
 use crate::model::{DPS, Edit, Result};
+use crate::review::maps;
+use crate::review::maps::{BossHit, Judgement, Row, StatChange, Verdict};
 use crate::tools::Context;
-use crate::tools::analyse::{basis, study};
+use crate::tools::advising::{basis, study};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -2,6 +2,7 @@
 
 mod maps;
 mod options;
+pub(super) mod promise;
 mod rare;
 mod stash;
 
@@ -14,7 +15,7 @@ pub(super) const TOOLSET: Toolset = Toolset {
             name: "search_timeless_jewels",
             effect: Effect::ReadsOnline,
             description: "The best timeless jewel seeds and sockets (PoE1), or one seed in every socket.",
-            handler: handler!(options::search_timeless_jewels, options::TimelessArgs),
+            handler: handler!(options::search_timeless_jewels, options::TimelessArgs, recorded),
         },
         Tool {
             name: "rank_options",
@@ -32,13 +33,13 @@ pub(super) const TOOLSET: Toolset = Toolset {
             name: "choose_best_gear",
             effect: Effect::ReadsOnline,
             description: "The best set from worn, owned and up to 500 given items; resistances, attributes and sockets hold.",
-            handler: handler!(stash::choose_best_gear, stash::Args),
+            handler: handler!(stash::choose_best_gear, stash::Args, recorded),
         },
         Tool {
             name: "design_rare",
             effect: Effect::ReadsOnline,
             description: "The best realistic rare for a slot, with a trade link; the worn one's tiers and open affixes.",
-            handler: handler!(rare::design_rare, rare::Args),
+            handler: handler!(rare::design_rare, rare::Args, recorded),
         },
     ],
 };

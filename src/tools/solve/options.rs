@@ -1,38 +1,24 @@
 //! `rank_options` and `search_timeless_jewels`.
 
-use std::collections::BTreeMap;
+use serde::Serialize;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::advice::candidate::Row;
-use crate::advice::objective::{Aim, Goal, rounded};
-use crate::advice::ranking::Rules;
-use crate::advice::solve::options::{self, Kind, Options};
-use crate::advice::solve::{guards, timeless};
-use crate::advice::study::Study;
-use crate::model::{Edit, Error, Game, Result};
-use crate::tools::analyse::rankings::{Ranked, describe, ranking_args, rules};
-use crate::tools::analyse::study;
-use crate::tools::{Context, number};
+use crate::bridge::character::OptionKind;
+use crate::character::options;
+use crate::character::options::Options;
+use crate::jewels::timeless;
+use crate::model::{Error, Result, number, rounded};
+use crate::search::Row;
+use crate::tools::Context;
+use crate::tools::advising::{Ranked, describe, ranking_args};
 
 const USUAL_POINTS: usize = 5;
 const MOST_POINTS: usize = 30;
 
-fn guarded(study: &Study, mut rules: Rules, wanted: Option<bool>) -> Rules {
-    if wanted != Some(false) {
-        rules.objective.targets = guards::targets(&study.revision);
-    }
-    rules
-}
-
-ranking_args!(OptionArgs {
+ranking_args!(OptionArgs, 8 rows {
     /// `flask` covers charms.
-    kind: Kind,
+    kind: OptionKind,
     /// Default: the character's.
     max_level: Option<u32>,
-    /// Keep resistances and 90% of EHP; default true.
-    guards: Option<bool>,
 });
 
 #[derive(Serialize)]
@@ -43,20 +29,12 @@ pub struct RankedOptions {
     best_set: Vec<String>,
 }
 
-pub async fn rank_options(context: &Context, mut args: OptionArgs) -> Result<RankedOptions> {
-    // By DPS alone, these would all tie.
-    let are_charms = args.kind == Kind::Flask && context.build(&args.build)?.revision.game == Game::Poe2;
-    if (are_charms || matches!(args.kind, Kind::Bandit | Kind::Pantheon))
-        && args.metric.is_none()
-        && args.weights.is_empty()
-    {
-        args.goal.get_or_insert(Goal::Balanced);
-    }
-    let (study, rules) = args.begin(context).await?;
-    let rules = guarded(&study, rules, args.guards);
+pub async fn rank_options(context: &Context, args: OptionArgs) -> Result<RankedOptions> {
+    let study = args.study(context).await?;
+    let request = args.request(&study, options::aim_for(args.kind, study.revision.game, args.aim())).await?;
     let Options { ranking, current, best_set } =
-        options::rank_options(&study, &rules, args.kind, args.max_level).await?;
-    Ok(RankedOptions { ranked: Ranked::new(&study, &rules.objective, &args.given, ranking), now: current, best_set })
+        options::rank_options(&study, &request, args.kind, args.max_level).await?;
+    Ok(RankedOptions { ranked: Ranked::new(&study, &request.judge, &args.given, ranking), now: current, best_set })
 }
 
 // Each row of a timeless search takes a real edit.
@@ -69,8 +47,6 @@ ranking_args!(TimelessArgs, 5 rows {
     seed: Option<u32>,
     /// Most points to spend; default 5.
     max_points: Option<usize>,
-    /// Keep resistances and 90% of EHP; default true.
-    guards: Option<bool>,
 });
 
 #[derive(Serialize)]
@@ -88,21 +64,21 @@ pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Re
     if max_points > MOST_POINTS {
         return Err(Error::input(format!("`max_points` is at most {MOST_POINTS}. `socket` reaches any socket.")));
     }
-    let (study, rules) = args.begin(context).await?;
-    let rules = guarded(&study, rules, args.guards);
+    let study = args.study(context).await?;
+    let request = args.request(&study, args.aim()).await?;
     let wanted = timeless::Wanted { jewel: args.jewel, socket: args.socket, seed: args.seed, max_points };
-    let found = timeless::search(&study, &rules, &wanted).await?;
+    let found = timeless::search(&study, &request, &wanted).await?;
 
-    let mut ranked = Ranked::new(&study, &rules.objective, &args.given, found.ranking);
+    let mut ranked = Ranked::new(&study, &request.judge, &args.given, found.ranking);
     let first = ranked.ranking.results.first();
     if let Some(worn) = first.filter(|row| timeless::is_worn(row) && ranked.ranking.incomplete.is_none()) {
         ranked.answer = format!("Nothing found beats the worn {}.", worn.name);
     }
-    let to_beat = first.map_or(0, |row| rounded(row.score));
-    if let Some(row) = found.with_more_points.first().filter(|row| rounded(row.score) > to_beat) {
+    let to_beat = first.map_or(0, |row| rounded(row.verdict.gain));
+    if let Some(row) = found.with_more_points.first().filter(|row| rounded(row.verdict.gain) > to_beat) {
         ranked.answer += &format!(
             " With more points than are free, and counting what those passives give anyway: {}",
-            describe(row, &rules.objective)
+            describe(row, &request.judge)
         );
     }
     if ranked.ranking.incomplete.is_none() {

@@ -1,43 +1,31 @@
 //! `design_rare`.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
 
-use crate::advice::gear::demands::Care;
-use crate::advice::gear::design::{Brief, Design, USUAL_QUALITY, Workbench, WornRare};
-use crate::advice::gear::outfit::{self, Fitting, Promise};
-use crate::advice::gear::search::Effort;
-use crate::advice::objective::Goal;
-use crate::advice::rares::Kind;
-use crate::advice::study::Study;
-use crate::model::{Edit, Result};
+use crate::bridge;
+use crate::bridge::gear::{AffixKind, Brief, WornRare};
+use crate::bridge::online::Filters;
+use crate::character;
+use crate::evaluate::Study;
+use crate::gear::design::{Design, RareSpace, TIE_BREAK, USUAL_QUALITY};
+use crate::judge::Aim;
+use crate::model::{Advice, Error, Result};
 use crate::online::prices::find_league;
 use crate::online::trade::{Search, league_as_typed};
+use crate::search::{Listing, Row, optimise};
 use crate::tools::Context;
-use crate::tools::analyse::{basis, study};
+use crate::tools::advising::{advice_args, basis, study};
+use crate::tools::solve::promise::Promise;
 
-const LEAST_SHARE: f64 = 0.5;
-const EFFORT: Effort = Effort { rounds: 5, proposals: 10, shortlist: 40, pairs: 60, exhaustive: 300 };
 const WAIT_FOR_LEAGUE: Duration = Duration::from_secs(2);
 /// No item asks for a higher level.
 const HIGHEST_ITEM_LEVEL: u32 = 85;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+advice_args!(Args, 40 s {
     /// Such as Helmet or Ring 2.
     slot: String,
-    /// Default balanced.
-    goal: Option<Goal>,
-    /// Metric to weight.
-    #[serde(default)]
-    weights: BTreeMap<String, f64>,
     /// Default 5.
     affixes: Option<usize>,
     /// 1 is best; default 2.
@@ -46,12 +34,7 @@ pub struct Args {
     base: Option<String>,
     /// For the link.
     league: Option<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-    /// Default 40.
-    time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Blueprint {
@@ -62,12 +45,14 @@ pub struct Blueprint {
     #[serde(flatten)]
     promise: Promise,
     unmeasured: Vec<String>,
+    trade_offs: Vec<Row>,
     url: Option<String>,
     worn: Option<WornRare>,
     notes: Vec<String>,
     incomplete: Option<bool>,
     basis: String,
-    edits: Vec<Edit>,
+    #[serde(flatten)]
+    advice: Advice,
 }
 
 #[derive(Serialize)]
@@ -79,41 +64,43 @@ struct AffixRow {
     id: String,
 }
 
-/// What `online.trade.filters` returns.
-#[derive(Deserialize)]
-struct Filters {
-    category: Option<String>,
-    stats: Vec<(String, f64)>,
-    links: u32,
-}
-
 pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
-    let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
-    let (objective, basis) = (outfit::objective(&study, args.goal, args.weights)?, basis(&study, &args.given));
-    let brief = Brief { slot: args.slot, base: args.base, ..Brief::new(args.affixes, args.tier, USUAL_QUALITY)? };
-    let fitting = Fitting::new(study, objective, Care::Player, LEAST_SHARE).await?;
-    let bench = Workbench::new(&fitting.calculator, &fitting.demands, &brief).await?;
-    let design = bench.designs(&fitting.calculator, &fitting.demands, EFFORT, false).await?.remove(0);
-    let incomplete = design.is_cut_short;
-    let edits = vec![design.edit()];
-    let promise = fitting.promise(&fitting.preview(&edits).await?);
-    let mut unmeasured = fitting.unmeasured(vec![design.probe()]).await?.remove(0);
-    unmeasured.extend(design.base.losses.iter().cloned());
+    let study = study(context, &args.build, &args.given, Some(args.seconds())).await?;
+    let request = character::request(&study, &Aim { tie_break: TIE_BREAK, ..args.aim() }, 1).await?;
+    let (judge, basis) = (&request.judge, basis(&study, &args.given));
+    let keeps_skills = judge.is_guarded();
+    let brief =
+        Brief { slot: args.slot, base: args.base, keeps_skills, ..Brief::new(args.affixes, args.tier, USUAL_QUALITY)? };
+    let mut space = RareSpace::new(&study, judge, &brief).await?;
+    let optimum = optimise(&study, &request.listing(Listing::LeastLoss), &mut space, Vec::new()).await?;
+    let row = optimum.best.as_ref().ok_or_else(|| {
+        Error::input(format!("No rare may go in {}, as `keep` holds it or none can be calculated.", brief.slot))
+    })?;
+    let design = &space
+        .designs
+        .iter()
+        .find(|design| row.change.id.starts_with(&design.change().id))
+        .expect("it was proposed")
+        .clone();
+    let (promise, incomplete, unmeasured) =
+        (Promise::new(judge, &optimum.change, Some(row)), space.is_cut_short, row.unmeasured.clone());
+    // What is not safe is shown all the same, but only a trade-off has its edits.
+    let (advice, trade_offs) =
+        if row.verdict.is_safe() { (row.advice.clone(), Vec::new()) } else { (Advice::default(), vec![row.clone()]) };
 
-    let Design { slot, base, affixes, .. } = &design;
-    let mut answer = format!("{} with {} affixes for {slot}: {}.", base.name, affixes.len(), promise.in_words());
-    if !promise.breaks.is_empty() {
-        answer += &format!(" No rare that was tried avoids this: {}.", promise.breaks.join("; "));
-    }
-    answer += if promise.score <= 0.0 { " The worn item is at least as good, so keep it." } else { "" };
+    let Design { slot, base, affixes } = design;
+    let lead = if row.verdict.is_safe() { "" } else { "No rare that was tried is safe to wear. The nearest is " };
+    let mut answer = format!("{lead}{} with {} affixes for {slot}: {}.", base.name, affixes.len(), promise.in_words());
+    answer.extend((!row.verdict.is_safe()).then(|| format!(" It breaks: {}.", promise.breaks.join("; "))));
+    answer += if row.is_a_gain() { "" } else { " The worn item is at least as good, so keep it." };
     answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
     let mut notes = vec!["Figures are for middle rolls; the link asks for each tier's lowest.".to_owned()];
     if !base.carried_over.is_empty() {
         notes.push(format!("They include what you would put on it again: {}.", base.carried_over.join(", ")));
     }
-    let url = trade_link(context, fitting.study(), &design, &args.league, &mut notes).await?;
+    let url = trade_link(context, &study, design, &args.league, &mut notes).await?;
     let rows = affixes.iter().map(|affix| AffixRow {
-        kind: if affix.kind == Kind::Prefix { "prefix" } else { "suffix" },
+        kind: if affix.kind == AffixKind::Prefix { "prefix" } else { "suffix" },
         stats: affix.lines.join(", "),
         tier: affix.tier,
         bench_craft: affix.crafted.then_some(true),
@@ -127,11 +114,12 @@ pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
         promise,
         unmeasured,
         url,
-        worn: bench.worn,
+        worn: space.worn.take(),
         notes,
         incomplete: incomplete.then_some(true),
         basis,
-        edits,
+        trade_offs,
+        advice,
     })
 }
 
@@ -144,8 +132,8 @@ async fn trade_link(
     notes: &mut Vec<String>,
 ) -> Result<Option<String>> {
     let lines: Vec<_> = design.affixes.iter().filter(|affix| !affix.crafted).flat_map(|affix| &affix.least).collect();
-    let wanted = json!({ "slot": design.slot, "base": design.base.name, "lines": lines });
-    let Filters { category, stats, links } = study.read("online.trade.filters", wanted).await?;
+    let Filters { category, stats, links } =
+        study.read(bridge::online::trade_filters(&design.slot, &design.base.name, &lines)).await?;
     let Some(category) = category.filter(|_| !stats.is_empty()) else { return Ok(None) };
     let game = study.revision.game;
     let league = match crate::tools::online::league(context, league) {

@@ -1,54 +1,42 @@
 //! `choose_best_gear`.
 
-use std::collections::BTreeMap;
+use serde::Serialize;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
-
-use crate::advice::gear::demands::Care;
-use crate::advice::gear::outfit::{self, Fitting, Promise, Step};
-use crate::advice::gear::rack::{self, LeftOut, Offers, Piece, Rack, TOLL_FOR_UNMEASURED, Terms};
-use crate::advice::gear::search::{Effort, Search};
-use crate::advice::gear::stash;
-use crate::advice::objective::Goal;
-use crate::model::{Edit, Error, Game, Result};
+use crate::bridge;
+use crate::bridge::gear::{LeftOut, Offers, Piece, Sources};
+use crate::character;
+use crate::gear::outfit::{Outfit, Step};
+use crate::gear::wardrobe::{Tolls, Wardrobe};
+use crate::gear::{outfit, wardrobe};
+use crate::judge::Aim;
+use crate::model::{Advice, Error, Game, Result, number};
 use crate::online::prices::{Budget, Market, Price};
-use crate::tools::analyse::{basis, study};
-use crate::tools::{Context, limit, number};
+use crate::search::Row;
+use crate::search::sets::Effort;
+use crate::tools::advising::{advice_args, basis, obstacle, study};
+use crate::tools::solve::promise::Promise;
+use crate::tools::{Context, limit};
+use crate::workspace::stash;
 
 /// A change that gains less than this is a sidegrade.
 const TIE: f64 = 0.005;
-/// Less of the DPS or the EHP than this makes another build, not a better one.
-const LEAST_SHARE: f64 = 0.5;
-const EFFORT: Effort = Effort { rounds: 5, proposals: 12, shortlist: 30, pairs: 200, exhaustive: 600 };
+/// With the default aim, an item that loses no damage is also chosen for its defence, at this weight.
+const TIE_BREAK: f64 = 0.3;
+const EFFORT: Effort =
+    Effort { rounds: 5, proposals: 12, shortlist: 30, pairs: 200, exhaustive: 600, hopeless: f64::MIN };
 const LEFT_OUT_SHOWN: usize = 8;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+advice_args!(Args, 40 s {
     /// Item texts, file paths or stash JSON; prices as "~price 5 chaos" notes.
     #[serde(default)]
     #[schemars(extend("x-file" = true))]
     items: Vec<String>,
-    /// Default balanced.
-    goal: Option<Goal>,
-    /// Metric to weight.
-    #[serde(default)]
-    weights: BTreeMap<String, f64>,
     /// Such as "2 divine".
     budget: Option<Budget>,
     /// Default: all.
     #[serde(default)]
     slots: Vec<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-    /// Default 40.
-    time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Choice {
@@ -57,69 +45,71 @@ pub struct Choice {
     #[serde(flatten)]
     promise: Promise,
     sidegrades: Vec<Step>,
+    trade_offs: Vec<Row>,
     blocked: Vec<Step>,
     left_out: Vec<LeftOut>,
     notes: Vec<String>,
     incomplete: Option<bool>,
     basis: String,
-    edits: Vec<Edit>,
+    #[serde(flatten)]
+    advice: Advice,
 }
 
 pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
     let texts = stash::texts(&args.items, context.files())?;
-    let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
-    let care = if args.goal.is_none() && args.weights.is_empty() { Care::Player } else { Care::Objective };
-    let objective = outfit::objective(&study, args.goal, args.weights)?;
-    let (game, basis) = (study.revision.game, basis(&study, &args.given));
-    let slots = rack::slots(&study, &args.slots).await?;
-    let mut offers = rack::offers(&study, &slots, json!({ "texts": texts })).await?;
+    let study = study(context, &args.build, &args.given, Some(args.seconds())).await?;
+    let aim = args.aim();
+    let aim = if aim.is_default() { Aim { tie_break: TIE_BREAK, keeps_damage: true, ..aim } } else { aim };
+    let request = character::request(&study, &aim, 1).await?;
+    let (judge, game, basis) = (&request.judge, study.revision.game, basis(&study, &args.given));
+    let slots = wardrobe::slots(&study, judge, &args.slots, |_| true).await?;
+    let wanted = slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.clone()).collect();
+    let sources = Sources { slots: wanted, texts: Some(texts), keeps_skills: judge.is_guarded(), ..Sources::default() };
+    let mut offers = study.read(bridge::gear::offers(&sources)).await?;
     let mut notes = account_for(&offers)?;
     if let Some(budget) = &args.budget {
         notes.extend(set_costs(context, game, budget, &mut offers).await?);
     }
 
-    let fitting = Fitting::new(study, objective, care, LEAST_SHARE).await?;
-    let terms = Terms {
-        toll: TIE,
-        toll_for_more_than_stats: 0.0,
-        toll_for_unmeasured: if care == Care::Player { TOLL_FOR_UNMEASURED } else { 0.0 },
-        budget: args.budget.as_ref().map(|one| one.amount),
-    };
-    let rack = Rack::new(slots, offers, terms, &fitting.calculator, &fitting.demands).await?;
-    let mut search = Search::run(&rack, &fitting.calculator, &fitting.demands, EFFORT).await?;
-    let incomplete = search.is_cut_short;
-    let (set, change) = fitting.confirm(&mut search).await?;
-    let steps = fitting.steps(&mut search, &set).await?;
-    let others = fitting.alternatives(&mut search, &set, TIE).await?;
-    let promise = fitting.promise(&change);
+    let tolls = Tolls { each: TIE, for_more_than_stats: 0.0, budget: args.budget.as_ref().map(|one| one.amount) };
+    let wardrobe = Wardrobe::new(&study, judge, slots, offers, tolls).await?;
+    let mut outfit = outfit::choose(&study, &request, &wardrobe, EFFORT, Vec::new()).await?;
+    let (incomplete, others) = (outfit.search.is_cut_short, outfit.alternatives(TIE).await?);
+    let Outfit { optimum, steps, set, search } = outfit;
+    let promise = Promise::new(judge, &optimum.change, optimum.best.as_ref());
 
-    let mut answer = match (&steps[..], rack.offers.pieces.len()) {
+    let mut answer = match (&steps[..], wardrobe.offers.pieces.len()) {
         ([], 0) => "Keep what you wear: there is no other item to try.".to_owned(),
         ([], 1) => "Keep what you wear: no set with the one other item is clearly better and holds.".to_owned(),
         ([], count) => format!("Keep what you wear: no set with the {count} other items is clearly better and holds."),
-        (steps, _) => format!("Wear {}", outfit::summary(steps, &promise)),
+        (steps, _) => format!("Wear {}", promise.summary(steps)),
     };
+    if steps.is_empty() && !optimum.trade_offs().is_empty() {
+        answer += &format!(" {}", obstacle(&optimum.others, judge));
+    }
     if let Some(budget) = args.budget.as_ref().filter(|_| !set.is_empty()) {
-        answer += &format!(" That costs {} of {}.", number(rack.cost(&set)), budget.in_words(game));
-        if let Some(names) = listed(rack.pieces(&set).filter(|piece| piece.is_unconverted)) {
+        answer += &format!(" That costs {} of {}.", number(wardrobe.cost(&set)), budget.in_words(game));
+        if let Some(names) = listed(wardrobe.pieces(&set).filter(|piece| piece.is_unconverted)) {
             answer += &format!(" It may be over budget, as that leaves out what could not be converted: {names}.");
         }
-        if let Some(names) = listed(rack.pieces(&set).filter(|piece| piece.number.is_some() && piece.price.is_none())) {
+        if let Some(names) =
+            listed(wardrobe.pieces(&set).filter(|piece| piece.number.is_some() && piece.price.is_none()))
+        {
             answer += &format!(" No price was given for: {names}.");
         }
     }
     let too_dear =
-        args.budget.iter().flat_map(|budget| rack.offers.pieces.iter().filter(|piece| piece.cost > budget.amount));
+        args.budget.iter().flat_map(|budget| wardrobe.offers.pieces.iter().filter(|piece| piece.cost > budget.amount));
     if let Some(names) = listed(too_dear).filter(|_| set.is_empty()) {
         answer += &format!(" Over budget: {names}.");
     }
     answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
     notes.extend(search.is_exhaustive.then(|| "PoB calculated every set.".into()));
-    let (edits, mut left_out) = (rack.edits(&set), rack.offers.left_out);
+    let (advice, trade_offs, mut left_out) = (optimum.advice(), optimum.trade_offs(), wardrobe.offers.left_out.clone());
     left_out.sort_by_key(|item| (item.unread, item.number));
     notes.extend(limit(&mut left_out, LEFT_OUT_SHOWN, "").map(|_| "More items were left out than are listed.".into()));
     let (sidegrades, blocked, incomplete) = (others.sidegrades, others.blocked, incomplete.then_some(true));
-    Ok(Choice { answer, steps, promise, sidegrades, blocked, left_out, notes, incomplete, basis, edits })
+    Ok(Choice { answer, steps, promise, sidegrades, trade_offs, blocked, left_out, notes, incomplete, basis, advice })
 }
 
 /// Says what became of the given items. Fails if none is gear.

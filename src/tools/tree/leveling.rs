@@ -1,27 +1,24 @@
 //! `plan_leveling`.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use crate::advice::objective::{Aim, Goal, Objective, rounded};
-use crate::evaluate::{Tweak, Variant};
-use crate::model::{AddTreeSpec, Edit, Error, Result, Revision};
+use crate::bridge;
+use crate::judge::{Aim, Goal};
+use crate::model::{AddTreeSpec, Edit, Error, Result};
+use crate::search::Request;
 use crate::tools::Context;
-use crate::tree::leveling::{self, Allowance};
-use crate::tree::{Graph, Kind, Node};
+use crate::tools::advising::study;
+use crate::tree::leveling::Allowance;
+use crate::tree::worths::worths;
+use crate::tree::{Kind, Node, leveling};
 
 const USUAL_LEVELS: [u32; 7] = [12, 24, 36, 48, 60, 72, 84];
 const MOST_LEVELS: usize = 20;
 /// By each of these levels, players of either game can have two more ascendancy points.
 const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
-/// PoB numbers the nodes of cluster jewels from here.
-const FIRST_CLUSTER_ID: u32 = 0x10000;
-/// What depends on endgame items counts this share of its worth, and so comes late.
-const ENDGAME_SHARE: f64 = 0.01;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -68,16 +65,17 @@ pub async fn plan_leveling(context: &Context, args: LevelingArgs) -> Result<Leve
     } else if summary.points.used == 0 {
         return Err(Error::input("The tree is empty. Allocate the final tree first, as auto_allocate_passives does."));
     }
-    let goal = args.weights.is_empty().then_some(Goal::Balanced);
-    let objective = Objective::new(&Aim { weights: args.weights, goal, ..Aim::default() }, &build.revision)?;
+    let study = study(context, &args.build, &[], None).await?;
+    let aim = Aim { weights: args.weights, ..Aim::default() }.or(Goal::Balanced);
+    let judge = Request::new(&study, &aim, 1).await?.judge;
     let graph = super::graph(context, &build.revision, false).await?;
-    let points: Vec<usize> = context.read(&build, "tree.circumstances.points_at", json!({ "levels": levels })).await?;
+    let points = study.read(bridge::tree::points_at(&levels)).await?;
     let allowance = |(&level, points): (&u32, usize)| Allowance {
         points,
         ascendancy_points: 2 * TRIAL_LEVELS.iter().filter(|&&trial| level >= trial).count(),
     };
     let allowances: Vec<_> = levels.iter().zip(points).map(allowance).collect();
-    let worths = worths(context, &build.revision, &graph, &objective).await?;
+    let worths = worths(&study, &graph, judge).await?;
 
     let name =
         |node: &Node| node.jewel.as_ref().map_or(node.name.clone(), |jewel| format!("socket for {}", jewel.name));
@@ -105,39 +103,12 @@ pub async fn plan_leveling(context: &Context, args: LevelingArgs) -> Result<Leve
         answer += " Weapon set passives are left out.";
     }
     if args.apply {
-        context.workspace().apply(&build, &edits, "plan_leveling", &context.job).await?;
+        let change = study.workspace.preview(&build.revision, &edits, &study.job).await?;
+        study.workspace.commit(&build, &change, "plan_leveling", build.step().anchor.clone(), &study.job).await?;
         answer += " The trees were added as specs; the active one is unchanged.";
         edits.clear();
     } else {
         answer += " Apply the proposal to add them as specs.";
     }
     Ok(LevelingPlan { answer, stages, edits })
-}
-
-/// For each node, what the finished build would lose without it.
-async fn worths(context: &Context, revision: &Arc<Revision>, graph: &Graph, objective: &Objective) -> Result<Vec<f64>> {
-    let is_held = |&node: &usize| graph.nodes[node].is_allocated() && graph.nodes[node].kind != Kind::Start;
-    let held: Vec<_> = (0..graph.nodes.len()).filter(is_held).collect();
-    let without = |&node: &usize| Variant::Probe(vec![Tweak::RemoveNodes { nodes: vec![graph.nodes[node].id] }]);
-    let variants: Vec<_> = held.iter().map(without).collect();
-    let metrics: Vec<_> = objective.metrics().into_iter().chain(["Life".to_owned()]).collect();
-    let outcomes =
-        context.app.evaluator.evaluate(context.workspace(), revision, &variants, &metrics, &context.job).await?;
-
-    let mut worths = vec![0.0; graph.nodes.len()];
-    let mut is_endgame = vec![false; graph.nodes.len()];
-    for (&index, values) in held.iter().zip(&outcomes).filter_map(|(node, outcome)| Some((node, outcome.values()?))) {
-        let value = |metric: &str| metrics.iter().position(|name| name == metric).map_or(0.0, |place| values[place]);
-        worths[index] = rounded(-objective.score(value)).max(0) as f64;
-        let node = &graph.nodes[index];
-        // Such as Chaos Inoculation, which takes the life that a levelling character lives on.
-        let takes_life = value("Life") > 2.0 * revision.stat("Life");
-        is_endgame[index] = takes_life || node.jewel.is_some() || node.id >= FIRST_CLUSTER_ID;
-    }
-    // A node that tips the finished build over a threshold is not worth that much on the way there.
-    let mut sorted: Vec<_> = held.iter().map(|&node| worths[node]).collect();
-    sorted.sort_by(|a, b| b.total_cmp(a));
-    let most = sorted.get(sorted.len() / 10).copied().filter(|&most| most > 0.0).unwrap_or(f64::MAX);
-    let tempered = |(worth, is_endgame): (f64, bool)| worth.min(most) * if is_endgame { ENDGAME_SHARE } else { 1.0 };
-    Ok(worths.into_iter().zip(is_endgame).map(tempered).collect())
 }

@@ -1,22 +1,16 @@
 //! Seeing the passive tree, and optimising it.
 
-mod changes;
-mod extras;
 mod leveling;
 mod map;
 mod optimise;
 mod picture;
-mod plan;
 mod report;
 mod routes;
-mod scorer;
 
 use std::sync::Arc;
 
-use serde_json::json;
-
-pub(super) use self::optimise::Placements;
 use super::{Context, Effect, Tool, Toolset, handler};
+use crate::bridge;
 use crate::model::{Result, Revision};
 use crate::tree::Graph;
 
@@ -47,25 +41,25 @@ pub(super) const TOOLSET: Toolset = Toolset {
             effect: Effect::EditsBuild,
             description: "Spend passive points where PoB says they help most, and keep the result. Picks masteries and \
                 attributes too. Call again to improve on it.",
-            handler: handler!(optimise::auto_allocate_passives, optimise::AllocateArgs),
+            handler: handler!(optimise::auto_allocate_passives, optimise::AllocateArgs, recorded),
         },
         Tool {
             name: "optimize_passive_tree",
             effect: Effect::EditsBuild,
             description: "Respec advice for a finished tree: what to refund and take, and keystones to consider. \
                 Previews unless `apply`.",
-            handler: handler!(optimise::optimize_passive_tree, optimise::OptimizeArgs),
+            handler: handler!(optimise::optimize_passive_tree, optimise::OptimizeArgs, recorded),
         },
         Tool {
             name: "plan_leveling",
             effect: Effect::EditsBuild,
             description: "Tree specs for the way to the finished tree, most valuable passives first. Previews unless \
                 `apply`.",
-            handler: handler!(leveling::plan_leveling, leveling::LevelingArgs),
+            handler: handler!(leveling::plan_leveling, leveling::LevelingArgs, recorded),
         },
     ],
 };
 
 pub(super) async fn graph(context: &Context, revision: &Arc<Revision>, curves: bool) -> Result<Graph> {
-    context.workspace().read(revision, "tree.graph.export", json!({ "curves": curves }), &context.job).await
+    context.workspace().read(revision, bridge::tree::graph(curves), &context.job).await.map(Graph::from)
 }

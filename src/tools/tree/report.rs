@@ -3,16 +3,15 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::changes;
-use super::extras::KeystoneOption;
-use super::plan::{Plan, Planner};
-use crate::advice::costs::{Costs, change_percent, signed_percent};
-use crate::model::Edit;
+use crate::judge::{Breach, Deficit, Judge, deficits};
+use crate::model::{Advice, Move, number};
+use crate::search::Row;
+use crate::tools::advising::{figures, obstacle};
 use crate::tools::edit::report::{Outcome, Shown};
-use crate::tools::number;
-use crate::tree::guards::Floor;
-use crate::tree::search::Duty;
-use crate::workspace::Change;
+use crate::tree::changes;
+use crate::tree::moves::KeystoneOption;
+use crate::tree::plan::TreePlan;
+use crate::workspace::{Change, Glance};
 
 #[derive(Serialize)]
 pub struct Report {
@@ -27,12 +26,14 @@ pub struct Report {
     unmeasured_lost: Vec<String>,
     unmeasured_gained: Vec<String>,
     pub keystone_options: Vec<KeystoneOption>,
+    trade_offs: Vec<Row>,
     /// The least that each number was allowed to become.
     pub guarded: IndexMap<String, f64>,
     pub remarks: Vec<String>,
     calculations: usize,
     basis: String,
-    pub edits: Option<Vec<Edit>>,
+    #[serde(flatten)]
+    pub advice: Option<Advice>,
 }
 
 #[derive(Serialize)]
@@ -44,84 +45,97 @@ struct Unmet {
 }
 
 impl Report {
-    pub fn new(planner: &Planner, plan: &Plan, change: &Change, is_kept: bool) -> Self {
-        let (taken, refunded) =
-            (changes::taken(&planner.graph, &plan.tree), changes::refunded(&planner.graph, &plan.tree));
-        let unmet = |floor: &Floor| {
-            let reached = floor.value(&change.after.stats);
-            Unmet { target: floor.name.clone(), minimum: floor.least, reached, short_by: floor.least - reached }
+    pub fn new(judge: &Judge, plan: &TreePlan, change: &Change, is_kept: bool) -> Self {
+        let (taken, refunded) = (changes::taken(&plan.graph, &plan.tree), changes::refunded(&plan.graph, &plan.tree));
+        let best = plan.optimum.best.as_ref();
+        let verdict = best.map_or_else(|| judge.verdict(judge.now(), &Move::default()), |row| row.verdict.clone());
+        let short = verdict.unmet.iter().chain(verdict.breaches.iter().filter_map(Breach::floor));
+        let unmet = short.map(|one| Unmet {
+            target: one.name.clone(),
+            minimum: one.floor,
+            reached: one.after,
+            short_by: one.floor - one.after,
+        });
+        let (unmet, counts): (Vec<_>, _) = (unmet.collect(), (taken.len(), refunded.len()));
+        let gains = |row: &Row| {
+            let [before, after] = [&change.before, &change.after].map(|revision| revision.stat(judge.shown()));
+            figures(&Row { before, after, ..row.clone() }, judge)
         };
-        let unmet: Vec<_> =
-            planner.floors.iter().filter(|floor| !floor.holds(&change.after.stats)).map(unmet).collect();
-
-        let mut answer = match (plan.edits.is_empty(), is_kept) {
-            (true, _) => format!("No better tree for {} was found. The build is unchanged.", planner.objective.label()),
-            (false, true) => {
-                format!("Allocated {} and refunded {}. {}", taken.len(), refunded.len(), gains(planner, change))
-            }
-            (false, false) => format!(
-                "Refund {} and allocate {}. {} This is a preview: the build is unchanged.",
-                refunded.len(),
-                taken.len(),
-                gains(planner, change)
+        let mut answer = match best {
+            None => format!(
+                "No better tree was found, so the build is unchanged. {}",
+                obstacle(&plan.optimum.others, judge)
+            ),
+            Some(row) if is_kept => format!("Allocated {} and refunded {}. {}.", counts.0, counts.1, gains(row)),
+            Some(row) => format!(
+                "Refund {} and allocate {}. {}. This is a preview: the build is unchanged.",
+                counts.1,
+                counts.0,
+                gains(row)
             ),
         };
         if !unmet.is_empty() {
-            let names: Vec<_> = unmet.iter().map(|unmet| unmet.target.as_str()).collect();
-            answer += &format!(" Not met: {}.", names.join(", "));
+            answer += &format!(
+                " Not met: {}.",
+                unmet.iter().map(|unmet| unmet.target.as_str()).collect::<Vec<_>>().join(", ")
+            );
         }
-
+        let mut remarks = remarks(plan, change);
+        remarks.extend(
+            (!verdict.is_safe()).then(|| {
+                "No way was found that keeps every guard, so their losses were weighed against the goal.".into()
+            }),
+        );
         // The edits' own notes list the same nodes again.
-        let silent = Change { before: change.before.clone(), after: change.after.clone(), notes: Vec::new() };
-        let shown = Shown::new(None, &[&silent]).ok().filter(|_| !plan.edits.is_empty());
-        let costs = Costs::between(&change.before.stats, &change.after.stats);
+        let silent = Glance { notes: Vec::new(), ..change.into() };
         Self {
             answer,
             unmet,
             refund: changes::describe(&refunded, true),
             allocate: changes::describe(&taken, true),
-            outcome: shown.map(|shown| Outcome::of(&silent, &shown)),
-            worse: costs.breaks.into_iter().chain(costs.worse).collect(),
+            outcome: Shown::new(None, &[&silent])
+                .ok()
+                .filter(|_| best.is_some())
+                .map(|shown| Outcome::of(&silent, &shown)),
+            worse: verdict
+                .breaks()
+                .into_iter()
+                .chain(verdict.worse())
+                .collect::<indexmap::IndexSet<_>>()
+                .into_iter()
+                .collect(),
             unmeasured_lost: changes::unmeasured(&refunded),
             unmeasured_gained: changes::unmeasured(&taken),
             keystone_options: Vec::new(),
+            trade_offs: if is_kept && best.is_some() { Vec::new() } else { plan.optimum.trade_offs() },
             guarded: IndexMap::new(),
-            remarks: remarks(planner, plan, change),
+            remarks,
             calculations: plan.calculations,
             basis: change.after.basis(),
-            edits: None,
+            advice: None,
         }
     }
 }
 
-/// The guards in the form of `targets`, so that a caller can switch them off and keep some.
-pub fn guarded(planner: &Planner) -> IndexMap<String, f64> {
-    let guards = planner.floors.iter().filter(|floor| floor.duty == Duty::Guard && floor.is_metric());
-    // Reservation is kept with or without guards.
-    let guards = guards.filter(|floor| !floor.name.ends_with("Unreserved"));
-    guards.map(|floor| (floor.name.clone(), floor.least)).collect()
-}
-
-/// Such as "DPS 1,000 to 1,250 (+25%)."
-fn gains(planner: &Planner, change: &Change) -> String {
-    let gain = |metric: &str| {
-        let (before, after) = (change.before.stat(metric), change.after.stat(metric));
-        let percent = change_percent(before, after).map(|percent| format!(" ({})", signed_percent(percent)));
-        format!("{metric} {} to {}{}", number(before), number(after), percent.unwrap_or_default())
-    };
-    let gains: Vec<_> = planner.objective.terms.iter().take(3).map(|term| gain(&term.metric)).collect();
-    format!("{}.", gains.join("; "))
-}
-
-fn remarks(planner: &Planner, plan: &Plan, change: &Change) -> Vec<String> {
+fn remarks(plan: &TreePlan, change: &Change) -> Vec<String> {
     let (mut remarks, summary) = (Vec::new(), &change.after.summary);
-    if !planner.unused_conditions.is_empty() {
-        let conditions = planner.unused_conditions.join(", ");
+    for deficit in deficits(&change.after.stats).into_iter().filter(|_| plan.optimum.verdict().unmet.is_empty()) {
+        remarks.push(match deficit {
+            Deficit::OverReserved { pool, by } => format!(
+                "{pool} is over-reserved by {}, and was only kept from getting worse. To mend it with passives, give the \
+                 target {pool}Unreserved 0.",
+                number(by)
+            ),
+            Deficit::Attribute { name, by, .. } => format!("{name} is {} short, and was only kept from getting worse. fix_gaps mends it.", number(by)),
+        });
+    }
+    if !plan.unused_conditions.is_empty() {
+        let conditions = plan.unused_conditions.join(", ");
         remarks.push(format!(
             "The search counted these options as off, as the build does not use them yet: {conditions}."
         ));
     }
-    if planner.graph.nodes.iter().any(|node| node.weapon_set.is_some()) {
+    if plan.graph.nodes.iter().any(|node| node.weapon_set.is_some()) {
         remarks.push("Weapon set passives were left as they are.".to_owned());
     }
     let unspent = summary.points.ascendancy_available - summary.points.ascendancy_used;

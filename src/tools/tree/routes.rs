@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::changes;
 use crate::model::{AllocatePath, Edit, Error, Result};
 use crate::tools::Context;
 use crate::tools::edit::report::{Outcome, Shown};
-use crate::tree::{Graph, Kind, routes};
+use crate::tree::{Graph, Kind, changes, routes};
 use crate::workspace::Change;
 
 const ROUTES: usize = 3;
@@ -99,7 +98,7 @@ pub async fn find_routes(context: &Context, args: RouteArgs) -> Result<Routes> {
             nodes: nodes.map(|node| node.id).collect(),
             picks_up: changes::describe(&picks, false),
             unmeasured: changes::unmeasured(&picks),
-            outcome: Outcome::of(&change, &Shown::new(None, &[&change])?),
+            outcome: Outcome::of(&(&change).into(), &Shown::new(None, &[&(&change).into()])?),
             edits,
         })
     };

@@ -5,7 +5,6 @@
 mod anneal;
 mod board;
 mod catalogue;
-mod goal;
 mod greedy;
 mod model;
 mod rounds;
@@ -17,32 +16,37 @@ mod walk;
 use self::board::Board;
 pub use self::board::Freedom;
 use self::catalogue::Catalogue;
-pub use self::goal::{Duty, Goal, Limit};
 use self::survey::Survey;
 use super::{Allocation, Graph};
+use crate::judge::{Duty, Limit};
 use crate::model::{Error, Result};
 
 /// Calculations that probing leaves for judging the last proposals.
 const RESERVE: usize = 12;
+/// Of a guard that is priced. Small, as one loss of life shows in the EHP and in five max hits.
+const PREFERENCE_WEIGHT: f32 = 0.2;
 
 /// The source of every number.
 pub trait Scorer {
     /// One score for each trial. Unless `is_urgent`, those that there is no time for are skipped.
     fn score(&mut self, trials: &[Trial], is_urgent: bool) -> Result<Vec<Score>>;
 
+    /// False if the tree breaks something that no limit shows. The search then ends, to begin again with more limits.
+    fn approves(&mut self, tree: &Allocation) -> Result<bool>;
     /// The share of the time that has gone; 1 or more when the search is to stop.
     fn time_spent(&self) -> f32;
 }
 
 /// A tree, connected or not, with modifier lines on top.
+#[derive(Clone)]
 pub struct Trial {
     pub tree: Allocation,
     pub lines: Vec<String>,
 }
 
 pub enum Score {
-    /// In the order of `Goal::metrics`.
-    Measured(Vec<f64>),
+    /// The objective, then the margin over each limit: the quantities that the search takes to add up over passives.
+    Measured(Vec<f32>),
     Failed,
     Skipped,
 }
@@ -59,26 +63,38 @@ pub struct Effort {
 pub struct Findings {
     /// Each better than the one before, and all within the points. Empty if none is better than the starting tree.
     pub trees: Vec<Allocation>,
+    /// The last that the scorer approved.
+    pub approved: Option<Allocation>,
+    /// The best keeps every limit that must hold.
+    pub holds: bool,
     pub calculations: usize,
     /// The search ran out of ideas before it ran out of time.
     pub is_exhausted: bool,
 }
 
-pub fn run(graph: &Graph, freedom: &Freedom, goal: &Goal, effort: Effort, scorer: &mut dyn Scorer) -> Result<Findings> {
+/// `from` is the graph's own tree, or one that an earlier search reached from it.
+pub fn run(
+    graph: &Graph,
+    freedom: &Freedom,
+    from: Allocation,
+    limits: &[Limit],
+    effort: Effort,
+    scorer: &mut dyn Scorer,
+) -> Result<Findings> {
     let board = &Board::new(graph, freedom);
     let mut meter = Meter { scorer, used: 0, most: effort.max_calculations.unwrap_or(usize::MAX) };
-    let Some(Score::Measured(metrics)) = meter.judge(&[Trial { tree: board.start.clone(), lines: vec![] }])?.pop()
-    else {
+    let Some(Score::Measured(features)) = meter.judge(&[Trial { tree: from.clone(), lines: vec![] }])?.pop() else {
         return Err(Error::engine("Path of Building could not calculate the starting tree."));
     };
-    let centre = Scored { tree: board.start.clone(), features: goal.features(&metrics) };
+    let centre = Scored { tree: from, features };
     let mut search = Search {
-        survey: Survey::new(board, goal, Catalogue::new(graph, board)),
+        survey: Survey::new(board, limits, Catalogue::new(graph, board)),
         interest: vec![0.0; board.picks.len()],
         records: Vec::new(),
         centre: centre.clone(),
         board,
-        goal,
+        approved: None,
+        limits,
         effort,
         meter,
     };
@@ -87,13 +103,16 @@ pub fn run(graph: &Graph, freedom: &Freedom, goal: &Goal, effort: Effort, scorer
     Ok(Findings {
         calculations: search.meter.used,
         is_exhausted: !search.meter.is_over(),
+        holds: search.records.last().is_some_and(|best| search.standing(best).0 >= 0.0),
+        approved: search.approved,
         trees: search.records.into_iter().map(|record| record.tree).filter(|tree| *tree != board.start).collect(),
     })
 }
 
 struct Search<'a> {
     board: &'a Board,
-    goal: &'a Goal,
+    limits: &'a [Limit],
+    approved: Option<Allocation>,
     effort: Effort,
     meter: Meter<'a>,
     survey: Survey<'a>,
@@ -151,7 +170,7 @@ impl Search<'_> {
         let trials: Vec<_> = trees.into_iter().map(|tree| Trial { tree, lines: Vec::new() }).collect();
         let scores = self.meter.judge(&trials)?;
         let scored = trials.into_iter().zip(scores).map(|(trial, score)| match score {
-            Score::Measured(metrics) => Some(Scored { tree: trial.tree, features: self.goal.features(&metrics) }),
+            Score::Measured(features) => Some(Scored { tree: trial.tree, features }),
             _ => None,
         });
         let scored: Vec<_> = scored.collect();
@@ -166,17 +185,26 @@ impl Search<'_> {
         }
     }
 
+    /// Whether the search may go on from its best tree.
+    fn seek_approval(&mut self) -> Result<bool> {
+        let is_new = |best: &&Scored| self.approved.as_ref() != Some(&best.tree) && self.standing(best).0 >= 0.0;
+        let Some(best) = self.records.last().filter(is_new).map(|best| best.tree.clone()) else { return Ok(true) };
+        let is_approved = self.meter.scorer.approves(&best)?;
+        self.approved = is_approved.then_some(best).or(self.approved.take());
+        Ok(is_approved)
+    }
+
     /// Guards come first, then targets, then the objective.
     fn standing(&self, scored: &Scored) -> (f32, f32, f32) {
         let slack = |duty: Duty| {
-            let limits = self.goal.limits.iter().zip(&scored.features[1..]);
+            let limits = self.limits.iter().zip(&scored.features[1..]);
             let short = limits.filter(|(limit, slack)| limit.duty == duty && **slack < 0.0);
-            short.map(|(limit, &slack)| limit.share(slack) - 0.02).sum::<f32>()
+            short.map(|(_, &slack)| slack - 0.02).sum::<f32>()
         };
         // A refund that gains next to nothing is not worth its cost.
         let refunds = self.board.refunded(&scored.tree) as f32;
-        let worth = scored.features[0] + goal::PREFERENCE_WEIGHT * slack(Duty::Preference) - 2e-4 * refunds;
-        (slack(Duty::Guard), slack(Duty::Target), worth)
+        let worth = scored.features[0] + PREFERENCE_WEIGHT * slack(Duty::Priced) - 2e-4 * refunds;
+        (slack(Duty::Must), slack(Duty::Target), worth)
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Each feature is in units of what one useful point does for it, so that all can be weighed alike.
 
-use super::goal::{Duty, PREFERENCE_WEIGHT};
+use super::PREFERENCE_WEIGHT;
+use crate::judge::Duty;
 use crate::tree::Allocation;
 
 /// Any shortfall counts this much more than its size, or a search would settle just short of a limit.
@@ -46,10 +47,10 @@ impl Model {
         };
         let units: Vec<_> = (0..origin.len()).map(unit).collect();
         let fine = |duty: Option<Duty>| match duty {
-            Some(Duty::Guard) => 1000.0,
+            Some(Duty::Must) => 1000.0,
             Some(Duty::Target) => 100.0,
-            Some(Duty::Ledge) => 3.0,
-            Some(Duty::Preference) => PREFERENCE_WEIGHT,
+            Some(Duty::Report) => 3.0,
+            Some(Duty::Priced) => PREFERENCE_WEIGHT,
             None => 0.0,
         };
         let fines = [0.0].into_iter().chain(duties.into_iter().map(fine)).collect();

@@ -79,6 +79,9 @@ impl Rounds<'_, '_> {
             model.frozen.extend(&banned);
 
             let has_moved = self.step(&model, round)?;
+            if !self.search.seek_approval()? {
+                break;
+            }
             stalls = if has_moved || !is_explored || holds_back { 0 } else { stalls + 1 };
             if stalls > 0 {
                 banned.clear();
@@ -117,10 +120,10 @@ impl Rounds<'_, '_> {
         let is_short = |scored: &Scored| search.standing(scored) < (0.0, 0.0, f32::MIN);
         self.strictness = if is_short(&search.centre) { (self.strictness * 1.5).min(100.0) } else { 2.0 };
         let price = |(index, fine): (usize, &f32)| {
-            let duty = index.checked_sub(1).map(|limit| search.goal.limits[limit].duty);
+            let duty = index.checked_sub(1).map(|limit| search.limits[limit].duty);
             match duty {
-                Some(Duty::Ledge) => 0.0,
-                Some(Duty::Preference) => *fine,
+                Some(Duty::Report) => 0.0,
+                Some(Duty::Priced) => *fine,
                 _ => self.strictness * self.prices.point.max(0.5) * (fine / 100.0).sqrt(),
             }
         };

@@ -2,9 +2,9 @@
 
 use super::board::Board;
 use super::catalogue::Catalogue;
-use super::goal::{Duty, Goal};
 use super::model::Model;
 use super::{Meter, Score, Scored, Trial, distance};
+use crate::judge::{Duty, Limit, POINTS};
 use crate::model::Result;
 use crate::tree::Allocation;
 
@@ -26,7 +26,7 @@ const LEAST_URGENCY: f32 = 0.2;
 
 pub(super) struct Survey<'a> {
     board: &'a Board,
-    goal: &'a Goal,
+    limits: &'a [Limit],
     pub catalogue: Catalogue,
     /// The trees that readings were taken around, the present one last.
     centres: Vec<Allocation>,
@@ -72,7 +72,7 @@ impl Reading {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(board: &'a Board, goal: &'a Goal, catalogue: Catalogue) -> Self {
+    pub fn new(board: &'a Board, limits: &'a [Limit], catalogue: Catalogue) -> Self {
         Self {
             lines: vec![LineState { reading: None, awaits: Some(LARGEST_GROUP) }; catalogue.lines.len()],
             surpluses: vec![None; catalogue.kinds.len()],
@@ -83,7 +83,7 @@ impl<'a> Survey<'a> {
             padding: Vec::new(),
             reference: Vec::new(),
             board,
-            goal,
+            limits,
             catalogue,
         }
     }
@@ -99,15 +99,16 @@ impl<'a> Survey<'a> {
         }
         self.centres.push(centre.tree.clone());
         self.drift = self.centres.iter().map(|old| distance(old, &centre.tree)).collect();
-        let pad = |(limit, slack): (&super::Limit, &f32)| {
-            let line = limit.padding.as_ref().filter(|_| *slack < PADDING)?;
+        let pad = |(limit, slack): (&Limit, &f32)| {
+            let slack = slack * POINTS as f32;
+            let line = limit.padding.as_ref().filter(|_| slack < PADDING)?;
             Some(line.replace('#', &(PADDING - slack).ceil().to_string()))
         };
-        self.padding = self.goal.limits.iter().zip(&centre.features[1..]).filter_map(pad).collect();
+        self.padding = self.limits.iter().zip(&centre.features[1..]).filter_map(pad).collect();
         self.reference = centre.features.clone();
         if !self.padding.is_empty() {
             match meter.judge(&[Trial { tree: centre.tree.clone(), lines: self.padding.clone() }])?.pop() {
-                Some(Score::Measured(metrics)) => self.reference = self.goal.features(&metrics),
+                Some(Score::Measured(features)) => self.reference = features,
                 _ => self.padding.clear(),
             }
         }
@@ -281,8 +282,7 @@ impl<'a> Survey<'a> {
         answers.sort_by_key(|(question, _)| matches!(question, Question::Gain(_)));
         for (question, score) in answers {
             match score {
-                Score::Measured(metrics) => {
-                    let features = self.goal.features(&metrics);
+                Score::Measured(features) => {
                     self.record(question, Some(features.iter().zip(&self.reference).map(|(a, b)| a - b).collect()));
                 }
                 Score::Failed => self.record(question, None),
@@ -383,14 +383,14 @@ impl<'a> Survey<'a> {
         }
 
         // Short of a padded cap, the other numbers are taken as they will be once it is reached.
-        let limits = || self.goal.limits.iter().enumerate().map(|(index, limit)| (index + 1, limit));
+        let limits = || self.limits.iter().enumerate().map(|(index, limit)| (index + 1, limit));
         let mut origin = centre.features.clone();
         if limits().any(|(feature, limit)| limit.padding.is_some() && origin[feature] < 0.0) {
             let unpadded = limits().filter(|(_, limit)| limit.padding.is_none());
             unpadded.for_each(|(feature, _)| origin[feature] = self.reference[feature]);
         }
         let duties = limits().map(|(feature, limit)| {
-            Some(limit.duty).filter(|&duty| duty != Duty::Ledge || centre.features[feature] >= 0.0)
+            Some(limit.duty).filter(|&duty| duty != Duty::Report || centre.features[feature] >= 0.0)
         });
         Model::new(centre.tree.clone(), &origin, &rows, row_of, duties.collect(), unknown)
     }

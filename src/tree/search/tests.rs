@@ -4,7 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
-use crate::tree::graph::Jewel;
+use crate::bridge::tree::Jewel;
 use crate::tree::testing::Sketch;
 use crate::tree::{Choice, Kind};
 
@@ -15,6 +15,7 @@ const LIFE: usize = 1;
 /// DPS is damage times speed, so passives interact. Fishing does nothing.
 struct Game<'a> {
     graph: &'a Graph,
+    least_life: f64,
     calls: usize,
 }
 
@@ -34,7 +35,13 @@ impl Game<'_> {
 impl Scorer for Game<'_> {
     fn score(&mut self, trials: &[Trial], _: bool) -> Result<Vec<Score>> {
         self.calls += trials.len();
-        Ok(trials.iter().map(|trial| Score::Measured(self.metrics(&trial.tree, &trial.lines))).collect())
+        let features =
+            |metrics: Vec<f64>| vec![metrics[DPS].ln() as f32, (metrics[LIFE] - self.least_life) as f32 / 100.0];
+        Ok(trials.iter().map(|trial| Score::Measured(features(self.metrics(&trial.tree, &trial.lines)))).collect())
+    }
+
+    fn approves(&mut self, _: &Allocation) -> Result<bool> {
+        Ok(true)
     }
 
     fn time_spent(&self) -> f32 {
@@ -56,21 +63,14 @@ impl Case {
     }
 
     fn metrics(&self, tree: &Allocation) -> Vec<f64> {
-        Game { graph: &self.graph, calls: 0 }.metrics(tree, &[])
+        Game { graph: &self.graph, least_life: 0.0, calls: 0 }.metrics(tree, &[])
     }
 
     /// The tree that the search ends with, and how many calculations it asked for.
     fn search(&self, effort: Effort) -> (Allocation, usize) {
-        let life = Limit {
-            terms: vec![(LIFE, 1.0)],
-            floor: self.least_life,
-            duty: Duty::Target,
-            is_logarithmic: false,
-            padding: None,
-        };
-        let goal = Goal { metrics: Vec::new(), objective: Box::new(|metrics| metrics[DPS].ln()), limits: vec![life] };
-        let mut game = Game { graph: &self.graph, calls: 0 };
-        let mut findings = run(&self.graph, &self.freedom, &goal, effort, &mut game).unwrap();
+        let (limits, from) = ([Limit::with_duty(Duty::Target)], self.graph.allocation());
+        let mut game = Game { graph: &self.graph, least_life: self.least_life, calls: 0 };
+        let mut findings = run(&self.graph, &self.freedom, from, &limits, effort, &mut game).unwrap();
         assert!(findings.trees.iter().all(|tree| self.is_legal(tree)), "{:?}", findings.trees);
         (findings.trees.pop().unwrap_or_else(|| self.graph.allocation()), game.calls)
     }

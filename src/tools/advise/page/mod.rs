@@ -6,13 +6,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::character::{self, Analysis};
-use super::figures::{self, Row};
-use crate::advice::costs::{max_hit, signed_percent};
-use crate::advice::objective::is_infinite;
-use crate::advice::steps::{Depth, Step};
-use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, code};
-use crate::tools::{Context, number, tree};
+use super::character::Analysis;
+use super::figures::Row;
+use super::{character, figures};
+use crate::bridge;
+use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, code, is_infinite, max_hit, number, signed_percent};
+use crate::review::steps::{Step, Thoroughness};
+use crate::tools::{Context, tree};
 use crate::tree::picture::{Scene, State};
 use crate::workspace::Build;
 
@@ -23,13 +23,13 @@ const LEAST_TO_FRAME: usize = 10;
 
 pub async fn write(context: &Context, build: &Build) -> Result<String> {
     let revision = &build.revision;
-    let analysis = character::analyse(context, build, Depth::Full, None).await?;
+    let analysis = character::analyse(context, build, &Default::default(), Thoroughness::Full, None).await?;
     let (skills, items, passives) = (
-        context.read(build, "skills.list", ()).await?,
-        context.read(build, "items.list", ()).await?,
-        context.read(build, "passives.list", ()).await?,
+        context.read(build, bridge::build::skills()).await?,
+        context.read(build, bridge::build::items()).await?,
+        context.read(build, bridge::build::passives()).await?,
     );
-    let notes: String = context.read(build, "revision.notes", ()).await?;
+    let notes: String = context.read(build, bridge::build::notes()).await?;
     let picture = STANDARD.encode(draw_tree(context, build).await?);
     let (skill, title) = (&revision.summary.main_skill.name, figures::title(revision));
     let page = html! {

@@ -2,46 +2,11 @@
 
 use indexmap::IndexSet;
 use maud::{Markup, html};
-use serde::Deserialize;
 
-use crate::tools::read::skills::{Group, Skills};
+use crate::bridge::build::{Group, Item, Items, PassiveTree, Skills};
 
 /// What `items.list` returns.
-#[derive(Deserialize)]
-pub struct Items {
-    items: Vec<Item>,
-}
-
-#[derive(Deserialize)]
-struct Item {
-    slot: String,
-    name: String,
-    active: Option<bool>,
-    on_other_weapon_set: Option<bool>,
-    text: String,
-    unsupported: Vec<String>,
-}
-
-/// What `passives.list` returns.
-#[derive(Deserialize)]
-pub struct Passives {
-    keystones: Vec<Node>,
-    ascendancy: Vec<Node>,
-    notables: Vec<Node>,
-    masteries: Vec<Node>,
-    granted: Vec<Node>,
-    tattoos: Vec<Node>,
-    unsupported_small: Vec<Node>,
-}
-
-#[derive(Deserialize)]
-struct Node {
-    name: String,
-    stats: Vec<String>,
-    unsupported: Vec<String>,
-}
-
-pub fn passives(tree: &Passives) -> Markup {
+pub fn passives(tree: &PassiveTree) -> Markup {
     let named = [
         ("Ascendancy", &tree.ascendancy),
         ("Keystones", &tree.keystones),
@@ -110,7 +75,7 @@ fn untagged(mut line: &str) -> &str {
 }
 
 fn item(item: &Item) -> Markup {
-    let lines: Vec<_> = item.text.lines().collect();
+    let lines: Vec<_> = item.text.as_deref().unwrap_or_default().lines().collect();
     let header = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name));
     let modifiers =
         lines.iter().position(|line| line.starts_with("Implicits: ")).map_or(&[][..], |at| &lines[at + 1..]);
@@ -118,7 +83,7 @@ fn item(item: &Item) -> Markup {
     let rarity = ["magic", "rare", "unique", "relic"]
         .into_iter()
         .find(|name| header("Rarity: ").is_some_and(|rarity| rarity.eq_ignore_ascii_case(name)));
-    let slot = if item.slot.starts_with("Jewel ") { "Jewel" } else { &item.slot };
+    let slot = item.slot.as_deref().filter(|slot| !slot.starts_with("Jewel ")).unwrap_or("Jewel");
     html! {
         article.off[item.on_other_weapon_set.is_some()] {
             small { (slot) @if item.active == Some(false) { " · not active" } }

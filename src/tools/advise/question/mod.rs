@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::model::{Error, ErrorKind, Job, Result};
 use crate::online::claude::Claude;
-use crate::tools::analyse::study;
+use crate::tools::advising::study;
 use crate::tools::registry::render;
 use crate::tools::{Context, Reply};
 

@@ -1,0 +1,89 @@
+-- Items that are "Limited to" a number. Past it PoB counts some and not others, and not the same ones on each run.
+
+local compat = require("bridge.pob.compat")
+local core = require("bridge.core")
+local items = require("bridge.build.items")
+
+local M = {}
+
+---@type table<string, integer>?
+local by_title
+
+---The text of a unique jewel often lacks its limit. PoB's list of parsed uniques would take seconds to wait for.
+---@param title string
+---@return integer?
+local function limit_of_unique(title)
+	if not by_title then
+		by_title = {}
+		for _, texts in pairs(data.uniques) do
+			for _, text in ipairs(texts) do
+				local limit = text:find("Limited to: ", 1, true) and text:match("Limited to: (%d+)")
+				by_title[core.fold(text:match("[^\r\n]+"))] = limit and tonumber(limit) or nil
+			end
+		end
+	end
+	return by_title[core.fold(title)]
+end
+
+---@param item Item?
+---@return Claim?
+function M.of(item)
+	if not item or item.type ~= "Jewel" then
+		return nil
+	elseif item.base.subType == "Timeless" then
+		return { key = "timeless", room = 1 }
+	end
+	local limit = item.limit or (item.rarity == "UNIQUE" or item.rarity == "RELIC") and limit_of_unique(item.title)
+	-- The game and PoB spell some titles with other capitals.
+	return limit and { key = core.fold(item.title or item.name), room = limit } or nil
+end
+
+---@param build Build
+---@param claim Claim
+---@param except Slot?
+---@return Slot[]
+local function holding(build, claim, except)
+	return core.filter(items.existing_slots(build), function(slot)
+		local is_worn = slot ~= except and not items.on_other_weapon_set(build, slot.parentSlot or slot)
+		return is_worn and (M.of(items.in_slot(build, slot)) or {}).key == claim.key
+	end)
+end
+
+---Whether the item would be within its limit in this slot.
+---@param build Build
+---@param item Item?
+---@param slot Slot
+---@return boolean
+function M.allow(build, item, slot)
+	local claim = M.of(item)
+	return not claim or #holding(build, claim, slot) < claim.room
+end
+
+---@alias Breaches table<string, { excess: integer, sentence: string }> By kind
+
+---None if the build has told PoB to ignore limits.
+---@param build Build
+---@return Breaches
+function M.breaches(build)
+	local found = {}
+	for _, slot in ipairs(not compat.config_set(build).input.ignoreJewelLimits and items.existing_slots(build) or {}) do
+		local item = items.in_slot(build, slot)
+		local claim = M.of(item)
+		local names = core.map(claim and holding(build, claim) or {}, function(other)
+			return other.slotName
+		end)
+		if item and claim and #names > claim.room then
+			local what = claim.key == "timeless" and "Timeless jewels are" or (item.title or item.name) .. " is"
+			local sentence = ("%s limited to %d, with %d in: %s."):format(
+				what,
+				claim.room,
+				#names,
+				table.concat(names, ", ")
+			)
+			found[claim.key] = { excess = #names - claim.room, sentence = sentence }
+		end
+	end
+	return found
+end
+
+return M

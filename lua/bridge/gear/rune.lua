@@ -1,0 +1,102 @@
+-- Runes, soul cores and idols, each in the socket of each item that gives the least.
+
+local moves = require("bridge.probe.moves")
+local compat_items = require("bridge.pob.compat.items")
+local core = require("bridge.core")
+local items = require("bridge.build.items")
+local lines = require("bridge.build.item.lines")
+local runes = require("bridge.build.item.runes")
+
+local M = {}
+
+---@param item Item
+---@return string[] names One for each socket that the item has or can be given
+local function sockets_of(item)
+	local names = runes.on(item)
+	local is_fixed = item.corrupted or item.mirrored or item.sanctified or (item.jewelSocketCount or 0) > 0
+	for index = #names + 1, is_fixed and 0 or compat_items.ordinary_rune_sockets(item.base) do
+		names[index] = runes.EMPTY
+	end
+	return names
+end
+
+---@param build Build
+---@return table
+function M.survey(build)
+	if not compat_items.has_runes() then
+		core.fail("This game has no runes.")
+	end
+	local places, unknown = {}, {}
+	for _, slot in ipairs(items.existing_slots(build)) do
+		local item, name, seen =
+			not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot), slot.slotName, {}
+		if item and item.base.socketLimit and not runes.all_known(item) then
+			table.insert(unknown, name)
+		elseif item and item.base.socketLimit then
+			for socket, rune in ipairs(sockets_of(item)) do
+				local emptied = { kind = "rune", slot = name, socket = socket, rune = runes.EMPTY }
+				places[#places + 1] = not seen[rune] and { id = name .. "|" .. socket, probe = { emptied } } or nil
+				seen[rune] = true
+			end
+		end
+	end
+	local note = unknown[1] and ("Left out, as PoB does not know their runes: %s."):format(table.concat(unknown, ", "))
+	return { places = places, note = note }
+end
+
+---Of runes that differ only in their numbers, the strongest that the character can use.
+---@param item Item
+---@param level integer
+---@return Rune[]
+local function strongest(item, level)
+	local best, sizes = {}, {}
+	for _, rune in ipairs(runes.list(item)) do
+		rune.lines = core.filter(rune.lines, function(line)
+			return not line:find("^Bonded:")
+		end)
+		local text, size = table.concat(rune.lines, " "), 0
+		for _, value in ipairs(lines.values(text)) do
+			size = size + value
+		end
+		local shape = lines.shape(text)
+		if rune.level <= level and core.filter(rune.lines, lines.is_calculated)[1] and size > (sizes[shape] or -1) then
+			best[shape], sizes[shape] = rune, size
+		end
+	end
+	return core.map(core.sorted_keys(best), function(shape)
+		return best[shape]
+	end)
+end
+
+---@param build Build
+---@param args OptionArgs
+---@return Move[]
+function M.moves(build, args)
+	local found, done = {}, {}
+	for _, place in ipairs(args.places) do
+		local slot, number = place:match("^(.+)|(%d+)$")
+		local item, socket = items.in_slot(build, build.itemsTab.slots[slot]), tonumber(number)
+		---@cast item Item
+		local old = runes.on(item)[socket] or runes.EMPTY
+		for _, rune in ipairs(done[slot] and {} or strongest(item, args.level)) do
+			found[#found + 1] = rune.name ~= old
+					and {
+						id = rune.name .. place,
+						name = rune.name,
+						family = rune.name,
+						details = {
+							slot = slot,
+							replaces = old ~= runes.EMPTY and old or nil,
+							stats = moves.stats(rune.lines),
+						},
+						probe = { { kind = "rune", slot = slot, socket = socket, rune = rune.name } },
+						edits = { { op = "set_rune", slot = slot, socket = socket, rune = rune.name } },
+					}
+				or nil
+		end
+		done[slot] = true
+	end
+	return found
+end
+
+return M

@@ -1,0 +1,124 @@
+-- The skills that reserve mana, life or Spirit: those that the build runs, and those that it could.
+
+local moves = require("bridge.probe.moves")
+local compat = require("bridge.pob.compat")
+local core = require("bridge.core")
+local gem_sockets = require("bridge.build.item.sockets")
+local items = require("bridge.build.items")
+local skills = require("bridge.build.skills")
+local supports = require("bridge.gems.supports")
+
+local M = {}
+
+local FULL_SOCKETS = 24
+
+---These reserve in order to deal damage or to host other gems, so they are the build rather than a choice in it.
+local NO_BUFFS = { "RemoteMined", "Meta", "Triggers", "Companion", "Vaal" }
+
+---@param effect table
+---@return boolean
+local function is_reserving_buff(effect)
+	local level, types = effect.levels[1] or {}, effect.skillTypes or {}
+	local reserved = level.manaReservationPercent or level.manaReservationFlat or level.spiritReservationFlat or 0
+	local is_other = core.filter(NO_BUFFS, function(name)
+		return SkillType[name] and types[SkillType[name]]
+	end)[1]
+	local is_army = level.spiritReservationFlat and types[SkillType.Minion]
+	return not effect.support and reserved > 0 and not is_other and not is_army
+end
+
+---@param group Group
+---@return boolean
+local function is_in_use(group)
+	return group.enabled and group.slotEnabled ~= false and not group.source
+end
+
+---@param group Group
+---@return number factor By which its supports change a reservation
+local function reservation_factor(group)
+	local factor = 1
+	for _, gem in ipairs(skills.gems_of_kind(group, true)) do
+		local level = (skills.effect(gem) or {}).levels[gem.level] or {}
+		factor = factor * (1 + (level.manaMultiplier or 0) / 100)
+	end
+	return factor
+end
+
+---@param build Build
+---@return table[]
+local function present(build)
+	local found = {}
+	for number, group in ipairs(build.skillsTab.socketGroupList) do
+		local is_free = is_in_use(group) and number ~= build.mainSocketGroup
+		for index, gem in ipairs(is_free and group.gemList or {}) do
+			local effect = gem.enabled
+				and core.filter((gem.gemData or {}).grantedEffectList or {}, is_reserving_buff)[1]
+			found[#found + 1] = effect
+					and {
+						name = skills.gem_name(gem),
+						group = number,
+						index = index,
+						factor = reservation_factor(group),
+						alone = #skills.gems_of_kind(group, false) == 1,
+					}
+				or nil
+		end
+	end
+	return found
+end
+
+---How many more skill gems the character has a skill slot or a socket for.
+---@param build Build
+---@return integer
+local function room(build)
+	local slots = build.calcsTab.mainEnv.modDB:Sum("BASE", nil, "SkillSlots")
+	local groups = core.filter(build.skillsTab.socketGroupList, is_in_use)
+	local sockets, used = 0, 0
+	if slots > 0 then
+		return slots
+			- #core.filter(groups, function(group)
+				local effect = skills.gems_of_kind(group, false)[1]
+					and skills.effect(skills.gems_of_kind(group, false)[1])
+				return effect and not effect.fromItem and not effect.fromTree
+			end)
+	end
+	for _, slot in ipairs(items.existing_slots(build)) do
+		local is_worn = not items.on_other_weapon_set(build, slot)
+		sockets = sockets + (is_worn and gem_sockets.of(items.in_slot(build, slot)) or 0)
+	end
+	for _, group in ipairs(groups) do
+		used = used + #skills.gems_of_kind(group, true) + #skills.gems_of_kind(group, false)
+	end
+	-- A build that is planned without gear, or with only some, says nothing about its sockets.
+	return (sockets < FULL_SOCKETS / 2 and used >= sockets and FULL_SOCKETS or sockets) - used
+end
+
+---@param build Build
+---@param args { max_level: integer? }
+---@return table
+function M.survey(build, args)
+	local running, level_limit = {}, moves.level_limit(build, args.max_level)
+	for _, skill in ipairs(build.calcsTab.mainEnv.player.activeSkillList) do
+		running[skill.activeEffect.grantedEffect.name] = not compat.skill_flags(skill).disable or nil
+	end
+	local options = core.map(core.sorted_keys(data.gems), function(id)
+		local gem_data = data.gems[id]
+		local effect = gem_data.grantedEffect
+		local is_hidden = effect.hidden or effect.hideFromGemList or effect.hideFromSideBar or effect.unsupported
+		local is_gem = not (is_hidden or effect.fromItem or effect.fromTree or effect.legacy)
+		local level = is_gem
+			and is_reserving_buff(effect)
+			and not running[effect.name]
+			and supports.usable_level(build, gem_data, level_limit)
+		return level and { gem = id, name = gem_data.name, level = level }
+	end)
+	return {
+		present = present(build),
+		options = options,
+		room = math.max(0, room(build)),
+		groups = #build.skillsTab.socketGroupList,
+		shares_links = build.calcsTab.mainEnv.modDB:Sum("BASE", nil, "SkillSlots") == 0,
+	}
+end
+
+return M

@@ -1,0 +1,153 @@
+-- The supports that could join a link.
+
+local moves = require("bridge.probe.moves")
+local core = require("bridge.core")
+local gem_mods = require("bridge.playstyle.gem_mods")
+local skills = require("bridge.build.skills")
+
+local M = {}
+
+local USUAL_QUALITY = 20
+
+---A support that adds one of these decides how the skill is used, so swapping it makes another build.
+local DELIVERY_TYPES = { "Trapped", "RemoteMined", "SummonsTotem", "UsedByTotem", "Triggered" }
+
+---How a support says that the skill can no longer be used at will. PoB counts its bonus on every use regardless.
+-- stylua: ignore
+local RESTRICTIONS = {
+	"cannot be used un", "can only be used after", "can only be used while", "become unusable", "glory requirement",
+	"before use", "gain%a* a [%a ]*cooldown", "giv%a+ [%a ]-a [%a ]*cooldown",
+}
+
+---@param effect table
+---@return integer
+function M.usual_quality(effect)
+	return next(effect.qualityStats or {}) and USUAL_QUALITY or 0
+end
+
+---@param effect table
+---@return boolean
+function M.changes_delivery(effect)
+	local added = core.map(DELIVERY_TYPES, function(name)
+		return SkillType[name] and isValueInArray(effect.addSkillTypes or {}, SkillType[name])
+	end)
+	return effect.isTrigger == true or added[1] ~= nil
+end
+
+---@param gem_data table
+---@return boolean
+function M.grants_skill(gem_data)
+	return #core.map(gem_data.grantedEffectList or {}, function(effect)
+		return not effect.support
+	end) > 0
+end
+
+---Whether two supports are versions of one, which do not stack.
+---@param a table
+---@param b table
+---@return boolean
+local function are_rivals(a, b)
+	local shared = core.map(a.gemFamily or {}, function(family)
+		return isValueInArray(b.gemFamily or {}, family)
+	end)
+	local root, other_root = a.plusVersionOf or a.id, b.plusVersionOf or b.id
+	return root == other_root or shared[1] ~= nil
+end
+
+---The highest level that the character could use, or the highest of all if no level's attributes are met.
+---@param build Build
+---@param gem_data table
+---@param level_limit integer
+---@return integer?
+function M.usable_level(build, gem_data, level_limit)
+	local env, highest = build.calcsTab.mainEnv, nil
+	local output = env.player.output
+	local is_exempt = env.modDB:Flag(nil, "IgnoreAttributeRequirements", "OmniscienceRequirements")
+	for level = gem_data.naturalMaxLevel, 1, -1 do
+		local row = gem_data.grantedEffect.levels[level]
+		if row and (row.levelRequirement or 1) <= level_limit then
+			local gem = { gemId = gem_data.id, nameSpec = gem_data.name, level = level, quality = 0 }
+			build.skillsTab:ProcessSocketGroup({ gemList = { gem } })
+			local unmet = core.map({ "Str", "Dex", "Int" }, function(key)
+				return (gem["req" .. key] or 0) > math.max(output[key], output["Req" .. key] or 0)
+			end)
+			if is_exempt or not unmet[1] then
+				return level
+			end
+			highest = highest or level
+		end
+	end
+	return highest
+end
+
+---The lineage supports that the build already has as many of as it may.
+---@param build Build
+---@return table<table, boolean>
+local function used_up(build)
+	local counts, spent = {}, {}
+	local allowed = build.calcsTab.mainEnv.modDB:Sum("BASE", nil, "MaxLineageCount")
+	for _, group in ipairs(build.skillsTab.socketGroupList) do
+		for _, gem in ipairs(group.enabled and skills.gems_of_kind(group, true) or {}) do
+			local effect = skills.effect(gem) --[[@as table]]
+			counts[effect] = (counts[effect] or 0) + 1
+			spent[effect] = effect.isLineage and counts[effect] >= allowed
+		end
+	end
+	return spent
+end
+
+---@param build Build
+---@param skill_group Group
+---@param holder Group
+---@param args { max_level: integer?, legacy: boolean? }
+---@return table[]
+function M.options(build, skill_group, holder, args)
+	local spent, level_limit, targets = used_up(build), moves.level_limit(build, args.max_level), {}
+	for _, skill in ipairs(skill_group.displaySkillList or {}) do
+		for _, target in ipairs({ skill, unpack(skill.minion and skill.minion.activeSkillList or {}) }) do
+			table.insert(targets, target)
+		end
+	end
+	---@type table[]
+	local options = core.map(core.sorted_keys(data.gems), function(id)
+		local gem_data = data.gems[id]
+		local effect = gem_data.grantedEffect
+		local is_hidden = effect.hidden or effect.hideFromGemList or effect.hideFromSideBar or effect.unsupported
+		if not effect.support or is_hidden or spent[effect] or (effect.legacy and not args.legacy) then
+			return nil
+		end
+		local supported = core.map(targets, function(target)
+			return calcLib.canGrantedEffectSupportActiveSkill(effect, target)
+		end)
+		local rivals = core.map(holder.gemList, function(gem, index)
+			local present = gem.enabled and skills.effect(gem)
+			return present and present.support and are_rivals(effect, present) and index
+		end)
+		local is_new = not rivals[2] and not (rivals[1] and skills.gem_name(holder.gemList[rivals[1]]) == gem_data.name)
+		local level = supported[1]
+			and is_new
+			and not M.changes_delivery(effect)
+			and M.usable_level(build, gem_data, level_limit)
+		return level
+			and {
+				gem = id,
+				name = gem_data.name,
+				level = level,
+				quality = M.usual_quality(effect),
+				rival = rivals[1],
+				grants_skill = M.grants_skill(gem_data),
+				restricts_use = core.matches_any((effect.description or ""):lower(), RESTRICTIONS),
+				awaits = gem_mods.awaited(build, effect),
+			}
+	end)
+	for _, option in ipairs(options) do
+		option.versions = core.map(options, function(other)
+			return other ~= option
+				and are_rivals(data.gems[option.gem].grantedEffect, data.gems[other.gem].grantedEffect)
+				and other.gem
+		end)
+	end
+	return options
+end
+
+return M

@@ -1,0 +1,252 @@
+-- The changes that a probe can make: one function for each kind of `Tweak` in src/model/tweak.rs.
+
+local affixes = require("bridge.build.item.affixes")
+local anoints = require("bridge.build.item.anoints")
+local compat = require("bridge.pob.compat")
+local core = require("bridge.core")
+local effects = require("bridge.build.effects")
+local items = require("bridge.build.items")
+local mod_text = require("bridge.build.item.lines")
+local party = require("bridge.build.party")
+local session = require("bridge.pob.session")
+local slots = require("bridge.build.item.slots")
+local uniques = require("bridge.build.item.uniques")
+local wear = require("bridge.build.item.wear")
+
+local M = setmetatable({}, { __index = require("bridge.probe.choice_tweaks") })
+
+---@param trial Trial
+---@param id integer
+---@return Node
+local function node_by_id(trial, id)
+	local spec = trial.build.spec
+	return spec.nodes[id] or spec.tree.nodes[id] or core.fail("The tree has no node %d.", id)
+end
+
+---A node like `node` but for its stats.
+---@param build Build
+---@param node Node
+---@param key string Tells this stand-in from the node's others
+---@param lines string[]
+---@return Node
+local function stand_in(build, node, key, lines)
+	return session.derived(("stand-in %d %s"):format(node.id, key), function()
+		local copy = setmetatable({ sd = copyTable(lines), isTattoo = false }, { __index = node })
+		build.spec.tree:ProcessStats(copy)
+		return copy
+	end)
+end
+
+---@param build Build
+---@param name string
+---@return Slot
+local function slot_by_name(build, name)
+	return build.itemsTab.slots[name] or core.fail('There is no slot named "%s".', name)
+end
+
+---@param trial Trial
+---@param index integer
+---@return Group
+local function group_by_index(trial, index)
+	return trial.build.skillsTab.socketGroupList[index] or core.fail("There is no socket group %d.", index)
+end
+
+---@param trial Trial
+---@param tweak { nodes: integer[] }
+function M.add_nodes(trial, tweak)
+	for _, id in ipairs(tweak.nodes) do
+		-- PoB would count an allocated node twice among the notables.
+		if not trial.build.spec.allocNodes[id] then
+			trial:mark("addNodes", node_by_id(trial, id))
+		end
+	end
+end
+
+---@param trial Trial
+---@param tweak { nodes: integer[] }
+function M.remove_nodes(trial, tweak)
+	for _, id in ipairs(tweak.nodes) do
+		trial:mark("removeNodes", trial.build.spec.allocNodes[id] or node_by_id(trial, id))
+	end
+end
+
+---An unallocated mastery carries all of its effects at once, so it needs a stand-in too.
+---@param build Build
+---@param node Node
+---@param effect_id integer
+---@return Node?
+function M.mastery_stand_in(build, node, effect_id)
+	local effect = effects.find(build.spec, effect_id)
+	return effect and stand_in(build, node, "effect " .. effect_id, effect.sd)
+end
+
+---@param trial Trial
+---@param tweak { node: integer, effect: integer }
+function M.mastery(trial, tweak)
+	local node = node_by_id(trial, tweak.node)
+	local chosen = M.mastery_stand_in(trial.build, node, tweak.effect)
+	trial:replace_node(node, chosen or core.fail("There is no mastery effect %d.", tweak.effect))
+end
+
+---@param trial Trial
+---@param tweak { node: integer, choice: integer }
+function M.attribute(trial, tweak)
+	local node = node_by_id(trial, tweak.node)
+	local option = node.isAttribute and node.options[tweak.choice] or core.fail("Node %d has no such choice.", node.id)
+	trial:replace_node(node, stand_in(trial.build, node, "choice " .. tweak.choice, option.sd))
+end
+
+---@param trial Trial
+---@param tweak { slot: string, text: string? }
+function M.item(trial, tweak)
+	-- A search tries the same items in many combinations.
+	local parsed = session.derived("parsed items", core.weak_table)
+	local key = tweak.slot .. (tweak.text or "")
+	local item = tweak.text and (parsed[key] or compat.new("Item", tweak.text))
+	parsed[key] = item
+	if item and not item.base then
+		core.fail("PoB does not know the item's base.")
+	end
+	trial:put_item(slot_by_name(trial.build, tweak.slot), item)
+end
+
+---@alias UniqueTweak { slot: string, name: string, variants: string[]? }
+
+---@param build Build
+---@param tweak UniqueTweak
+---@return Item
+function M.unique_item(build, tweak)
+	local made, key = session.derived("uniques", core.weak_table), core.key_of(tweak)
+	local item = made[key]
+		or wear.inherit(build, uniques.to_try(tweak.name, tweak.variants), slot_by_name(build, tweak.slot))
+	made[key] = item
+	return item
+end
+
+---@param trial Trial
+---@param tweak UniqueTweak
+function M.unique(trial, tweak)
+	trial:put_item(slot_by_name(trial.build, tweak.slot), M.unique_item(trial.build, tweak))
+end
+
+---Only Lua can ask for this.
+---@param trial Trial
+---@param tweak { slot: string, item: Item }
+function M.made_item(trial, tweak)
+	trial:put_item(slot_by_name(trial.build, tweak.slot), tweak.item)
+end
+
+---@param trial Trial
+---@param tweak AffixChange
+function M.affixes(trial, tweak)
+	trial:put_item(slot_by_name(trial.build, tweak.slot), affixes.recrafted(trial.build, tweak))
+end
+
+---The notable comes as a modifier beside an item that has room for it, which saves making an item for each.
+---@param trial Trial
+---@param tweak { slot: string, node: integer? } Without a node, only the room
+function M.anoint(trial, tweak)
+	local slot = slot_by_name(trial.build, tweak.slot)
+	local with_room = session.derived("room for an anoint in " .. tweak.slot, function()
+		local worn = items.in_slot(trial.build, slot) or core.fail("%s is empty.", tweak.slot)
+		return anoints.with(worn --[[@as Item]], { dn = "Nothing" })
+	end)
+	trial:put_item(slot, with_room)
+	if tweak.node then
+		M.mods(trial, { lines = { "Allocates " .. trial.build.spec.tree.nodes[tweak.node].dn } })
+	end
+end
+
+---@param trial Trial
+---@param tweak { slot: string, active: boolean }
+function M.flask(trial, tweak)
+	trial:set(slot_by_name(trial.build, tweak.slot), "active", tweak.active)
+end
+
+---@param trial Trial
+---@param tweak { key: string, value: any }
+function M.config(trial, tweak)
+	if tweak.key == party.KEY then
+		return party.leave_out(trial)
+	end
+	local value = tweak.value
+	if value == nil then
+		-- As after a save and a load, which keep only what differs from the default.
+		value = trial.build.configTab.defaultState[tweak.key]
+		value = value ~= 0 and value or nil
+	end
+	trial:set(compat.config_set(trial.build).input, tweak.key, value)
+	trial.config_changed = true
+end
+
+---@param line string
+---@return table[]
+local function mods_of(line)
+	return mod_text.mods_of(line) or core.fail('PoB does not calculate "%s".', line)
+end
+
+---@param trial Trial
+---@param tweak { slot: string, lines: string[] }
+function M.item_mods(trial, tweak)
+	core.map(tweak.lines, mods_of)
+	local item, slot = slots.worn(trial.build, tweak.slot)
+	trial:put_item(slot, affixes.with_custom_lines(item, tweak.lines))
+end
+
+---@param trial Trial
+---@param tweak { lines: string[] }
+function M.mods(trial, tweak)
+	for _, line in ipairs(tweak.lines) do
+		for _, mod in ipairs(mods_of(line)) do
+			table.insert(trial.mods, modLib.setSource(mod, "Custom"))
+		end
+	end
+end
+
+---@param trial Trial
+---@param tweak { group: integer, index: integer?, gem: string?, level: integer?, quality: integer?, enabled: boolean? }
+function M.gem(trial, tweak)
+	local group = group_by_index(trial, tweak.group)
+	local gems = copyTable(group.gemList, true)
+	local index = tweak.index or #gems + 1
+	local gem
+	if tweak.gem then
+		local known = data.gems[tweak.gem] or core.fail('There is no gem "%s".', tweak.gem)
+		gem = { gemId = known.id, nameSpec = known.name, level = known.naturalMaxLevel, quality = 0, count = 1 }
+		gem.enabled, gem.enableGlobal1, gem.enableGlobal2 = true, true, true
+	else
+		gem = copyTable(gems[index] or core.fail("Group %d has no gem %d.", tweak.group, index), true)
+	end
+	for _, field in ipairs({ "level", "quality", "enabled" }) do
+		if tweak[field] ~= nil then
+			gem[field] = tweak[field]
+		end
+	end
+	gems[index] = gem
+	trial:set(group, "gemList", gems)
+	trial:set(group, "displayGemList", group.displayGemList)
+	trial:set(group, "mainActiveSkill", group.mainActiveSkill)
+	trial.build.skillsTab:ProcessSocketGroup({ gemList = { gem } })
+end
+
+---@param trial Trial
+---@param tweak { group: integer, enabled: boolean }
+function M.group(trial, tweak)
+	trial:set(group_by_index(trial, tweak.group), "enabled", tweak.enabled)
+end
+
+---@param trial Trial
+function M.new_group(trial)
+	local groups = copyTable(trial.build.skillsTab.socketGroupList, true)
+	table.insert(groups, { label = "", enabled = true, gemList = {}, mainActiveSkill = 1 })
+	trial:set(trial.build.skillsTab, "socketGroupList", groups)
+end
+
+---@param trial Trial
+---@param tweak { group: integer, skill: integer }
+function M.main_skill(trial, tweak)
+	trial:set(group_by_index(trial, tweak.group), "mainActiveSkill", tweak.skill)
+	trial:set(trial.build, "mainSocketGroup", tweak.group)
+end
+
+return M

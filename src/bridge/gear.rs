@@ -1,0 +1,305 @@
+//! Worn rares, uniques, anoints, the parts of a new rare, and the items on offer for a set.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::Call;
+use crate::model::{Claim, Edit, Move, Tweak};
+
+calls! {
+    fn rares(slot: Option<&str>, max_level: Option<u32>) -> Vec<Rare> = "gear.rares.list";
+    /// The item's text after each `Tweak::Affixes`.
+    fn changed_rares(changes: &[Tweak]) -> Vec<String> = "gear.rares.texts";
+    fn anoints(slot: Option<&str>) -> Anoints = "gear.anoints.moves";
+    fn unique_places(names: &[String]) -> Vec<UniquePlace> = "gear.uniques.places";
+    /// Those of these uniques that are jewels with two or more modifiers from a list, such as Watcher's Eye.
+    fn combinable(names: &[String]) -> Vec<String> = "gear.uniques.combinable";
+    fn affixes(bases: &[&str], tier: usize) -> Vec<DesignAffix> = "gear.design.affixes";
+    /// The slots in use; those that `names` stand for, or all, are `wanted`.
+    fn slots(names: &[String]) -> Vec<Slot> = "gear.offers.slots";
+    fn locality(lines: &[String], slot: Option<&str>) -> Locality = "build.item.locality.place";
+}
+
+pub fn uniques(query: &UniqueQuery) -> Call<UniqueMoves> {
+    Call::new("gear.uniques.moves", json!(query))
+}
+
+pub fn bases(brief: &Brief) -> Call<DesignBases> {
+    Call::new("gear.design.bases", json!(brief))
+}
+
+pub fn offers(sources: &Sources) -> Call<Offers> {
+    Call::new("gear.offers.offers", json!(sources))
+}
+
+#[derive(Deserialize)]
+pub struct Rare {
+    pub slot: String,
+    pub modifiable: bool,
+    pub affixes: Vec<Affix>,
+    /// What its lines take up that no known affix explains.
+    pub taken: Vec<Claim>,
+    /// An enchantment shrinks its resistances, which PoB does not calculate.
+    pub shrinks_resistances: bool,
+    /// The best tier of each modifier that could go on it, if there is room.
+    pub additions: Vec<Affix>,
+}
+
+#[derive(Deserialize)]
+pub struct Affix {
+    pub id: String,
+    pub kind: AffixKind,
+    pub claims: Vec<Claim>,
+    pub crafted: bool,
+    #[serde(default)]
+    pub fractured: bool,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AffixKind {
+    Prefix,
+    Suffix,
+}
+
+#[derive(Deserialize)]
+pub struct Anoints {
+    pub moves: Vec<Move>,
+    pub current: Vec<String>,
+    pub obstacle: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct UniquePlace {
+    pub slot: String,
+    /// Slots of one kind take the same items.
+    pub kind: String,
+    pub empty: bool,
+    pub is_unmeasured: bool,
+}
+
+#[derive(Serialize)]
+pub struct UniqueQuery {
+    /// Of those of one kind, only the first is tried.
+    pub slots: Vec<String>,
+    /// Leaves out what would change the weapon style, or a kind of flask.
+    pub wide: bool,
+    pub every_slot: bool,
+    pub max_level: Option<u32>,
+    pub legacy: bool,
+    /// Only these, in each of the slots.
+    pub only: Option<Vec<UniqueChoice>>,
+}
+
+#[derive(Serialize)]
+pub struct UniqueChoice {
+    pub name: String,
+    pub variants: Vec<String>,
+    pub slot: String,
+}
+
+#[derive(Deserialize)]
+pub struct UniqueMoves {
+    pub moves: Vec<Move>,
+    /// For their many variants.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Sources {
+    pub slots: Vec<String>,
+    /// With these, the items that the build owns are on offer too.
+    pub texts: Option<Vec<ItemText>>,
+    pub rares: Vec<OfferedRare>,
+    pub uniques: Vec<UniqueChoice>,
+    /// Leaves out the items that lack a skill which the worn one grants.
+    pub keeps_skills: bool,
+}
+
+#[derive(Serialize)]
+pub struct OfferedRare {
+    pub slot: String,
+    pub text: String,
+    pub edit: Edit,
+}
+
+#[derive(Deserialize)]
+pub struct Slot {
+    pub name: String,
+    pub kind: String,
+    /// It may change.
+    pub wanted: bool,
+    pub hand: Option<Hand>,
+    pub parent: Option<String>,
+    pub takes_flasks: bool,
+    pub takes_jewels: bool,
+    pub needs: Sockets,
+    pub worn: Option<String>,
+    pub shape: Shape,
+    pub is_unique: bool,
+    /// It holds a unique that does something unmeasured, on which a build may rest.
+    pub is_unmeasured: bool,
+    pub emptied: Vec<Tweak>,
+}
+
+#[derive(Deserialize)]
+pub struct Offers {
+    pub pieces: Vec<Piece>,
+    pub left_out: Vec<LeftOut>,
+    /// The grips that go together, the main hand's first.
+    pub grips: HashSet<(String, String)>,
+    pub given: usize,
+    /// How many of the given items the build has already.
+    pub repeated: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Piece {
+    pub name: String,
+    pub source: Source,
+    /// Its place among the given items, or the designed rares, from 1.
+    pub number: Option<usize>,
+    pub variant: Option<String>,
+    /// In words.
+    pub price: Option<String>,
+    /// In the budget's currency.
+    #[serde(skip)]
+    pub cost: f64,
+    /// It has a price, which `cost` leaves out for want of a rate.
+    #[serde(skip)]
+    pub is_unconverted: bool,
+    pub shape: Shape,
+    pub has_radius: bool,
+    pub places: Vec<Placement>,
+}
+
+#[derive(Deserialize)]
+pub struct Placement {
+    pub slot: String,
+    pub probe: Vec<Tweak>,
+    pub edits: Vec<Edit>,
+    /// Skills and jewel sockets of the worn item, in words.
+    pub losses: Vec<String>,
+}
+
+#[derive(Clone, Deserialize, Serialize)]
+pub struct LeftOut {
+    pub name: String,
+    pub number: Option<usize>,
+    pub reason: String,
+    #[serde(skip_serializing)]
+    pub unread: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Given,
+    Owned,
+    Unique,
+    Rare,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hand {
+    Main,
+    Off,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub struct Sockets {
+    pub sockets: u32,
+    pub links: u32,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Shape {
+    pub grip: String,
+    pub sockets: u32,
+    pub links: u32,
+    pub limit: Option<Claim>,
+}
+
+#[derive(Deserialize)]
+pub struct Locality {
+    pub slot: Option<String>,
+    /// On lines that count as global here, and would be local on a worn item.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Brief {
+    pub slot: String,
+    pub base: Option<String>,
+    pub affixes: usize,
+    /// 1 is the best.
+    pub tier: usize,
+    /// Leaves out the bases that lack a skill which the worn item grants, if any has it.
+    pub keeps_skills: bool,
+}
+
+#[derive(Deserialize)]
+pub struct DesignBases {
+    pub slot: String,
+    pub bases: Vec<DesignBase>,
+    pub worn: Option<WornRare>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct DesignBase {
+    pub name: String,
+    /// Without affixes.
+    pub text: String,
+    /// Armour of another family has other defences, and so other affixes.
+    pub family: String,
+    pub is_worn: bool,
+    pub tweaks: Vec<Tweak>,
+    /// Skills and jewel sockets of the worn item, in words.
+    pub losses: Vec<String>,
+    pub implicit_ids: Vec<String>,
+    pub carried_over: Vec<String>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct DesignAffix {
+    pub id: String,
+    pub kind: AffixKind,
+    pub claims: Vec<Claim>,
+    pub tier: usize,
+    pub crafted: bool,
+    /// At their middle rolls.
+    pub lines: Vec<String>,
+    /// At their lowest.
+    pub least: Vec<String>,
+    pub bases: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WornRare {
+    pub name: String,
+    pub affixes: Vec<WornAffix>,
+    pub unrecognised: Vec<String>,
+    pub open_prefixes: usize,
+    pub open_suffixes: usize,
+    pub modifiable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WornAffix {
+    pub kind: String,
+    pub stats: String,
+    pub tier: String,
+    pub source: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct ItemText {
+    /// Of one or more items.
+    pub text: String,
+    /// The file that it is the whole of.
+    pub file: Option<String>,
+}

@@ -1,0 +1,125 @@
+//! A link with the supports that could join it, and the skills that reserve.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Call;
+
+calls! {
+    fn reservations(max_level: Option<u32>) -> Reservations = "gems.auras.survey";
+    fn waiting() -> Vec<Waiting> = "playstyle.gem_mods.waiting";
+}
+
+/// None for a build without gems.
+pub fn link(wanted: &Wanted) -> Call<Option<Link>> {
+    Call::new("gems.link.describe", json!(wanted))
+}
+
+#[derive(Default, Serialize)]
+pub struct Wanted {
+    pub group: Option<String>,
+    pub max_level: Option<u32>,
+    pub legacy: Option<bool>,
+    /// Leaves out the supports that could join.
+    pub present_only: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Link {
+    pub name: String,
+    pub skill_group: u32,
+    /// The group that holds the supports, which is another one for a skill that an item grants.
+    pub group: Option<u32>,
+    /// Linked sockets without a gem.
+    pub free: usize,
+    pub gems: Vec<Socketed>,
+    pub options: Vec<Support>,
+    /// The ticked ones that have one source or none.
+    pub conditions: Vec<LinkCondition>,
+}
+
+#[derive(Deserialize)]
+pub struct Socketed {
+    pub index: u32,
+    pub name: String,
+    pub level: u32,
+    pub quality: u32,
+    pub best_level: u32,
+    pub best_quality: u32,
+    pub support: bool,
+    /// It decides how the skill is used, as a trigger or Trap does.
+    pub fixed: bool,
+    pub grants_skill: bool,
+    pub awaits: Vec<Setting>,
+}
+
+/// One that could join a link.
+#[derive(Deserialize)]
+pub struct Support {
+    pub gem: String,
+    pub name: String,
+    pub level: u32,
+    pub quality: u32,
+    /// The index of another version of it in the link, which it could only replace.
+    pub rival: Option<u32>,
+    /// The ids of its other versions among the options.
+    pub versions: Vec<String>,
+    pub grants_skill: bool,
+    /// It adds a cooldown or a condition for using the skill.
+    pub restricts_use: bool,
+    pub awaits: Vec<Setting>,
+}
+
+#[derive(Deserialize)]
+pub struct LinkCondition {
+    pub key: String,
+    pub verdict: super::review::Sourcing,
+    pub source: Option<String>,
+    /// The number whose being above zero is the source.
+    pub shown_by: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Reservations {
+    pub present: Vec<Reserving>,
+    pub options: Vec<ReservingGem>,
+    /// Free sockets or skill slots.
+    pub room: usize,
+    pub groups: u32,
+    /// A new gem can take an old one's socket and supports. Otherwise each skill has a group of its own.
+    pub shares_links: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Reserving {
+    pub name: String,
+    pub group: u32,
+    pub index: u32,
+    /// What its supports do to a reservation.
+    pub factor: f64,
+    /// The only skill in its group.
+    pub alone: bool,
+}
+
+#[derive(Deserialize)]
+pub struct ReservingGem {
+    pub gem: String,
+    pub name: String,
+    pub level: u32,
+}
+
+/// An unset option, and the value at which a gem would give its all.
+#[derive(Clone, Deserialize)]
+pub struct Setting {
+    pub key: String,
+    pub value: Value,
+}
+
+#[derive(Deserialize)]
+pub struct Waiting {
+    pub group: u32,
+    pub index: u32,
+    pub gem: String,
+    pub support: bool,
+    pub settings: Vec<Setting>,
+}

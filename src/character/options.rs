@@ -1,0 +1,92 @@
+//! Ranks one kind of option: finds where one would cost least, measures the parts, and ranks what is made of them.
+//! `lua/bridge/character/options.lua` names the module of each kind.
+
+use std::collections::BTreeMap;
+
+use crate::bridge;
+use crate::bridge::character::{NamedProbe, OptionKind, OptionSurvey};
+use crate::evaluate::Study;
+use crate::gems::auras;
+use crate::gems::auras::AuraSets;
+use crate::judge::{Aim, Depth, Goal, Judge};
+use crate::model::{Edit, Error, Game, Move, Result, Variant, rounded};
+use crate::search::{Estimator, Listing, Ranking, Request, rank, weakest_first};
+
+const PARTS_SHARE: f64 = 0.4;
+/// Parts that the objective cannot tell apart are told apart by damage and defence.
+const TIE_WEIGHT: f64 = 1e-3;
+
+pub struct Options {
+    pub ranking: Ranking,
+    /// What the build has of this kind.
+    pub current: Vec<String>,
+    /// The skills that would reserve, where the first row improves on those that do.
+    pub best_set: Vec<String>,
+}
+
+/// The aim for a kind. Bandits, pantheons and charms would all tie by damage alone.
+pub fn aim_for(kind: OptionKind, game: Game, aim: Aim) -> Aim {
+    let are_charms = kind == OptionKind::Flask && game == Game::Poe2;
+    if are_charms || matches!(kind, OptionKind::Bandit | OptionKind::Pantheon) { aim.or(Goal::Balanced) } else { aim }
+}
+
+pub async fn rank_options(
+    study: &Study<'_>,
+    request: &Request,
+    kind: OptionKind,
+    max_level: Option<u32>,
+) -> Result<Options> {
+    match kind {
+        OptionKind::Spirit if study.revision.game == Game::Poe1 => {
+            return Err(Error::input("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana."));
+        }
+        OptionKind::Aura | OptionKind::Spirit => {
+            let AuraSets { ranking, current, best_set } = auras::rank_sets(study, request, max_level).await?;
+            return Ok(Options { ranking, current, best_set });
+        }
+        _ => {}
+    }
+    let judge = &request.judge;
+    let OptionSurvey { mut places, current, note } =
+        study.read(bridge::character::option_survey(kind, max_level)).await?;
+    places.retain(|place| !judge.forbids(&Move { probe: place.probe.clone(), ..Move::default() }));
+    let places = weakest_first(study, judge, places.into_iter().map(|place| (place.id, place.probe)).collect()).await?;
+    let parts = study.read(bridge::character::option_parts(kind, max_level, &places)).await?;
+    let gains = gains(study, judge, &parts).await?;
+    let mut moves = study.read(bridge::character::option_moves(kind, max_level, &places, &gains)).await?;
+    count_points(study, &mut moves).await?;
+
+    // These choices are few, and each is a trade by its nature.
+    let is_short_list = matches!(kind, OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy);
+    let mut ranking =
+        rank(study, &request.listing(if is_short_list { Listing::Choices } else { Listing::Gains }), moves).await?;
+    ranking.note_untried(parts.len() - gains.len());
+    ranking.notes.extend(note);
+    Ok(Options { ranking, current, best_set: Vec::new() })
+}
+
+async fn gains(study: &Study<'_>, judge: &Judge, parts: &[NamedProbe]) -> Result<BTreeMap<String, f64>> {
+    let variants: Vec<_> = parts.iter().map(|part| Variant::Probe(part.probe.clone())).collect();
+    let outcomes = study.estimate(judge, Depth::Character, &variants, PARTS_SHARE).await?;
+    let gain = |values| rounded(judge.gain(values) + TIE_WEIGHT * judge.balance(values)) as f64 / 1e9;
+    Ok(parts
+        .iter()
+        .zip(&outcomes)
+        .filter_map(|(part, outcome)| Some((part.id.clone(), gain(outcome.values()?))))
+        .collect())
+}
+
+/// What a new cluster jewel costs depends on how PoB lays out its size, so one of each is built to see.
+async fn count_points(study: &Study<'_>, moves: &mut [Move]) -> Result<()> {
+    let mut by_base = BTreeMap::new();
+    for change in moves.iter_mut().filter(|change| matches!(change.edits[..], [Edit::CreateClusterJewel(_)])) {
+        if !by_base.contains_key(&change.details.variant) {
+            let built = study.workspace.preview(&study.revision, &change.edits, &study.job).await?.after;
+            by_base
+                .insert(change.details.variant.clone(), built.summary.points.used - study.revision.summary.points.used);
+        }
+        change.points = by_base[&change.details.variant];
+        change.details.points = Some(change.points.unsigned_abs());
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! One revision under study, with the means to read it and to try things on it.
+
+use futures::FutureExt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use super::{Evaluator, Outcome};
+use crate::bridge::Call;
+use crate::judge::anchor;
+use crate::model::step::Anchor;
+use crate::model::{Edit, Error, Job, Result, Revision, Stats, Variant};
+use crate::workspace::Workspace;
+
+/// A search's finalists get this long, even when the search has used up the time.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct Study<'a> {
+    pub workspace: &'a Workspace,
+    pub evaluator: &'a Evaluator,
+    pub revision: Arc<Revision>,
+    pub anchor: Arc<Anchor>,
+    /// Without a deadline: what a reply cannot do without still runs when the time is up.
+    pub job: Job,
+    /// The same job, with the caller's time limit.
+    pub timed: Job,
+}
+
+impl Study<'_> {
+    pub async fn read<T: DeserializeOwned + Send + 'static>(&self, call: Call<T>) -> Result<T> {
+        self.workspace.read(&self.revision, call, &self.job).await
+    }
+
+    /// The job, out of time after this share of the time that is left.
+    pub fn share(&self, share: f64) -> Job {
+        self.timed.within(self.timed.time_left().unwrap_or(Duration::from_secs(3600)).mul_f64(share))
+    }
+
+    /// The study with this share of the time that is left.
+    #[must_use]
+    pub fn within(&self, share: f64) -> Self {
+        Self { timed: self.share(share), ..self.clone() }
+    }
+
+    #[must_use]
+    pub fn with_grace(&self) -> Self {
+        let timed = self.timed.time_left().map_or_else(|| self.timed.clone(), |left| self.job.within(left.max(GRACE)));
+        Self { timed, ..self.clone() }
+    }
+
+    /// The study of the build as these edits would leave it, if the player made them.
+    pub async fn after(&self, edits: &[Edit]) -> Result<Self> {
+        if edits.is_empty() {
+            return Ok(self.clone());
+        }
+        let revision = self.workspace.preview(&self.revision, edits, &self.job).await?.after;
+        let anchor = Arc::new(anchor::after_own(&self.anchor, &self.revision, &revision));
+        Ok(Self { revision, anchor, ..self.clone() })
+    }
+
+    pub async fn outcomes(&self, variants: &[Variant], metrics: &[impl AsRef<str>], job: &Job) -> Result<Vec<Outcome>> {
+        let metrics: Vec<_> = metrics.iter().map(AsRef::as_ref).collect();
+        self.evaluator.evaluate(self.workspace, &self.revision, variants, &metrics, job).boxed().await
+    }
+
+    /// None for a variant that failed, or that the time did not reach.
+    pub async fn measure(&self, variants: &[Variant], metrics: &[String], job: &Job) -> Result<Vec<Option<Stats>>> {
+        Ok(self.outcomes(variants, metrics, job).await?.iter().map(|outcome| outcome.named(metrics)).collect())
+    }
+
+    /// One variant that must work, whatever the time.
+    pub async fn values(&self, variant: Variant, metrics: &[impl AsRef<str>]) -> Result<Arc<[f64]>> {
+        match self.outcomes(&[variant], metrics, &self.job).await?.remove(0) {
+            Outcome::Measured(values) => Ok(values),
+            Outcome::Failed(reason) => Err(Error::engine(reason)),
+            Outcome::Skipped => Err(Error::cancelled()),
+        }
+    }
+
+    /// The same by name.
+    pub async fn measure_one(&self, variant: Variant, metrics: &[String]) -> Result<Stats> {
+        Ok(metrics.iter().cloned().zip(self.values(variant, metrics).await?.iter().copied()).collect())
+    }
+}

@@ -1,0 +1,186 @@
+//! The best rare for a slot: a base, and affixes that can roll on it together.
+
+use std::cmp::Reverse;
+
+use crate::bridge;
+use crate::bridge::gear::{AffixKind, Brief, DesignAffix, DesignBase, DesignBases, WornRare};
+use crate::evaluate::Study;
+use crate::judge::{Depth, Judge};
+use crate::model::{Claim, CreateRare, Details, Edit, Error, Move, Result, Tweak, Variant, rounded};
+use crate::search::sets::{self, Effort, Picks, SetSearch};
+use crate::search::{Estimator, Space};
+
+/// Affixes and tier of a good rare that can be bought.
+pub const USUAL_QUALITY: (usize, usize) = (5, 2);
+/// The weight of the tie-break, so that an affix that the objective has no use for still does something.
+pub const TIE_BREAK: f64 = 0.02;
+const MOST_AFFIXES: usize = 6;
+/// Besides the worn one.
+const BASES_KEPT: usize = 5;
+/// An affix must do something, and the base that is best without affixes wins a tie.
+const TOLL: f64 = 1e-6;
+/// In comparing bases without affixes, a shortfall counts this much of its usual penalty: affixes can mend it.
+const LENIENCE: f64 = 0.15;
+/// Points of each resistance that the other slots might spare, or need.
+const OTHER_SLOTS: [f64; 2] = [200.0, -25.0];
+const EFFORT: Effort = Effort { rounds: 4, proposals: 8, shortlist: 20, pairs: 30, exhaustive: 300, hopeless: -0.15 };
+
+#[derive(Clone)]
+pub struct Design {
+    pub slot: String,
+    pub base: DesignBase,
+    /// Prefixes first.
+    pub affixes: Vec<DesignAffix>,
+}
+
+/// The affixes are the first picks, and then come the bases. Without a pick among those, the base is the first.
+pub struct RareSpace<'a> {
+    study: &'a Study<'a>,
+    slot: String,
+    bases: Vec<DesignBase>,
+    affixes: Vec<DesignAffix>,
+    most_affixes: usize,
+    pub worn: Option<WornRare>,
+    /// What the last search proposed, best first. The first is there even if it breaks something.
+    pub designs: Vec<Design>,
+    /// The best for when other items bring more or less resistance than they do.
+    pub spares: Vec<Design>,
+    pub is_cut_short: bool,
+}
+
+impl Brief {
+    /// For no slot yet. `usual` has the affixes and the tier for what is not given.
+    pub fn new(affixes: Option<usize>, tier: Option<usize>, usual: (usize, usize)) -> Result<Self> {
+        let (affixes, tier) = (affixes.unwrap_or(usual.0), tier.unwrap_or(usual.1));
+        if !(1..=MOST_AFFIXES).contains(&affixes) || tier == 0 {
+            return Err(Error::input(format!("`affixes` is from 1 to {MOST_AFFIXES}, and `tier` from 1, the best.")));
+        }
+        Ok(Self { slot: String::new(), base: None, affixes, tier, keeps_skills: false })
+    }
+}
+
+impl Design {
+    pub fn text(&self) -> String {
+        let lines = self.affixes.iter().flat_map(|affix| {
+            affix.lines.iter().map(move |line| if affix.crafted { format!("{{crafted}}{line}") } else { line.clone() })
+        });
+        [self.base.text.clone()].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
+    }
+
+    fn probe(&self) -> Vec<Tweak> {
+        let item = Tweak::Item { slot: self.slot.clone(), text: Some(self.text()) };
+        [item].into_iter().chain(self.base.tweaks.iter().cloned()).collect()
+    }
+
+    pub fn change(&self) -> Move {
+        let ids: Vec<_> = self.affixes.iter().map(|affix| &affix.id).chain(&self.base.implicit_ids).cloned().collect();
+        let (slot, base) = (Some(self.slot.clone()), Some(self.base.name.clone()));
+        let stats = self.affixes.iter().map(|affix| affix.lines.join(", ")).collect::<Vec<_>>().join(" / ");
+        Move {
+            id: format!("{} {} {ids:?}", self.slot, self.base.name),
+            name: format!("a rare {}", self.base.name),
+            details: Details { slot: slot.clone(), stats: Some(stats), ..Details::default() },
+            probe: self.probe(),
+            edits: vec![Edit::CreateRare(CreateRare { slot, base, affixes: ids, ..CreateRare::default() })],
+            inexact: true,
+            unmeasured_lost: self.base.losses.clone(),
+            ..Move::default()
+        }
+    }
+}
+
+impl<'a> RareSpace<'a> {
+    pub async fn new(study: &'a Study<'a>, judge: &Judge, brief: &Brief) -> Result<Self> {
+        let DesignBases { slot, bases, worn } = study.read(bridge::gear::bases(brief)).await?;
+        let bases = best_bases(study, judge, &slot, bases).await?;
+        let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
+        let affixes = study.read(bridge::gear::affixes(&names, brief.tier)).await?;
+        let (designs, spares) = Default::default();
+        Ok(Self {
+            study,
+            slot,
+            bases,
+            affixes,
+            most_affixes: brief.affixes,
+            worn,
+            designs,
+            spares,
+            is_cut_short: false,
+        })
+    }
+
+    fn base_of(&self, set: &[usize]) -> &DesignBase {
+        &self.bases[set.last().and_then(|last| (last + 1).checked_sub(self.affixes.len())).unwrap_or(0)]
+    }
+
+    fn affixes_of<'s>(&'s self, set: &'s [usize]) -> impl Iterator<Item = &'s DesignAffix> + Clone {
+        set.iter().filter_map(|&pick| self.affixes.get(pick))
+    }
+
+    fn design(&self, set: &[usize]) -> Design {
+        let mut affixes: Vec<_> = self.affixes_of(set).cloned().collect();
+        affixes.sort_by_key(|affix| affix.kind == AffixKind::Suffix);
+        Design { slot: self.slot.clone(), base: self.base_of(set).clone(), affixes }
+    }
+}
+
+impl Space for RareSpace<'_> {
+    const DEPTH: Depth = Depth::Character;
+
+    async fn propose(&mut self, judge: &Judge) -> Result<Vec<Move>> {
+        let search = SetSearch::run(self, self.study, judge, EFFORT).await?;
+        let sets: indexmap::IndexSet<_> = [search.best()].into_iter().chain(search.finalists()).collect();
+        let spares = OTHER_SLOTS.into_iter().filter_map(|points| search.best_with_resistance(points));
+        let spares = spares.filter(|set| *set != sets[0]).map(|set| self.design(&set)).collect();
+        let (designs, is_cut_short) = (sets.iter().map(|set| self.design(set)), search.is_cut_short);
+        let designs = designs.chain(self.designs.iter().cloned()).collect();
+        (self.designs, self.spares, self.is_cut_short) = (designs, spares, is_cut_short);
+        Ok(self.designs.iter().map(Design::change).collect())
+    }
+}
+
+/// The bases of the best family, as they score without affixes, best first.
+async fn best_bases(study: &Study<'_>, judge: &Judge, slot: &str, bases: Vec<DesignBase>) -> Result<Vec<DesignBase>> {
+    let blank = |base: &DesignBase| Design { slot: slot.to_owned(), base: base.clone(), affixes: Vec::new() }.probe();
+    let variants: Vec<_> =
+        bases.iter().map(|base| Variant::Probe([blank(base), vec![sets::padding(judge)]].concat())).collect();
+    let outcomes = study.estimate(judge, Depth::Character, &variants, 0.3).await?;
+    let merit = |values| rounded(judge.standing(values).merit_at(LENIENCE));
+    let mut ranked: Vec<_> = outcomes.iter().map(|outcome| outcome.values().map(merit)).zip(bases).collect();
+    ranked.sort_by_key(|(merit, base)| Reverse((*merit, base.is_worn)));
+    let family = ranked[0].1.family.clone();
+    let of_family = ranked.into_iter().map(|(_, base)| base).filter(|base| base.family == family);
+    // Padding hides what a base's resistance is worth.
+    let is_kept =
+        |(place, base): &(usize, DesignBase)| *place < BASES_KEPT || base.is_worn || base.text.contains("Resistance");
+    Ok(of_family.enumerate().filter(is_kept).map(|(_, base)| base).collect())
+}
+
+impl Picks for RareSpace<'_> {
+    fn picks(&self) -> usize {
+        self.affixes.len() + self.bases.len() - 1
+    }
+
+    fn clash(&self, a: usize, b: usize) -> bool {
+        match (self.affixes.get(a), self.affixes.get(b)) {
+            (Some(a), Some(b)) => !Claim::fit(a.claims.iter().filter(|claim| claim.room == 1), b.claims.iter()),
+            (None, None) => true,
+            _ => false,
+        }
+    }
+
+    fn is_legal(&self, set: &[usize]) -> bool {
+        let (base, affixes) = (self.base_of(set), self.affixes_of(set));
+        affixes.clone().count() <= self.most_affixes
+            && Claim::fit(affixes.clone().flat_map(|affix| &affix.claims).filter(|claim| claim.room != 1), [].iter())
+            && affixes.into_iter().all(|affix| affix.bases.contains(&base.name))
+    }
+
+    fn toll(&self, _: usize) -> f64 {
+        TOLL
+    }
+
+    fn probe(&self, set: &[usize]) -> Vec<Tweak> {
+        self.design(set).probe()
+    }
+}

@@ -1,0 +1,10 @@
+//! Gear: single moves on worn rares, uniques and anoints, and the searches for a rare and for a whole set.
+
+pub mod anoints;
+pub mod design;
+pub mod outfit;
+pub mod plan;
+pub mod rares;
+pub mod uniques;
+pub mod wardrobe;
+pub mod weights;

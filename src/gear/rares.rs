@@ -1,0 +1,116 @@
+//! Single affix changes on the worn rares.
+
+use std::collections::HashMap;
+
+use crate::bridge;
+use crate::bridge::gear::{Affix, Rare};
+use crate::evaluate::Study;
+use crate::model::{Claim, Details, Edit, EquipItem, Move, Result, Tweak, rounded};
+use crate::search::{Ranking, Request, Scores, losses, rank, scores};
+
+/// Of each item's changes, this many go on to the full ranking, as the best often break something.
+const KEPT_FOR_EACH: usize = 8;
+
+#[derive(Default)]
+pub struct Filter {
+    pub slot: Option<String>,
+    pub max_level: Option<u32>,
+    pub bench_only: bool,
+}
+
+/// The edit for each `Tweak::Affixes`.
+pub async fn edits_for(study: &Study<'_>, changes: &[Tweak]) -> Result<Vec<Edit>> {
+    let texts = if changes.is_empty() { Vec::new() } else { study.read(bridge::gear::changed_rares(changes)).await? };
+    let equip = |(change, text): (&Tweak, String)| {
+        let slot = if let Tweak::Affixes { slot, .. } = change { Some(slot.clone()) } else { None };
+        Edit::EquipItem(EquipItem { slot, text: Some(text), item: None })
+    };
+    Ok(changes.iter().zip(texts).map(equip).collect())
+}
+
+impl Affix {
+    pub fn how_to_get(&self, in_place_of: Option<&Affix>) -> &'static str {
+        match (self.crafted, in_place_of.is_none_or(|old| old.crafted)) {
+            (true, true) => "bench craft",
+            (false, true) => "add by crafting, or buy",
+            (_, false) => "recraft or buy",
+        }
+    }
+}
+
+impl Rare {
+    /// `removed` has places among its affixes.
+    pub fn change(&self, removed: &[usize], added: &[&Affix], roll: Option<f64>) -> Tweak {
+        let (remove, add) = (removed.iter().map(|&place| place as u32 + 1), added.iter().map(|affix| affix.id.clone()));
+        Tweak::Affixes { slot: self.slot.clone(), remove: remove.collect(), add: add.collect(), roll }
+    }
+
+    pub fn fits(&self, removed: &[usize], added: &[&Affix]) -> bool {
+        let kept = self.affixes.iter().enumerate().filter(|(place, _)| !removed.contains(place));
+        Claim::fit(added.iter().flat_map(|new| &new.claims), kept.flat_map(|(_, old)| &old.claims).chain(&self.taken))
+    }
+
+    /// In an open place, or else in that of the affix that loses least.
+    fn adding(&self, new: &Affix, losses: &[f64], bench_only: bool) -> Option<Move> {
+        let may_go = |&place: &usize| !self.affixes[place].fractured && (self.affixes[place].crafted || !bench_only);
+        let places = [None].into_iter().chain((0..self.affixes.len()).filter(may_go).map(Some));
+        let fitting = places.filter(|place| self.fits(place.as_slice(), &[new]));
+        let place = fitting.min_by_key(|place| place.map(|place| losses.get(place).copied().map(rounded)))?;
+        let old = place.map(|place| &self.affixes[place]);
+        Some(Move {
+            id: format!("{}|{}", self.slot, new.id),
+            name: new.text.clone(),
+            details: Details {
+                slot: Some(self.slot.clone()),
+                replaces: old.map(|old| old.text.clone()),
+                how: Some(new.how_to_get(old).into()),
+                ..Details::default()
+            },
+            probe: vec![self.change(place.as_slice(), &[new], None)],
+            ..Move::default()
+        })
+    }
+}
+
+/// One row for each rare; or, where only one is looked at, one for each modifier.
+pub async fn rank_upgrades(study: &Study<'_>, request: &Request, filter: &Filter) -> Result<Ranking> {
+    let worn = study.read(bridge::gear::rares(filter.slot.as_deref(), filter.max_level)).await?;
+    let (rares, locked): (Vec<_>, Vec<_>) = worn.into_iter().partition(|rare| rare.modifiable);
+    let mut moves = Vec::new();
+    for rare in &rares {
+        let places = (0..rare.affixes.len()).filter(|_| !filter.bench_only);
+        let losses =
+            losses(study, &request.judge, places.map(|place| vec![rare.change(&[place], &[], None)]).collect()).await?;
+        let additions = rare.additions.iter().filter(|new| new.crafted || !filter.bench_only);
+        let family = (rares.len() > 1).then(|| rare.slot.clone());
+        moves.extend(
+            additions.filter_map(|new| {
+                Some(Move { family: family.clone(), ..rare.adding(new, &losses, filter.bench_only)? })
+            }),
+        );
+    }
+    let mut notes = request.sift(&mut moves);
+
+    // Writing out an item costs as much as trying it, so only the leaders get their edits.
+    let Scores { best_first: scored, untried } = scores(study, request, &moves).await?;
+    let kept = if rares.len() > 1 { KEPT_FOR_EACH } else { request.limit + KEPT_FOR_EACH };
+    let (mut leaders, mut counts) = (Vec::new(), HashMap::new());
+    for &(change, _) in scored.iter().filter(|(_, worth)| rounded(*worth) > 0) {
+        let count = counts.entry(&change.details.slot).or_insert(0);
+        *count += 1;
+        leaders.extend((*count <= kept).then(|| change.clone()));
+    }
+    let edits = edits_for(study, &leaders.iter().map(|leader| leader.probe[0].clone()).collect::<Vec<_>>()).await?;
+    leaders.iter_mut().zip(edits).for_each(|(leader, edit)| leader.edits = vec![edit]);
+
+    let mut ranking = rank(study, &request.sifted(), leaders).await?;
+    ranking.note_untried(untried);
+    if !locked.is_empty() {
+        let slots: Vec<_> = locked.iter().map(|rare| rare.slot.as_str()).collect();
+        notes.push(format!("Corrupted or mirrored, so left alone: {}.", slots.join(", ")));
+    } else if rares.is_empty() {
+        notes.push("No rare is worn there.".into());
+    }
+    ranking.notes.extend(notes);
+    Ok(ranking)
+}

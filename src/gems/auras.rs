@@ -1,0 +1,264 @@
+//! The best set of skills that reserve mana, life or Spirit: each alone, then sets on their sums, then PoB on the best.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
+
+use crate::bridge;
+use crate::bridge::gems::{Reservations, ReservingGem};
+use crate::evaluate::{Outcome, Study};
+use crate::judge::{Depth, Features, Judge, Topic};
+use crate::model::{
+    CreateSocketGroup, Details, Edit, Error, Move, NewGem, Part, ReplaceGem, Result, SetGem, SetGroupEnabled, Tweak,
+    Variant, rounded,
+};
+use crate::search::{Estimator, Ranking, Request, rank};
+
+const LEADERS: usize = 9;
+const MOST_DROPPED: usize = 3;
+const MOST_ADDED: usize = 4;
+/// Of the present skills, so many that give the least may be dropped.
+const DROPPABLE: usize = 9;
+const SETS_TRIED: usize = 30;
+const SETS_SHOWN: usize = 3;
+/// Of two sets that score alike, the one with fewer changes wins.
+const PRICE_OF_A_CHANGE: f64 = 1e-4;
+
+/// Indexes into the survey. Each added gem takes the place of the dropped one at the same position.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Exchange {
+    dropped: Vec<usize>,
+    added: Vec<usize>,
+}
+
+struct AuraSearch<'a> {
+    study: &'a Study<'a>,
+    judge: &'a Judge,
+    survey: Reservations,
+    tried: BTreeMap<Exchange, Features>,
+    untried: usize,
+}
+
+pub struct AuraSets {
+    pub ranking: Ranking,
+    pub current: Vec<String>,
+    /// The skills that would reserve with the first row.
+    pub best_set: Vec<String>,
+}
+
+pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u32>) -> Result<AuraSets> {
+    if study.revision.summary.main_skill.group.is_none() {
+        return Err(Error::input("The build has no skill yet. Add one with create_socket_group."));
+    }
+    let mut survey = study.read(bridge::gems::reservations(max_level)).await?;
+    let current: Vec<_> = survey.present.iter().map(|skill| skill.name.clone()).collect();
+    let judge = &request.judge;
+    let mut notes =
+        request.unknown_exclusions(current.iter().chain(survey.options.iter().map(|gem| &gem.name)).cloned());
+    survey
+        .present
+        .retain(|skill| !request.excludes(&skill.name) && judge.holding(&Part::Gem(skill.name.clone())).is_none());
+    survey.options.retain(|gem| !request.excludes(&gem.name));
+    survey.present.sort_by_key(|skill| rounded(skill.factor));
+
+    let mut search = AuraSearch { study, judge, survey, tried: BTreeMap::new(), untried: 0 };
+    let unmeasured = search.run().await?.join(", ");
+    notes.extend(
+        (!unmeasured.is_empty()).then(|| format!("These stay, as PoB measures nothing of them: {unmeasured}.")),
+    );
+    let finalists = search.finalists();
+    let candidates = finalists.iter().map(|change| search.survey.candidate(change)).collect();
+    let mut ranking = rank(&study.with_grace(), &request.sifted(), candidates).await?;
+    ranking.note_untried(search.untried);
+    ranking.notes.extend(notes);
+    if search.survey.room == 0 {
+        let room = if search.survey.shares_links { "gem socket" } else { "skill slot" };
+        ranking.notes.push(format!("No {room} is free, so each new skill replaces one."));
+    }
+
+    let is_first = |change: &&Exchange| {
+        ranking.results.first().is_some_and(|row| row.change.probe.starts_with(&search.survey.candidate(change).probe))
+    };
+    let best = finalists.iter().find(is_first);
+    let best_set = best.map_or_else(Vec::new, |change| {
+        let dropped: HashSet<_> = change.dropped.iter().map(|&index| &search.survey.present[index].name).collect();
+        let added = change.added.iter().map(|&index| &search.survey.options[index].name);
+        current.iter().filter(|name| !dropped.contains(name)).chain(added).cloned().collect()
+    });
+    Ok(AuraSets { ranking, current, best_set })
+}
+
+/// Every choice of at most `most` of these, in their order.
+fn subsets(entries: &[usize], most: usize) -> Vec<Vec<usize>> {
+    entries.iter().fold(vec![Vec::new()], |mut subsets, &entry| {
+        let larger = subsets.iter().filter(|subset| subset.len() < most).map(|subset| [subset, &[entry][..]].concat());
+        subsets.extend(larger.collect::<Vec<_>>());
+        subsets
+    })
+}
+
+impl Exchange {
+    fn new(dropped: &[usize], added: &[usize]) -> Self {
+        Self { dropped: dropped.to_vec(), added: added.to_vec() }
+    }
+
+    fn is_set(&self) -> bool {
+        self.dropped.len().max(self.added.len()) > 1
+    }
+
+    fn merit(&self, judge: &Judge, features: &Features) -> Reverse<i64> {
+        Reverse(rounded(
+            judge.weigh(features).strict_merit() - PRICE_OF_A_CHANGE * (self.dropped.len() + self.added.len()) as f64,
+        ))
+    }
+}
+
+impl AuraSearch<'_> {
+    async fn measure(&mut self, mut changes: Vec<Exchange>, share: f64) -> Result<()> {
+        changes.retain(|change| !self.tried.contains_key(change));
+        let variants: Vec<_> =
+            changes.iter().map(|change| Variant::Probe(self.survey.candidate(change).probe)).collect();
+        let outcomes = self.study.estimate(self.judge, Depth::Character, &variants, share).await?;
+        for (change, outcome) in changes.into_iter().zip(outcomes) {
+            self.untried += usize::from(outcome == Outcome::Skipped);
+            self.tried.extend(outcome.values().map(|values| (change, self.judge.features(values))));
+        }
+        Ok(())
+    }
+
+    /// Of a change: with this factor on what it reserves.
+    fn reserving(&self, effect: &Features, factor: f64) -> Features {
+        let mut scaled = effect.clone();
+        let reserves =
+            self.judge.limits().iter().map(|limit| matches!(limit.topic, Topic::Reservation(_) | Topic::Cost { .. }));
+        scaled
+            .iter_mut()
+            .skip(1)
+            .zip(reserves)
+            .filter(|(_, reserves)| *reserves)
+            .for_each(|(margin, _)| *margin *= factor);
+        scaled
+    }
+
+    /// Returns the present skills whose loss shows in nothing but what they reserve.
+    async fn run(&mut self) -> Result<Vec<String>> {
+        let base = self.judge.features(self.judge.now());
+        let drops: Vec<_> = (0..self.survey.present.len()).map(|index| Exchange::new(&[index], &[])).collect();
+        let adds: Vec<_> = (0..self.survey.options.len()).map(|index| Exchange::new(&[], &[index])).collect();
+        self.measure([&drops[..], &adds].concat(), 0.4).await?;
+        let alone = |changes: &[Exchange]| -> Vec<_> {
+            changes.iter().map(|change| self.tried.get(change).map(|features| features.clone() - &base)).collect()
+        };
+        let (mut drops, adds) = (alone(&drops), alone(&adds));
+        let mut unmeasured = Vec::new();
+        for (skill, effect) in self.survey.present.iter().zip(&mut drops) {
+            unmeasured
+                .extend(effect.take_if(|effect| self.reserving(effect, 0.0).is_nothing()).map(|_| skill.name.clone()));
+        }
+        let best = |effects: &[Option<Features>], least: f64, count: usize| {
+            let scores =
+                effects.iter().enumerate().filter_map(|(index, effect)| Some((effect.as_ref()?.objective(), index)));
+            let mut ranked: Vec<_> = scores.filter(|&(score, _)| score > least).collect();
+            ranked.sort_by_key(|&(score, index)| (Reverse(rounded(score)), index));
+            ranked.into_iter().take(count).map(|(_, index)| index).collect::<Vec<_>>()
+        };
+        let (mut droppable, leaders) = (best(&drops, f64::MIN, DROPPABLE), best(&adds, 1e-9, LEADERS));
+        droppable.sort_unstable();
+
+        let additions = subsets(&leaders, MOST_ADDED);
+        let mut sets = Vec::new();
+        for dropped in subsets(&droppable, MOST_DROPPED) {
+            let without = dropped
+                .iter()
+                .filter_map(|&index| drops[index].as_ref())
+                .fold(base.clone(), |sum, effect| sum + effect);
+            for added in additions.iter().filter(|added| added.len() <= dropped.len() + self.survey.room) {
+                let mut estimate = without.clone();
+                for (place, &index) in added.iter().enumerate() {
+                    let seat = dropped.get(place).filter(|_| self.survey.shares_links);
+                    let factor = seat.map_or(1.0, |&seat| self.survey.present[seat].factor);
+                    adds[index].iter().for_each(|effect| estimate += &self.reserving(effect, factor));
+                }
+                let change = Exchange::new(&dropped, added);
+                sets.push((change.merit(self.judge, &estimate), change));
+            }
+        }
+        sets.sort_unstable();
+        let (sets, swaps): (Vec<_>, Vec<_>) = sets.into_iter().map(|(_, change)| change).partition(Exchange::is_set);
+        let sets = sets.into_iter().filter(|change| !change.added.is_empty()).take(SETS_TRIED);
+        // A socket's supports do more than the sums know, so every single swap is calculated.
+        self.measure(sets.chain(swaps.into_iter().filter(|change| !change.added.is_empty())).collect(), 0.6).await?;
+        Ok(unmeasured)
+    }
+
+    /// The best few sets, and each new skill in its best place.
+    fn finalists(&self) -> Vec<Exchange> {
+        let fits = |change: &Exchange| (1..=change.dropped.len() + self.survey.room).contains(&change.added.len());
+        let mut tried: Vec<_> = self.tried.iter().filter(|(change, _)| fits(change)).collect();
+        tried.sort_by_key(|(change, figures)| change.merit(self.judge, figures));
+        let (mut seen, mut sets) = (HashSet::new(), 0);
+        tried.retain(|(change, figures)| {
+            let is_new = seen.insert(&change.added);
+            sets += usize::from(is_new && change.is_set());
+            is_new && (!change.is_set() || (sets <= SETS_SHOWN && self.judge.weigh(figures).strict_merit() > 0.0))
+        });
+        tried.into_iter().map(|(change, _)| change.clone()).collect()
+    }
+}
+
+impl Reservations {
+    fn candidate(&self, change: &Exchange) -> Move {
+        let dropped: Vec<_> = change.dropped.iter().map(|&index| &self.present[index]).collect();
+        let added: Vec<_> = change.added.iter().map(|&index| &self.options[index]).collect();
+        let seats = if self.shares_links { dropped.len().min(added.len()) } else { 0 };
+        let (mut probe, mut edits) = (Vec::new(), Vec::new());
+        let socketed = |group, index, gem: Option<&ReservingGem>| Tweak::Gem {
+            group,
+            index,
+            gem: gem.map(|gem| gem.gem.clone()),
+            level: gem.map(|gem| gem.level),
+            quality: None,
+            enabled: Some(gem.is_some()),
+        };
+        for (old, new) in dropped.iter().zip(&added[..seats]) {
+            let (group, gem) = (Some(old.group.to_string()), old.index.to_string());
+            probe.push(socketed(old.group, Some(old.index), Some(new)));
+            let (with, level) = (new.name.clone(), Some(new.level));
+            edits.push(Edit::ReplaceGem(ReplaceGem { group, gem, with, level, quality: None }));
+        }
+        for old in &dropped[seats..] {
+            let (group, enabled) = (old.group.to_string(), Some(false));
+            if old.alone {
+                probe.push(Tweak::Group { group: old.group, enabled: false });
+                edits.push(Edit::SetGroupEnabled(SetGroupEnabled { group, enabled, ..Default::default() }));
+            } else {
+                probe.push(socketed(old.group, Some(old.index), None));
+                let (group, gem) = (Some(group), old.index.to_string());
+                edits.push(Edit::SetGem(SetGem { group, gem, enabled, ..Default::default() }));
+            }
+        }
+        for (new, group) in added[seats..].iter().zip(self.groups + 1..) {
+            probe.extend([Tweak::NewGroup, socketed(group, None, Some(new))]);
+            let gems = vec![NewGem { level: Some(new.level), ..new.name.as_str().into() }];
+            edits.push(Edit::CreateSocketGroup(CreateSocketGroup {
+                gems,
+                set_main: Some(false),
+                ..Default::default()
+            }));
+        }
+        let name = added.iter().map(|gem| gem.name.as_str()).collect::<Vec<_>>().join(" + ");
+        let replaces = dropped.iter().map(|skill| skill.name.as_str()).collect::<Vec<_>>().join(" + ");
+        Move {
+            id: format!("{} {name}", dropped.len() + added.len()),
+            name,
+            details: Details {
+                level: if let [gem] = added[..] { Some(gem.level) } else { None },
+                replaces: Some(replaces).filter(|names| !names.is_empty()),
+                ..Details::default()
+            },
+            drops: dropped.iter().map(|skill| skill.name.clone()).collect(),
+            probe,
+            edits,
+            ..Move::default()
+        }
+    }
+}

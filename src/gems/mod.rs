@@ -1,0 +1,9 @@
+//! Supports, gem levels, and the skills that reserve.
+
+pub mod auras;
+pub mod link;
+pub mod plan;
+mod search;
+pub mod supports;
+pub mod unset;
+pub mod upgrades;

@@ -1,0 +1,99 @@
+//! A build as plain data: what `character.profile.describe` returns.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Deserialize)]
+pub struct Profile {
+    pub gear: Vec<Worn>,
+    /// The enabled ones that are not granted by an item or a passive.
+    pub groups: Vec<Group>,
+    pub nodes: Vec<Node>,
+    /// What differs from PoB's defaults.
+    pub config: Vec<Setting>,
+    pub custom_mods: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Worn {
+    pub slot: String,
+    /// The passive, for a jewel socket on the tree.
+    pub socket: Option<u32>,
+    pub item: Option<Item>,
+}
+
+#[derive(Deserialize)]
+pub struct Item {
+    pub name: String,
+    pub text: String,
+    /// For a flask or charm.
+    pub active: Option<bool>,
+    pub shapes_tree: bool,
+    pub is_weapon: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Group {
+    pub index: u32,
+    pub gems: Vec<Gem>,
+}
+
+#[derive(Deserialize)]
+pub struct Gem {
+    pub index: u32,
+    pub id: String,
+    pub name: String,
+    pub level: u32,
+    pub quality: u32,
+    pub support: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Node {
+    pub id: u32,
+    /// For a mastery, its effect.
+    pub name: String,
+    /// PoB's type, or `Ascendancy`.
+    pub kind: String,
+    pub effect: Option<u32>,
+    /// On the main tree, and not from a cluster jewel.
+    pub plain: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Setting {
+    pub key: String,
+    pub value: Value,
+}
+
+impl Profile {
+    pub fn item_in(&self, slot: &str) -> Option<&Item> {
+        self.gear.iter().find(|worn| worn.slot == slot)?.item.as_ref()
+    }
+
+    pub fn setting(&self, key: &str) -> Option<&Value> {
+        self.config.iter().find(|setting| setting.key == key).map(|setting| &setting.value)
+    }
+
+    /// The group that has this skill; of several, the one with the most gems.
+    pub fn group_with(&self, skill: &str) -> Option<&Group> {
+        let has_it = |group: &&Group| group.skills().any(|gem| gem.name == skill);
+        self.groups.iter().filter(has_it).rev().max_by_key(|group| group.gems.len())
+    }
+}
+
+impl Group {
+    pub fn skills(&self) -> impl Iterator<Item = &Gem> {
+        self.gems.iter().filter(|gem| !gem.support)
+    }
+
+    pub fn gem(&self, name: &str) -> Option<&Gem> {
+        self.gems.iter().find(|gem| gem.name == name)
+    }
+}
+
+impl Gem {
+    pub fn label(&self) -> String {
+        format!("{} {}/{}", self.name, self.level, self.quality)
+    }
+}

@@ -1,0 +1,158 @@
+//! What can be tried on a build.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Edit, Move};
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Variant {
+    /// PoB's what-if calculation, over changes made in memory and put back. Takes milliseconds, but checks
+    /// no legality, and has the blind spots listed in `docs/architecture.md`. Empty, it gives the baseline.
+    Probe(Vec<Tweak>),
+    /// A real edit, save and reload: exactly what applying the edits would give, at the cost of two loads.
+    Edits(Vec<Edit>),
+}
+
+/// One change in a probe. Each is a function of the same name in `lua/bridge/probe/tweaks.lua`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Tweak {
+    /// Connected or not. Masteries go through `Mastery`.
+    AddNodes {
+        nodes: Vec<u32>,
+    },
+    RemoveNodes {
+        nodes: Vec<u32>,
+    },
+    /// Adds the mastery with this effect, or swaps its effect for this one.
+    Mastery {
+        node: u32,
+        effect: u32,
+    },
+    /// Adds a PoE2 travel node with this choice, or swaps its choice: 1 Strength, 2 Dexterity, 3 Intelligence.
+    Attribute {
+        node: u32,
+        choice: u8,
+    },
+    /// An item in PoB's format, or with no text an empty slot. A two-hander empties the off hand.
+    Item {
+        slot: String,
+        text: Option<String>,
+    },
+    /// A unique as `equip_unique` would make it, by its full name.
+    Unique {
+        slot: String,
+        name: String,
+        variants: Option<Vec<String>>,
+    },
+    /// The worn rare without its affixes at `remove`, from 1, and with the modifiers of these ids.
+    Affixes {
+        slot: String,
+        remove: Vec<u32>,
+        add: Vec<String>,
+        roll: Option<f64>,
+    },
+    /// This notable in place of the worn item's anointment.
+    Anoint {
+        slot: String,
+        node: u32,
+    },
+    /// A flask, charm or tincture.
+    Flask {
+        slot: String,
+        active: bool,
+    },
+    /// With no value, PoB's default.
+    Config {
+        key: String,
+        value: Option<Value>,
+    },
+    /// Modifier lines, as if among the custom modifiers.
+    Mods {
+        lines: Vec<String>,
+    },
+    /// Modifier lines added to the worn item, where they may be local.
+    ItemMods {
+        slot: String,
+        lines: Vec<String>,
+    },
+    /// Changes the gem at `index`, from 1, or with no index adds one. `gem` is a key of PoB's `data.gems`.
+    Gem {
+        group: u32,
+        index: Option<u32>,
+        gem: Option<String>,
+        level: Option<u32>,
+        quality: Option<u32>,
+        enabled: Option<bool>,
+    },
+    Group {
+        group: u32,
+        enabled: bool,
+    },
+    /// A new socket group, to which later `Gem` tweaks can add; its number is one past the last group's.
+    NewGroup,
+    /// Makes a group's skill, counted from 1, the main one.
+    MainSkill {
+        group: u32,
+        skill: u32,
+    },
+    /// This timeless jewel in place of the worn one, with the passives in `take` allocated as well.
+    Timeless {
+        socket: u32,
+        conqueror: String,
+        seed: u32,
+        variants: Vec<String>,
+        take: Vec<u32>,
+        /// Where the jewel that is in the socket goes.
+        displaced_to: Option<u32>,
+    },
+    /// Without the worn timeless jewel, but with its keystones.
+    NoTimeless,
+    Tattoo {
+        node: u32,
+        tattoo: String,
+    },
+    /// `socket` counts from 1.
+    Rune {
+        slot: String,
+        socket: u32,
+        rune: String,
+    },
+    /// The enemy's hit is PoB's for this choice of `enemyIsBoss`, or that of one of its boss skills.
+    EnemyHit {
+        enemy: String,
+        skill: Option<String>,
+        /// Where in its range a skill's damage falls, in percent; without one, where PoB puts it.
+        roll: Option<u32>,
+    },
+}
+
+impl Move {
+    /// The cheapest way to measure it.
+    pub fn variant(&self) -> Variant {
+        if self.probe.is_empty() { Variant::Edits(self.edits.clone()) } else { Variant::Probe(self.probe.clone()) }
+    }
+}
+
+impl Tweak {
+    pub fn gem_off(group: u32, index: u32) -> Self {
+        Self::Gem { group, index: Some(index), gem: None, level: None, quality: None, enabled: Some(false) }
+    }
+
+    /// PoB's default for this option.
+    pub fn unset(key: &str) -> Self {
+        Self::Config { key: key.to_owned(), value: None }
+    }
+}
+
+impl Variant {
+    /// A rough cost, in what-if calculations.
+    pub fn cost(&self) -> usize {
+        match self {
+            Variant::Probe(_) => 1,
+            Variant::Edits(_) => 40,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Where every search gets the numbers that it steers by.
+
+use crate::evaluate::{Outcome, Study};
+use crate::judge::{Depth, Judge};
+use crate::model::{Metric, Result, Tweak, Variant, is_infinite, split_metric};
+
+/// What each thing that gets worse counts in choosing what to replace, as a share of the objective.
+const WORTH_OF_A_LOSS: f64 = 0.01;
+const SHARE_FOR_LOSSES: f64 = 0.35;
+
+/// Gives the judge's metrics for changes to one build. Estimates only steer: what is shown has been confirmed.
+pub trait Estimator: Sync {
+    /// Within this share of the time left; an infinite one has no limit. The values that lie deeper than `depth` are
+    /// the build's own.
+    fn estimate(
+        &self,
+        judge: &Judge,
+        depth: Depth,
+        variants: &[Variant],
+        share: f64,
+    ) -> impl Future<Output = Result<Vec<Outcome>>> + Send;
+}
+
+impl Estimator for Study<'_> {
+    async fn estimate(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        if variants.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (metrics, names): (Vec<_>, Vec<_>) = judge.metrics(depth).unzip();
+        let drift = self.drift(judge, depth).await?;
+        let job = if share.is_finite() { self.share(share) } else { self.job.clone() };
+        let spread = |(outcome, variant): (Outcome, &Variant)| {
+            let Outcome::Measured(measured) = outcome else { return outcome };
+            let mut values = judge.now().to_vec();
+            metrics.iter().zip(measured.iter()).for_each(|(metric, value)| values[metric.index()] = *value);
+            for &(metric, idle, is_of_a_skill) in &drift {
+                let (value, now) = (&mut values[metric.index()], judge.now()[metric.index()]);
+                if is_of_a_skill || matches!(variant, Variant::Probe(_)) {
+                    *value = match *value == idle {
+                        true => now,
+                        false if is_infinite(idle) || is_infinite(now) || is_infinite(*value) => *value,
+                        false if idle > 0.0 && now > 0.0 => *value * now / idle,
+                        false => *value + now - idle,
+                    };
+                }
+            }
+            Outcome::Measured(values.into())
+        };
+        Ok(self.outcomes(variants, &names, &job).await?.into_iter().zip(variants).map(spread).collect())
+    }
+}
+
+impl Study<'_> {
+    /// On a few builds the what-if calculator is off even with no change. Each such metric comes with the calculator's
+    /// figure, and with whether it is another skill's, which that calculator measures after a real edit too.
+    pub(super) async fn drift(&self, judge: &Judge, depth: Depth) -> Result<Vec<(Metric, f64, bool)>> {
+        let (metrics, names): (Vec<_>, Vec<_>) = judge.metrics(depth).unzip();
+        let idle = self.values(Variant::Probe(Vec::new()), &names).await?;
+        let is_off = |((metric, _), idle): &((Metric, &str), &f64)| {
+            (**idle - judge.now()[metric.index()]).abs() > 1e-7 * idle.abs().max(1.0)
+        };
+        let main = self.revision.skills.iter().find(|skill| skill.is_main && skill.saved_part.is_none());
+        let is_of_a_skill =
+            |name| split_metric(name).is_some_and(|(label, _)| main.is_none_or(|one| one.label != label));
+        let off = metrics.into_iter().zip(names).zip(idle.iter()).filter(is_off);
+        Ok(off.map(|((metric, name), &idle)| (metric, idle, is_of_a_skill(name))).collect())
+    }
+}
+
+/// How much each probe loses: on the objective, but also in damage, defence, and whatever it breaks.
+pub async fn losses(study: &Study<'_>, judge: &Judge, probes: Vec<Vec<Tweak>>) -> Result<Vec<f64>> {
+    let variants: Vec<_> = probes.into_iter().map(Variant::Probe).collect();
+    let loss = |values: &[f64]| {
+        let verdict = judge.verdict(values, &Default::default());
+        WORTH_OF_A_LOSS * verdict.losses.len() as f64 - verdict.standing.merit() - judge.balance(values)
+    };
+    let outcomes = study.estimate(judge, Depth::Character, &variants, SHARE_FOR_LOSSES).await?;
+    Ok(outcomes.iter().map(|outcome| outcome.values().map_or(f64::MAX, loss)).collect())
+}
+
+/// The names of these probes, each of which takes something away, the one that loses least first. An empty probe loses
+/// nothing.
+pub async fn weakest_first<T>(study: &Study<'_>, judge: &Judge, probes: Vec<(T, Vec<Tweak>)>) -> Result<Vec<T>> {
+    let (names, probes): (Vec<_>, Vec<_>) = probes.into_iter().unzip();
+    let mut named: Vec<_> = names.into_iter().zip(losses(study, judge, probes).await?).collect();
+    named.sort_by_key(|&(_, loss)| crate::model::rounded(loss));
+    Ok(named.into_iter().map(|(name, _)| name).collect())
+}

@@ -1,0 +1,445 @@
+//! The one way from moves to rows. All are scanned on the damage skills. Those that would be shown are then judged as a
+//! whole character, mended if need be, checked for every other skill, and confirmed by a real edit.
+
+use futures::FutureExt;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::{Estimator, Listing, Request, Row};
+use crate::bridge;
+use crate::evaluate::{Outcome, Study};
+use crate::judge::{Breach, Depth, Verdict, is_a_protection};
+use crate::model::{Error, Move, Result, Tweak, Variant, rounded, union};
+
+/// The rest of the time is for the leaders.
+const SCAN_SHARE: f64 = 0.6;
+/// Of the trade-offs and of the blocked rows. Trade-offs also fill the places that the results leave.
+const OTHERS_SHOWN: usize = 3;
+/// Most leaders break something, so they are judged in growing batches, up to this size.
+const LARGEST_BATCH: usize = 48;
+/// Once the time is up, this many more are judged.
+const LAST_BATCH: usize = 12;
+/// A gain that keeps less than this share without a condition is that condition's, not the move's.
+const OWN_SHARE: f64 = 0.5;
+/// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
+const LENIENCE: f64 = 0.1;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Ranking {
+    pub results: Vec<Row>,
+    /// They gain more, and break a floor.
+    pub trade_offs: Vec<Row>,
+    /// Better on paper, but they break a requirement or rest on a condition that the build has no source for.
+    pub blocked: Vec<Row>,
+    pub notes: Vec<String>,
+    pub omitted: Option<String>,
+    /// The time ran out before every move was tried.
+    pub incomplete: Option<bool>,
+}
+
+pub struct Scores<'a> {
+    pub best_first: Vec<(&'a Move, f64)>,
+    pub untried: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Stage {
+    Scanned,
+    Judged,
+    Checked,
+    /// The time did not reach its real edit.
+    Unconfirmed,
+    Confirmed,
+    Dropped,
+}
+
+struct Entry {
+    change: Move,
+    stage: Stage,
+    values: Arc<[f64]>,
+    verdict: Verdict,
+    /// Ticked conditions that the move mentions, with no source in the build or in the move.
+    leans_on: Vec<String>,
+    unsourced: Option<Breach>,
+}
+
+#[derive(Default)]
+struct Selection {
+    results: Vec<usize>,
+    trade_offs: Vec<usize>,
+    blocked: Vec<usize>,
+}
+
+pub(super) struct Ranker<'a> {
+    study: &'a Study<'a>,
+    request: &'a Request,
+    /// A search's plans, which are few, and which may lean on a condition as one part among many.
+    are_plans: bool,
+    entries: Vec<Entry>,
+    notes: Vec<String>,
+    impossible: HashSet<String>,
+    untried: usize,
+    batch: usize,
+}
+
+impl Ranking {
+    pub fn note_untried(&mut self, count: usize) {
+        if count > 0 && self.incomplete.replace(true).is_none() {
+            self.notes.push(format!("Time ran out with {count} candidates untried. The same call goes on from here."));
+        }
+    }
+
+    pub fn rows(&mut self) -> impl Iterator<Item = &mut Row> {
+        self.results.iter_mut().chain(&mut self.trade_offs).chain(&mut self.blocked)
+    }
+}
+
+fn skipped(outcomes: &[Outcome]) -> usize {
+    outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count()
+}
+
+/// The worth of each move, to choose what else to try. A later `rank` gets these from the memo.
+pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move]) -> Result<Scores<'a>> {
+    let variants: Vec<_> = moves.iter().map(Move::variant).collect();
+    let outcomes = study.estimate(&request.judge, Depth::Offence, &variants, SCAN_SHARE).await?;
+    let scored = |(change, outcome): (_, &Outcome)| Some((change, request.judge.standing(outcome.values()?).worth));
+    let mut best_first: Vec<(&Move, f64)> = moves.iter().zip(&outcomes).filter_map(scored).collect();
+    best_first.sort_by_key(|&(change, worth)| (Reverse(rounded(worth)), &change.id));
+    Ok(Scores { best_first, untried: skipped(&outcomes) })
+}
+
+pub async fn rank(study: &Study<'_>, request: &Request, moves: Vec<Move>) -> Result<Ranking> {
+    Ranker::run(study, request, moves, false).boxed().await
+}
+
+impl<'a> Ranker<'a> {
+    pub async fn run(
+        study: &'a Study<'a>,
+        request: &'a Request,
+        mut moves: Vec<Move>,
+        are_plans: bool,
+    ) -> Result<Ranking> {
+        let mut notes = request.sift(&mut moves);
+        let too_dear: HashSet<_> = moves.extract_if(.., |one| !request.affords(one)).map(|one| one.name).collect();
+        notes.extend(
+            (!too_dear.is_empty()).then(|| format!("{} are over the budget, or have no price.", too_dear.len())),
+        );
+        let (entries, impossible, batch) = (Vec::new(), HashSet::new(), request.limit.min(LARGEST_BATCH));
+        let mut ranker = Self { study, request, are_plans, entries, notes, impossible, untried: 0, batch };
+        ranker.scan(moves).await?;
+        loop {
+            if study.job.is_cancelled() {
+                return Err(Error::cancelled());
+            }
+            ranker.sort();
+            let selection = ranker.select();
+            if !ranker.advance(&selection).await? {
+                return Ok(ranker.finish(&selection));
+            }
+        }
+    }
+
+    async fn scan(&mut self, moves: Vec<Move>) -> Result<()> {
+        let Request { judge, listing, .. } = self.request;
+        let is_long_list = !self.are_plans && matches!(listing, Listing::Gains | Listing::Differences);
+        let empty_slots = if is_long_list { self.empty_slots(&moves).await? } else { HashMap::new() };
+        let depth = if is_long_list { Depth::Offence } else { Depth::Character };
+        let variants: Vec<_> = moves.iter().map(Move::variant).collect();
+        let share = if self.are_plans { f64::INFINITY } else { SCAN_SHARE };
+        let outcomes = self.study.estimate(judge, depth, &variants, share).await?;
+        self.untried = skipped(&outcomes);
+
+        let (mut idle, mut failed) = (HashSet::new(), Vec::new());
+        for (change, outcome) in moves.into_iter().zip(outcomes) {
+            match outcome {
+                Outcome::Measured(values) => {
+                    let entry = self.entry(change, values);
+                    let (worth, slot) = (entry.verdict.standing.worth, entry.change.filled_slot());
+                    let as_empty = slot.and_then(|slot| empty_slots.get(slot)).is_some_and(|e| rounded(worth - e) == 0);
+                    if is_long_list && (as_empty || rounded(worth) == 0) {
+                        idle.insert(entry.change.name);
+                    } else {
+                        self.entries.push(entry);
+                    }
+                }
+                Outcome::Failed(reason) => failed.push(format!("{} ({})", change.name, reason.trim_end_matches('.'))),
+                Outcome::Skipped => {}
+            }
+        }
+        self.notes
+            .extend(failed.first().map(|first| format!("{} could not be calculated, such as {first}.", failed.len())));
+        self.entries.iter().for_each(|entry| _ = idle.remove(&entry.change.name));
+        if !idle.is_empty() {
+            let (count, label) = (idle.len(), judge.label());
+            self.notes.push(format!("{count} add nothing to {label} in PoB; what else they do is unmeasured."));
+        }
+        Ok(())
+    }
+
+    fn entry(&self, change: Move, values: Arc<[f64]>) -> Entry {
+        let verdict = self.request.judge.verdict(&values, &change);
+        Entry { change, stage: Stage::Scanned, values, verdict, leans_on: Vec::new(), unsourced: None }
+    }
+
+    /// An item that is worth as much as its slot would be if empty gives nothing that PoB measures.
+    async fn empty_slots(&self, moves: &[Move]) -> Result<HashMap<String, f64>> {
+        let (judge, slots) = (&self.request.judge, union(moves.iter().filter_map(Move::filled_slot)));
+        let emptied = |slot: &String| Variant::Probe(vec![Tweak::Item { slot: slot.clone(), text: None }]);
+        let variants: Vec<_> = slots.iter().map(emptied).collect();
+        let outcomes = self.study.estimate(judge, Depth::Offence, &variants, SCAN_SHARE / 4.0).await?;
+        let worth = |(slot, outcome): (String, Outcome)| Some((slot, judge.standing(outcome.values()?).worth));
+        Ok(slots.into_iter().zip(outcomes).filter_map(worth).collect())
+    }
+
+    fn value(&self, entry: &Entry, worth: f64) -> i64 {
+        // Swapping a mastery's effect costs no point, but a refund.
+        rounded(if self.request.per_point { worth.exp_m1() / entry.points() } else { worth })
+    }
+
+    /// What has not been judged yet counts as safe, so that it is judged if it would be shown.
+    fn sort(&mut self) {
+        let key = |entry: &Entry| {
+            let (standing, is_unsafe) = (entry.verdict.standing, entry.is_unsafe());
+            let (class, worth) = match self.request.listing {
+                Listing::Gains | Listing::Differences => (0, standing.worth),
+                Listing::Choices => (2 * u8::from(!entry.is_a_gain()) + u8::from(is_unsafe), standing.worth),
+                Listing::LeastLoss if is_unsafe => (1, standing.merit_at(LENIENCE)),
+                Listing::LeastLoss => (0, standing.worth),
+            };
+            let balance = rounded(self.request.judge.balance(&entry.values));
+            (class, Reverse((self.value(entry, worth), balance)), entry.change.id.clone())
+        };
+        let mut keyed: Vec<_> = self.entries.iter().map(key).zip(0..).collect();
+        keyed.sort();
+        let mut entries: Vec<_> = self.entries.drain(..).map(Some).collect();
+        self.entries = keyed.into_iter().filter_map(|(_, at): (_, usize)| entries[at].take()).collect();
+    }
+
+    /// The entries that would be shown as things stand.
+    fn select(&self) -> Selection {
+        let Request { limit, listing, .. } = *self.request;
+        let (mut selection, mut families, mut others) = (Selection::default(), HashSet::new(), Vec::new());
+        for (index, entry) in self.entries.iter().enumerate().filter(|(_, entry)| entry.stage != Stage::Dropped) {
+            if selection.results.len() == limit || (listing == Listing::Gains && !entry.is_a_gain()) {
+                break;
+            } else if listing == Listing::Gains && entry.is_unsafe() {
+                others.extend(selection.results.is_empty().then_some(index));
+            } else if families.insert(entry.family()) {
+                selection.results.push(index);
+            }
+        }
+        let fairness =
+            |&index: &usize| self.value(&self.entries[index], self.entries[index].verdict.standing.merit_at(LENIENCE));
+        others.sort_by_key(|index| Reverse(fairness(index)));
+        others.retain(|&index| families.insert(self.entries[index].family()));
+        (selection.blocked, selection.trade_offs) =
+            others.into_iter().partition(|&index| self.entries[index].verdict.is_unplayable());
+        selection.blocked.truncate(OTHERS_SHOWN);
+        selection.trade_offs.truncate(OTHERS_SHOWN.max(limit - selection.results.len()));
+        selection
+    }
+
+    /// Takes the chosen entries one stage further. False when none needs it.
+    async fn advance(&mut self, selection: &Selection) -> Result<bool> {
+        let Selection { results, trade_offs, blocked } = selection;
+        let at =
+            |stage, indexes: &[usize]| indexes.iter().copied().filter(|&i| self.entries[i].stage == stage).collect();
+        let (unjudged, unchecked): (Vec<_>, Vec<_>) = (at(Stage::Scanned, results), at(Stage::Judged, results));
+        let others: Vec<_> = at(Stage::Judged, &[&trade_offs[..], blocked].concat());
+        if !unjudged.is_empty() {
+            self.judge_from(unjudged[0]).await?;
+        } else if !unchecked.is_empty() {
+            self.check(&unchecked).await?;
+        } else if self.confirm(results).await? {
+        } else if !others.is_empty() {
+            self.check(&others).await?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Judges the next batch as whole characters, and adds those that can be mended as entries of their own.
+    async fn judge_from(&mut self, first: usize) -> Result<()> {
+        let (study, judge, is_late) = (self.study, &self.request.judge, self.study.timed.should_stop());
+        let is_due = |entry: &Entry| {
+            entry.stage == Stage::Scanned && (self.request.listing != Listing::Gains || entry.is_a_gain())
+        };
+        let mut due: Vec<_> = (first..self.entries.len()).filter(|&index| is_due(&self.entries[index])).collect();
+        let later = due.split_off(due.len().min(if is_late { self.batch.max(LAST_BATCH) } else { self.batch }));
+        if is_late {
+            self.untried += later.len();
+            later.iter().for_each(|&index| self.entries[index].stage = Stage::Dropped);
+        }
+        self.batch = (2 * self.batch).min(LARGEST_BATCH);
+        self.inspect(&due).await?;
+        due.retain(|&index| self.entries[index].stage != Stage::Dropped);
+        self.measure(&due, Depth::Character, Stage::Judged).await?;
+
+        let mut mended = Vec::new();
+        for entry in due.iter().map(|&index| &self.entries[index]) {
+            let is_wanted =
+                entry.stage == Stage::Judged && !entry.change.probe.is_empty() && entry.verdict.is_mendable();
+            if let Some(mender) = self.request.mender.as_ref().filter(|_| is_wanted && (self.are_plans || !is_late)) {
+                let change = mender.mend(study, judge, &entry.change, &entry.values).await?;
+                mended.extend(change.map(|change| Entry {
+                    leans_on: entry.leans_on.clone(),
+                    ..self.entry(Move { family: Some(entry.family().to_owned()), ..change }, entry.values.clone())
+                }));
+            }
+        }
+        let new: Vec<_> = (self.entries.len()..self.entries.len() + mended.len()).collect();
+        self.entries.extend(mended);
+        self.measure(&new, Depth::Character, Stage::Judged).await?;
+        // A repair that does not suffice only clutters the trade-off.
+        self.entries.retain(|entry| entry.change.details.repairs.is_empty() || entry.verdict.is_safe());
+        Ok(())
+    }
+
+    /// Looks at what the probes change, for all that PoB's what-if calculator gets wrong or does not check.
+    async fn inspect(&mut self, indexes: &[usize]) -> Result<()> {
+        let probes: Vec<_> = indexes.iter().map(|&index| &self.entries[index].change.probe[..]).collect();
+        for (&index, found) in indexes.iter().zip(self.study.read(bridge::inspect(&probes)).await?) {
+            let entry = &mut self.entries[index];
+            if found.impossible {
+                entry.stage = Stage::Dropped;
+                self.impossible.insert(entry.family().to_owned());
+            }
+            let change = &mut entry.change;
+            let protections = found.unmeasured_lost.iter().filter(|line| is_a_protection(line));
+            change.breaks.extend(found.breaks.into_iter().chain(protections.map(|line| format!("loses {line}"))));
+            change.inexact |= found.inexact;
+            change.unmeasured.extend(found.unmeasured);
+            change.unmeasured_lost.extend(found.unmeasured_lost);
+            match self.are_plans {
+                true => change
+                    .unmeasured
+                    .extend(found.leans_on.iter().map(|key| format!("counts on {key}, ticked with no source"))),
+                false => entry.leans_on = found.leans_on,
+            }
+        }
+        Ok(())
+    }
+
+    async fn measure(&mut self, indexes: &[usize], depth: Depth, stage: Stage) -> Result<()> {
+        let variants: Vec<_> = indexes.iter().map(|&index| self.entries[index].change.variant()).collect();
+        let outcomes = self.study.estimate(&self.request.judge, depth, &variants, f64::INFINITY).await?;
+        indexes.iter().zip(outcomes).for_each(|(&index, outcome)| self.settle(index, outcome, stage));
+        Ok(())
+    }
+
+    fn settle(&mut self, index: usize, outcome: Outcome, stage: Stage) {
+        let entry = &mut self.entries[index];
+        match outcome {
+            Outcome::Measured(values) => {
+                entry.verdict = self.request.judge.verdict(&values, &entry.change);
+                entry.verdict.breaches.extend(entry.unsourced.clone());
+                let is_real = stage == Stage::Checked && entry.change.probe.is_empty();
+                (entry.values, entry.stage) = (values, if is_real { Stage::Confirmed } else { stage });
+            }
+            Outcome::Failed(reason) => {
+                let is_ours = !entry.change.details.repairs.is_empty();
+                self.notes.extend((!is_ours).then(|| format!("{} is left out: {reason}", entry.change.name)));
+                entry.stage = Stage::Dropped;
+            }
+            Outcome::Skipped => entry.stage = Stage::Unconfirmed,
+        }
+    }
+
+    async fn check(&mut self, indexes: &[usize]) -> Result<()> {
+        for &index in indexes {
+            self.entries[index].unsourced = self.unsourced(&self.entries[index]).await?;
+        }
+        self.measure(indexes, Depth::Everything, Stage::Checked).await
+    }
+
+    /// Says so if the entry's gain comes from conditions that the build merely ticks.
+    async fn unsourced(&self, entry: &Entry) -> Result<Option<Breach>> {
+        if entry.leans_on.is_empty() || entry.verdict.gain <= 0.0 {
+            return Ok(None);
+        }
+        let (judge, off) =
+            (&self.request.judge, entry.leans_on.iter().map(|key| Tweak::unset(key)).collect::<Vec<_>>());
+        let variants = [Variant::Probe([&entry.change.probe[..], &off].concat()), Variant::Probe(off)];
+        let outcomes = self.study.estimate(judge, Depth::Offence, &variants, f64::INFINITY).await?;
+        let own_gain = outcomes[0].values().zip(outcomes[1].values()).map(|(a, b)| judge.gain(a) - judge.gain(b));
+        let hollow = own_gain.filter(|&own_gain| own_gain < entry.verdict.gain * OWN_SHARE);
+        Ok(hollow.map(|own_gain| Breach::Unsourced { own_gain, keys: entry.leans_on.clone() }))
+    }
+
+    /// Makes the real edit of the first result, and of each whose probe cannot be trusted. False if none is due.
+    async fn confirm(&mut self, results: &[usize]) -> Result<bool> {
+        let judge = &self.request.judge;
+        let drift = if results.is_empty() { Vec::new() } else { self.study.drift(judge, Depth::Everything).await? };
+        let drifts = judge
+            .metrics(Depth::Everything)
+            .any(|(metric, name)| name == judge.shown() && drift.iter().any(|off| off.0 == metric));
+        let is_due = |&(place, &index): &(usize, &usize)| match self.entries[index].stage {
+            Stage::Checked => {
+                drifts || self.entries[index].change.inexact || (place == 0 && self.request.confirm_first)
+            }
+            stage => stage == Stage::Unconfirmed && place == 0,
+        };
+        let mut due: Vec<_> = results.iter().enumerate().filter(is_due).map(|(_, &index)| index).collect();
+        // The first row is confirmed however late it is.
+        let is_late = self.study.timed.should_stop() && !due.is_empty() && due[0] == results[0];
+        due.truncate(if is_late { 1 } else { usize::MAX });
+        let variants: Vec<_> =
+            due.iter().map(|&index| Variant::Edits(self.entries[index].change.edits.clone())).collect();
+        let share = if is_late { f64::INFINITY } else { 1.0 };
+        let outcomes = self.study.estimate(judge, Depth::Everything, &variants, share).await?;
+        due.iter().zip(outcomes).for_each(|(&index, outcome)| self.settle(index, outcome, Stage::Confirmed));
+        Ok(!due.is_empty())
+    }
+
+    fn finish(mut self, selection: &Selection) -> Ranking {
+        let rows = |indexes: &[usize]| indexes.iter().map(|&index| self.row(&self.entries[index])).collect::<Vec<_>>();
+        let [results, trade_offs, blocked] =
+            [&selection.results, &selection.trade_offs, &selection.blocked].map(|one| rows(one));
+        let is_live = |entry: &&Entry| {
+            entry.stage != Stage::Dropped && (self.request.listing != Listing::Gains || entry.is_a_gain())
+        };
+        let families = self.entries.iter().filter(is_live).map(Entry::family).collect::<HashSet<_>>().len();
+        let more = families - results.len() - trade_offs.len() - blocked.len();
+        if let count @ 1.. = self.impossible.len() {
+            self.notes.push(format!("{count} are left out for lack of sockets or links, or for an item limit."));
+        }
+        if let unguarded @ [_, ..] = &self.request.judge.unguarded[..] {
+            self.notes
+                .push(format!("PoB gives no number for these, so nothing guards them: {}.", unguarded.join(", ")));
+        }
+        let omitted = (more > 0).then(|| format!("{more} more, weaker or unsafe; raise `limit` or use `exclude`."));
+        let mut ranking = Ranking { results, trade_offs, blocked, notes: self.notes, omitted, incomplete: None };
+        ranking.note_untried(self.untried);
+        ranking
+    }
+
+    fn row(&self, entry: &Entry) -> Row {
+        let mut row = Row::new(&self.request.judge, entry.change.clone(), &entry.values, entry.verdict.clone());
+        row.gain_percent_per_point =
+            row.gain_percent.filter(|_| self.request.per_point).map(|gain| gain / entry.points());
+        let is_doubtful = entry.stage == Stage::Unconfirmed || (entry.stage == Stage::Checked && entry.change.inexact);
+        Row { unconfirmed: is_doubtful.then_some(true), ..row }
+    }
+}
+
+impl Entry {
+    fn family(&self) -> &str {
+        self.change.family.as_ref().unwrap_or(&self.change.id)
+    }
+
+    fn points(&self) -> f64 {
+        f64::from(self.change.details.points.unwrap_or(1).max(1))
+    }
+
+    fn is_a_gain(&self) -> bool {
+        rounded(self.verdict.standing.worth) > 0
+    }
+
+    fn is_unsafe(&self) -> bool {
+        self.stage != Stage::Scanned && !self.verdict.is_safe()
+    }
+}

@@ -1,0 +1,89 @@
+//! The best sets under a model in which each pick adds a fixed amount to every feature.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use rand::rngs::Xoshiro256PlusPlus as Random;
+use rand::{RngExt, SeedableRng};
+
+use super::{Picks, Set};
+use crate::judge::{Features, Judge, Standing};
+use crate::model::rounded;
+
+const RESTARTS: u64 = 4;
+const STEPS_A_PICK: usize = 40;
+const STEPS: (usize, usize) = (1500, 15_000);
+/// From the start of a run to its end. A low penalty lets the walk take one item of a pair before the other.
+const TEMPERATURE: (f64, f64) = (0.05, 0.001);
+const STRICTNESS: (f64, f64) = (0.025, 2.0);
+
+/// How many picks go, and how many come.
+const CHANGES: [(usize, usize); 10] = [(0, 1), (0, 1), (0, 1), (0, 1), (0, 2), (0, 2), (1, 0), (1, 1), (1, 1), (2, 1)];
+
+#[derive(Clone)]
+pub struct Model {
+    /// The features of the empty set.
+    pub origin: Features,
+    /// None for a pick that has not been measured, or must not be taken.
+    pub effects: Vec<Option<Features>>,
+}
+
+impl Model {
+    pub fn features(&self, set: &[usize]) -> Features {
+        let mut features = self.origin.clone();
+        for effect in set.iter().filter_map(|&pick| self.effects[pick].as_ref()) {
+            features += effect;
+        }
+        features
+    }
+
+    pub fn standing(&self, space: &impl Picks, judge: &Judge, set: &[usize]) -> Standing {
+        space.tolled(set, judge.weigh(&self.features(set)))
+    }
+
+    /// Up to `count` legal sets, best first. The same model always gives the same ones.
+    pub fn best_sets(&self, space: &impl Picks, judge: &Judge, start: &Set, count: usize) -> Vec<Set> {
+        let picks: Vec<_> = (0..space.picks()).filter(|&pick| self.effects[pick].is_some()).collect();
+        let steps = if picks.is_empty() { 0 } else { (STEPS_A_PICK * picks.len()).clamp(STEPS.0, STEPS.1) };
+        let mut best = BTreeSet::new();
+        for seed in 0..RESTARTS {
+            let random = &mut Random::seed_from_u64(seed);
+            let (mut set, mut now) = (start.clone(), self.standing(space, judge, start));
+            for step in 0..steps {
+                let between = |(from, to): (f64, f64)| from * (to / from).powf(step as f64 / steps as f64);
+                let Some(next) = neighbour(space, &set, &picks, random) else { continue };
+                let then = self.standing(space, judge, &next);
+                // Just short of a floor is as bad as well short of it, if it keeps a set from being advised.
+                let rank = Reverse(rounded(then.merit() - if then.holds() { 0.0 } else { 0.03 }));
+                if best.len() < count || best.last().is_some_and(|(last, _)| rank < *last) {
+                    best.insert((rank, next.clone()));
+                    if best.len() > count {
+                        best.pop_last();
+                    }
+                }
+                let rise = then.merit_at(between(STRICTNESS)) - now.merit_at(between(STRICTNESS));
+                if rise >= 0.0 || random.random::<f64>() < (rise / between(TEMPERATURE)).exp() {
+                    (set, now) = (next, then);
+                }
+            }
+        }
+        best.into_iter().map(|(_, set)| set).collect()
+    }
+}
+
+/// The set with up to two picks fewer and up to two more, in place of as many others as must go.
+fn neighbour(space: &impl Picks, set: &Set, picks: &[usize], random: &mut Random) -> Option<Set> {
+    let (mut next, (fewer, more)) = (set.clone(), CHANGES[random.random_range(0..CHANGES.len())]);
+    for _ in 0..fewer.min(next.len()) {
+        next.remove(random.random_range(0..next.len()));
+    }
+    for _ in 0..more {
+        let pick = picks[random.random_range(0..picks.len())];
+        next = space.with(&next, pick);
+        while !space.is_legal(&next) {
+            let others: Vec<_> = (0..next.len()).filter(|&at| next[at] != pick).collect();
+            next.remove(*others.get(random.random_range(0..others.len().max(1)))?);
+        }
+    }
+    (more > 0 || space.is_legal(&next)).then_some(next)
+}

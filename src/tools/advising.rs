@@ -1,0 +1,227 @@
+//! What the tools that advise have in common: their arguments, their study, and the first line of a ranking.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::Context;
+use crate::evaluate::Study;
+use crate::judge::{Judge, anchor};
+use crate::model::step::Anchor;
+use crate::model::{DPS, Edit, Error, Result, number, signed_percent};
+use crate::search::{Optimum, Ranking, Row};
+use crate::workspace::{Build, Change};
+
+const USUAL_TIME_LIMIT_S: f64 = 40.0;
+pub const LONGEST_TIME_LIMIT_S: f64 = 3600.0;
+const MOST_ROWS: usize = 500;
+
+/// Declares the arguments of a tool whose advice is guarded: its own, and those that say what must hold.
+macro_rules! guarded_args {
+    ($name:ident { $($fields:tt)* }) => {
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            /// Handle; default: the last opened.
+            build: Option<String>,
+            $($fields)*
+            /// Metric to minimum.
+            #[serde(default)]
+            targets: std::collections::BTreeMap<String, f64>,
+            /// Default true.
+            guards: Option<bool>,
+            /// Items, gems, passives, stats.
+            #[serde(default)]
+            keep: Vec<String>,
+        }
+
+        impl $name {
+            fn guarded(&self) -> $crate::judge::Aim {
+                let (targets, keep) = (self.targets.clone(), self.keep.clone());
+                $crate::judge::Aim { targets, guards: self.guards, keep, ..Default::default() }
+            }
+        }
+    };
+}
+
+/// The same for a tool that raises what the caller chooses, with its usual time limit.
+macro_rules! advice_args {
+    ($name:ident, $seconds:literal s { $($fields:tt)* }) => {
+        $crate::tools::advising::guarded_args!($name {
+            $($fields)*
+            /// Default: damage.
+            metric: Option<String>,
+            /// Metric to weight.
+            #[serde(default)]
+            weights: std::collections::BTreeMap<String, f64>,
+            /// Preset weights.
+            goal: Option<$crate::judge::Goal>,
+            /// Edits assumed, not kept.
+            #[serde(default)]
+            given: Vec<$crate::model::Edit>,
+            #[schemars(description = concat!("Default ", $seconds, "."))]
+            time_limit_s: Option<f64>,
+        });
+
+        impl $name {
+            fn aim(&self) -> $crate::judge::Aim {
+                let (metric, weights) = (self.metric.clone(), self.weights.clone());
+                $crate::judge::Aim { metric, weights, goal: self.goal, ..self.guarded() }
+            }
+
+            fn seconds(&self) -> f64 {
+                self.time_limit_s.unwrap_or(f64::from($seconds))
+            }
+        }
+    };
+}
+
+/// The same for a ranking, with its usual number of rows.
+macro_rules! ranking_args {
+    ($name:ident, $rows:literal rows { $($fields:tt)* }) => {
+        $crate::tools::advising::advice_args!($name, 40 s {
+            $($fields)*
+            /// Names or slots to skip.
+            #[serde(default)]
+            exclude: Vec<String>,
+            #[schemars(description = concat!("Default ", $rows, "."))]
+            limit: Option<usize>,
+        });
+
+        impl $name {
+            async fn study<'a>(&self, context: &'a Context) -> Result<$crate::evaluate::Study<'a>> {
+                $crate::tools::advising::study(context, &self.build, &self.given, Some(self.seconds())).await
+            }
+
+            async fn request(&self, study: &$crate::evaluate::Study<'_>, aim: $crate::judge::Aim) -> Result<$crate::search::Request> {
+                let rows = $crate::tools::advising::rows(self.limit.unwrap_or($rows))?;
+                let request = $crate::character::request(study, &aim, rows).await?;
+                Ok($crate::search::Request { exclude: self.exclude.clone(), ..request })
+            }
+        }
+    };
+}
+pub(super) use {advice_args, guarded_args, ranking_args};
+
+pub fn rows(limit: usize) -> Result<usize> {
+    if limit == 0 { Err(Error::input("`limit` must be at least 1.")) } else { Ok(limit.min(MOST_ROWS)) }
+}
+
+/// The build that a call is about, with the `given` edits applied and the call's clock running.
+pub async fn study<'a>(
+    context: &'a Context,
+    handle: &Option<String>,
+    given: &[Edit],
+    time_limit_s: Option<f64>,
+) -> Result<Study<'a>> {
+    let seconds = time_limit_s.unwrap_or(USUAL_TIME_LIMIT_S);
+    if !(seconds > 0.0 && seconds <= LONGEST_TIME_LIMIT_S) {
+        return Err(Error::input(format!("`time_limit_s` must be above 0 and at most {LONGEST_TIME_LIMIT_S}.")));
+    }
+    context.finish_reading_files();
+    let (workspace, job, build) = (context.workspace(), context.job.clone(), context.build(handle)?);
+    let timed = job.within(Duration::from_secs_f64(seconds));
+    let revision = workspace.preview(&build.revision, given, &job).await?.after;
+    let advised = context.app.proposals.advised(given, workspace.shared()).await;
+    let anchor = Arc::new(workspace.anchor_after(&build, given, &advised, &revision, &job).await?);
+    context.reports_on(&revision);
+    Ok(Study { workspace, evaluator: &context.app.evaluator, revision, anchor, job, timed })
+}
+
+/// What the figures of a study mean.
+pub fn basis(study: &Study, given: &[Edit]) -> String {
+    let assuming = if given.is_empty() { "" } else { " Both sides have the `given` edits, which `edits` leave out." };
+    study.revision.basis() + assuming
+}
+
+/// Applies an optimiser's own advice as one step to undo.
+pub async fn keep(
+    context: &Context,
+    build: &Build,
+    optimum: &Optimum,
+    label: &str,
+    placed: Vec<u32>,
+) -> Result<Change> {
+    let (workspace, before, advice) = (context.workspace(), build.revision.clone(), optimum.advice());
+    let change = if optimum.change.before.id == before.id {
+        Change { before, after: optimum.change.after.clone(), notes: Vec::new() }
+    } else {
+        let given = context.extras.lock().given.clone();
+        workspace.require_same_targets(&before, &advice.edits, [&given, &[]], &context.job).await?;
+        workspace.preview(&before, &advice.edits, &context.job).await?
+    };
+    if !advice.edits.is_empty() {
+        let anchor = anchor::after_advice(&build.step().anchor, &build.revision, &change.after, &advice.waives);
+        workspace.commit(build, &change, label, Anchor { placed, ..anchor }, &context.job).await?;
+    }
+    Ok(change)
+}
+
+#[derive(Serialize)]
+pub struct Ranked {
+    pub answer: String,
+    /// What `before` and `after` are.
+    metric: String,
+    ranked_by: Option<String>,
+    #[serde(flatten)]
+    pub ranking: Ranking,
+    basis: String,
+}
+
+/// Such as `DPS 1,000 to 1,250 (+25%)`.
+pub fn figures(row: &Row, judge: &Judge) -> String {
+    let of = if judge.label().ends_with(judge.shown()) { String::new() } else { format!(" in {}", judge.label()) };
+    let gain = row.gain_percent.map(|gain| format!(" ({}{of})", signed_percent(gain))).unwrap_or_default();
+    format!("{} {} to {}{gain}", judge.shown(), number(row.before), number(row.after))
+}
+
+/// Such as `Abyssus (Helmet): DPS 1,000 to 1,250 (+25%).`
+pub fn describe(row: &Row, judge: &Judge) -> String {
+    let place = row.details.slot.as_ref().map(|slot| format!(" ({slot})")).unwrap_or_default();
+    let sentence =
+        |lead: &str, parts: &[String]| Some(format!(" {lead} {}.", parts.join("; "))).filter(|_| !parts.is_empty());
+    let more = [
+        sentence("With repairs:", &row.details.repairs),
+        sentence("It breaks:", &row.breaks),
+        sentence("Not met:", &row.unmet),
+    ];
+    format!("{}{place}: {}.{}", row.name, figures(row, judge), more.into_iter().flatten().collect::<String>())
+}
+
+/// Why there is no advice: the obstacle to the best of what would gain, or that nothing does.
+pub fn obstacle(others: &Ranking, judge: &Judge) -> String {
+    let (label, best) = (judge.label(), others.trade_offs.first().or(others.blocked.first()));
+    match best {
+        Some(row) => format!(
+            "Nothing that was tried improves {label} safely. The best that is not safe is {}",
+            describe(row, judge)
+        ),
+        None if label == DPS && judge.shown_value(judge.now()) == 0.0 => {
+            "No skill deals damage in PoB. Add one with create_socket_group, or choose another `metric`.".into()
+        }
+        None => format!("Nothing that was tried improves {label}."),
+    }
+}
+
+impl Ranked {
+    pub fn new(study: &Study, judge: &Judge, given: &[Edit], ranking: Ranking) -> Self {
+        let label = judge.label();
+        let mut answer = match ranking.results.first() {
+            Some(row) if !row.is_a_gain() => {
+                format!("Nothing improves {label}. The least loss is {}", describe(row, judge))
+            }
+            Some(row) if !row.verdict.is_safe() => {
+                format!("None is safe as it stands. The best is {}", describe(row, judge))
+            }
+            Some(row) if ranking.trade_offs.is_empty() => format!("Best: {}", describe(row, judge)),
+            Some(row) => format!("Best: {} Those under `trade_offs` give more, at a cost.", describe(row, judge)),
+            None => obstacle(&ranking, judge),
+        };
+        if ranking.incomplete.is_some() {
+            answer.insert_str(0, "The time ran out, so this is of the candidates tried so far. ");
+        }
+        let ranked_by = (label != judge.shown()).then(|| judge.label_in_full().to_owned());
+        Self { answer, metric: judge.shown().to_owned(), ranked_by, ranking, basis: basis(study, given) }
+    }
+}
