@@ -47,8 +47,8 @@ pub struct Socketed {
     pub best_level: u32,
     pub best_quality: u32,
     pub support: bool,
-    /// It decides how the skill is used, as a trigger or Trap does.
-    pub fixed: bool,
+    /// Why no other support can take its place.
+    pub fixed: Option<String>,
     pub grants_skill: bool,
     pub awaits: Vec<Setting>,
 }

@@ -66,7 +66,7 @@ impl Link {
 
     /// Switches off every support that the skill can do without.
     pub fn without_supports(&self) -> Vec<Tweak> {
-        let movable = self.gems.iter().filter(|gem| gem.support && !gem.fixed && !gem.grants_skill);
+        let movable = self.gems.iter().filter(|gem| gem.support && gem.fixed.is_none() && !gem.grants_skill);
         movable.map(|gem| Tweak::gem_off(self.group.unwrap_or_default(), gem.index)).collect()
     }
 }

@@ -71,15 +71,15 @@ pub async fn optimise_link(
     let (free, mut notes, mut choices) = (sockets_to_fill(link.link, links)?, Vec::new(), Vec::new());
     for gem in link.present.iter().map(|one| one.gem) {
         let reason = match request.judge.holding(&Part::Gem(gem.name.clone())) {
-            _ if gem.fixed => "it decides how the skill is used",
-            _ if gem.grants_skill => "it grants a skill",
-            Some(_) if !request.excludes(&gem.name) => "it feeds a trigger or is named in `keep`",
+            _ if let Some(reason) = &gem.fixed => reason.as_str(),
+            _ if gem.grants_skill => "grants a skill",
+            Some(_) if !request.excludes(&gem.name) => "feeds a trigger or is named in `keep`",
             _ => {
                 choices.push(Choice::Present(gem));
                 continue;
             }
         };
-        notes.push(format!("{} stays, as {reason}.", gem.name));
+        notes.push(format!("{} stays, as it {reason}.", gem.name));
     }
     let current: Set = (0..choices.len()).collect();
     let banned: Set = current.iter().copied().filter(|&at| request.excludes(choices[at].name())).collect();

@@ -38,7 +38,7 @@ impl Appraised<'_> {
             let (is_idle, gem) = (rounded(one.worth) == 0, one.gem);
             let holding = request.judge.holding(&crate::model::Part::Gem(gem.name.clone()));
             let note = match &one.waits {
-                _ if gem.fixed => Some("decides how the skill is used, so it is kept".into()),
+                _ if let Some(reason) = &gem.fixed => Some(format!("{reason}, so it is kept")),
                 _ if holding.is_some() => Some("feeds a trigger or is named in `keep`, so it is kept".into()),
                 Some(worth) => Some(format!("waits for a setting: it gives {}", worth.phrase())),
                 None => is_idle.then(|| "unmeasured: what it does is not in this figure".into()),
@@ -52,7 +52,7 @@ impl Appraised<'_> {
     /// Of these supports, each in a free socket or in another's place.
     pub async fn rank(&self, request: &Request, options: &[&Support], has_room: bool) -> Result<Ranking> {
         let (study, judge) = (self.study, &request.judge);
-        let mut movable: Vec<_> = self.present.iter().filter(|one| !one.gem.fixed).collect();
+        let mut movable: Vec<_> = self.present.iter().filter(|one| one.gem.fixed.is_none()).collect();
         movable.retain(|one| request.allows(&self.change(&[], &[one.gem], &[])));
         movable.sort_by_key(|one| (rounded(one.worth), one.gem.index));
         let names =

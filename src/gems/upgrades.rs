@@ -41,8 +41,8 @@ pub fn together(upgrades: &[Upgrade]) -> Move {
 /// Levels and quality apart, as a level can cost more than it gives. A trigger's level is chosen on purpose.
 fn possible(group: u32, gem: &Socketed) -> impl Iterator<Item = Upgrade> {
     let none = Upgrade { group, index: gem.index, name: gem.name.clone(), level: None, quality: None };
-    let level =
-        (gem.best_level > gem.level && !gem.fixed).then(|| Upgrade { level: Some(gem.best_level), ..none.clone() });
+    let level = (gem.best_level > gem.level && gem.fixed.is_none())
+        .then(|| Upgrade { level: Some(gem.best_level), ..none.clone() });
     let quality = (gem.best_quality > gem.quality).then_some(Upgrade { quality: Some(gem.best_quality), ..none });
     level.into_iter().chain(quality)
 }

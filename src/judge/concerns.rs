@@ -5,7 +5,9 @@ use super::playstyle::{POOLS, requirements, sustain};
 use super::prized::{self, LEAST_AVOIDANCE, MOSTLY, Prize, SURVIVAL};
 use super::quantity::{Quantity, metric};
 use super::{Depth, LayerKind, Playstyle, Topic};
-use crate::model::{AFFLICTIONS, DAMAGE_TYPES, DPS, EHP, ELEMENTS, FULL_DPS, Readout, Skill, is_infinite, max_hit};
+use crate::model::{
+    AFFLICTIONS, DAMAGE_TYPES, DPS, EHP, ELEMENTS, FULL_DPS, Readout, Skill, is_infinite, max_hit, split_metric,
+};
 
 /// A skill with less of the build's damage, such as most travel skills, is used for something else.
 const LEAST_SHARE_OF_DAMAGE: f64 = 0.01;
@@ -71,8 +73,7 @@ impl Concern {
     }
 
     pub fn is_a_target(&self) -> bool {
-        self.quantity == metric(&self.name) && !matches!(self.topic, Topic::Headline(_) | Topic::Lost(_))
-            || self.name == EHP
+        self.quantity == metric(&self.name) && self.name != DPS && split_metric(&self.name).is_none()
     }
 
     /// For a build in which its quantity is `now`, whether or not the build cares.

@@ -265,7 +265,8 @@ impl Judge {
     /// The guards that are plain metrics, in the form of `targets`.
     pub fn guards(&self) -> impl Iterator<Item = (&str, f64)> {
         let is_guard = |rule: &&Rule| rule.duty == Duty::Must && rule.concern.class != Class::Requirement;
-        let guards = self.rules.iter().filter(is_guard).filter(|rule| rule.concern.is_a_target());
+        let guards =
+            self.rules.iter().filter(is_guard).filter(|rule| rule.concern.steers && rule.concern.is_a_target());
         guards.map(|rule| (rule.concern.name.as_str(), rule.floor))
     }
 }

@@ -39,7 +39,7 @@ fn each_floor_holds_to_its_share_and_no_further() {
         ("Armour", 18_000.0, "armour -10%"),
         ("FireResist", 75.0, "fire resistance 75% to 74%"),
         ("Dex", 90.0, "Dexterity 89 of 90 needed"),
-        ("ManaUnreserved", -20.0, "mana over-reserved by 21"),
+        ("ManaUnreserved", -20.0, "Mana over-reserved by 21"),
     ];
     for (name, floor, words) in floors {
         assert_eq!(breaks(&[(name, floor)]), [""; 0]);

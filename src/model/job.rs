@@ -51,11 +51,6 @@ impl Job {
     }
 
     /// The same job without a deadline, for wrapping up the best result so far.
-    #[must_use]
-    pub fn untimed(&self) -> Self {
-        Self { deadline: None, ..self.clone() }
-    }
-
     /// The job of a new call by this user.
     #[must_use]
     pub(crate) fn by(self, user: &str) -> Self {

@@ -72,11 +72,4 @@ impl Settings {
     pub(crate) fn backups_dir(&self) -> PathBuf {
         self.data_dir.join("backups")
     }
-
-    pub fn explicit_pob_path(&self, game: Game) -> Option<&PathBuf> {
-        match game {
-            Game::Poe1 => self.pob_path.as_ref(),
-            Game::Poe2 => self.pob2_path.as_ref(),
-        }
-    }
 }

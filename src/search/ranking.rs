@@ -231,6 +231,11 @@ impl<'a> Ranker<'a> {
                 selection.results.push(index);
             }
         }
+        if let Some(&best) = selection.results.first().filter(|_| listing == Listing::LeastLoss && self.are_plans) {
+            let worth = |index: usize| self.entries[index].verdict.standing.worth;
+            let is_live = |index: usize| self.entries[index].is_unsafe() && self.entries[index].stage != Stage::Dropped;
+            others.extend((0..self.entries.len()).filter(|&index| is_live(index) && worth(index) > worth(best)));
+        }
         let fairness =
             |&index: &usize| self.value(&self.entries[index], self.entries[index].verdict.standing.merit_at(LENIENCE));
         others.sort_by_key(|index| Reverse(fairness(index)));

@@ -42,7 +42,7 @@ async fn rows_that_only_the_what_if_calculator_saw_keep_their_promise() {
             ("rank_passives", json!({ "mode": "remove", "metric": "TotalEHP" })),
             ("rank_support_gems", json!({})),
             ("rank_anoints", json!({ "metric": "Life" })),
-            ("rank_uniques", json!({ "slot": "Gloves" })),
+            ("rank_uniques", json!({ "slot": "Gloves", "guards": false })),
             ("rank_gear_upgrades", json!({ "slot": "Amulet", "goal": "balanced" })),
         ] {
             arguments["limit"] = json!(2);
@@ -60,7 +60,9 @@ async fn one_worker_and_two_give_the_same_rows() {
         let session = Session::with(|settings| settings.workers = workers);
         session.load(sample("poe1")).await;
         let mut found = Vec::new();
-        for (tool, arguments) in [("rank_anoints", json!({})), ("rank_uniques", json!({ "slot": "rings" }))] {
+        for (tool, arguments) in
+            [("rank_anoints", json!({})), ("rank_uniques", json!({ "slot": "rings", "guards": false }))]
+        {
             let result = session.call(tool, arguments).await;
             assert!(result["incomplete"].is_null());
             let summary = |row: &Value| {
@@ -223,12 +225,14 @@ async fn refunding_a_timeless_socket_loses_what_its_jewel_gave() {
     let others: Vec<_> = rows(&tree, "nodes").iter().map(Value::to_string).filter(|node| node != id).collect();
     let result = session.call("rank_passives", json!({ "mode": "remove", "exclude": others })).await;
     let [row] = rows(&result, "results") else { panic!("{result}") };
-    assert!((-29.0..-27.0).contains(&number(&row["gain_percent"])), "{row}");
+    assert!((0.71..0.73).contains(&(number(&row["after"]) / number(&row["before"]))), "{row}");
 }
 
 async fn the_main_link_keeps_its_sockets() {
     let session = Session::on(shared("poe1/3_28-chieftain-static-strike.xml")).await;
-    let result = session.reply("rank_uniques", json!({ "slot": "Body Armour", "metric": "Life", "limit": 3 })).await;
+    let result = session
+        .reply("rank_uniques", json!({ "slot": "Body Armour", "metric": "Life", "limit": 3, "guards": false }))
+        .await;
     assert!(!result.text.contains("Kaom's Heart"), "{}", result.text);
     let changed = session.call("compare_changes", json!({ "edits": result.value["results"][0]["edits"] })).await;
     assert!(!changed.to_string().contains("too many gems"), "{changed}");

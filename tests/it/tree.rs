@@ -167,7 +167,7 @@ async fn a_respec_gives_up_no_damage_for_spirit_that_was_already_short() {
     assert!(spare < 0.0);
     let result = session.call("optimize_passive_tree", json!({ "apply": true, "max_calculations": 200 })).await;
     assert!(!result["unmet"].to_string().contains("Spirit"), "{result}");
-    assert!(result["remarks"].to_string().contains("Spirit was already over-reserved"), "{result}");
+    assert!(result["remarks"].to_string().contains("Spirit is over-reserved by"), "{result}");
     assert!(session.stat("DPS").await > dps && session.stat("SpiritUnreserved").await >= spare, "{result}");
 
     let arguments = json!({ "targets": { "SpiritUnreserved": 0 }, "max_calculations": 1 });

@@ -61,7 +61,9 @@ local function socketed(build, group, level_limit)
 				),
 				best_quality = math.max(quality, imbued[gem] and 0 or supports.usual_quality(effect)),
 				support = is_support,
-				fixed = is_support and (supports.changes_delivery(effect) or effect.hidden == true),
+				fixed = imbued[gem] and "is imbued, with no socket of its own"
+					or is_support and (supports.changes_delivery(effect) or effect.hidden) and "decides how the skill is used"
+					or nil,
 				grants_skill = is_support and supports.grants_skill(known),
 				awaits = is_support and gem_mods.awaited(build, effect) or {},
 			}

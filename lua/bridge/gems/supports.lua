@@ -4,6 +4,7 @@ local moves = require("bridge.probe.moves")
 local core = require("bridge.core")
 local gem_mods = require("bridge.playstyle.gem_mods")
 local skills = require("bridge.build.skills")
+local sockets = require("bridge.build.item.sockets")
 
 local M = {}
 
@@ -103,6 +104,7 @@ end
 ---@return table[]
 function M.options(build, skill_group, holder, args)
 	local spent, level_limit, targets = used_up(build), moves.level_limit(build, args.max_level), {}
+	local imbued = sockets.imbued(build)
 	for _, skill in ipairs(skill_group.displaySkillList or {}) do
 		for _, target in ipairs({ skill, unpack(skill.minion and skill.minion.activeSkillList or {}) }) do
 			table.insert(targets, target)
@@ -123,7 +125,8 @@ function M.options(build, skill_group, holder, args)
 			local present = gem.enabled and skills.effect(gem)
 			return present and present.support and are_rivals(effect, present) and index
 		end)
-		local is_new = not rivals[2] and not (rivals[1] and skills.gem_name(holder.gemList[rivals[1]]) == gem_data.name)
+		local rival = holder.gemList[rivals[1]]
+		local is_new = not rivals[2] and not (rival and (imbued[rival] or skills.gem_name(rival) == gem_data.name))
 		local level = supported[1]
 			and is_new
 			and not M.changes_delivery(effect)

@@ -1,6 +1,4 @@
-//! The lists of names that a search refers to by index: NDIC since August 2026, protobuf before.
-
-use prost::Message;
+//! The lists of names that a search refers to by index, in the site's NDIC format.
 
 use super::HOST;
 use crate::model::Result;
@@ -9,19 +7,8 @@ use crate::net::changed_format;
 const NDIC_VERSION: usize = 2;
 const NDIC_HEADER_BYTES: usize = 36;
 
-#[derive(Message)]
-struct Older {
-    #[prost(string, repeated, tag = "2")]
-    names: Vec<String>,
-}
-
 pub(super) fn parse(body: &[u8]) -> Result<Vec<String>> {
-    let names = if body.starts_with(b"NDIC") {
-        ndic(body)
-    } else {
-        Older::decode(body).ok().map(|older| older.names).filter(|names| !names.is_empty())
-    };
-    names.ok_or_else(|| changed_format(HOST, "not a dictionary"))
+    ndic(body).filter(|_| body.starts_with(b"NDIC")).ok_or_else(|| changed_format(HOST, "not a dictionary"))
 }
 
 /// After the header come a seek table, each name's length as a varint, and the names end to end.

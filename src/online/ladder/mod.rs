@@ -48,9 +48,6 @@ struct Index {
     build_leagues: Vec<League>,
     #[serde(default)]
     old_build_leagues: Vec<League>,
-    /// Moved to an endpoint of their own in November 2026.
-    #[serde(default)]
-    snapshot_versions: Vec<Snapshot>,
 }
 
 #[derive(Deserialize)]
@@ -59,7 +56,7 @@ struct League {
     url: String,
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Snapshot {
     url: String,
@@ -95,11 +92,9 @@ impl Ladder {
             })?
             .url;
 
-        let mut snapshots = index.snapshot_versions.clone();
-        if snapshots.is_empty() {
-            let request = self::request(&format!("{data}/snapshot-versions"), &[("league", slug)])?;
-            snapshots = client.cached(request, MAX_AGE, |body| json(HOST, body)).await.map_err(with_way_out)?.value;
-        }
+        let request = self::request(&format!("{data}/snapshot-versions"), &[("league", slug)])?;
+        let snapshots: Vec<Snapshot> =
+            client.cached(request, MAX_AGE, |body| json(HOST, body)).await.map_err(with_way_out)?.value;
         let is_ours =
             |snapshot: &Snapshot| snapshot.url == *slug && snapshot.kind.as_deref().is_none_or(|kind| kind == "exp");
         let snapshot = snapshots.into_iter().find(is_ours).filter(|snapshot| is_plain(&snapshot.version));

@@ -44,12 +44,7 @@ impl Search {
     }
 
     fn strings(&self, id: &str) -> Vec<String> {
-        let current = self.0.columns.iter().find(|column| column.id == id).map(|column| column.strings.clone());
-        let older = || {
-            let column = self.0.older_columns.iter().find(|column| column.id == id)?;
-            Some(column.cells.iter().map(|cell| cell.text.clone()).collect())
-        };
-        current.or_else(older).unwrap_or_default()
+        self.0.columns.iter().find(|column| column.id == id).map(|column| column.strings.clone()).unwrap_or_default()
     }
 }
 
@@ -65,9 +60,6 @@ struct Found {
     total: u32,
     #[prost(message, repeated, tag = "2")]
     dimensions: Vec<Dimension>,
-    /// The layout until mid-2026.
-    #[prost(message, repeated, tag = "5")]
-    older_columns: Vec<OlderColumn>,
     #[prost(message, repeated, tag = "6")]
     dictionaries: Vec<Reference>,
     #[prost(message, repeated, tag = "12")]
@@ -98,20 +90,6 @@ struct Reference {
     id: String,
     #[prost(string, tag = "2")]
     hash: String,
-}
-
-#[derive(Message)]
-struct OlderColumn {
-    #[prost(string, tag = "1")]
-    id: String,
-    #[prost(message, repeated, tag = "2")]
-    cells: Vec<Cell>,
-}
-
-#[derive(Message)]
-struct Cell {
-    #[prost(string, tag = "1")]
-    text: String,
 }
 
 #[derive(Message)]

@@ -6,15 +6,15 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use axum::extract::Query;
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use oauth2::basic::{BasicClient, BasicRequestTokenError, BasicTokenResponse};
+use oauth2::{AuthUrl, AuthorizationCode, ClientId, CsrfToken, EndpointNotSet, EndpointSet, HttpRequest, HttpResponse};
+use oauth2::{PkceCodeChallenge, PkceCodeVerifier, RedirectUrl, RequestTokenError, Scope, TokenResponse, TokenUrl};
 use reqwest::StatusCode;
 use serde::Deserialize;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, watch};
-use url::{Host, Url, form_urlencoded};
+use url::{Host, Url};
 
 use super::{Listed, Realm, in_order};
 use crate::model::{Error, ErrorKind, Game, OnlineSettings, Result};
@@ -53,17 +53,14 @@ pub(crate) struct Session {
 #[derive(Clone)]
 enum State {
     SignedOut,
-    Waiting { address: String },
+    Waiting(String),
     Failed(Error),
     SignedIn(Tokens),
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Clone)]
 struct Tokens {
-    access_token: String,
-    refresh_token: Option<String>,
-    expires_in: Option<u32>,
-    #[serde(skip, default = "SystemTime::now")]
+    granted: Box<BasicTokenResponse>,
     issued: SystemTime,
 }
 
@@ -71,7 +68,7 @@ struct Tokens {
 #[derive(Clone)]
 struct App {
     client: Client,
-    id: String,
+    oauth: BasicClient<EndpointSet, EndpointNotSet, EndpointNotSet, EndpointNotSet, EndpointSet>,
 }
 
 impl Login {
@@ -87,7 +84,7 @@ impl Login {
         let _turn = self.turn.lock().await;
         let state = self.state.borrow().clone();
         let tokens = match state {
-            State::Waiting { address } => return Ok(Access::SignIn(address)),
+            State::Waiting(address) => return Ok(Access::SignIn(address)),
             State::Failed(error) => {
                 self.state.send_replace(State::SignedOut);
                 return Err(error.and("Call again to start over."));
@@ -97,7 +94,7 @@ impl Login {
             State::SignedIn(tokens) => app.refresh(tokens).await?,
         };
         let Some(tokens) = tokens else { return self.start(app).await.map(Access::SignIn) };
-        let token = tokens.access_token.clone();
+        let token = tokens.granted.access_token().secret().clone();
         self.state.send_replace(State::SignedIn(tokens));
         Ok(Access::Granted(Session { app, token, state: self.state.clone() }))
     }
@@ -115,28 +112,24 @@ impl Login {
                  paste its code, or for PoE1 make the profile public and give its account name.",
             )
         })?;
-        Ok(App { client: self.client.clone(), id })
+        let oauth = BasicClient::new(ClientId::new(id))
+            .set_auth_uri(AuthUrl::from_url(address("https://www.pathofexile.com/oauth/authorize", &[])?))
+            .set_token_uri(TokenUrl::from_url(address("https://www.pathofexile.com/oauth/token", &[])?));
+        Ok(App { client: self.client.clone(), oauth })
     }
 
     /// Listens for the browser's return, and gives the address to send it to.
-    async fn start(&self, app: App) -> Result<String> {
-        let (listener, path) = listen(&self.redirect).await?;
-        let secret = || URL_SAFE_NO_PAD.encode(rand::random::<[u8; 32]>());
-        let (verifier, nonce, redirect) = (secret(), secret(), self.redirect.clone());
-        let challenge = URL_SAFE_NO_PAD.encode(Sha256::digest(&verifier));
-        let query = [
-            ("client_id", app.id.as_str()),
-            ("response_type", "code"),
-            ("scope", SCOPE),
-            ("state", &nonce),
-            ("redirect_uri", &redirect),
-            ("code_challenge", &challenge),
-            ("code_challenge_method", "S256"),
-        ];
-        let address = address("https://www.pathofexile.com/oauth/authorize", &query)?.to_string();
-        self.state.send_replace(State::Waiting { address: address.clone() });
+    async fn start(&self, mut app: App) -> Result<String> {
+        let (listener, redirect) = listen(&self.redirect).await?;
+        let as_registered = RedirectUrl::new(self.redirect.clone()).expect("it was listened at");
+        app.oauth = app.oauth.set_redirect_uri(as_registered);
+        let (challenge, verifier) = PkceCodeChallenge::new_random_sha256();
+        let request = app.oauth.authorize_url(CsrfToken::new_random).add_scope(Scope::new(SCOPE.into()));
+        let (address, nonce) = request.set_pkce_challenge(challenge).url();
+        self.state.send_replace(State::Waiting(address.to_string()));
 
-        let attempt = Arc::new(Attempt { app, verifier, nonce, redirect, path, state: self.state.clone() });
+        let attempt =
+            Arc::new(Attempt { app, verifier, nonce, path: redirect.path().into(), state: self.state.clone() });
         let page = move |uri: axum::http::Uri, Query(query)| async move { attempt.answer(uri.path(), query).await };
         let state = self.state.clone();
         let finished = async move {
@@ -146,16 +139,15 @@ impl Login {
         };
         let server = axum::serve(listener, axum::Router::new().fallback(page)).with_graceful_shutdown(finished);
         tokio::spawn(server.into_future());
-        Ok(address)
+        Ok(address.into())
     }
 }
 
 /// What is needed to finish one sign-in.
 struct Attempt {
     app: App,
-    verifier: String,
-    nonce: String,
-    redirect: String,
+    verifier: PkceCodeVerifier,
+    nonce: CsrfToken,
     path: String,
     state: watch::Sender<State>,
 }
@@ -163,19 +155,17 @@ struct Attempt {
 impl Attempt {
     /// The page that the browser shows. The code is traded at once, since it is valid for seconds.
     async fn answer(&self, path: &str, query: HashMap<String, String>) -> (StatusCode, &'static str) {
-        let is_waiting = matches!(*self.state.borrow(), State::Waiting { .. });
-        if path != self.path || query.get("state") != Some(&self.nonce) || !is_waiting {
+        let is_waiting = matches!(*self.state.borrow(), State::Waiting(_));
+        if path != self.path || query.get("state") != Some(self.nonce.secret()) || !is_waiting {
             return (StatusCode::BAD_REQUEST, "This is not the sign-in that pathofbuilding-mcp is waiting for.");
         }
         let tokens = match query.get("code") {
             Some(code) => {
-                let form = [
-                    ("code", code.as_str()),
-                    ("redirect_uri", &self.redirect),
-                    ("scope", SCOPE),
-                    ("code_verifier", &self.verifier),
-                ];
-                self.app.tokens("authorization_code", &form).await
+                let (code, verifier) = (AuthorizationCode::new(code.clone()), self.verifier.secret().clone());
+                let request = self.app.oauth.exchange_code(code).set_pkce_verifier(PkceCodeVerifier::new(verifier));
+                Tokens::of(
+                    request.add_extra_param("scope", SCOPE).request_async(&|sent| self.app.clone().post(sent)).await,
+                )
             }
             None => Err(Error::input("Access was not granted on pathofexile.com.")),
         };
@@ -238,49 +228,54 @@ impl Session {
 impl App {
     /// `None` when the player has to sign in again.
     async fn refresh(&self, old: Tokens) -> Result<Option<Tokens>> {
-        let Some(token) = old.refresh_token else { return Ok(None) };
-        match self.tokens("refresh_token", &[("refresh_token", &token)]).await {
+        let Some(token) = old.granted.refresh_token() else { return Ok(None) };
+        match Tokens::of(self.oauth.exchange_refresh_token(token).request_async(&|sent| self.clone().post(sent)).await)
+        {
             Err(error) if error.kind == ErrorKind::Input => Ok(None),
             tokens => tokens.map(Some),
         }
     }
 
-    async fn tokens(&self, grant: &str, form: &[(&str, &str)]) -> Result<Tokens> {
-        let body = form_urlencoded::Serializer::new(String::new())
-            .extend_pairs([("client_id", self.id.as_str()), ("grant_type", grant)])
-            .extend_pairs(form)
-            .finish();
+    async fn post(self, sent: HttpRequest) -> Result<HttpResponse> {
         let refused = Error::input(
             "pathofexile.com refused the sign-in. Check the client id, and that its registered redirect is the one in \
              POB_MCP_OAUTH_REDIRECT.",
         );
-        let request = Request::post(address("https://www.pathofexile.com/oauth/token", &[])?, body)
-            .on(StatusCode::BAD_REQUEST, refused.clone())
-            .on(StatusCode::UNAUTHORIZED, refused);
-        // A parser's own message could quote a token.
-        let reply = self.client.fetch(&self.identified(request)).await?;
-        reply.json().map_err(|_| changed_format("pathofexile.com", "no token in it"))
+        let request =
+            Request::post(address(&sent.uri().to_string(), &[])?, String::from_utf8_lossy(sent.body()).into())
+                .on(StatusCode::BAD_REQUEST, refused.clone())
+                .on(StatusCode::UNAUTHORIZED, refused);
+        Ok(HttpResponse::new(self.client.fetch(&self.identified(request)).await?.body))
     }
 
     fn identified(&self, request: Request) -> Request {
-        let product = format!("OAuth {}/{}", self.id, env!("CARGO_PKG_VERSION"));
+        let product = format!("OAuth {}/{}", self.oauth.client_id().as_str(), env!("CARGO_PKG_VERSION"));
         request.header("user-agent", &self.client.user_agent(&product))
     }
 }
 
 impl Tokens {
+    fn of(reply: Result<BasicTokenResponse, BasicRequestTokenError<Error>>) -> Result<Self> {
+        match reply {
+            Ok(granted) => Ok(Self { granted: granted.into(), issued: SystemTime::now() }),
+            Err(RequestTokenError::Request(error)) => Err(error),
+            // A parser's own message could quote a token.
+            Err(_) => Err(changed_format("pathofexile.com", "no token in it")),
+        }
+    }
+
     fn is_current(&self) -> bool {
         let age = self.issued.elapsed().unwrap_or_default();
-        self.expires_in.is_none_or(|seconds| age + EXPIRY_MARGIN < Duration::from_secs(seconds.into()))
+        self.granted.expires_in().is_none_or(|life| age + EXPIRY_MARGIN < life)
     }
 }
 
 async fn answered(mut state: watch::Receiver<State>) {
-    _ = state.wait_for(|state| !matches!(state, State::Waiting { .. })).await;
+    _ = state.wait_for(|state| !matches!(state, State::Waiting(_))).await;
 }
 
-/// A listener at the redirect address, which must be on this machine, and the path to expect.
-async fn listen(redirect: &str) -> Result<(TcpListener, String)> {
+/// A listener at the redirect address, which must be on this machine, with that address.
+async fn listen(redirect: &str) -> Result<(TcpListener, Url)> {
     let unusable =
         || Error::input("POB_MCP_OAUTH_REDIRECT must be a loopback address, such as http://127.0.0.1:8080/callback.");
     let url = Url::parse(redirect).ok().filter(|url| url.scheme() == "http").ok_or_else(unusable)?;
@@ -296,5 +291,5 @@ async fn listen(redirect: &str) -> Result<(TcpListener, String)> {
             "Signing in needs port {port}, which is not free ({error}). Close the program that uses it."
         ))
     })?;
-    Ok((listener, url.path().to_owned()))
+    Ok((listener, url))
 }

@@ -53,7 +53,7 @@ async fn come_back(request: &HashMap<String, String>, query: &str) -> String {
 }
 
 fn tokens(access: &str, expires_in: u32) -> wiremock::ResponseTemplate {
-    ok(json!({ "access_token": access, "refresh_token": format!("{access}-refresh"), "expires_in": expires_in })
+    ok(json!({ "access_token": access, "token_type": "bearer", "refresh_token": format!("{access}-refresh"), "expires_in": expires_in })
         .to_string())
 }
 

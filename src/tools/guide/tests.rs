@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{SECTIONS, Section};
 use crate::model::Edit;
-use crate::tools::registry::{self, arguments, render, schema};
+use crate::tools::registry::{self, arguments, schema};
 
 const SKILL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/skills/pob-build-designer");
 

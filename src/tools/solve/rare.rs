@@ -85,8 +85,11 @@ pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
     let (promise, incomplete, unmeasured) =
         (Promise::new(judge, &optimum.change, Some(row)), space.is_cut_short, row.unmeasured.clone());
     // What is not safe is shown all the same, but only a trade-off has its edits.
-    let (advice, trade_offs) =
-        if row.verdict.is_safe() { (row.advice.clone(), Vec::new()) } else { (Advice::default(), vec![row.clone()]) };
+    let (advice, trade_offs) = if row.verdict.is_safe() {
+        (row.advice.clone(), optimum.trade_offs())
+    } else {
+        (Advice::default(), vec![row.clone()])
+    };
 
     let Design { slot, base, affixes } = design;
     let lead = if row.verdict.is_safe() { "" } else { "No rare that was tried is safe to wear. The nearest is " };

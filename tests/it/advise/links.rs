@@ -66,7 +66,7 @@ async fn a_condition_that_the_link_stops_causing_is_unticked() {
         { "op": "set_config", "key": "conditionEnemyIgnited", "value": true },
     ]);
     apply(&session, edits).await;
-    let plan = optimise(&session, json!({ "only": ["Elemental Focus"], "links": 2 })).await;
+    let plan = optimise(&session, json!({ "only": ["Elemental Focus"], "links": 2, "group": "Fireball" })).await;
     assert_eq!(plan["add"], json!(["Elemental Focus"]), "{plan}");
     let unticked: Vec<_> = rows(&plan, "edits").iter().filter_map(|edit| edit["key"].as_str()).collect();
     assert_eq!(unticked, ["conditionEnemyIgnited"]);
@@ -76,7 +76,7 @@ async fn a_support_that_the_mana_cannot_pay_for_is_named_and_not_added() {
     let session = Session::on(sample("poe1")).await;
     let plan = optimise(&session, json!({ "exclude": "Spell Echo", "only": "Faster Casting" })).await;
     assert!(rows(&plan, "add").is_empty(), "{plan}");
-    assert!(plan["notes"].to_string().contains("Faster Casting would give more, but: costs"), "{plan}");
+    assert!(plan["trade_offs"][0]["breaks"].to_string().contains("mana a second"), "{plan}");
 }
 
 async fn kept_and_excluded_supports_are_obeyed() {
@@ -86,7 +86,12 @@ async fn kept_and_excluded_supports_are_obeyed() {
     let plan = optimise(&session, limits).await;
     assert_eq!((&plan["remove"], &plan["add"]), (&json!(["Spell Echo"]), &json!(["Faster Casting"])), "{plan}");
     let unknown = session.error("optimize_skills", json!({ "keep": "Spel Echo" })).await;
-    assert!(unknown.starts_with("\"Spel Echo\" in `keep` is not in the link. Closest: Spell Echo"), "{unknown}");
+    assert!(
+        unknown.starts_with(
+            "\"Spel Echo\" in `keep` is no item, slot, gem, passive or stat of this build. Closest: Spell Echo"
+        ),
+        "{unknown}"
+    );
     assert!(session.error("optimize_skills", json!({ "links": 9 })).await.contains("from 5"));
 }
 
@@ -94,7 +99,8 @@ async fn a_support_for_coverage_is_not_traded_for_damage() {
     let session = Session::on(shared("poe1/3_28-inquisitor-spark.xml")).await;
     let plan = optimise(&session, json!({ "only": ["Hypothermia"] })).await;
     assert!(
-        !rows(&plan, "remove").contains(&json!("Pierce")) && plan["notes"].to_string().contains("Pierce stays"),
+        !rows(&plan, "remove").contains(&json!("Pierce"))
+            && plan["trade_offs"][0]["breaks"] == json!(["pierces 4 to 0"]),
         "{plan}"
     );
 }

@@ -60,7 +60,7 @@ async fn a_resistance_lost_from_gear_is_named_and_priced() {
     assert!(uncapped["weaknesses"].to_string().contains(&weakness), "{uncapped}");
     let step = &uncapped["next_steps"][0];
     session.load(sample("poe1")).await;
-    assert!(is_close(number(&step["after"]), session.stat("FireMaximumHitTaken").await, 1e-6), "{step}");
+    assert!(is_close(number(&step["after"]), session.stat("TotalEHP").await, 1e-6), "{step}");
     let both = session.error("analyze_character", json!({ "source": xml, "build": capped["build"] })).await;
     assert_eq!(both, "Give `build` or `source`, not both.");
 }

@@ -22,7 +22,7 @@ async fn designs_and_plans_give_their_numbers_in_a_fresh_engine() {
         assert!(game == "poe1" || levels.count() == 1, "{design}");
         assert_promise_holds(&judge, &design).await;
 
-        let plan = session.call("optimize_gear", json!({ "slots": ["Helmet", "Boots"] })).await;
+        let plan = session.call("optimize_gear", json!({ "slots": ["Helmet", "Boots"], "goal": "balanced" })).await;
         assert!(steps(&plan).len() == 2 && number(&plan["gain_percent"]) > 2.0, "{plan}");
         assert!(!plan["worse"].to_string().contains("movement speed"), "{plan}");
         assert_promise_holds(&judge, &plan).await;
@@ -62,7 +62,10 @@ async fn a_plan_leaves_out_what_is_excluded_and_keeps_what_is_unmeasured() {
     let given = json!([{ "op": "equip_unique", "name": "Headhunter", "slot": "Belt" }]);
     let arguments = json!({ "slots": ["Belt"], "weights": { "Life": 1 }, "given": given });
     let kept = unhurried(&session, "optimize_gear", arguments).await;
-    assert!(steps(&kept).is_empty() && kept["notes"].to_string().contains("all that Headhunter does"), "{kept}");
+    assert!(
+        steps(&kept).is_empty() && kept["trade_offs"][0]["breaks"].to_string().contains("gives up Headhunter"),
+        "{kept}"
+    );
 }
 
 async fn bad_briefs_get_a_way_out() {

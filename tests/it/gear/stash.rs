@@ -18,13 +18,15 @@ tests![
     a_characters_json_is_read_as_the_importer_reads_it,
 ];
 
+const REGENERATION: &str = "90% increased Mana Regeneration Rate";
+
 fn rare(name: &str, base: &str, lines: &[&str]) -> String {
     format!("Rarity: Rare\n{name}\n{base}\n--------\nItem Level: 70\n--------\n{}", lines.join("\n"))
 }
 
-/// A ring that has all the resistances of either worn one.
+/// A ring that has all the resistances and the mana regeneration of either worn one.
 fn ring(name: &str, line: &str) -> String {
-    rare(name, "Gold Ring", &["+80 to maximum Life", "+40% to all Elemental Resistances", line])
+    rare(name, "Gold Ring", &["+80 to maximum Life", "+40% to all Elemental Resistances", REGENERATION, line])
 }
 
 /// The gloves cost resistance, which only the belt, a loss by itself, makes up for.
@@ -132,7 +134,13 @@ async fn gems_keep_their_sockets_and_hands_go_together() {
         let text = rare(
             "Loose Robe",
             "Silk Robe",
-            &["+105 to maximum Life", resistance, "+40 to Intelligence", "80% increased Spell Damage"],
+            &[
+                "+105 to maximum Life",
+                resistance,
+                "+40 to Intelligence",
+                "+250 to maximum Energy Shield",
+                "80% increased Spell Damage",
+            ],
         );
         text.replace("Item Level", &format!("Sockets: {sockets}\n--------\nItem Level"))
     };

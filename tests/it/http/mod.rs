@@ -49,8 +49,18 @@ async fn a_build_is_opened_on_one_instance_and_edited_on_another() {
 
     let proposal = json!({ "proposal": one.call("compare_changes", set_level(&build, 85)).await["proposal"] });
     assert!(two.attempt(BOB, "apply_changes", proposal.clone()).await.unwrap_err().starts_with("There is no proposal"));
-    two.call("apply_changes", proposal.clone()).await;
-    assert!(one.error("apply_changes", proposal).await.starts_with("The build has changed since"));
+    two.call("apply_changes", proposal).await;
+
+    // The floors are those of the build before the advice, on whichever instance.
+    let guards = json!({ "build": build, "max_calculations": 1 });
+    let floors = one.call("optimize_passive_tree", guards.clone()).await["guarded"].take();
+    let refund = json!({ "build": build, "mode": "remove", "metric": "Life", "limit": 30, "guards": false });
+    let rows = one.call("rank_passives", refund).await["results"].take();
+    let is_slight = |row: &&Value| row["breaks"] == json!([]) && row["worse"].to_string().contains("EHP");
+    let edits = &rows.as_array().unwrap().iter().find(is_slight).expect("a refund within the floors")["edits"];
+    two.call("apply_changes", json!({ "build": build, "edits": edits })).await;
+    assert_eq!(one.call("optimize_passive_tree", guards).await["guarded"]["TotalEHP"], floors["TotalEHP"]);
+    one.call("undo_last_change", this.clone()).await;
 
     // Of two edits at once, each is either kept or refused.
     let edit = async |at: &Instance, text: &str| {

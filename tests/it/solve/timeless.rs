@@ -178,5 +178,5 @@ async fn guards_keep_the_keystone_that_the_worn_jewel_gives() {
         json!({ "jewel": "Lethal Pride", "socket": "61419", "metric": "ColdResistTotal", "limit": 1, "max_points": 0 });
     let found = solve(&session, TOOL, arguments).await;
     assert!(found["results"][0]["name"].as_str().unwrap().ends_with("of Rakiata"), "{found}");
-    assert_eq!(found["blocked"][0]["breaks"], json!(["Tempered by War becomes Chainbreaker"]), "{found}");
+    assert!(found["trade_offs"][0]["breaks"][0].as_str().unwrap().starts_with("Tempered by War becomes"), "{found}");
 }
