@@ -2,6 +2,13 @@
 //!
 //! [`App`] runs tools by name, exactly as the MCP server and the command line do.
 
+/// Ends a call with a message on what is wrong with its input.
+macro_rules! refuse {
+    ($($message:tt)+) => {
+        return Err($crate::model::Error::input(format!($($message)+)))
+    };
+}
+
 mod bridge;
 mod character;
 mod cli;

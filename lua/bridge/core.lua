@@ -86,6 +86,34 @@ function M.filter(list, keep)
 	end)
 end
 
+---One field of each entry that has it.
+---@param list table[]
+---@param field string
+---@return any[]
+function M.pluck(list, field)
+	return M.map(list, function(entry)
+		return entry[field]
+	end)
+end
+
+---@generic T
+---@param list T[]
+---@return table<T, true>
+function M.set_of(list)
+	local set = {}
+	for _, member in ipairs(list) do
+		set[member] = true
+	end
+	return set
+end
+
+---@generic T
+---@param list T[]
+---@param more T[]
+function M.append(list, more)
+	table.move(more, 1, #more, #list + 1, list)
+end
+
 ---@param text string
 ---@param patterns string[]
 ---@return boolean

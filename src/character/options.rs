@@ -9,7 +9,7 @@ use crate::evaluate::Study;
 use crate::gems::auras;
 use crate::gems::auras::AuraSets;
 use crate::judge::{Aim, Depth, Goal, Judge};
-use crate::model::{Edit, Error, Game, Move, Result, Variant, rounded};
+use crate::model::{Edit, Game, Move, Result, Variant, rounded};
 use crate::search::{Estimator, Listing, Ranking, Request, rank, weakest_first};
 
 const PARTS_SHARE: f64 = 0.4;
@@ -38,7 +38,7 @@ pub async fn rank_options(
 ) -> Result<Options> {
     match kind {
         OptionKind::Spirit if study.revision.game == Game::Poe1 => {
-            return Err(Error::input("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana."));
+            refuse!("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana.");
         }
         OptionKind::Aura | OptionKind::Spirit => {
             let AuraSets { ranking, current, best_set } = auras::rank_sets(study, request, max_level).await?;

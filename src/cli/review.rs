@@ -45,9 +45,9 @@ pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()
         file.extension().is_some_and(|ending| ["html", "htm"].iter().any(|usual| ending.eq_ignore_ascii_case(usual)))
     };
     if let Some(file) = file.as_deref().filter(|file| !is_page(file)) {
-        return Err(Error::input(format!("The file after --html must end in .html, and {} does not.", file.display())));
+        refuse!("The file after --html must end in .html, and {} does not.", file.display());
     } else if file.is_some() && app.settings.read_only {
-        return Err(Error::input("--read-only writes no files. Leave out the file to have the page printed."));
+        refuse!("--read-only writes no files. Leave out the file to have the page printed.");
     }
     let bar = Bar::new();
     let build = app.workspace.load(source, &bar.job()).await?;

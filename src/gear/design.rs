@@ -6,7 +6,7 @@ use crate::bridge;
 use crate::bridge::gear::{AffixKind, Brief, DesignAffix, DesignBase, DesignBases, WornRare};
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
-use crate::model::{Claim, CreateRare, Details, Edit, Error, Move, Result, Tweak, Variant, rounded};
+use crate::model::{Claim, CreateRare, Details, Edit, Move, Result, Tweak, Variant, rounded};
 use crate::search::sets::{self, Effort, Picks, SetSearch};
 use crate::search::{Estimator, Space};
 
@@ -53,7 +53,7 @@ impl Brief {
     pub fn new(affixes: Option<usize>, tier: Option<usize>, usual: (usize, usize)) -> Result<Self> {
         let (affixes, tier) = (affixes.unwrap_or(usual.0), tier.unwrap_or(usual.1));
         if !(1..=MOST_AFFIXES).contains(&affixes) || tier == 0 {
-            return Err(Error::input(format!("`affixes` is from 1 to {MOST_AFFIXES}, and `tier` from 1, the best.")));
+            refuse!("`affixes` is from 1 to {MOST_AFFIXES}, and `tier` from 1, the best.");
         }
         Ok(Self { slot: String::new(), base: None, affixes, tier, keeps_skills: false })
     }

@@ -8,8 +8,8 @@ use crate::bridge::gems::{Reservations, ReservingGem};
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Depth, Features, Judge, Topic};
 use crate::model::{
-    CreateSocketGroup, Details, Edit, Error, Move, NewGem, Part, ReplaceGem, Result, SetGem, SetGroupEnabled, Tweak,
-    Variant, rounded,
+    CreateSocketGroup, Details, Edit, Move, NewGem, Part, ReplaceGem, Result, SetGem, SetGroupEnabled, Tweak, Variant,
+    rounded,
 };
 use crate::search::{Estimator, Ranking, Request, rank};
 
@@ -47,7 +47,7 @@ pub struct AuraSets {
 
 pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u32>) -> Result<AuraSets> {
     if study.revision.summary.main_skill.group.is_none() {
-        return Err(Error::input("The build has no skill yet. Add one with create_socket_group."));
+        refuse!("The build has no skill yet. Add one with create_socket_group.");
     }
     let mut survey = study.read(bridge::gems::reservations(max_level)).await?;
     let current: Vec<_> = survey.present.iter().map(|skill| skill.name.clone()).collect();

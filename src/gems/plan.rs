@@ -54,7 +54,7 @@ fn check_names(link: &Link, lists: [(&str, &[String]); 2]) -> Result<()> {
     for (argument, list) in lists {
         if let Some(name) = list.iter().find(|name| !names::is_among(name, &known)) {
             let (skill, hint) = (&link.name, names::suggest(name, &known));
-            return Err(Error::input(format!("{name:?} in `{argument}` is no support that {skill} can take.{hint}")));
+            refuse!("{name:?} in `{argument}` is no support that {skill} can take.{hint}");
         }
     }
     Ok(())

@@ -72,7 +72,7 @@ pub struct Objective {
     pub tie_break: f64,
     pub shown: Metric,
     pub label: String,
-    /// The label, with the skills' shares.
+    /// With the weights, and the skills' shares.
     pub in_full: String,
 }
 
@@ -198,13 +198,18 @@ impl Objective {
             ));
         }
         let heaviest = named.iter().min_by(|a, b| b.3.abs().total_cmp(&a.3.abs())).expect("there is a weight");
-        let label = match &named[..] {
+        let in_full = match &named[..] {
             [(_, label, _, weight)] => format!("{}{label}", if *weight < 0.0 { "least " } else { "" }),
             terms => {
-                let parts: Vec<_> =
-                    terms.iter().map(|term| format!("{:.2} {}", term.3 / total(terms), term.1)).collect();
-                parts.join(" + ").replace("+ -", "- ")
+                let parts = terms.iter().map(|term| format!("{:.2} {}", term.3 / total(terms), term.1));
+                parts.collect::<Vec<_>>().join(" + ").replace("+ -", "- ")
             }
+        };
+        let label = match (&named[..], aim.goal) {
+            ([only], _) => only.1.clone(),
+            (_, Some(Goal::Defence)) => "defence".into(),
+            (_, Some(_)) => "damage and defence".into(),
+            (_, None) => "the weighted metrics".into(),
         };
         let shown = all.add(&heaviest.0);
         let [terms, balance] = [&named, &balance].map(|terms| {
@@ -212,7 +217,7 @@ impl Objective {
             terms.iter().map(term).collect()
         });
         let shares = style.damage.iter().map(|one| format!("{:.0}% {}", 100.0 * one.share, one.skill.label));
-        let in_full = label.replace(OF_ALL_SKILLS, &format!("damage ({})", shares.collect::<Vec<_>>().join(", ")));
+        let in_full = in_full.replace(OF_ALL_SKILLS, &format!("damage ({})", shares.collect::<Vec<_>>().join(", ")));
         Ok(Self { terms, balance, tie_break: aim.tie_break, shown, label, in_full })
     }
 

@@ -1,7 +1,7 @@
 //! The items, gems and passives that stay, whatever PoB's numbers say.
 
 use super::Playstyle;
-use crate::model::{Error, Part, Profile, Readout, Result, names};
+use crate::model::{Part, Profile, Readout, Result, names};
 
 #[derive(Debug, Clone)]
 pub struct Holding {
@@ -63,7 +63,7 @@ pub fn read(
             _ if named.is_empty() => {
                 let hint = names::suggest(wanted, &parts.iter().map(|(name, _)| name).collect::<Vec<_>>());
                 let fault = "is no item, slot, gem, passive or stat of this build";
-                return Err(Error::input(format!("{wanted:?} in `keep` {fault}.{hint}")));
+                refuse!("{wanted:?} in `keep` {fault}.{hint}");
             }
             _ => holdings.extend(named.into_iter().cloned().map(|(name, part)| Holding {
                 part,

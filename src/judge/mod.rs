@@ -24,7 +24,7 @@ use self::quantity::Quantity;
 pub use self::standing::{Duty, Features, Limit, POINTS, Standing};
 pub use self::verdict::{Breach, Finding, Topic, Verdict};
 use crate::model::step::Anchor;
-use crate::model::{Error, Metric, Metrics, Part, Profile, Readout, Result, Stats, split_metric};
+use crate::model::{Metric, Metrics, Part, Profile, Readout, Result, Stats, split_metric};
 
 const MOST_TARGETS: usize = 64;
 
@@ -69,7 +69,7 @@ impl Judge {
     /// `profile` is needed only if `aim.keep` names something.
     pub fn new(aim: &Aim, build: &Readout, anchor: &Anchor, profile: Option<&Profile>) -> Result<Self> {
         if aim.weights.len().max(aim.targets.len()).max(aim.keep.len()) > MOST_TARGETS {
-            return Err(Error::input(format!("`weights`, `targets` and `keep` take at most {MOST_TARGETS} each.")));
+            refuse!("`weights`, `targets` and `keep` take at most {MOST_TARGETS} each.");
         }
         let (style, mut metrics) = (Playstyle::of(build), Metrics::default());
         let (holdings, kept_stats) = holdings::read(&aim.keep, build, &style, profile)?;
@@ -242,12 +242,12 @@ impl Judge {
         values[self.objective.shown.index()]
     }
 
-    /// Such as `DPS`, `least ManaCost` or `overall damage`.
+    /// Such as `DPS`, `defence` or `overall damage`.
     pub fn label(&self) -> &str {
         &self.objective.label
     }
 
-    /// Such as `damage (73% Fire Trap, 27% Righteous Fire)`.
+    /// Such as `least ManaCost` or `damage (73% Fire Trap, 27% Righteous Fire)`.
     pub fn label_in_full(&self) -> &str {
         &self.objective.in_full
     }

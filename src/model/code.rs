@@ -39,11 +39,11 @@ pub fn decode(code: &str) -> Result<Vec<u8>> {
             '=' | '\\' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' => {}
             _ if symbol.is_whitespace() => {}
             _ => {
-                return Err(Error::input(format!(
+                refuse!(
                     "The build code is not valid base64: it has {symbol:?} after {} characters. \
                      Copy the whole code again, with nothing around it.",
                     symbols.len()
-                )));
+                );
             }
         }
     }

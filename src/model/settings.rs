@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::OnlineSettings;
 use super::paths::Files;
-use super::{Game, OnlineSettings};
 
 /// Everything that the user can configure, after flags and variables are resolved.
 #[derive(Debug, Clone)]

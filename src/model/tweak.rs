@@ -93,11 +93,6 @@ pub enum Tweak {
     },
     /// A new socket group, to which later `Gem` tweaks can add; its number is one past the last group's.
     NewGroup,
-    /// Makes a group's skill, counted from 1, the main one.
-    MainSkill {
-        group: u32,
-        skill: u32,
-    },
     /// This timeless jewel in place of the worn one, with the passives in `take` allocated as well.
     Timeless {
         socket: u32,

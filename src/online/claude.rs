@@ -35,7 +35,7 @@ impl<'a> Claude<'a> {
     pub fn new(client: &'a Client, settings: &'a OnlineSettings) -> Result<Option<Self>> {
         let Some(key) = settings.anthropic_api_key.as_deref() else { return Ok(None) };
         if !key.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Error::input("ANTHROPIC_API_KEY holds a space or a character that no key has. Copy it again."));
+            refuse!("ANTHROPIC_API_KEY holds a space or a character that no key has. Copy it again.");
         }
         Ok(Some(Self { client, url: endpoint(&settings.anthropic_base_url)?, key, model: &settings.model }))
     }

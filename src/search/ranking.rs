@@ -25,7 +25,7 @@ const LAST_BATCH: usize = 12;
 /// A gain that keeps less than this share without a condition is that condition's, not the move's.
 const OWN_SHARE: f64 = 0.5;
 /// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
-const LENIENCE: f64 = 0.1;
+const LENIENCE: f64 = 1.0 / 12.0;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Ranking {

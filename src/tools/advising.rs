@@ -20,11 +20,7 @@ const MOST_ROWS: usize = 500;
 /// Declares the arguments of a tool whose advice is guarded: its own, and those that say what must hold.
 macro_rules! guarded_args {
     ($name:ident { $($fields:tt)* }) => {
-        #[derive(serde::Deserialize, schemars::JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            /// Handle; default: the last opened.
-            build: Option<String>,
+        $crate::tools::build_args!($name {
             $($fields)*
             /// Metric to minimum.
             #[serde(default)]
@@ -34,7 +30,7 @@ macro_rules! guarded_args {
             /// Items, gems, passives, stats.
             #[serde(default)]
             keep: Vec<String>,
-        }
+        });
 
         impl $name {
             fn guarded(&self) -> $crate::judge::Aim {
@@ -117,7 +113,7 @@ pub async fn study<'a>(
 ) -> Result<Study<'a>> {
     let seconds = time_limit_s.unwrap_or(USUAL_TIME_LIMIT_S);
     if !(seconds > 0.0 && seconds <= LONGEST_TIME_LIMIT_S) {
-        return Err(Error::input(format!("`time_limit_s` must be above 0 and at most {LONGEST_TIME_LIMIT_S}.")));
+        refuse!("`time_limit_s` must be above 0 and at most {LONGEST_TIME_LIMIT_S}.");
     }
     context.finish_reading_files();
     let (workspace, job, build) = (context.workspace(), context.job.clone(), context.build(handle)?);
@@ -171,7 +167,7 @@ pub struct Ranked {
 
 /// Such as `DPS 1,000 to 1,250 (+25%)`.
 pub fn figures(row: &Row, judge: &Judge) -> String {
-    let of = if judge.label().ends_with(judge.shown()) { String::new() } else { format!(" in {}", judge.label()) };
+    let of = if judge.label() == judge.shown() { String::new() } else { format!(" in {}", judge.label()) };
     let gain = row.gain_percent.map(|gain| format!(" ({}{of})", signed_percent(gain))).unwrap_or_default();
     format!("{} {} to {}{gain}", judge.shown(), number(row.before), number(row.after))
 }
@@ -221,7 +217,7 @@ impl Ranked {
         if ranking.incomplete.is_some() {
             answer.insert_str(0, "The time ran out, so this is of the candidates tried so far. ");
         }
-        let ranked_by = (label != judge.shown()).then(|| judge.label_in_full().to_owned());
+        let ranked_by = Some(judge.label_in_full().to_owned()).filter(|label| label != judge.shown());
         Self { answer, metric: judge.shown().to_owned(), ranked_by, ranking, basis: basis(study, given) }
     }
 }

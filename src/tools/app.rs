@@ -156,7 +156,7 @@ impl App {
             }
             context.extras.get_mut().given = serde_json::from_value(arguments["given"].clone()).unwrap_or_default();
             let asked = history::arguments_to_keep(tool, &arguments);
-            let mut value = (tool.handler.run)(&context, arguments).await?;
+            let mut value = (tool.run)(&context, arguments).await?;
             drop_nulls(&mut value);
             history::conclude(&context, tool, asked, &mut value).await;
             Ok(value)
@@ -226,7 +226,7 @@ fn drop_nulls(value: &mut Value) {
 fn offered_tools(settings: &Settings) -> Result<Vec<&'static Tool>> {
     let known: Vec<_> = ["all", "core"].into_iter().chain(TOOLSETS.iter().map(|toolset| toolset.name)).collect();
     if let Some(unknown) = settings.toolsets.iter().find(|name| !known.contains(&name.as_str())) {
-        return Err(Error::input(format!("There is no toolset named {unknown:?}. Toolsets: {}.", known.join(", "))));
+        refuse!("There is no toolset named {unknown:?}. Toolsets: {}.", known.join(", "));
     }
     let wanted = |name: &str| settings.toolsets.iter().any(|wanted| wanted == name);
     let toolsets = TOOLSETS.iter().filter(|toolset| settings.guide || toolset.name != guide::TOOLSET.name);

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{BuildSummary, Context, Effect, Tool, Toolset, handler, limit};
+use super::{BuildSummary, Context, Effect, Tool, Toolset, limit, toolset};
 use crate::model::text::one_line;
 use crate::model::{Game, Result};
 use crate::store::history::{Listed, Run};
@@ -16,14 +16,9 @@ const MOST_STEPS_SHOWN: usize = 10;
 const LONGEST_ARGUMENTS: usize = 200;
 const LONGEST_ANSWER: usize = 200;
 
-pub(super) const TOOLSET: Toolset = Toolset {
-    name: "history",
-    tools: &[Tool {
-        name: "get_history",
-        effect: Effect::Opens,
-        description: "Changed builds and optimiser runs, earlier sessions' too. Reopens one with its undo steps.",
-        handler: handler!(get_history, HistoryArgs),
-    }],
+pub(super) const TOOLSET: Toolset = toolset! { "history":
+    /// Changed builds and optimiser runs, earlier sessions' too. Reopens one with its undo steps.
+    self::get_history(HistoryArgs): Opens;
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -178,7 +173,7 @@ fn remove_edits(result: &mut Value) {
 
 /// What the history will say that an optimiser was asked; `None` for any other tool.
 pub(super) fn arguments_to_keep(tool: &Tool, arguments: &Value) -> Option<String> {
-    tool.handler.is_recorded.then(|| {
+    tool.is_recorded.then(|| {
         let given = arguments.as_object().into_iter().flatten().filter(|(name, _)| *name != "build");
         shorten(&given.map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", "), LONGEST_ARGUMENTS)
     })

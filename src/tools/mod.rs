@@ -26,9 +26,9 @@ pub(crate) use self::order::Place;
 pub(crate) use self::read::export::write as write_file;
 pub(crate) use self::read::status::process_memory;
 pub(crate) use self::read::summary::BuildSummary;
-use self::registry::handler;
 pub use self::registry::reference::tool_reference;
 pub(crate) use self::registry::{Effect, Tool, Toolset};
+use self::registry::{build_args, toolset};
 
 /// Every toolset, in the order that `tools/list` and the reference show them.
 pub(crate) const TOOLSETS: &[Toolset] = &[

@@ -140,11 +140,7 @@ impl Proposal {
     pub async fn edits_for(self, context: &Context, build: &Build, given: &[Edit]) -> Result<Vec<Edit>> {
         let (workspace, job) = (context.workspace(), &context.job);
         if build.handle() != self.build {
-            return Err(Error::input(format!(
-                "That proposal was made for build {}, not {}.",
-                self.build,
-                build.handle()
-            )));
+            refuse!("That proposal was made for build {}, not {}.", self.build, build.handle());
         }
         // The player may have made the `given` edits meanwhile.
         if build.step().id != self.step {

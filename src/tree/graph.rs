@@ -157,7 +157,7 @@ impl Graph {
         let found: Vec<_> = (0..self.nodes.len()).filter(|&node| fold(&self.nodes[node].name) == wanted).collect();
         if found.is_empty() || wanted.is_empty() {
             let known: Vec<_> = self.nodes.iter().map(|node| node.name.as_str()).collect();
-            return Err(Error::input(format!("No passive named {name:?}.{}", names::suggest(name, &known))));
+            refuse!("No passive named {name:?}.{}", names::suggest(name, &known));
         }
         Ok(found)
     }

@@ -12,7 +12,7 @@ use crate::bridge;
 use crate::bridge::tree::{Circumstances, Opposed};
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge, is_a_protection};
-use crate::model::{Edit, Error, Move, Part, Result, Summary, Tweak};
+use crate::model::{Edit, Move, Part, Result, Summary, Tweak};
 use crate::search::{Listing, Optimum, Request, Space, optimise};
 
 /// How many of the search's best trees are tried, should a reload disagree with the what-if calculator.
@@ -88,10 +88,10 @@ pub async fn plan(
     let optimum =
         optimise(study, &Request { mender: None, ..request.listing(listing) }, &mut space, Vec::new()).await?;
     if frees > 0 && optimum.best.is_none() {
-        return Err(Error::input(format!(
+        refuse!(
             "No way to free {frees} points was found. Keystones, some jewels and their routes stay; try fewer points, \
              more time, or `guards` false."
-        )));
+        );
     }
     let tree = optimum.best.as_ref().map_or_else(|| graph.allocation(), |row| space.proposed[&row.change.id].clone());
     let placed = (0..tree.len()).filter(|&node| tree[node].is_some() && !owned[node]).map(|node| graph.nodes[node].id);

@@ -215,11 +215,11 @@ impl OpenBuilds {
 
     pub fn get(&mut self, handle: Option<&str>) -> Result<Build> {
         if handle.is_none() && self.over_http {
-            return Err(Error::input("Over HTTP, `build` is required. Pass the handle from load_build or new_build."));
+            refuse!("Over HTTP, `build` is required. Pass the handle from load_build or new_build.");
         }
         let Some(handle) = handle.map(|handle| handle.trim().to_lowercase()).or_else(|| self.opened_last.clone())
         else {
-            return Err(Error::input("No build is open. Call load_build or new_build first."));
+            refuse!("No build is open. Call load_build or new_build first.");
         };
         if let Some(index) = self.builds.get_index_of(&handle) {
             let last = self.builds.len() - 1;

@@ -90,7 +90,7 @@ impl Workspace {
             return Ok((before.clone(), Vec::new()));
         }
         if edits.len() > MAX_EDITS {
-            return Err(Error::input(format!("A batch takes at most {MAX_EDITS} edits. Send several batches.")));
+            refuse!("A batch takes at most {MAX_EDITS} edits. Send several batches.");
         }
         let made = self.make_revision(before.game, |id| bridge::session::edit(edits, id).on(before), job);
         let (after, mut notes) = made.await?;

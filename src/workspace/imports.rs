@@ -128,7 +128,7 @@ fn is_json(text: &str) -> bool {
 /// People paste the two halves of a character one after the other.
 fn parse(text: &str) -> Result<Vec<Value>> {
     if text.len() > MAX_BYTES {
-        return Err(Error::input(format!("This is over {} MB, and no character is that large.", MAX_BYTES >> 20)));
+        refuse!("This is over {} MB, and no character is that large.", MAX_BYTES >> 20);
     }
     serde_json::Deserializer::from_str(text).into_iter().collect::<Result<_, _>>().map_err(|error| {
         Error::input(if error.is_eof() {

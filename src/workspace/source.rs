@@ -40,9 +40,9 @@ pub async fn read(source: &str, files: Files, client: &net::Client, job: &Job) -
 pub fn read_text(path: &Path) -> Result<String> {
     let shown = path.display();
     if path.is_dir() {
-        return Err(Error::input(format!("{shown} is a folder. Pass one of the files in it.")));
+        refuse!("{shown} is a folder. Pass one of the files in it.");
     } else if !path.is_file() {
-        return Err(Error::input(format!("There is no file at {shown}. Check the path, and give it in full.")));
+        refuse!("There is no file at {shown}. Check the path, and give it in full.");
     }
     let file = std::fs::File::open(path).map_err(|error| Error::input(format!("Could not open {shown}: {error}.")))?;
     read_all(file, &shown.to_string())
@@ -97,7 +97,7 @@ fn recognise(source: &str, files: Files) -> Result<Source<'_>> {
     let may_be_path = text.len() <= LONGEST_PATH && !text.contains('\n');
     let exists = || files.maybe_path(text).is_some_and(|path| path.exists());
     if text.is_empty() {
-        return Err(Error::input(format!("The source is empty. {SOURCES}")));
+        refuse!("The source is empty. {SOURCES}");
     } else if text.starts_with('<') && !text.starts_with("<http") {
         return Ok(Source::Xml(text));
     } else if may_be_path && (text.starts_with("file:") || exists()) {

@@ -41,6 +41,7 @@ fn main() {
         solve::timeless::tests(),
         advise::links::tests(),
         advise::page::tests(),
+        advise::promise::tests(),
         advise::questions::tests(),
         advise::score::tests(),
         tree::tests(),

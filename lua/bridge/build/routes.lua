@@ -149,11 +149,7 @@ end
 ---@param spec Spec
 ---@return table<Node, boolean>
 function M.tolerated(spec)
-	local set = {}
-	for _, node in ipairs(M.stranded(spec)) do
-		set[node] = true
-	end
-	return set
+	return core.set_of(M.stranded(spec))
 end
 
 return M

@@ -18,9 +18,7 @@ end
 function M.effect_lines(effect)
 	local lines = { effect.description }
 	for _, set in ipairs(effect.statSets or { effect }) do
-		for _, stat in ipairs(set.stats or {}) do
-			table.insert(lines, stat)
-		end
+		core.append(lines, set.stats or {})
 		for _, stat in ipairs(set.constantStats or {}) do
 			table.insert(lines, stat[1])
 		end
@@ -139,9 +137,7 @@ function M.main_skill(build)
 		part = parts[selected],
 		minion = env.minion and env.minion.minionData.name,
 		minion_skill = env.minion and env.minion.mainSkill.activeEffect.grantedEffect.name,
-		supports = core.map(M.supports_of(skill), function(effect)
-			return effect.name
-		end),
+		supports = core.pluck(M.supports_of(skill), "name"),
 	}
 end
 

@@ -34,9 +34,7 @@ end
 function M.classes()
 	local tree = main:LoadTree(latestTreeVersion)
 	local function names(ascendancies)
-		return core.map(ascendancies or {}, function(ascendancy)
-			return ascendancy.name
-		end)
+		return core.pluck(ascendancies or {}, "name")
 	end
 	local classes = core.map(core.sorted_keys(tree.classes), function(id)
 		local class = tree.classes[id]

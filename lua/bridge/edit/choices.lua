@@ -26,9 +26,7 @@ function M.find_effect(spec, node, wanted)
 	if not node.masteryEffects then
 		core.fail("%s is not a mastery with effects to choose from.", nodes.label(node))
 	end
-	local all = core.map(node.masteryEffects, function(effect)
-		return effect.effect
-	end)
+	local all = core.pluck(node.masteryEffects, "effect")
 	all[#all + 1] = mastery_effects.runegraft_of(spec, node)
 	local folded, number = core.fold(wanted or ""), lookup.number(wanted or "")
 	local matches = core.filter(all, function(id)

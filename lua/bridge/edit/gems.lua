@@ -57,9 +57,7 @@ function M.find_data(wanted)
 			core.suggest((wanted:gsub(" [Ss]upport$", "")), names)
 		)
 	elseif matches[2] then
-		local ids = core.map(matches, function(match)
-			return match.id
-		end)
+		local ids = core.pluck(matches, "id")
 		core.fail("Several gems are named %s. Give an id: %s.", lookup.quoted(wanted), table.concat(ids, ", "))
 	elseif gem.grantedEffect.unsupported or gem.grantedEffect.hideFromSideBar then
 		core.fail("Path of Building cannot calculate the gem %s.", gem.name)

@@ -32,9 +32,7 @@ local function find_slot(build, wanted)
 	if lookup.is_none(wanted) then
 		return nil
 	end
-	local names = core.map(build.skillsTab.controls.groupSlot.list, function(entry)
-		return entry.slotName
-	end)
+	local names = core.pluck(build.skillsTab.controls.groupSlot.list, "slotName")
 	return names[lookup.position("slot that holds gems", lookup.number(wanted) and "" or wanted, names)]
 end
 

@@ -47,9 +47,7 @@ function M.create_cluster_jewel(build, edit, note)
 	local item, spec = clusters.make(edit), build.spec
 	local named, taken = edit.socket and slots.named(build, edit.socket), {}
 	local function allocate(node)
-		for _, step in ipairs(nodes.allocate(build, node, note)) do
-			table.insert(taken, step)
-		end
+		core.append(taken, nodes.allocate(build, node, note))
 	end
 	local socket = named and named.nodeId and spec.nodes[named.nodeId]
 	if socket then

@@ -138,9 +138,7 @@ end
 local function choose_minion(build, skill, wanted, note)
 	if skill.activeEffect.grantedEffect.minionHasItemSet then
 		local rows = sets.list(build, { kind = "item_set" })
-		local names = core.map(rows, function(row)
-			return row.name
-		end)
+		local names = core.pluck(rows, "name")
 		return choose(skill, "skillMinionItemSet", rows[lookup.position("item set for the minion", wanted, names)].id)
 	end
 	local library, candidates = library_of(build, skill)

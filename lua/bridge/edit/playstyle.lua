@@ -51,9 +51,7 @@ function M.set_playstyle(build, edit, note)
 	check_numbers(edit.skills)
 	batch.list_skills(build)
 	local members, named, left_out = roster.members(build), {}, {}
-	local labels = core.map(members, function(member)
-		return member.label
-	end)
+	local labels = core.pluck(members, "label")
 	local choices = core.map(edit.skills, function(one)
 		local member = members[lookup.position("enabled skill of this build", one.skill, labels)]
 		if isValueInArray(named, member.label) or isValueInArray(left_out, member.label) then

@@ -23,9 +23,7 @@ local function keep_routes(spec, kept, targets)
 		local nearest = core.filter(search.order, function(node)
 			return targets[node] and search.previous[node]
 		end)[1]
-		for _, node in ipairs(nearest and routes.path(search, nearest) or {}) do
-			table.insert(kept, node)
-		end
+		core.append(kept, nearest and routes.path(search, nearest) or {})
 	until not nearest
 end
 
@@ -59,9 +57,7 @@ function M.reset_tree(build, edit, note)
 	local connected = routes.connected(spec, 0)
 	for _, node in ipairs(allocated) do
 		if targets[node] and not isValueInArray(kept, node) then
-			for _, step in ipairs(routes.path(connected, node) or { node }) do
-				table.insert(kept, step)
-			end
+			core.append(kept, routes.path(connected, node) or { node })
 		end
 	end
 

@@ -68,10 +68,7 @@ end
 ---What has been referred to since the last call, each once.
 ---@return string
 function M.take()
-	local distinct = {}
-	for _, hit in ipairs(hits) do
-		distinct[hit] = true
-	end
+	local distinct = core.set_of(hits)
 	hits = {}
 	return table.concat(core.sorted_keys(distinct), "; ")
 end

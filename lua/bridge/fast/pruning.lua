@@ -147,9 +147,7 @@ local function watch(build, shared, metrics, candidates)
 	end
 	shortcuts.paused = true
 	unread.watch(candidates, false, function()
-		local probe = core.map(shared, function(step)
-			return step.tweak
-		end)
+		local probe = core.pluck(shared, "tweak")
 		answer = evaluate.probe(build, probe, metrics)
 	end)
 	calcs.initEnv, shortcuts.paused = init_env, false

@@ -201,9 +201,7 @@ local function without_affixes(build, slot, name, implicits)
 		is_worn = worn ~= nil and worn.baseName == name,
 		tweaks = handover.tweaks,
 		losses = handover.lost,
-		implicit_ids = core.map(implicits, function(mod)
-			return mod.id
-		end),
+		implicit_ids = core.pluck(implicits, "id"),
 		carried_over = kept,
 	}
 end

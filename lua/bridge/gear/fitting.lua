@@ -51,11 +51,7 @@ end
 ---@param item Item?
 ---@return table<string, true>
 local function granted_by(item)
-	local ids = {}
-	for _, skill in ipairs(item and item.grantedSkills or {}) do
-		ids[skill.skillId] = true
-	end
-	return ids
+	return core.set_of(core.pluck(item and item.grantedSkills or {}, "skillId"))
 end
 
 ---@class Handover
@@ -96,9 +92,7 @@ local function is_switched_on(build, slot)
 		local item = other.controls.activate and items.in_slot(build, other)
 		return item and (other == slot or not bases.recovers(item))
 	end)
-	return not flasks[1] or core.map(flasks, function(other)
-		return other.active
-	end)[1] ~= nil
+	return not flasks[1] or core.pluck(flasks, "active")[1] ~= nil
 end
 
 ---The probe and the edits for wearing an item in a slot.

@@ -194,9 +194,7 @@ function M.offers(build, args)
 		offer.number, offer.only = number, { build.itemsTab.slots[rare.slot] }
 		table.insert(offers, offer)
 	end
-	for _, offer in ipairs(from_catalogue(build, open, args.uniques)) do
-		table.insert(offers, offer)
-	end
+	core.append(offers, from_catalogue(build, open, args.uniques))
 
 	local held = {}
 	for _, offer in ipairs(offers) do

@@ -18,9 +18,7 @@ local M = {}
 local function describe(slot, item, level)
 	local known, wanted = affixes.of_worn(item), { level = level, item_level = item.itemLevel, bench = true }
 	local additions = known.modifiable and tiers.one_of_each(item, wanted) or {}
-	local mods = core.map(known.affixes, function(affix)
-		return affix.mod
-	end)
+	local mods = core.pluck(known.affixes, "mod")
 	for _, mod in ipairs(additions) do
 		mods[#mods + 1] = not isValueInArray(mods, mod) and mod or nil
 	end

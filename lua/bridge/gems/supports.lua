@@ -106,9 +106,7 @@ function M.options(build, skill_group, holder, args)
 	local spent, level_limit, targets = used_up(build), moves.level_limit(build, args.max_level), {}
 	local imbued = sockets.imbued(build)
 	for _, skill in ipairs(skill_group.displaySkillList or {}) do
-		for _, target in ipairs({ skill, unpack(skill.minion and skill.minion.activeSkillList or {}) }) do
-			table.insert(targets, target)
-		end
+		core.append(targets, { skill, unpack(skill.minion and skill.minion.activeSkillList or {}) })
 	end
 	---@type table[]
 	local options = core.map(core.sorted_keys(data.gems), function(id)

@@ -101,9 +101,7 @@ local function rare(build, base, slot, mods)
 	}
 	local path = way_to(build, slot)
 	if path[1] then
-		local way = core.map(path, function(node)
-			return node.id
-		end)
+		local way = core.pluck(path, "id")
 		table.insert(one.probe, { kind = "add_nodes", nodes = way })
 		table.insert(one.edits, 1, { op = "allocate_path", nodes = moves.texts(way) })
 		one.details.points, one.points, one.claims, one.inexact = #way, #way, moves.path_claims(path), true

@@ -112,9 +112,7 @@ end
 ---@param nodes Node[]
 ---@return integer[]
 local function ids(nodes)
-	return core.map(nodes, function(node)
-		return node.id
-	end)
+	return core.pluck(nodes, "id")
 end
 
 ---@param build Build

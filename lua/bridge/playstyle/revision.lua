@@ -99,9 +99,7 @@ end
 function M.open(build, args)
 	session.load(args.xml)
 	local snapshot = M.snapshot(build, args.revision)
-	for _, loss in ipairs(args.dropped or {}) do
-		table.insert(snapshot.dropped, loss)
-	end
+	core.append(snapshot.dropped, args.dropped or {})
 	return snapshot
 end
 

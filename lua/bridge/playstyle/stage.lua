@@ -26,9 +26,7 @@ local LABYRINTH_ACTS = { [0] = 3, [2] = 7, [4] = 10, [6] = 11 }
 ---@return integer[]
 local function act_levels(build)
 	if not data.questRewards then
-		local levels = core.map(compat.acts(build) or {}, function(act)
-			return act.level
-		end)
+		local levels = core.pluck(compat.acts(build) or {}, "level")
 		-- PoB has the level of the campaign's last area there.
 		levels[math.max(#levels, 1)] = (levels[#levels] or 0) + 1
 		return levels
@@ -132,9 +130,7 @@ end
 ---@param replaces fun(key: string, value: any): any Whether the present value may go
 local function apply(build, settings, replaces)
 	local input, tab = compat.config_set(build).input, build.configTab
-	local keys = core.map(rewards_beyond(0), function(option)
-		return option.var
-	end)
+	local keys = core.pluck(rewards_beyond(0), "var")
 	for _, key in ipairs({ "resistancePenalty", "enemyIsBoss", unpack(keys) }) do
 		local function or_default(value)
 			return value == nil and tab:GetDefaultState(key) or value

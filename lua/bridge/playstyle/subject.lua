@@ -90,7 +90,7 @@ end
 ---@param subject Subject
 ---@return integer?
 function M.moved_to(env, subject)
-	if env.player.mainSkill.activeEffect.grantedEffect == subject.effect or not M.is_chosen(env.build, subject) then
+	if env.player.mainSkill.activeEffect.grantedEffect == subject.effect then
 		return nil
 	end
 	local effects = core.map(env.player.activeSkillList, function(skill)

@@ -223,14 +223,9 @@ end
 function M.skill_parts(skill)
 	local effect, gem = skill.activeEffect.grantedEffect, skill.activeEffect.srcInstance or {}
 	if effect.parts and effect.parts[2] then
-		return core.map(effect.parts, function(part)
-			return part.name
-		end), gem.skillPart or 1
+		return core.pluck(effect.parts, "name"), gem.skillPart or 1
 	elseif effect.statSets and effect.statSets[2] then
-		return core.map(effect.statSets, function(set)
-			return set.label
-		end),
-			gem.statSet and gem.statSet[effect.id] or 1
+		return core.pluck(effect.statSets, "label"), gem.statSet and gem.statSet[effect.id] or 1
 	end
 	return {}, 1
 end

@@ -165,10 +165,7 @@ end
 ---@param build Build
 ---@return boolean
 function M.passes_for_loadout(build)
-	return build.controls.buildLoadouts.selIndex > 1
-		and not core.map(M.loadouts(build), function(loadout)
-			return loadout.active
-		end)[1]
+	return build.controls.buildLoadouts.selIndex > 1 and not core.pluck(M.loadouts(build), "active")[1]
 end
 
 return M

@@ -96,9 +96,7 @@ local function inspect_node(build, node, is_lost, into)
 	if is_lost and passives.is_unmeasured(node) then
 		table.insert(into.breaks, ("gives up %s, whose worth PoB does not calculate"):format(node.dn))
 	end
-	for _, line in ipairs(not is_lost and passives.stat_lines(node) or {}) do
-		table.insert(into.lines, line)
-	end
+	core.append(into.lines, not is_lost and passives.stat_lines(node) or {})
 	local jewel = build.itemsTab.items[build.spec.jewels[node.id]]
 	into.inexact = into.inexact or fools_calculator(jewel) or (node.grantedSkills or {})[1] ~= nil
 end
@@ -211,9 +209,7 @@ local function inspect(trial, probe, worn)
 		if tweak.kind == "anoint" then
 			inspect_node(build, build.spec.nodes[tweak.node] or build.spec.tree.nodes[tweak.node], false, into)
 		elseif tweak.kind == "gem" and tweak.gem then
-			for _, line in ipairs(skills.effect_lines(skills.effect({ gemData = data.gems[tweak.gem] }) or {})) do
-				table.insert(into.lines, line)
-			end
+			core.append(into.lines, skills.effect_lines(skills.effect({ gemData = data.gems[tweak.gem] }) or {}))
 		end
 	end
 	return into

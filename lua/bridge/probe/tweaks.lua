@@ -242,11 +242,4 @@ function M.new_group(trial)
 	trial:set(trial.build.skillsTab, "socketGroupList", groups)
 end
 
----@param trial Trial
----@param tweak { group: integer, skill: integer }
-function M.main_skill(trial, tweak)
-	trial:set(group_by_index(trial, tweak.group), "mainActiveSkill", tweak.skill)
-	trial:set(trial.build, "mainSocketGroup", tweak.group)
-end
-
 return M

@@ -54,9 +54,7 @@ function M.survey(build)
 	for _, option in ipairs(config.options()) do
 		survey.options[#survey.options + 1] = option.var:find("^playerCursedWith") and option.var or nil
 		if option.var:find("^Map%a+fix%d") and (input[option.var] or "NONE") == "NONE" then
-			local affixes = core.map(option.list, function(choice)
-				return choice.val
-			end)
+			local affixes = core.pluck(option.list, "val")
 			table.insert(survey.affix_slots, { key = option.var, affixes = affixes })
 		end
 	end

@@ -105,9 +105,7 @@ local function tabulate(actor, query)
 	for _, name in
 		ipairs(names --[[@as string[] ]])
 	do
-		for _, row in ipairs(store:Tabulate(query.modType, cfg, name)) do
-			table.insert(rows, row)
-		end
+		core.append(rows, store:Tabulate(query.modType, cfg, name))
 	end
 	return rows
 end

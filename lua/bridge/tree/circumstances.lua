@@ -91,9 +91,7 @@ function M.describe(build)
 		return is_on and value ~= build.configTab.defaultState[option.var] and is_unused(option, env)
 	end)
 	return {
-		unused_conditions = core.map(unused, function(option)
-			return option.var
-		end),
+		unused_conditions = core.pluck(unused, "var"),
 		opposed = opposed_to(build.spec, unused),
 	}
 end

@@ -151,9 +151,7 @@ local function describe(build, node)
 	local needs = core.map(node.unlockConstraint and node.unlockConstraint.nodes or {}, function(id)
 		return id
 	end)
-	local anchors = core.map(node.intuitiveLeapLikesAffecting or {}, function(anchor)
-		return anchor.id
-	end)
+	local anchors = core.pluck(node.intuitiveLeapLikesAffecting or {}, "id")
 	local classes = node.classesStart and table.concat(node.classesStart, "/")
 		or node.classStartIndex and spec.tree.classes[node.classStartIndex].name
 	-- Choosing an effect removes the runegraft that a refunded mastery is still named after.
@@ -164,9 +162,7 @@ local function describe(build, node)
 		kind = KINDS[node.type],
 		x = node.x,
 		y = node.y,
-		links = core.map(node.linked, function(other)
-			return other.id
-		end),
+		links = core.pluck(node.linked, "id"),
 		choices = choices,
 		chosen = chosen and chosen - 1,
 		ascendancy = node.ascendancyName,

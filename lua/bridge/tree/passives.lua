@@ -122,16 +122,6 @@ local function mastery_moves(spec, search, attribute, wanted)
 	return found
 end
 
----@param list integer[]?
----@return table<integer, true>?
-local function set_of(list)
-	local set = list and {}
-	for _, id in ipairs(list or {}) do
-		set[id] = true
-	end
-	return set
-end
-
 ---@class AdditionArgs
 ---@field max_points integer
 ---@field small boolean? Small passives too
@@ -147,7 +137,7 @@ end
 function M.additions(build, args)
 	local spec, granted = build.spec, build.calcsTab.mainEnv.grantedPassives
 	local search, attribute = search_outward(spec), args.attribute or usual_attribute(build)
-	local nodes, effects = set_of(args.nodes), set_of(args.effects)
+	local nodes, effects = args.nodes and core.set_of(args.nodes), args.effects and core.set_of(args.effects)
 	local found = mastery_moves(spec, search, attribute, function(effect, points)
 		return points <= args.max_points and (not effects or effects[effect]) and (args.only or "mastery") == "mastery"
 	end)
@@ -189,9 +179,7 @@ function M.removals(build)
 		local gone = routes.stranded(spec, tolerated)
 		trial:revert()
 		table.insert(gone, node)
-		local lost = core.map(gone, function(other)
-			return other.id
-		end)
+		local lost = core.pluck(gone, "id")
 		local jewel = build.itemsTab.items[spec.jewels[id]]
 		return {
 			id = moves.sortable(id),

@@ -49,7 +49,7 @@ pub async fn search(study: &Study<'_>, request: &Request, wanted: &Wanted) -> Re
     let mut notes = narrow(&mut survey, wanted)?;
     let (jewels, not_searched) = read_tables(study, &survey).await?;
     if jewels.is_empty() {
-        return Err(Error::input(format!("Not searched: {}.", not_searched.join("; "))));
+        refuse!("Not searched: {}.", not_searched.join("; "));
     }
     let mut judge = request.judge.clone();
     let devotion = judge.watch("Devotion", &study.revision);

@@ -1,7 +1,7 @@
 //! What `lua/bridge/jewels/timeless.lua` reports: the jewels that PoB knows, and the sockets of the build's tree.
 
 use crate::bridge::jewels::{Jewel, Site, TimelessSurvey};
-use crate::model::{Error, Result, names};
+use crate::model::{Result, names};
 
 impl Jewel {
     pub fn seed(&self, position: usize) -> u32 {
@@ -29,7 +29,7 @@ impl TimelessSurvey {
         self.jewels.retain(|jewel| !jewel.conquerors.is_empty());
         if self.jewels.is_empty() {
             let all = names.join(", ");
-            return Err(Error::input(format!("{wanted:?} is no timeless jewel or conqueror. The jewels: {all}.")));
+            refuse!("{wanted:?} is no timeless jewel or conqueror. The jewels: {all}.");
         }
         Ok(())
     }
@@ -38,7 +38,7 @@ impl TimelessSurvey {
         let ranges: Vec<_> = self.jewels.iter().map(Jewel::seeds).collect();
         self.jewels.retain(|jewel| jewel.position(seed).is_some());
         if self.jewels.is_empty() {
-            return Err(Error::input(format!("{seed} is no seed. The seeds: {}.", ranges.join("; "))));
+            refuse!("{seed} is no seed. The seeds: {}.", ranges.join("; "));
         }
         Ok(())
     }
@@ -52,7 +52,7 @@ impl TimelessSurvey {
         });
         if self.sites.is_empty() {
             let (hint, all) = (names::suggest(wanted, &labels), labels.join(", "));
-            return Err(Error::input(format!("{wanted:?} is no socket with a radius.{hint} All: {all}.")));
+            refuse!("{wanted:?} is no socket with a radius.{hint} All: {all}.");
         }
         Ok(())
     }

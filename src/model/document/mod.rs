@@ -70,16 +70,16 @@ impl Document {
                 Ok(Event::End(_)) => depth -= 1,
                 Ok(Event::Eof) if depth == 0 => break,
                 Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
-                    return Err(Error::input("The build's XML ends early. Copy or save the whole build again."));
+                    refuse!("The build's XML ends early. Copy or save the whole build again.");
                 }
                 Ok(_) => {}
                 Err(error) => {
                     check_size(&xml)?;
                     let before = &xml.as_bytes()[..reader.error_position() as usize];
                     let line = 1 + before.iter().filter(|&&byte| byte == b'\n').count();
-                    return Err(Error::input(format!(
+                    refuse!(
                         "The build's XML is malformed at line {line}: {error}. Export it from Path of Building again."
-                    )));
+                    );
                 }
             }
         }
@@ -115,7 +115,7 @@ impl Survey {
         };
         match (depth, element.name().0) {
             (0, _) if self.game.is_some() => {
-                return Err(Error::input("The XML holds more than one build. Load them one at a time."));
+                refuse!("The XML holds more than one build. Load them one at a time.");
             }
             (0, root) => self.game = Some(game_of(root)?),
             (1, "Build") => {

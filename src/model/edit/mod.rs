@@ -1,5 +1,14 @@
 //! Every change that a build can take. Each operation is a function of the same name under `lua/bridge/edit/`.
 
+/// Declares the arguments of operations.
+macro_rules! arguments {
+    ($($structure:item)*) => {$(
+        #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        $structure
+    )*};
+}
+
 mod items;
 mod sets;
 mod settings;

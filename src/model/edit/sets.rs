@@ -2,66 +2,56 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AddSet {
-    #[schemars(extend("x-aliases" = ["title"]))]
-    pub name: String,
-    /// Starts as a copy of the active one. Default: true.
-    pub copy: Option<bool>,
-    /// Also switches to it.
-    #[schemars(extend("x-aliases" = ["switch"]))]
-    pub activate: Option<bool>,
-}
+arguments! {
+    pub struct AddSet {
+        #[schemars(extend("x-aliases" = ["title"]))]
+        pub name: String,
+        /// Starts as a copy of the active one. Default: true.
+        pub copy: Option<bool>,
+        /// Also switches to it.
+        #[schemars(extend("x-aliases" = ["switch"]))]
+        pub activate: Option<bool>,
+    }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AddTreeSpec {
-    #[schemars(extend("x-aliases" = ["title"]))]
-    pub name: String,
-    /// Starts as a copy of the active one. Default: true.
-    pub copy: Option<bool>,
-    /// Also switches to it.
-    #[schemars(extend("x-aliases" = ["switch"]))]
-    pub activate: Option<bool>,
-    /// Exactly these passives, with the active tree's jewels, masteries and attributes.
-    pub nodes: Option<Vec<String>>,
-}
+    pub struct AddTreeSpec {
+        #[schemars(extend("x-aliases" = ["title"]))]
+        pub name: String,
+        /// Starts as a copy of the active one. Default: true.
+        pub copy: Option<bool>,
+        /// Also switches to it.
+        #[schemars(extend("x-aliases" = ["switch"]))]
+        pub activate: Option<bool>,
+        /// Exactly these passives, with the active tree's jewels, masteries and attributes.
+        pub nodes: Option<Vec<String>>,
+    }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AddConfigSet {
-    #[schemars(extend("x-aliases" = ["title"]))]
-    pub name: String,
-    /// Starts as a copy of the active one. Default: true.
-    pub copy: Option<bool>,
-    /// Also switches to it.
-    #[schemars(extend("x-aliases" = ["switch"]))]
-    pub activate: Option<bool>,
-    /// Option to value, as for set_config.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    #[schemars(extend("x-aliases" = ["config"]))]
-    pub values: BTreeMap<String, Value>,
-}
+    pub struct AddConfigSet {
+        #[schemars(extend("x-aliases" = ["title"]))]
+        pub name: String,
+        /// Starts as a copy of the active one. Default: true.
+        pub copy: Option<bool>,
+        /// Also switches to it.
+        #[schemars(extend("x-aliases" = ["switch"]))]
+        pub activate: Option<bool>,
+        /// Option to value, as for set_config.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        #[schemars(extend("x-aliases" = ["config"]))]
+        pub values: BTreeMap<String, Value>,
+    }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SetName {
-    /// Name or id.
-    #[schemars(extend("x-aliases" = ["id", "index", "title", "set", "spec", "loadout"]))]
-    pub name: String,
-}
+    pub struct SetName {
+        /// Name or id.
+        #[schemars(extend("x-aliases" = ["id", "index", "title", "set", "spec", "loadout"]))]
+        pub name: String,
+    }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct RenameSet {
-    /// Name or id.
-    #[schemars(extend("x-aliases" = ["id", "index", "set", "spec", "old_name", "from"]))]
-    pub name: String,
-    #[schemars(extend("x-aliases" = ["to", "title"]))]
-    pub new_name: String,
+    pub struct RenameSet {
+        /// Name or id.
+        #[schemars(extend("x-aliases" = ["id", "index", "set", "spec", "old_name", "from"]))]
+        pub name: String,
+        #[schemars(extend("x-aliases" = ["to", "title"]))]
+        pub new_name: String,
+    }
 }

@@ -92,7 +92,7 @@ impl Character {
             Self::from_window(take(Kind::Items), take(Kind::Tree))?
         };
         if !parts.is_empty() {
-            return Err(Error::input("That JSON holds more than one character. Give one at a time."));
+            refuse!("That JSON holds more than one character. Give one at a time.");
         }
         character.checked()
     }
@@ -118,10 +118,10 @@ impl Character {
                 Self { gaps: vec!["gear, gems and the level (get-items is missing)"], ..Self::default() }
             }
             (None, None) => {
-                return Err(Error::input(
+                refuse!(
                     "That JSON is not a character. Give the replies of get-items and get-passive-skills, a character \
-                     of GGG's API, or one of poe.ninja's.",
-                ));
+                     of GGG's API, or one of poe.ninja's."
+                );
             }
         };
         match tree {
@@ -138,17 +138,13 @@ impl Character {
     fn checked(mut self) -> Result<Self> {
         let items: usize = self.equipment.iter().chain(&self.jewels).chain(&self.skills).map(Item::count).sum();
         if items > MAX_ITEMS || self.passives.hashes.len() > MAX_PASSIVES {
-            return Err(Error::input(format!(
-                "No character has more than {MAX_ITEMS} items or {MAX_PASSIVES} passives."
-            )));
+            refuse!("No character has more than {MAX_ITEMS} items or {MAX_PASSIVES} passives.");
         }
         if self.class.is_empty() && self.passives.character.is_none() {
-            return Err(Error::input(
-                "That JSON names no class, so it is not a character. A stash tab's items go to choose_best_gear.",
-            ));
+            refuse!("That JSON names no class, so it is not a character. A stash tab's items go to choose_best_gear.");
         }
         if self.level.is_some_and(|level| !(1..=100).contains(&level)) {
-            return Err(Error::input("That character's level is not between 1 and 100."));
+            refuse!("That character's level is not between 1 and 100.");
         }
         self.equipment.iter_mut().chain(&mut self.jewels).chain(&mut self.skills).for_each(Item::modernise);
         Ok(self)

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 
 use super::{Listing, Market};
 use crate::model::names::fold;
-use crate::model::{Error, Result, names};
+use crate::model::{Result, names};
 
 static LINKS: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?i)\b([1-6])[ -]?l(?:ink(?:ed|s)?)?\b").expect("the pattern is valid"));
@@ -23,7 +23,7 @@ impl Market {
         let Some((all, detail)) = self.named(text) else {
             let known: Vec<&String> = self.listings.values().map(|lines| &lines[0].name).collect();
             let hint = names::suggest(&LINKS.replace(text, ""), &known);
-            return Err(Error::input(format!("poe.ninja has no price for {text:?} in {}.{hint}", self.league)));
+            refuse!("poe.ninja has no price for {text:?} in {}.{hint}", self.league);
         };
 
         let has_links =
@@ -41,7 +41,7 @@ impl Market {
         if lines.is_empty() {
             let known: Vec<String> = all.iter().take(12).map(Listing::kind).collect();
             let (name, known) = (&all[0].name, known.join("; "));
-            return Err(Error::input(format!("poe.ninja has no price for {text:?}. For {name} it has: {known}.")));
+            refuse!("poe.ninja has no price for {text:?}. For {name} it has: {known}.");
         }
         lines.sort_by(|a, b| a.price.total_cmp(&b.price));
         Ok(lines)

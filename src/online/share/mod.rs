@@ -52,11 +52,11 @@ impl Link {
         let url = super::address(&self.raw_address(), &[])?;
         let reply = client.send(&Request::get(url)).await.map_err(|error| error.and(WAY_OUT))?;
         if matches!(reply.status, StatusCode::NOT_FOUND | StatusCode::GONE) {
-            return Err(Error::input(format!(
+            refuse!(
                 "There is no build at {self} (HTTP {}). Check the link, whose letter case matters; the paste may \
                  also be private or deleted.",
                 reply.status.as_u16()
-            )));
+            );
         }
         let reply = reply.success().map_err(|error| error.and(WAY_OUT))?;
         let text = reply.text();

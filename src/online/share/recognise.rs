@@ -36,7 +36,7 @@ pub(super) fn link(text: &str) -> Result<Option<Link>> {
     // Markdown repeats the address as the link's text.
     links.dedup_by(|a, b| a.as_ref().ok() == b.as_ref().ok());
     if links.len() > 1 {
-        return Err(Error::input("That text holds links to several builds. Give one at a time."));
+        refuse!("That text holds links to several builds. Give one at a time.");
     }
     links.into_iter().chain(errors).next().transpose()
 }
@@ -101,7 +101,7 @@ fn protocol_link(game: Game, rest: &str) -> Result<Link> {
         return Err(ninja_character());
     }
     let [name, id] = parts[..] else {
-        return Err(Error::input("A pob:// link has the form pob://SITE/ID. Paste the build's web link or its code."));
+        refuse!("A pob:// link has the form pob://SITE/ID. Paste the build's web link or its code.");
     };
     let site = match name.to_ascii_lowercase().as_str() {
         "pobbin" => Site::Pobbin,
@@ -167,7 +167,7 @@ fn checked_id(id: &str) -> Result<&str> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     if id.is_empty() || id.len() > MAX_ID_LENGTH || !id.chars().all(is_plain) {
         let shown: String = id.chars().take(40).collect();
-        return Err(Error::input(format!("{shown:?} is not the id of a shared build. Copy the whole link again.")));
+        refuse!("{shown:?} is not the id of a shared build. Copy the whole link again.");
     }
     Ok(id)
 }

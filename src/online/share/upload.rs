@@ -32,9 +32,7 @@ pub(crate) async fn upload(client: &Client, site: UploadSite, game: Game, code: 
         client.require_ninja_permission("its uploads", WAY_OUT)?;
     } else if site == UploadSite::Pobbin && code.len() > POBBIN_MAX_BYTES {
         let size = code.len();
-        return Err(Error::input(format!(
-            "The build's code has {size} bytes; pobb.in takes {POBBIN_MAX_BYTES}. {WAY_OUT}"
-        )));
+        refuse!("The build's code has {size} bytes; pobb.in takes {POBBIN_MAX_BYTES}. {WAY_OUT}");
     }
     let (site, target, field) = match (site, game) {
         (UploadSite::Pobbin, _) => (Site::Pobbin, "pobb.in/pob/", None),

@@ -16,7 +16,7 @@ use crate::bridge::review::{AffixSlot, MapSurvey};
 use crate::evaluate::{Outcome, Study};
 use crate::judge::Judge;
 use crate::model::{
-    CustomMod, DAMAGE_TYPES, DPS, Edit, Error, Result, Stats, Tweak, Variant, log_ratio, max_hit, rounded, stat,
+    CustomMod, DAMAGE_TYPES, DPS, Edit, Result, Stats, Tweak, Variant, log_ratio, max_hit, rounded, stat,
 };
 
 /// What the stash's search box takes.
@@ -130,9 +130,7 @@ pub async fn evaluate(study: &Study<'_>, text: Option<&str>) -> Result<Judgement
     };
     let is_known = |line: &String| catalogue::find(line).is_some() || catalogue::is_harmless(line);
     if map.as_ref().is_some_and(|map| map.name.is_none() && map.tier.is_none()) && !lines.iter().any(is_known) {
-        return Err(Error::input(
-            "`text` has no modifier of a map. Copy the map in the game with Ctrl+C, and paste all of it.",
-        ));
+        refuse!("`text` has no modifier of a map. Copy the map in the game with Ctrl+C, and paste all of it.");
     }
     lines.retain(|line| !catalogue::is_harmless(line));
 

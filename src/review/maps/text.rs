@@ -45,7 +45,7 @@ fn is_no_modifier(line: &str) -> bool {
 
 pub fn parse(text: &str, game: Game) -> Result<Map> {
     if text.len() > MOST_BYTES {
-        return Err(Error::input(format!("`text` takes one map, of at most {MOST_BYTES} bytes.")));
+        refuse!("`text` takes one map, of at most {MOST_BYTES} bytes.");
     }
     let text =
         text.replace(['\u{feff}', '`'], "").replace('\u{a0}', " ").replace('\u{2212}', "-").replace('\u{2019}', "'");
@@ -55,16 +55,14 @@ pub fn parse(text: &str, game: Game) -> Result<Map> {
     check_class(&values("Item Class: "), game)?;
     let rarity = lines.iter().position(|line| line.starts_with("Rarity: "));
     if values("Rarity: ").len() > 1 {
-        return Err(Error::input("`text` holds several items. Give one map at a time."));
+        refuse!("`text` holds several items. Give one map at a time.");
     } else if lines.contains(&"Unidentified") {
-        return Err(Error::input("This map is unidentified, so its modifiers are unknown."));
+        refuse!("This map is unidentified, so its modifiers are unknown.");
     } else if rarity.is_none()
         && lines.iter().take(2).filter(|line| line.contains(": ")).count() == 2
         && lines.iter().any(is_rule)
     {
-        return Err(Error::input(
-            "This item is not in English, the only language that PoB reads. Copy it from an English client.",
-        ));
+        refuse!("This item is not in English, the only language that PoB reads. Copy it from an English client.");
     }
     let tier = TIER.captures(&lines.join("\n")).and_then(|found| found[1].parse().ok());
     let name = rarity.map(|rarity| {
@@ -74,7 +72,7 @@ pub fn parse(text: &str, game: Game) -> Result<Map> {
     let modifiers = lines.into_iter().filter(|line| !is_rule(line) && !is_no_modifier(line));
     let lines: Vec<_> = modifiers.map(|line| ANNOTATION.replace_all(line, "").into_owned()).collect();
     if lines.len() > MOST_LINES {
-        return Err(Error::input(format!("`text` takes one map, with at most {MOST_LINES} lines of modifiers.")));
+        refuse!("`text` takes one map, with at most {MOST_LINES} lines of modifiers.");
     }
     Ok(Map { name: name.filter(|name| !name.is_empty()), tier, lines })
 }

@@ -43,9 +43,9 @@ pub async fn serve_http(app: Arc<App>, options: HttpOptions) -> Result<()> {
     let has_tokens = tokens.is_some();
     let address = options.socket_address().await?;
     if !has_tokens && !address.ip().is_loopback() {
-        return Err(Error::input(format!(
+        refuse!(
             "{address} can be reached from other machines, so it needs --tokens-file. Without one, serve on 127.0.0.1."
-        )));
+        );
     }
     // No sessions, so that any instance can answer any request.
     let config = StreamableHttpServerConfig::default()

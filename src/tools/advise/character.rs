@@ -7,8 +7,8 @@ use crate::evaluate::Study;
 use crate::gems::unset;
 use crate::judge::{Aim, Obstacle, Playstyle};
 use crate::model::{
-    Advice, DPS, ELEMENTS, Edit, Error, Result, Revision, Tweak, Variant, change_percent, is_infinite, number,
-    signed_percent, stat,
+    Advice, DPS, ELEMENTS, Edit, Result, Revision, Tweak, Variant, change_percent, is_infinite, number, signed_percent,
+    stat,
 };
 use crate::review::score::standard::IN_THE_STANDARD_FIGHT;
 use crate::review::score::{Area, Assessment, Rated, Reference, STRENGTHS, standard};
@@ -95,7 +95,7 @@ pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis
         return analyse(context, &context.build(&args.build)?, &args.guarded(), thoroughness, args.time_limit_s).await;
     };
     if args.build.is_some() {
-        return Err(Error::input("Give `build` or `source`, not both."));
+        refuse!("Give `build` or `source`, not both.");
     }
     let (workspace, earlier) = (context.workspace(), context.other_build(None).ok());
     let build = workspace.load(source, &context.job).await?;

@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::bridge;
@@ -13,18 +12,10 @@ use crate::model::{
     signed_percent, stat,
 };
 use crate::review::comparison::shown;
-use crate::tools::Context;
 use crate::tools::advising::{basis, study};
+use crate::tools::{Context, build_args};
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-}
+build_args!(Args, given {});
 
 #[derive(Serialize)]
 pub struct Audit {

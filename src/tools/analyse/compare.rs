@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::evaluate::Study;
 use crate::judge::Aim;
 use crate::model::profile::Gem;
-use crate::model::{DPS, Edit, Error, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
+use crate::model::{DPS, Edit, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
 use crate::review::comparison::{Pair, shown};
 use crate::search::{Ranking, Request, Row};
-use crate::tools::Context;
 use crate::tools::advising::{describe, rows, study};
+use crate::tools::{Context, build_args};
 use crate::workspace::source;
 
 #[rustfmt::skip]
@@ -27,11 +26,7 @@ const STATS: [&str; 22] = [
 const NODE_KINDS: [(&str, &str); 4] =
     [("Ascendancy", "ascendancy"), ("Keystone", "keystones"), ("Notable", "notables"), ("Mastery", "masteries")];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args {
     /// A handle, a loadout's name, or what load_build takes.
     #[schemars(extend("x-file" = true))]
     other: String,
@@ -49,7 +44,7 @@ pub struct Args {
     limit: Option<usize>,
     /// Default 40.
     time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -176,7 +171,7 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let this = &study.revision;
     if other.game != this.game {
-        return Err(Error::input("One build is for Path of Exile 1 and the other for 2, so they cannot be compared."));
+        refuse!("One build is for Path of Exile 1 and the other for 2, so they cannot be compared.");
     }
     let other = study.workspace.preview(&other, &args.given, &study.job).await?.after;
     let other = with_enemy_of(&study, &other).await?;

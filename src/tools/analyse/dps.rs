@@ -1,14 +1,13 @@
 //! `calculate_dps`.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::review::FullDpsPart;
-use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, Skill, Stats, Variant, names, number, stat, union};
-use crate::tools::Context;
+use crate::model::{DAMAGE_TYPES, DPS, Result, Skill, Stats, Variant, names, number, stat, union};
 use crate::tools::advising::{basis, study};
+use crate::tools::{Context, build_args};
 
 /// Of two names, the first that PoB has.
 const PARTS: [(&str, &[&str]); 12] = [
@@ -31,17 +30,10 @@ const FIGURES: [&str; 11] = [
     "CritChance", "CritMultiplier", "HitChance",
 ];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args, given {
     /// Only this skill.
     skill: Option<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Report {
@@ -132,10 +124,7 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
         let known: Vec<_> = skills.iter().map(|skill| skill.name.clone()).collect();
         skills.retain(|skill| skill.name.eq_ignore_ascii_case(wanted.trim()));
         if skills.is_empty() {
-            return Err(Error::input(format!(
-                "The build has no enabled skill {wanted:?}.{}",
-                names::suggest(wanted, &known)
-            )));
+            refuse!("The build has no enabled skill {wanted:?}.{}", names::suggest(wanted, &known));
         }
     }
     let (revision, names) = (&study.revision, metrics());

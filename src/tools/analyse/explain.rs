@@ -1,25 +1,20 @@
 //! `explain_stat`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::review::{Explained, ExplainedPart, Share};
-use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, number, split_metric};
-use crate::tools::Context;
+use crate::model::{DAMAGE_TYPES, DPS, Result, Revision, number, split_metric};
+use crate::tools::{Context, build_args};
 
 const USUAL_SOURCES: usize = 15;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args {
     /// Such as Life, FireResist, CritChance, DPS, or "cold damage".
     stat: String,
     /// Sources for each part; default 15.
     limit: Option<usize>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Explanation {
@@ -50,7 +45,7 @@ fn stat_name<'a>(revision: &'a Revision, wanted: &str, folded: &str) -> Result<&
     let of_weapon = |error| revision.metric_name(&format!("MainHand.{folded}")).or(Err(error));
     let name = revision.metric_name(wanted).or_else(of_weapon)?;
     if let Some((skill, stat)) = split_metric(name) {
-        return Err(Error::input(format!("PoB explains the main skill alone. Make {skill} that, and ask for {stat}.")));
+        refuse!("PoB explains the main skill alone. Make {skill} that, and ask for {stat}.");
     }
     Ok(if name == DPS { &revision.summary.dps.metric } else { name })
 }

@@ -9,7 +9,7 @@ use crate::bridge::tree::{PassiveType, Reach};
 use crate::gear::{anoints, rares, uniques};
 use crate::gems::link::{self, Appraised};
 use crate::gems::supports::{self, Current};
-use crate::model::{Error, Result, signed_percent};
+use crate::model::{Result, signed_percent};
 use crate::online::prices::{Budget, Goods};
 use crate::tools::Context;
 use crate::tools::advising::{Ranked, describe, ranking_args};
@@ -39,7 +39,7 @@ pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranke
     let judge = &request.judge;
     if args.mode == Some(Mode::Remove) {
         if args.r#type.is_some() {
-            return Err(Error::input("`type` is for mode add. A refund takes all that hangs on a passive."));
+            refuse!("`type` is for mode add. A refund takes all that hangs on a passive.");
         }
         let (ranking, some_left_out) = moves::rank_removals(&study, &request).await?;
         let mut ranked = Ranked::new(&study, judge, &args.given, ranking);

@@ -1,8 +1,7 @@
 //! `evaluate_scenarios`.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::bridge;
@@ -10,27 +9,20 @@ use crate::bridge::build::Set;
 use crate::bridge::review::Enabled;
 use crate::evaluate::{Outcome, Study};
 use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, SetName, Stats, Variant, max_hit, names, stat};
-use crate::tools::Context;
 use crate::tools::advising::{basis, study};
+use crate::tools::{Context, build_args};
 
 /// Each name, with PoB's kind of enemy.
 const PRESETS: [(&str, &str); 3] = [("mapping", "None"), ("pinnacle", "Pinnacle"), ("uber", "Uber")];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args, given {
     /// mapping, pinnacle, uber or config set names; default: all.
     #[serde(default)]
     scenarios: Vec<String>,
     /// More metrics to show.
     #[serde(default)]
     stats: Vec<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Scenarios {

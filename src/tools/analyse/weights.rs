@@ -2,26 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::gear::Locality;
 use crate::gear::weights::{Weight, weigh};
 use crate::judge::{Aim, Goal};
-use crate::model::{Edit, Error, Result};
+use crate::model::Result;
 use crate::search::Request;
 use crate::tools::advising::{basis, study};
-use crate::tools::{Context, limit};
+use crate::tools::{Context, build_args, limit};
 
 const USUAL_ROWS: usize = 30;
 const MOST_LINES: usize = 500;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args, given {
     /// Default: damage.
     metric: Option<String>,
     /// Metric to weight.
@@ -34,14 +29,11 @@ pub struct Args {
     mods: Vec<String>,
     /// Weigh them on this slot's item; default: as global.
     slot: Option<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
     /// Default 30.
     limit: Option<usize>,
     /// Default 40.
     time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
 pub struct StatWeights {
@@ -60,7 +52,7 @@ pub struct StatWeights {
 
 pub async fn get_stat_weights(context: &Context, args: Args) -> Result<StatWeights> {
     if args.mods.len() > MOST_LINES {
-        return Err(Error::input(format!("`mods` takes at most {MOST_LINES} lines.")));
+        refuse!("`mods` takes at most {MOST_LINES} lines.");
     }
     let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
     let aim = Aim { metric: args.metric, weights: args.weights, goal: args.goal, ..Aim::default() };

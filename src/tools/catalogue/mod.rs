@@ -9,76 +9,29 @@ mod rows;
 mod search;
 
 pub(super) use self::rows::Catalogue;
-use super::{Effect, Tool, Toolset, handler};
+use super::{Toolset, toolset};
 
-pub(super) const TOOLSET: Toolset = Toolset {
-    name: "catalogue",
-    tools: &[
-        Tool {
-            name: "list_classes",
-            effect: Effect::Reads,
-            description: "Classes with their attributes and ascendancies.",
-            handler: handler!(passives::list_classes, passives::ClassesArgs),
-        },
-        Tool {
-            name: "list_ascendancy_notables",
-            effect: Effect::Reads,
-            description: "An ascendancy's notables with their stats.",
-            handler: handler!(passives::list_ascendancy_notables, passives::AscendancyArgs),
-        },
-        Tool {
-            name: "list_keystones",
-            effect: Effect::Reads,
-            description: "Keystones, nearest to the open build first, with their cost in points.",
-            handler: handler!(passives::list_keystones, passives::ListArgs),
-        },
-        Tool {
-            name: "find_passive_nodes",
-            effect: Effect::Reads,
-            description: "Passives by name or stat text, with ids and their cost in points from the open build.",
-            handler: handler!(passives::find_passive_nodes, passives::FindArgs),
-        },
-        Tool {
-            name: "list_mastery_effects",
-            effect: Effect::Reads,
-            description: "Mastery effects by mastery or stat text, with the nearest node that offers each.",
-            handler: handler!(passives::list_mastery_effects, passives::ListArgs),
-        },
-        Tool {
-            name: "search_gems",
-            effect: Effect::Reads,
-            description: "Skill and support gems by name, tags or description.",
-            handler: handler!(gems::search_gems, gems::GemArgs),
-        },
-        Tool {
-            name: "search_uniques",
-            effect: Effect::Reads,
-            description: "Uniques by name, base, type or modifier text, with their variants.",
-            handler: handler!(items::search_uniques, items::TypedArgs),
-        },
-        Tool {
-            name: "search_item_bases",
-            effect: Effect::Reads,
-            description: "Item bases by name, type, defence or implicit; highest level first.",
-            handler: handler!(items::search_item_bases, items::TypedArgs),
-        },
-        Tool {
-            name: "list_item_mods",
-            effect: Effect::Reads,
-            description: "What can roll on a base, with the ids for create_rare; for a slot, also the item's own affixes.",
-            handler: handler!(mods::list_item_mods, mods::ModArgs),
-        },
-        Tool {
-            name: "list_cluster_jewel_options",
-            effect: Effect::Reads,
-            description: "Cluster jewel enchantments; with a query, also their notables.",
-            handler: handler!(clusters::list_cluster_jewel_options, clusters::ClusterArgs),
-        },
-        Tool {
-            name: "search_items",
-            effect: Effect::Reads,
-            description: "Search uniques, bases and gems at once.",
-            handler: handler!(items::search_items, items::AnyArgs),
-        },
-    ],
+pub(super) const TOOLSET: Toolset = toolset! { "catalogue":
+    /// Classes with their attributes and ascendancies.
+    passives::list_classes(passives::ClassesArgs): Reads;
+    /// An ascendancy's notables with their stats.
+    passives::list_ascendancy_notables(passives::AscendancyArgs): Reads;
+    /// Keystones, nearest to the open build first, with their cost in points.
+    passives::list_keystones(passives::ListArgs): Reads;
+    /// Passives by name or stat text, with ids and their cost in points from the open build.
+    passives::find_passive_nodes(passives::FindArgs): Reads;
+    /// Mastery effects by mastery or stat text, with the nearest node that offers each.
+    passives::list_mastery_effects(passives::ListArgs): Reads;
+    /// Skill and support gems by name, tags or description.
+    gems::search_gems(gems::GemArgs): Reads;
+    /// Uniques by name, base, type or modifier text, with their variants.
+    items::search_uniques(items::TypedArgs): Reads;
+    /// Item bases by name, type, defence or implicit; highest level first.
+    items::search_item_bases(items::TypedArgs): Reads;
+    /// What can roll on a base, with the ids for create_rare; for a slot, also the item's own affixes.
+    mods::list_item_mods(mods::ModArgs): Reads;
+    /// Cluster jewel enchantments; with a query, also their notables.
+    clusters::list_cluster_jewel_options(clusters::ClusterArgs): Reads;
+    /// Search uniques, bases and gems at once.
+    items::search_items(items::AnyArgs): Reads;
 };

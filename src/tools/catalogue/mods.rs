@@ -104,9 +104,7 @@ pub async fn list_item_mods(context: &Context, args: ModArgs) -> Result<Mods> {
     let source = args.source.map(|source| source.trim().to_lowercase());
     if let Some(unknown) = source.as_ref().filter(|source| !sources.contains_key(*source)) {
         let known = sources.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        return Err(Error::input(format!(
-            "{base} has no modifiers from the source {unknown:?}. Its sources: {known}."
-        )));
+        refuse!("{base} has no modifiers from the source {unknown:?}. Its sources: {known}.");
     }
     let source = source.or_else(|| query.is_empty().then(|| "explicit".to_owned()));
     let wanted = mods.iter().filter(|entry| {

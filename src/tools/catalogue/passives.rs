@@ -195,7 +195,7 @@ pub async fn list_mastery_effects(context: &Context, args: ListArgs) -> Result<M
     let all: Arc<Vec<MasteryEffect>> =
         rows::of_tree(context, build.as_ref(), args.game, bridge::catalogue::mastery_effects).await?;
     if all.is_empty() {
-        return Err(Error::input("This game's passive tree has no masteries."));
+        refuse!("This game's passive tree has no masteries.");
     }
     let mut effects: Vec<_> = all.iter().collect();
     effects.sort_by_key(|effect| (nearness(effect.cost), &effect.mastery));

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::model::{Error, Result, names};
+use crate::model::{Result, names};
 
 const LONGEST_QUERY: usize = 300;
 /// Words that players type and the game's text may lack.
@@ -37,7 +37,7 @@ impl Query {
     pub fn new(text: Option<&str>) -> Result<Self> {
         let text = text.unwrap_or_default().trim();
         if text.chars().count() > LONGEST_QUERY {
-            return Err(Error::input(format!("A query takes at most {LONGEST_QUERY} characters.")));
+            refuse!("A query takes at most {LONGEST_QUERY} characters.");
         }
         let mut words = words(text);
         // Rolls differ from the ranges that the catalogue shows.
@@ -90,7 +90,7 @@ impl Query {
         let found = self.search(rows.iter().copied());
         if found.is_empty() {
             let hint = names::suggest(&self.text, &rows.iter().map(|row| row.name()).collect::<Vec<_>>());
-            return Err(Error::input(format!("No {what} matches {:?}.{hint}", self.text)));
+            refuse!("No {what} matches {:?}.{hint}", self.text);
         }
         Ok(found)
     }

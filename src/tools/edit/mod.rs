@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use self::report::{Outcome, Shown};
 use super::read::BuildArgs;
-use super::{BuildSummary, Context, Effect, Tool, Toolset, handler};
+use super::{BuildSummary, Context, Toolset, build_args, toolset};
 use crate::bridge;
 use crate::judge::anchor;
 use crate::model::{Edit, Error, ErrorKind, Game, Result, split_metric};
@@ -16,42 +16,19 @@ use crate::workspace::{Build, Change, Glance, Origin};
 const MAX_VARIANTS: usize = 20;
 const NOT_KEPT: &str = "A what-if: the build is unchanged.";
 
-pub(super) const TOOLSET: Toolset = Toolset {
-    name: "edit",
-    tools: &[
-        Tool {
-            name: "compare_changes",
-            effect: Effect::Reads,
-            description: "What-if: the stat changes, points and new warnings that edits would bring. Keeps nothing.",
-            handler: handler!(compare_changes, CompareArgs),
-        },
-        Tool {
-            name: "apply_changes",
-            effect: Effect::EditsBuild,
-            description: "Apply edits in order and keep them, all or none, and report the stat changes. Names work \
-                wherever ids do. An error explains the operation's arguments.",
-            handler: handler!(apply_changes, ApplyArgs),
-        },
-        Tool {
-            name: "undo_last_change",
-            effect: Effect::EditsBuild,
-            description: "Take back the last kept change, an optimiser's too. Repeat to go further back.",
-            handler: handler!(undo_last_change, BuildArgs),
-        },
-        Tool {
-            name: "new_build",
-            effect: Effect::Opens,
-            description: "Open an empty build, to fill with apply_changes. Returns its handle and summary.",
-            handler: handler!(new_build, NewArgs),
-        },
-    ],
+pub(super) const TOOLSET: Toolset = toolset! { "edit":
+    /// What-if: the stat changes, points and new warnings that edits would bring. Keeps nothing.
+    self::compare_changes(CompareArgs): Reads;
+    /// Apply edits in order and keep them, all or none, and report the stat changes. Names work wherever ids do. An
+    /// error explains the operation's arguments.
+    self::apply_changes(ApplyArgs): EditsBuild;
+    /// Take back the last kept change, an optimiser's too. Repeat to go further back.
+    self::undo_last_change(BuildArgs): EditsBuild;
+    /// Open an empty build, to fill with apply_changes. Returns its handle and summary.
+    self::new_build(NewArgs): Opens;
 };
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct CompareArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(CompareArgs {
     /// As for apply_changes.
     #[schemars(extend("x-aliases" = ["changes"]))]
     edits: Option<Vec<Edit>>,
@@ -64,7 +41,7 @@ struct CompareArgs {
     /// Edits for both sides, such as a config.
     #[serde(default)]
     given: Vec<Edit>,
-}
+});
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -130,7 +107,7 @@ async fn gather(
     edits: Option<Vec<Edit>>,
 ) -> Result<Vec<Edit>> {
     if proposal.is_none() && edits.is_none() {
-        return Err(Error::input("Give `edits`, or the id of a `proposal`."));
+        refuse!("Give `edits`, or the id of a `proposal`.");
     }
     let proposed = match proposal {
         Some(id) => context.app.proposals.get(id)?.edits_for(context, build, given).await?,
@@ -148,9 +125,9 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     let build = subject(context, args.build, args.proposal.as_deref())?;
     let variants = args.variants.unwrap_or_default();
     if variants.len() > MAX_VARIANTS {
-        return Err(Error::input(format!("One call compares at most {MAX_VARIANTS} variants.")));
+        refuse!("One call compares at most {MAX_VARIANTS} variants.");
     } else if !variants.is_empty() && (args.proposal.is_some() || args.edits.iter().flatten().next().is_some()) {
-        return Err(Error::input("Give `variants` or `edits`, not both. Edits for every variant go in `given`."));
+        refuse!("Give `variants` or `edits`, not both. Edits for every variant go in `given`.");
     }
     let baseline = workspace.preview(&build.revision, &args.given, job).await.map_err(within("`given`"))?;
     let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
@@ -194,11 +171,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     Ok(Report { answer, outcome: None, variants, unmeasured: shown.unmeasured, given, basis, edits: None })
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct ApplyArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(ApplyArgs {
     /// Each is {"op": NAME, ...}, one of:
     #[schemars(extend("x-list-operations" = true, "x-aliases" = ["changes"]))]
     edits: Option<Vec<Edit>>,
@@ -206,19 +179,19 @@ struct ApplyArgs {
     proposal: Option<String>,
     /// Default: the headline stats that change.
     stats: Option<Vec<String>>,
-}
+});
 
 async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     let build = subject(context, args.build, args.proposal.as_deref())?;
     let edits = gather(context, &build, &[], args.proposal.as_deref(), args.edits).await?;
     if edits.is_empty() {
-        return Err(Error::input("`edits` is empty."));
+        refuse!("`edits` is empty.");
     }
     let label = report::label(&edits);
     let proposal = args.proposal.as_deref().map(|id| context.app.proposals.get(id)).transpose()?;
     let accept = |now: &Build, change: &Change| {
         if proposal.is_some() && now.revision.id != build.revision.id {
-            return Err(Error::input("Another call changed the build in the meantime. Run this one again."));
+            refuse!("Another call changed the build in the meantime. Run this one again.");
         }
         let waives = proposal.iter().filter(|one| one.step != now.step().id).find_map(|one| one.waives.as_ref());
         let harm = waives.map(|waives| anchor::new_harm(&now.step().anchor, &change.before, &change.after, waives));

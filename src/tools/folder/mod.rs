@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{App, Context, Effect, Tool, Toolset, handler};
+use super::{App, Context, Toolset, toolset};
 use crate::model::step::KnownFile;
 use crate::model::{Error, Result};
 use crate::workspace::Build;
@@ -16,40 +16,17 @@ use crate::workspace::folder::{Folder, Watch};
 
 pub(super) const CHANGES: &str = "get_build_folder_changes";
 
-pub(super) const TOOLSET: Toolset = Toolset {
-    name: "folder",
-    tools: &[
-        Tool {
-            name: "list_saved_builds",
-            effect: Effect::Reads,
-            description: "The player's builds in PoB's Builds folder, newest first.",
-            handler: handler!(saved::list_saved_builds, saved::ListArgs),
-        },
-        Tool {
-            name: "load_saved_build",
-            effect: Effect::Opens,
-            description: "Open a build from the Builds folder.",
-            handler: handler!(saved::load_saved_build, saved::LoadArgs),
-        },
-        Tool {
-            name: "save_to_pob",
-            effect: Effect::WritesFiles,
-            description: "Save the build to the Builds folder. What it replaces is backed up.",
-            handler: handler!(saved::save_to_pob, saved::SaveArgs),
-        },
-        Tool {
-            name: "watch_builds_folder",
-            effect: Effect::Reads,
-            description: "Start noticing what the player saves in PoB.",
-            handler: handler!(changes::watch_builds_folder, changes::WatchArgs),
-        },
-        Tool {
-            name: CHANGES,
-            effect: Effect::EditsBuild,
-            description: "What the player saved in PoB since the last call, with stat changes.",
-            handler: handler!(changes::get_build_folder_changes, changes::ChangesArgs),
-        },
-    ],
+pub(super) const TOOLSET: Toolset = toolset! { "folder":
+    /// The player's builds in PoB's Builds folder, newest first.
+    saved::list_saved_builds(saved::ListArgs): Reads;
+    /// Open a build from the Builds folder.
+    saved::load_saved_build(saved::LoadArgs): Opens;
+    /// Save the build to the Builds folder. What it replaces is backed up.
+    saved::save_to_pob(saved::SaveArgs): WritesFiles;
+    /// Start noticing what the player saves in PoB.
+    changes::watch_builds_folder(changes::WatchArgs): Reads;
+    /// What the player saved in PoB since the last call, with stat changes.
+    changes::get_build_folder_changes(changes::ChangesArgs): EditsBuild;
 };
 
 /// The watch, once started.

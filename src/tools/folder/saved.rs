@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{home, on_disk, places};
 use crate::model::{Document, Error, Game, Result, names};
 use crate::tools::history::timestamp;
-use crate::tools::{App, BuildSummary, Context, limit};
+use crate::tools::{App, BuildSummary, Context, build_args, limit};
 use crate::workspace::folder::{self, Entry, Folder};
 use crate::workspace::{Build, Origin, save, source};
 
@@ -155,18 +155,14 @@ fn find(app: &App, folders: &[Folder], args: &LoadArgs) -> Result<Entry> {
     }
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct SaveArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(SaveArgs {
     /// Such as League/Arc. Default: the file it came from.
     name: Option<String>,
     /// Replace another build, a changed file, or one that would lose something.
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["force"]))]
     overwrite: bool,
-}
+});
 
 #[derive(Serialize)]
 pub struct Saved {
@@ -208,16 +204,16 @@ pub async fn save_to_pob(context: &Context, args: SaveArgs) -> Result<Saved> {
 /// Fails unless the file, which holds `old`, is the build's own, as it last saw it, and has nothing that it lacks.
 fn loses_nothing(build: &Build, path: &Path, name: &str, old: Option<&str>) -> Result<()> {
     let Some(file) = build.files().into_iter().find(|file| file.path == path) else {
-        return Err(Error::input(format!(
+        refuse!(
             "A build named {name:?} exists, and this one was not loaded from it. Choose another name, or pass \
              `overwrite` to replace it."
-        )));
+        );
     };
     if old.and_then(|old| source::from_text(old, name).ok()).is_none_or(|old| old.digest() != file.digest) {
-        return Err(Error::input(format!(
+        refuse!(
             "{name:?} has changed since it was loaded, so nothing was saved. Save under another name, take the \
              file's version with get_build_folder_changes and `reload`, or pass `overwrite` to replace it."
-        )));
+        );
     }
     let lost: Vec<_> = build.step().dropped.iter().filter(|loss| !file.lacks.contains(loss)).cloned().collect();
     if lost.is_empty() {

@@ -7,17 +7,12 @@ mod tests;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Effect, Tool, Toolset, handler};
+use super::{Context, Toolset, toolset};
 use crate::model::{Error, Result};
 
-pub(super) const TOOLSET: Toolset = Toolset {
-    name: "guide",
-    tools: &[Tool {
-        name: "read_build_guide",
-        effect: Effect::Reads,
-        description: "How to design or review a build with these tools. Read it before either.",
-        handler: handler!(read_build_guide, Args),
-    }],
+pub(super) const TOOLSET: Toolset = toolset! { "guide":
+    /// How to design or review a build with these tools. Read it before either.
+    self::read_build_guide(Args): Reads;
 };
 
 pub(crate) const SWITCHED_OFF: &str = "The guide is switched off by POB_MCP_GUIDE=0.";

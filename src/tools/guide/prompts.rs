@@ -48,7 +48,7 @@ impl Prompt {
 
     pub fn text(&self, arguments: &Map<String, Value>) -> Result<String> {
         if let Some(unknown) = arguments.keys().find(|name| *name != self.argument) {
-            return Err(Error::input(format!("Unknown argument `{unknown}`. Accepted: {}.", self.argument)));
+            refuse!("Unknown argument `{unknown}`. Accepted: {}.", self.argument);
         }
         let given = match arguments.get(self.argument) {
             None | Some(Value::Null) => "",

@@ -64,10 +64,10 @@ pub async fn import_character(context: &Context, args: ImportArgs) -> Result<Imp
     }
     let profile = Profile::parse(source).ok_or_else(|| unknown_source(source, context.files()))?;
     if args.game == Some(Game::Poe2) {
-        return Err(Error::input(
+        refuse!(
             "pathofexile.com shows no Path of Exile 2 characters in public. Import the character in Path of Building 2 \
-             and give its code to load_build, or use `oauth` if you own a client id.",
-        ));
+             and give its code to load_build, or use `oauth` if you own a client id."
+        );
     }
     let profile = Profile {
         realm: args.realm.unwrap_or(profile.realm),
@@ -89,9 +89,7 @@ async fn from_profile(context: &Context, profile: &Profile) -> Result<Imported> 
 
 async fn from_own_account(context: &Context, args: &ImportArgs) -> Result<Imported> {
     if context.app.settings.over_http {
-        return Err(Error::input(
-            "Signing in is off over HTTP. Give a public account's name, or the character's JSON.",
-        ));
+        refuse!("Signing in is off over HTTP. Give a public account's name, or the character's JSON.");
     }
     let login = &context.app.login;
     let mut access = login.access().await?;

@@ -30,9 +30,7 @@ pub struct Saved {
 pub fn read(root: &Path, job: &Job) -> Result<Folder> {
     if !root.is_dir() {
         let root = root.display();
-        return Err(Error::input(format!(
-            "There is no folder at {root}. Give a folder of builds, or poe.ninja, as `source`."
-        )));
+        refuse!("There is no folder at {root}. Give a folder of builds, or poe.ninja, as `source`.");
     }
     let files = files_in(root)?;
     let (mut folder, mut other_halves) = (Folder { builds: Vec::new(), skipped: Vec::new() }, HashSet::new());
@@ -79,9 +77,7 @@ fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
             seen += 1;
             if files.len() > MAX_FILES || seen > MAX_ENTRIES {
                 let root = root.display();
-                return Err(Error::input(format!(
-                    "{root} holds more than {MAX_FILES} files. Give one of its subfolders."
-                )));
+                refuse!("{root} holds more than {MAX_FILES} files. Give one of its subfolders.");
             }
         }
     }

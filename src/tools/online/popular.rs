@@ -211,7 +211,7 @@ async fn passives(context: &Context, game: Game, warnings: &mut Vec<String>) -> 
 
 pub async fn load_ladder_build(context: &Context, args: LadderArgs) -> Result<Picked> {
     if [args.pick.is_some(), args.rank.is_some(), args.name.is_some()].iter().filter(|given| **given).count() > 1 {
-        return Err(Error::input("Give only one of `pick`, `rank` and `name`."));
+        refuse!("Give only one of `pick`, `rank` and `name`.");
     }
     let (sort, workspace, job) = (args.sort.unwrap_or_default(), context.workspace(), &context.job);
     let (column, order) = match sort {
@@ -262,7 +262,7 @@ pub async fn load_ladder_build(context: &Context, args: LadderArgs) -> Result<Pi
 /// The index of the build that the arguments ask for.
 fn choose(args: &LadderArgs, names: &[&str]) -> Result<usize> {
     if names.is_empty() {
-        return Err(Error::input("No build matches. Loosen the filters, or check the name."));
+        refuse!("No build matches. Loosen the filters, or check the name.");
     }
     let Some(wanted) = &args.name else {
         let count = names.len();
@@ -305,7 +305,7 @@ async fn open_ladder(context: &Context, game: Option<Game>, league: &Option<Stri
 fn folder_of(context: &Context, source: &Option<String>, game: Option<Game>) -> Result<Option<PathBuf>> {
     let Some(source) = source.as_deref().map(unwrap_pasted).filter(|source| !source.is_empty()) else {
         if context.files() == Files::Closed {
-            return Err(Error::input("The Builds folder is off over HTTP. Give poe.ninja as `source`."));
+            refuse!("The Builds folder is off over HTTP. Give poe.ninja as `source`.");
         }
         let pobs = || context.workspace().engines.installer.find(context.game(game)).found?.builds_dir();
         let folder = context.app.settings.builds_path.clone().or_else(pobs).filter(|folder| folder.is_dir());
@@ -339,9 +339,7 @@ async fn select(context: &Context, root: PathBuf, game: Option<Game>, filter: &F
     builds.retain(|saved| saved.profile.game == game);
     let mut warnings = Vec::new();
     if builds.is_empty() {
-        return Err(Error::input(format!(
-            "{place} holds no {game} builds, codes or character JSON. Give another `source`."
-        )));
+        refuse!("{place} holds no {game} builds, codes or character JSON. Give another `source`.");
     } else if builds.len() < all {
         warnings.push(format!("{} builds of the other game are not counted; `game` chooses.", all - builds.len()));
     }
@@ -368,7 +366,7 @@ fn keep(
     let hint = names::suggest(wanted, &known);
     builds.retain(|saved| field(&saved.profile).is_some_and(|name| fold(name) == fold(wanted)));
     if builds.is_empty() {
-        return Err(Error::input(format!("None of those builds has the {kind} {wanted:?}.{hint}")));
+        refuse!("None of those builds has the {kind} {wanted:?}.{hint}");
     }
     Ok(())
 }

@@ -58,15 +58,13 @@ struct Row {
 pub async fn price_check(context: &Context, args: PriceArgs) -> Result<Prices> {
     let names = args.names.unwrap_or_default();
     if names.len() > MAX_NAMES || names.iter().any(|name| name.len() > MAX_NAME_LENGTH) {
-        return Err(Error::input(format!(
-            "Give at most {MAX_NAMES} names, each only an item's name and not its text."
-        )));
+        refuse!("Give at most {MAX_NAMES} names, each only an item's name and not its text.");
     }
     let build = (names.is_empty() || args.build.is_some()).then(|| context.build(&args.build)).transpose();
     let build = build.map_err(|error| error.and("Or give `names`."))?;
     let game = context.game(args.game.or(build.as_ref().map(|build| build.revision.game)));
     if names.is_empty() && build.as_ref().is_some_and(|build| build.revision.game != game) {
-        return Err(Error::input(format!("That build is not for {game}. Leave out `game`, or give `names`.")));
+        refuse!("That build is not for {game}. Leave out `game`, or give `names`.");
     }
     let priced = async {
         let mut market = Market::open(&context.app.client, game, super::league(context, &args.league)).await?;

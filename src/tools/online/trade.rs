@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use indexmap::IndexSet;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::online::{TradeSlot, TradeTrial};
@@ -16,8 +15,8 @@ use crate::online::pathofexile::Realm;
 use crate::online::prices::{Budget, find_league};
 use crate::online::trade::{MAX_WEIGHTED_FILTERS, Search, league_as_typed};
 use crate::search::{Estimator, Request};
-use crate::tools::Context;
 use crate::tools::advising::study;
+use crate::tools::{Context, build_args};
 use crate::workspace::Build;
 
 const TIME_LIMIT: Duration = Duration::from_secs(40);
@@ -39,11 +38,7 @@ const NEEDS: [(&str, Option<&str>, &str, &str); 6] = [
     ("Int", Some("ReqInt"), "pseudo.pseudo_total_intelligence", " Intelligence"),
 ];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TradeArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(TradeArgs {
     /// Such as Helmet, Ring 2 or a jewel socket.
     slot: String,
     /// Default: the current challenge league.
@@ -60,7 +55,7 @@ pub struct TradeArgs {
     links: Option<u32>,
     /// Default: pc.
     realm: Option<Realm>,
-}
+});
 
 #[derive(Serialize)]
 pub struct TradeSearch {
@@ -103,14 +98,11 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
     let judge =
         Request::new(&study, &Aim { goal: args.goal, weights, ..Aim::default() }.or(Goal::Balanced), 1).await?.judge;
     if args.links.is_some_and(|links| links > 6 || game == Game::Poe2) {
-        return Err(Error::input("`links` is a number up to 6, and only Path of Exile 1 has links."));
+        refuse!("`links` is a number up to 6, and only Path of Exile 1 has links.");
     }
     let slot: TradeSlot = context.read(&build, bridge::online::trade_trials(&args.slot, args.base.as_deref())).await?;
     if slot.is_unused {
-        return Err(Error::input(format!(
-            "{} is not in use, so nothing in it has a weight. Swap weapons first.",
-            slot.slot
-        )));
+        refuse!("{} is not in use, so nothing in it has a weight. Swap weapons first.", slot.slot);
     }
     let league = match super::league(context, &args.league) {
         Some(league) => league_as_typed(game, league),
@@ -179,10 +171,7 @@ async fn weigh<'a>(
         .filter_map(|trial| Some(Weighed { trial, per_unit: (score(&trial.item)? - reference) / trial.change }));
     let mut stats: Vec<Weighed> = weighed.filter(|stat| stat.gain() >= LEAST_GAIN).collect();
     if stats.is_empty() {
-        return Err(Error::input(format!(
-            "No stat that can roll in {} improves PoB's numbers for that goal. Try other `weights`.",
-            slot.slot
-        )));
+        refuse!("No stat that can roll in {} improves PoB's numbers for that goal. Try other `weights`.", slot.slot);
     }
     // What the worn item has comes first when the list is cut, or its sum would not compare.
     stats.sort_by_key(|stat| (stat.trial.worn == 0.0, -rounded(stat.gain()), &stat.trial.id));
@@ -267,7 +256,7 @@ fn plain_filters<'a>(stats: &[Weighed<'a>], needs: &[Need], affixes_of_a_kind: u
 }
 
 fn basis(revision: &Revision, slot: &TradeSlot, judge: &Judge, is_default: bool) -> String {
-    let aim = if is_default { "DPS and defence equally".to_owned() } else { judge.label().to_owned() };
+    let aim = if is_default { "DPS and defence equally".to_owned() } else { judge.label_in_full().to_owned() };
     let item = if slot.is_worn { "the worn" } else { "a blank" };
     format!("Weighed for {aim} on {item} {}; 10 in the sum is about 1%. {}", slot.base, revision.basis())
 }

@@ -1,15 +1,14 @@
 //! The tools that show the Configuration tab.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 use super::BuildArgs;
 use crate::bridge;
 use crate::bridge::build::{Choice, ConfigOption, Tab};
-use crate::model::{Error, Result, names};
-use crate::tools::{Context, limit};
+use crate::model::{Result, names};
+use crate::tools::{Context, build_args, limit};
 
 const OPTIONS_SHOWN: usize = 50;
 
@@ -45,16 +44,12 @@ pub async fn get_config(context: &Context, args: BuildArgs) -> Result<Config> {
     })
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct OptionsArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(OptionsArgs {
     /// Words of the key, label or section.
     filter: Option<String>,
     /// Default 50.
     limit: Option<usize>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Options {
@@ -81,7 +76,7 @@ pub async fn list_config_options(context: &Context, args: OptionsArgs) -> Result
         filter.split_whitespace().all(|word| text.to_lowercase().contains(word))
     });
     if tab.options.is_empty() {
-        return Err(Error::input(format!("No option matches {filter:?}.{}", names::suggest(&filter, &keys))));
+        refuse!("No option matches {filter:?}.{}", names::suggest(&filter, &keys));
     }
     // Map modifiers apply to every build, and their long lists would fill the first page.
     let is_for_maps = |option: &ConfigOption| option.section.as_ref().is_some_and(|name| name.starts_with("Map "));

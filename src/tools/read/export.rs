@@ -11,7 +11,7 @@ use crate::model::{Error, Game, Result, code, document};
 use crate::online::planner::Plan;
 use crate::online::share::{UploadSite, upload};
 use crate::tools::advise::page;
-use crate::tools::{App, Context};
+use crate::tools::{App, Context, build_args};
 use crate::workspace::{Build, folder, save, source};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -25,11 +25,7 @@ enum Format {
     Link,
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ExportArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(ExportArgs {
     /// Default: code, the share code. planner: PoE2's in-game file. html: a review page, large: give `path`. link uploads the build for good: only on request.
     format: Option<Format>,
     /// Write to this file instead of returning the text.
@@ -41,7 +37,7 @@ pub struct ExportArgs {
     site: Option<UploadSite>,
     /// For link: upload the notes too.
     include_notes: Option<bool>,
-}
+});
 
 #[derive(Default, Serialize)]
 pub struct Export {
@@ -70,12 +66,12 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
     notes.extend(build.step().dropped.iter().filter(|loss| is_whole && !build.step().losses.contains(loss)).cloned());
     if let Some(path) = &args.path {
         if context.app.settings.read_only {
-            return Err(Error::input("This server is read-only, so it writes no files. Leave out `path`."));
+            refuse!("This server is read-only, so it writes no files. Leave out `path`.");
         }
         let path = context.files().path(path)?;
         // The game makes the planner's folder only once it has been asked for plans.
         if format != Format::Planner && !folder::resolve(&path).parent().is_some_and(Path::is_dir) {
-            return Err(Error::input(format!("The folder of {} does not exist.", path.display())));
+            refuse!("The folder of {} does not exist.", path.display());
         }
         context.job.go_ahead()?;
         let (path, backup) = write(&context.app, &path, &text, args.overwrite == Some(true))?;
@@ -108,7 +104,7 @@ async fn note_written(context: &Context, build: &Build, path: &Path) {
 
 async fn planner(context: &Context, build: &Build, notes: &mut Vec<String>) -> Result<String> {
     if build.revision.game != Game::Poe2 {
-        return Err(Error::input("Only Path of Exile 2 has planner files. Export this build as a `code`."));
+        refuse!("Only Path of Exile 2 has planner files. Export this build as a `code`.");
     }
     let summary = &build.revision.summary;
     let name = format!("{} {}", summary.main_skill.name, summary.ascendancy.as_ref().unwrap_or(&summary.class));
@@ -120,9 +116,9 @@ async fn planner(context: &Context, build: &Build, notes: &mut Vec<String>) -> R
 
 async fn link(context: &Context, build: &Build, args: &ExportArgs) -> Result<Export> {
     if context.app.settings.read_only {
-        return Err(Error::input("This server is read-only, so it uploads nothing. Export the build as a `code`."));
+        refuse!("This server is read-only, so it uploads nothing. Export the build as a `code`.");
     } else if args.path.is_some() {
-        return Err(Error::input("A link is not written to a file. Leave out `path`."));
+        refuse!("A link is not written to a file. Leave out `path`.");
     }
     let (xml, with_notes) = (&build.revision.xml, args.include_notes == Some(true));
     let code = code::encode(&if with_notes { xml.clone() } else { document::without_notes(xml) });
@@ -138,9 +134,7 @@ pub(crate) fn write(app: &App, given: &Path, text: &str, overwrite: bool) -> Res
     let path = folder::resolve(given);
     let shown = path.display();
     if [given, &path].iter().any(|path| path.file_name().is_none_or(|name| name.as_encoded_bytes().starts_with(b"."))) {
-        return Err(Error::input(format!(
-            "{shown} is no name for an export: it starts with a dot, as settings files do."
-        )));
+        refuse!("{shown} is no name for an export: it starts with a dot, as settings files do.");
     }
     let may_replace = |old: Option<&str>| match old {
         _ if !overwrite => Err(Error::input(format!("{shown} exists. Choose another path, or pass `overwrite`."))),

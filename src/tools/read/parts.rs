@@ -1,27 +1,22 @@
 //! The tools that show one part of a build: items, tree, sets, notes.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::BuildArgs;
 use crate::bridge;
 use crate::bridge::build::{Item, Items, PassiveTree, Set, Slot};
-use crate::model::{Error, Result, names};
-use crate::tools::Context;
+use crate::model::{Result, names};
+use crate::tools::{Context, build_args};
 
 const UNWORN_SHOWN: usize = 40;
 const NOTES_PAGE: usize = 18_000;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ItemsArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(ItemsArgs {
     /// Only the items with this in their slot or name; unworn ones then come in full too.
     filter: Option<String>,
     /// Most unworn items to list; default 40.
     limit: Option<usize>,
-}
+});
 
 pub async fn get_items(context: &Context, args: ItemsArgs) -> Result<Items> {
     let mut all: Items = context.read(&context.build(&args.build)?, bridge::build::items()).await?;
@@ -34,7 +29,7 @@ pub async fn get_items(context: &Context, args: ItemsArgs) -> Result<Items> {
         all.unworn.retain(matches);
         if all.items.is_empty() && all.unworn.is_empty() {
             let hint = names::suggest(filter, &known);
-            return Err(Error::input(format!("No item has {filter:?} in its slot or name.{hint}")));
+            refuse!("No item has {filter:?} in its slot or name.{hint}");
         }
     } else {
         for item in &mut all.unworn {
@@ -79,14 +74,10 @@ pub async fn list_tree_specs(context: &Context, args: BuildArgs) -> Result<Sets>
     list_sets(context, args, "tree_spec").await
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NotesArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(NotesArgs {
     /// Characters to skip, for long notes.
     offset: Option<usize>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Notes {

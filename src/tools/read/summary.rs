@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::BuildArgs;
 use super::playstyle::{PlaystyleReport, rate_caveat};
-use crate::model::{DPS, Error, Game, MainSkill, Points, Readout, Result, names, split_metric};
-use crate::tools::Context;
+use crate::model::{DPS, Game, MainSkill, Points, Readout, Result, names, split_metric};
+use crate::tools::{Context, build_args};
 use crate::workspace::Build;
 
 const OFFENCE: &[&str] =
@@ -143,16 +143,12 @@ pub async fn get_build_summary(context: &Context, args: BuildArgs) -> Result<Bui
     Ok(BuildSummary::of(&context.build(&args.build)?))
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct StatsArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(StatsArgs {
     /// Exact names, such as DPS, TotalEHP, Minion.Life or Fire Trap.DPS.
     stats: Option<Vec<String>>,
     /// Every stat whose name contains this; "*" for all.
     filter: Option<String>,
-}
+});
 
 #[derive(Serialize)]
 pub struct StatsResult {
@@ -182,7 +178,7 @@ pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult
         let mut matching = revision.stats.iter().filter(|(name, _)| is_wanted(name)).peekable();
         if matching.peek().is_none() {
             let hint = names::suggest(filter, &revision.stats.keys().collect::<Vec<_>>());
-            return Err(Error::input(format!("No stat of this build has {filter:?} in its name.{hint}")));
+            refuse!("No stat of this build has {filter:?} in its name.{hint}");
         }
         stats.extend(matching.map(|(name, value)| (name.clone(), *value)));
         if wanted.is_empty() {

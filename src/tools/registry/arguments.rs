@@ -99,7 +99,7 @@ fn coerce_edit(mut edit: Map<String, Value>, schema: &Value, place: &str) -> Res
         let all: Vec<_> = known.iter().map(|(name, _)| *name).collect();
         let hint = Some(names::suggest(given, &all)).filter(|hint| !hint.is_empty());
         let hint = hint.unwrap_or_else(|| format!(" Operations: {}.", all.join(", ")));
-        return Err(Error::input(format!("Unknown `op` {given:?} in {place}.{hint}")));
+        refuse!("Unknown `op` {given:?} in {place}.{hint}");
     };
     let mut coerced = coerce_fields(edit, operation, &format!("{place} ({name})"))
         .map_err(|error| error.and(&usage(name, operation)))?;
@@ -120,14 +120,14 @@ fn coerce_fields(object: Map<String, Value>, schema: &Value, place: &str) -> Res
     for (name, value) in object {
         let name = schema::field_called(schema, &name).map_or(name, str::to_owned);
         if coerced.contains_key(&name) && !value.is_null() {
-            return Err(Error::input(format!("`{name}` is given twice in {place}, under two of its names.")));
+            refuse!("`{name}` is given twice in {place}, under two of its names.");
         }
         let field = match (&schema["properties"][&name], &schema["additionalProperties"]) {
             (Value::Null, Value::Bool(false)) => {
                 let known: Vec<_> = fields(schema).map(|(name, ..)| name).collect();
                 let accepted = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
                 let hint = names::suggest(&name, &known);
-                return Err(Error::input(format!("Unknown name `{name}` in {place}.{hint} Accepted: {accepted}.")));
+                refuse!("Unknown name `{name}` in {place}.{hint} Accepted: {accepted}.");
             }
             (Value::Null, other) => other,
             (field, _) => field,

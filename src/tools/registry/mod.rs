@@ -25,7 +25,11 @@ pub struct Tool {
     pub effect: Effect,
     /// Says when to call the tool. Every word is paid for in each conversation.
     pub description: &'static str,
-    pub(super) handler: Handler,
+    /// The history keeps its results, as they take long to find.
+    pub(super) is_recorded: bool,
+    pub(super) schema: fn() -> &'static Value,
+    /// Takes arguments that have been coerced to the schema.
+    pub(super) run: for<'a> fn(&'a Context, Value) -> BoxFuture<'a, Result<Value>>,
 }
 
 /// Sets the MCP hints, and decides what `--read-only` leaves out and which calls wait for each other. A tool with an
@@ -45,42 +49,58 @@ pub enum Effect {
     WritesFiles,
 }
 
-pub struct Handler {
-    /// The history keeps its results, as they take long to find.
-    pub is_recorded: bool,
-    pub schema: fn() -> &'static Value,
-    /// Takes arguments that have been coerced to the schema.
-    pub run: for<'a> fn(&'a Context, Value) -> BoxFuture<'a, Result<Value>>,
-}
-
-/// `handler!(function, Arguments)`, for an `async fn(&Context, Arguments) -> Result<impl Serialize>`.
-macro_rules! handler {
-    ($function:path, $arguments:ty, recorded) => {
-        $crate::tools::registry::Handler { is_recorded: true, ..handler!($function, $arguments) }
-    };
-    ($function:path, $arguments:ty) => {
-        $crate::tools::registry::Handler {
-            is_recorded: false,
-            schema: || {
-                static SCHEMA: std::sync::LazyLock<serde_json::Value> =
-                    std::sync::LazyLock::new($crate::tools::registry::schema::full::<$arguments>);
-                &SCHEMA
-            },
-            run: |context, arguments| {
-                Box::pin(async move {
-                    let result =
-                        $function(context, $crate::tools::registry::arguments::typed::<$arguments>(arguments)?);
-                    Ok(serde_json::to_value(result.await?).expect("results are plain data"))
-                })
-            },
+/// Declares tools, each as its description and `module::function(Arguments): Effect`. The function is an
+/// `async fn(&Context, Arguments) -> Result<impl Serialize>`, and gives the tool its name.
+macro_rules! toolset {
+    ($name:literal: $($(#[doc = $line:literal])+ $module:ident::$tool:ident($arguments:ty): $effect:ident $(, $recorded:ident)?;)+) => {
+        $crate::tools::Toolset {
+            name: $name,
+            tools: &[$($crate::tools::Tool {
+                name: stringify!($tool),
+                effect: $crate::tools::Effect::$effect,
+                description: concat!($($line),+).trim_ascii_start(),
+                is_recorded: !stringify!($($recorded)?).is_empty(),
+                schema: || {
+                    static SCHEMA: std::sync::LazyLock<serde_json::Value> =
+                        std::sync::LazyLock::new($crate::tools::registry::schema::full::<$arguments>);
+                    &SCHEMA
+                },
+                run: |context, arguments| {
+                    Box::pin(async move {
+                        let result = $module::$tool(context, $crate::tools::registry::arguments::typed(arguments)?);
+                        Ok(serde_json::to_value(result.await?).expect("results are plain data"))
+                    })
+                },
+            }),+],
         }
     };
 }
-pub(super) use handler;
+
+/// Declares the arguments of a tool that works on one build; with `given`, on that build after some edits.
+macro_rules! build_args {
+    ($name:ident { $($fields:tt)* }) => {
+        #[derive(serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
+        pub struct $name {
+            /// Handle; default: the last opened.
+            build: Option<String>,
+            $($fields)*
+        }
+    };
+    ($name:ident, given { $($fields:tt)* }) => {
+        $crate::tools::build_args!($name {
+            $($fields)*
+            /// Edits assumed, not kept.
+            #[serde(default)]
+            given: Vec<$crate::model::Edit>,
+        });
+    };
+}
+pub(super) use {build_args, toolset};
 
 impl Tool {
     pub(super) fn schema(&self) -> &'static Value {
-        (self.handler.schema)()
+        (self.schema)()
     }
 
     /// The schema in the plain form that every client accepts.

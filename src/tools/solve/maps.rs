@@ -1,27 +1,19 @@
 //! `evaluate_map`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::{DPS, Edit, Result};
 use crate::review::maps;
 use crate::review::maps::{BossHit, Judgement, Row, StatChange, Verdict};
-use crate::tools::Context;
 use crate::tools::advising::{basis, study};
+use crate::tools::{Context, build_args};
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args, given {
     /// As the game copies it.
     text: Option<String>,
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
     /// Default 40.
     time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Evaluation {

@@ -6,7 +6,7 @@ use crate::bridge::character::OptionKind;
 use crate::character::options;
 use crate::character::options::Options;
 use crate::jewels::timeless;
-use crate::model::{Error, Result, number, rounded};
+use crate::model::{Result, number, rounded};
 use crate::search::Row;
 use crate::tools::Context;
 use crate::tools::advising::{Ranked, describe, ranking_args};
@@ -62,7 +62,7 @@ pub struct RankedSeeds {
 pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Result<RankedSeeds> {
     let max_points = args.max_points.unwrap_or(USUAL_POINTS);
     if max_points > MOST_POINTS {
-        return Err(Error::input(format!("`max_points` is at most {MOST_POINTS}. `socket` reaches any socket.")));
+        refuse!("`max_points` is at most {MOST_POINTS}. `socket` reaches any socket.");
     }
     let study = args.study(context).await?;
     let request = args.request(&study, args.aim()).await?;

@@ -9,7 +9,7 @@ use crate::gear::outfit::{Outfit, Step};
 use crate::gear::wardrobe::{Tolls, Wardrobe};
 use crate::gear::{outfit, wardrobe};
 use crate::judge::Aim;
-use crate::model::{Advice, Error, Game, Result, number};
+use crate::model::{Advice, Game, Result, number};
 use crate::online::prices::{Budget, Market, Price};
 use crate::search::Row;
 use crate::search::sets::Effort;
@@ -116,10 +116,7 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
 fn account_for(offers: &Offers) -> Result<Vec<String>> {
     let unread: Vec<_> = offers.left_out.iter().filter(|item| item.unread.is_some()).collect();
     if let Some(first) = unread.first().filter(|_| unread.len() == offers.given) {
-        return Err(Error::input(format!(
-            "`items` holds no gear that can be read. {:?}: {}",
-            first.name, first.reason
-        )));
+        refuse!("`items` holds no gear that can be read. {:?}: {}", first.name, first.reason);
     }
     let read =
         (offers.given > 0).then(|| format!("Read {} of {} given items.", offers.given - unread.len(), offers.given));

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::judge::{Aim, Goal};
-use crate::model::{AddTreeSpec, Edit, Error, Result};
+use crate::model::{AddTreeSpec, Edit, Result};
 use crate::search::Request;
-use crate::tools::Context;
 use crate::tools::advising::study;
+use crate::tools::{Context, build_args};
 use crate::tree::leveling::Allowance;
 use crate::tree::worths::worths;
 use crate::tree::{Kind, Node, leveling};
@@ -20,11 +19,7 @@ const MOST_LEVELS: usize = 20;
 /// By each of these levels, players of either game can have two more ascendancy points.
 const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LevelingArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(LevelingArgs {
     /// Default: every 12th.
     levels: Option<Vec<u32>>,
     /// Metric to weight. Default: damage and defence alike.
@@ -34,7 +29,7 @@ pub struct LevelingArgs {
     #[serde(default)]
     #[schemars(extend("x-switch" = true))]
     apply: bool,
-}
+});
 
 #[derive(Serialize)]
 pub struct LevelingPlan {
@@ -61,9 +56,9 @@ pub async fn plan_leveling(context: &Context, args: LevelingArgs) -> Result<Leve
     levels.sort_unstable();
     levels.dedup();
     if levels.len() > MOST_LEVELS || levels.iter().any(|level| !(1..=100).contains(level)) {
-        return Err(Error::input(format!("`levels` takes at most {MOST_LEVELS} levels, each from 1 to 100.")));
+        refuse!("`levels` takes at most {MOST_LEVELS} levels, each from 1 to 100.");
     } else if summary.points.used == 0 {
-        return Err(Error::input("The tree is empty. Allocate the final tree first, as auto_allocate_passives does."));
+        refuse!("The tree is empty. Allocate the final tree first, as auto_allocate_passives does.");
     }
     let study = study(context, &args.build, &[], None).await?;
     let aim = Aim { weights: args.weights, ..Aim::default() }.or(Goal::Balanced);

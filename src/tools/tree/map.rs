@@ -1,19 +1,14 @@
 //! `get_tree_map`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::Result;
-use crate::tools::Context;
+use crate::tools::{Context, build_args};
 use crate::tree::{Graph, Kind, map};
 
 const DEFAULT_RADIUS: u32 = 10;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct MapArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(MapArgs {
     /// The passive at the region's centre.
     #[schemars(extend("x-aliases" = ["center", "centre", "node", "near"]))]
     around: Option<String>,
@@ -23,7 +18,7 @@ pub struct MapArgs {
     /// Default: true for a region.
     #[schemars(extend("x-aliases" = ["include_stats"]))]
     stats: Option<bool>,
-}
+});
 
 #[derive(Serialize)]
 pub struct TreeMap {

@@ -6,7 +6,7 @@ use super::report::Report;
 use crate::evaluate::Study;
 use crate::gear::anoints::rank_anoints;
 use crate::judge::{Aim, Mending, anchor};
-use crate::model::{Edit, Error, Points, ResetTree, Result};
+use crate::model::{Edit, Points, ResetTree, Result};
 use crate::search::{Optimum, Request};
 use crate::tools::Context;
 use crate::tools::advising::{LONGEST_TIME_LIMIT_S, advice_args, keep, study};
@@ -61,7 +61,7 @@ advice_args!(OptimizeArgs, 15 s {
 
 fn effort(context: &Context, most: Option<u32>, seed: u32, is_greedy: bool) -> Result<Effort> {
     if most == Some(0) {
-        return Err(Error::input("`max_calculations` must be at least 1."));
+        refuse!("`max_calculations` must be at least 1.");
     }
     let max_calculations = most.map(|most| most as usize);
     Ok(Effort { max_calculations, seed: seed.into(), threads: context.app.settings.workers, is_greedy })
@@ -85,10 +85,10 @@ pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Re
     let effort = effort(context, args.max_calculations, seed, args.greedy)?;
     let study = study(context, &args.build, &args.given, Some(seconds)).await?;
     if points == 0 && placed.is_empty() {
-        return Err(Error::input(
+        refuse!(
             "There are no points to spend. Raise the level with set_level, refund with reset_tree, or ask \
-             optimize_passive_tree for a respec.",
-        ));
+             optimize_passive_tree for a respec."
+        );
     }
     require_same_tree(context, &build, &args.given).await?;
     let mut study = study.after(plan::level_for(&build.revision.summary, points).as_slice()).await?;
@@ -142,12 +142,10 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let (refunds, used) = (args.max_respec.or(to_free).unwrap_or(DEFAULT_RESPEC), summary.points.used);
     let (points, remarks) = match to_free {
         Some(_) if args.points.is_some_and(|points| points > 0) => {
-            return Err(Error::input("Give `points` to spend or `free_points` to get back, not both."));
+            refuse!("Give `points` to spend or `free_points` to get back, not both.");
         }
         Some(count) if count > refunds.min(used as u32) => {
-            return Err(Error::input(format!(
-                "`free_points` cannot be more than `max_respec` ({refunds}) or the points in use ({used})."
-            )));
+            refuse!("`free_points` cannot be more than `max_respec` ({refunds}) or the points in use ({used}).");
         }
         Some(count) => (-(count as i32), Vec::new()),
         // An automatic level leaves no point unspent: using more raises it.

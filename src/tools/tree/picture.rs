@@ -1,11 +1,10 @@
 //! `render_tree`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{map, routes};
 use crate::model::{Edit, Error, Result};
-use crate::tools::Context;
+use crate::tools::{Context, build_args};
 use crate::tree::picture::{Scene, State};
 use crate::tree::{Graph, Kind};
 
@@ -13,11 +12,7 @@ const DEFAULT_RADIUS: u32 = 7;
 /// A tree with fewer nodes than this says too little about where to look.
 const LEAST_TO_FRAME: usize = 10;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PictureArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(PictureArgs {
     /// Show the cheapest route to these passives.
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["route", "highlight"]))]
@@ -37,7 +32,7 @@ pub struct PictureArgs {
     /// The whole tree, not just the part in use.
     #[serde(default)]
     whole: bool,
-}
+});
 
 #[derive(Serialize)]
 pub struct Caption {
@@ -60,7 +55,7 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
         None => context.workspace().preview(&build.revision, &edits, &context.job).await?.after,
     };
     if shown.game != build.revision.game {
-        return Err(Error::input("The two builds are of different games, so their trees cannot be compared."));
+        refuse!("The two builds are of different games, so their trees cannot be compared.");
     }
     let graph = super::graph(context, &shown, true).await?;
     let mut states: Vec<_> = graph.nodes.iter().map(State::of).collect();
@@ -79,7 +74,7 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
             (0..region.len()).filter(|&node| region[node]).collect()
         }
         None if args.radius.is_some() => {
-            return Err(Error::input("`radius` needs `around`, the passive to zoom in on."));
+            refuse!("`radius` needs `around`, the passive to zoom in on.");
         }
         None => Some(with_state(|state| state > State::Granted))
             .filter(|used| !args.whole && used.len() >= LEAST_TO_FRAME)

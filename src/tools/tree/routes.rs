@@ -1,22 +1,17 @@
 //! `find_routes`.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::{AllocatePath, Edit, Error, Result};
-use crate::tools::Context;
 use crate::tools::edit::report::{Outcome, Shown};
+use crate::tools::{Context, build_args};
 use crate::tree::{Graph, Kind, changes, routes};
 use crate::workspace::Change;
 
 const ROUTES: usize = 3;
 const MOST_STOPS: usize = 40;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct RouteArgs {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(RouteArgs {
     /// Passives to reach, by name or id.
     #[schemars(extend("x-aliases" = ["target", "targets", "node", "nodes"]))]
     to: Vec<String>,
@@ -26,7 +21,7 @@ pub struct RouteArgs {
     /// Passives not to take.
     #[serde(default)]
     avoid: Vec<String>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Routes {
@@ -50,7 +45,7 @@ struct Route {
 /// Up to `count` routes to the named nodes, and at least one. It is empty if they are all allocated.
 pub fn find(graph: &Graph, to: &[String], via: &[String], avoid: &[String], count: usize) -> Result<Vec<Vec<usize>>> {
     if to.is_empty() || to.len() + via.len() > MOST_STOPS {
-        return Err(Error::input(format!("`to` needs a passive, and takes at most {MOST_STOPS} with `via`.")));
+        refuse!("`to` needs a passive, and takes at most {MOST_STOPS} with `via`.");
     }
     let nodes = |names: &[String]| names.iter().map(|name| graph.find(name)).collect::<Result<Vec<_>>>();
     let (mut targets, via, avoided) = (nodes(to)?, nodes(via)?, graph.mark(avoid)?);
@@ -59,11 +54,9 @@ pub fn find(graph: &Graph, to: &[String], via: &[String], avoid: &[String], coun
     for &stop in targets.iter().chain(&via) {
         let label = graph.nodes[stop].label();
         if avoided[stop] {
-            return Err(Error::input(format!("{label} is both wanted and in `avoid`.")));
+            refuse!("{label} is both wanted and in `avoid`.");
         } else if costs[stop].is_none() {
-            return Err(Error::input(format!(
-                "No path leads to {label}: it is a start, is locked, or is granted only by an item or a jewel."
-            )));
+            refuse!("No path leads to {label}: it is a start, is locked, or is granted only by an item or a jewel.");
         }
     }
     let found = routes::find(graph, &routes::Request { targets: &targets, via: &via, avoided: &avoided }, count);

@@ -23,8 +23,8 @@ use crate::model::{Error, Result};
 
 /// Calculations that probing leaves for judging the last proposals.
 const RESERVE: usize = 12;
-/// Of a guard that is priced. Small, as one loss of life shows in the EHP and in five max hits.
-const PREFERENCE_WEIGHT: f32 = 0.2;
+/// Of a guard that is priced. Small, as one loss of life shows in seven guards.
+const PREFERENCE_WEIGHT: f32 = 1.0 / 6.0;
 
 /// The source of every number.
 pub trait Scorer {

@@ -67,10 +67,10 @@ impl Folder {
                 entries.push(Entry { path: entry.into_path(), name, modified, bytes });
             }
             if entries.len() > MAX_BUILDS || seen > MAX_ENTRIES {
-                return Err(Error::input(format!(
+                refuse!(
                     "{} holds more than {MAX_BUILDS} builds or {MAX_ENTRIES} files. Set --builds-path to a subfolder.",
                     self.root.display()
-                )));
+                );
             }
         }
         Ok(entries)

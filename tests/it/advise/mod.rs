@@ -2,6 +2,7 @@
 
 pub mod links;
 pub mod page;
+pub mod promise;
 pub mod questions;
 pub mod score;
 

@@ -49,9 +49,7 @@ function M.find(build, query)
 			core.fail("%s cannot be anointed: it has no recipe.", node.dn)
 		end
 	end
-	local names = core.map(anoints, function(anoint)
-		return anoint.name
-	end)
+	local names = core.pluck(anoints, "name")
 	error(
 		core.failure("No notable that can be anointed is named %q.%s", query:sub(1, 80), core.suggest(query, names)),
 		0

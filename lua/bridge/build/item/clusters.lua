@@ -67,9 +67,7 @@ function M.find_enchant(query)
 		return lines.has_words(enchant.base .. enchant.name .. table.concat(enchant.skill.stats), text)
 	end
 	local function ids(list)
-		return core.map(list, function(enchant)
-			return enchant.id
-		end)
+		return core.pluck(list, "id")
 	end
 	for _, matches in ipairs({ is_named, grants, has_words }) do
 		local found = core.filter(enchants, function(enchant)
@@ -81,9 +79,7 @@ function M.find_enchant(query)
 			return found[1]
 		end
 	end
-	local names = core.map(enchants, function(enchant)
-		return enchant.name
-	end)
+	local names = core.pluck(enchants, "name")
 	local problem = "No cluster jewel has the enchantment %q.%s list_cluster_jewel_options shows them."
 	error(core.failure(problem, text:sub(1, 80), core.suggest(text, names)), 0)
 end
@@ -117,9 +113,7 @@ function M.make(choices)
 		table.insert(mods, pool.find(enchant.mods, id, enchant.base))
 	end
 	local enchants = { ("Adds %d Passive Skills"):format(count), SOCKET_LINES[jewel.size] }
-	for _, line in ipairs(enchant.skill.enchant) do
-		table.insert(enchants, line)
-	end
+	core.append(enchants, enchant.skill.enchant)
 	return (craft.item({ base = enchant.base, rarity = "RARE", name = enchant.name, mods = mods, enchants = enchants }))
 end
 

@@ -7,25 +7,15 @@ local lines = require("bridge.build.item.lines")
 
 local M = {}
 
----@param list string[]
----@return table<string, boolean>
-local function set(list)
-	local members = {}
-	for _, member in ipairs(list) do
-		members[member] = true
-	end
-	return members
-end
-
 -- stylua: ignore
-local KEPT_PROPERTIES = set({
+local KEPT_PROPERTIES = core.set_of({
 	"Armour", "Energy Shield", "Evasion", "Evasion Rating", "Item Level", "League", "LevelReq", "Limited to", "Quality",
 	"Radius", "Rune", "Sockets", "Talisman Tier", "Unique ID", "Ward",
 })
 
 ---PoB works these out from the base and the modifiers.
 -- stylua: ignore
-local DERIVED_PROPERTIES = set({
+local DERIVED_PROPERTIES = core.set_of({
 	"Attacks per Second", "Block chance", "Chance to Block", "Chaos Damage", "Charm Slots", "Cold Damage",
 	"Critical Hit Chance", "Critical Strike Chance", "Dex", "Dexterity", "Elemental Damage", "Fire Damage", "Int",
 	"Intelligence", "Lightning Damage", "Memory Strands", "Note", "Physical Damage", "Reload Time", "Requirements",
@@ -33,7 +23,7 @@ local DERIVED_PROPERTIES = set({
 })
 
 -- stylua: ignore
-local FLAGS = set({
+local FLAGS = core.set_of({
 	"Corrupted", "Crusader Item", "Eater of Worlds Item", "Elder Item", "Fractured Item", "Hunter Item", "Mirrored",
 	"Redeemer Item", "Sanctified", "Searing Exarch Item", "Shaper Item", "Split", "Synthesised Item", "Twice Corrupted",
 	"Warlord Item",
@@ -278,9 +268,7 @@ function M.to_pob_format(source, is_unique)
 		drop_flavour(sections, rarity ~= "NORMAL" and not unidentified and not is_advanced)
 	end
 	local function add(list)
-		for _, line in ipairs(list) do
-			table.insert(result, line)
-		end
+		core.append(result, list)
 	end
 	add(properties)
 	table.insert(result, "Implicits: 0")

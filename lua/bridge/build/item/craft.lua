@@ -158,9 +158,7 @@ local function doubts_about(item, recipe)
 			table.insert(doubts, ("No tier on %s gives %q; the nearest is %q."):format(item.baseName, given, nearest))
 		end
 	end
-	for _, problem in ipairs(rules.problems(item, mods, recipe.fractured)) do
-		table.insert(doubts, problem)
-	end
+	core.append(doubts, rules.problems(item, mods, recipe.fractured))
 	return doubts
 end
 

@@ -69,9 +69,7 @@ function M.breaches(build)
 	for _, slot in ipairs(not compat.config_set(build).input.ignoreJewelLimits and items.existing_slots(build) or {}) do
 		local item = items.in_slot(build, slot)
 		local claim = M.of(item)
-		local names = core.map(claim and holding(build, claim) or {}, function(other)
-			return other.slotName
-		end)
+		local names = core.pluck(claim and holding(build, claim) or {}, "slotName")
 		if item and claim and #names > claim.room then
 			local what = claim.key == "timeless" and "Timeless jewels are" or (item.title or item.name) .. " is"
 			local sentence = ("%s limited to %d, with %d in: %s."):format(

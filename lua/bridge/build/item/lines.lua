@@ -49,9 +49,7 @@ end
 ---@param line string One without ranges
 ---@return number[]
 function M.values(line)
-	return core.map(M.bounds(line), function(bound)
-		return bound.low
-	end)
+	return core.pluck(M.bounds(line), "low")
 end
 
 ---@param line string One without ranges

@@ -243,9 +243,7 @@ function M.find(mods, query, base_name)
 		return folded ~= "" and core.fold(mod.name) == folded
 	end
 	local function ids(list)
-		return core.map(list, function(mod)
-			return mod.id
-		end)
+		return core.pluck(list, "id")
 	end
 	for _, matches in ipairs({ exact_id, folded_id, affix_name }) do
 		local found = core.filter(mods, matches)

@@ -224,9 +224,7 @@ function M.affixes(item, stats, mods, capacity)
 				mod = candidate.mod,
 				kind = candidate.mod.kind,
 				crafted = candidate.mod.source == "crafted",
-				fractured = #core.map(candidate.stats, function(stat)
-					return stat.fractured
-				end) == #candidate.stats,
+				fractured = #core.pluck(candidate.stats, "fractured") == #candidate.stats,
 				inexact = choice.inexact == true,
 				stats = candidate.stats,
 				lines = core.map(candidate.stats, function(_, place)

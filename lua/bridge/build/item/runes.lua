@@ -52,9 +52,7 @@ function M.find(item, name)
 	if folded == "none" then
 		return M.EMPTY
 	end
-	local names = core.map(M.list(item), function(rune)
-		return rune.name
-	end)
+	local names = core.pluck(M.list(item), "name")
 	for _, candidate in ipairs(names) do
 		if core.fold(candidate) == folded then
 			return candidate
@@ -115,9 +113,7 @@ function M.settle(item)
 	if not (item.runeModLines and item.runeModLines[1]) or item.raw:find("\nRune: ") then
 		return item
 	end
-	local rescaled = core.map(item.runeModLines, function(line)
-		return line.socketedRuneEffectAlreadyApplied
-	end)[1]
+	local rescaled = core.pluck(item.runeModLines, "socketedRuneEffectAlreadyApplied")[1]
 	if not rescaled and rune_text(compat.new("Item", item:BuildRaw())) ~= rune_text(item) then
 		for _, line in ipairs(item.runeModLines) do
 			if not line.runeCount and not line.bonded then

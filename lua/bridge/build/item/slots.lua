@@ -21,9 +21,7 @@ local NICKNAMES = {
 ---@param slots Slot[]
 ---@return string[]
 function M.names(slots)
-	return core.map(slots, function(slot)
-		return slot.slotName
-	end)
+	return core.pluck(slots, "slotName")
 end
 
 ---Any of PoB's slots, even one that the character does not have now.

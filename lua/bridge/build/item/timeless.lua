@@ -52,9 +52,7 @@ function M.make(choices)
 	if jewel and not offered[1] then
 		core.fail("%s is no timeless jewel.", jewel.title)
 	elseif not conqueror then
-		local names = core.map(offered, function(candidate)
-			return candidate.name
-		end)
+		local names = core.pluck(offered, "name")
 		local whose = jewel and jewel.title or "a timeless jewel"
 		core.fail(
 			"%q is no conqueror of %s. Choices: %s.",

@@ -63,9 +63,7 @@ function M.find(name)
 		end)
 		core.fail("Several uniques are named %s. Choose from %s.", found[1].title, table.concat(names, ", "))
 	elseif not found[1] then
-		local titles = core.map(M.list(), function(unique)
-			return unique.title
-		end)
+		local titles = core.pluck(M.list(), "title")
 		core.fail("No unique is named %q.%s", name:sub(1, 80), core.suggest(name, titles))
 	end
 	return found[1]

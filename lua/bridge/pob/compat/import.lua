@@ -40,9 +40,7 @@ local function mods_to_strings(item)
 		item[list] = item[list] or {}
 		table.insert(item[list], mod.description)
 	end
-	item.implicitMods = core.map(item.implicitMods, function(mod)
-		return mod.description
-	end)
+	item.implicitMods = core.pluck(item.implicitMods, "description")
 	core.map(item.socketedItems, mods_to_strings)
 end
 

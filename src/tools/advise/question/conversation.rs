@@ -114,7 +114,7 @@ pub async fn hold(desk: &Desk<'_>, claude: &Claude<'_>, build: &Build, question:
 async fn run(desk: &Desk<'_>, tools: &[&Tool], call: &Value, used: &mut Vec<String>) -> Result<String> {
     let name = call["name"].as_str().unwrap_or_default();
     if tools.iter().all(|tool| tool.name != name) {
-        return Err(Error::input(format!("There is no tool named {name:?} here. Only those that read are offered.")));
+        refuse!("There is no tool named {name:?} here. Only those that read are offered.");
     }
     let mut arguments = call["input"].as_object().cloned().unwrap_or_default();
     arguments.retain(|name, _| !WITHHELD.contains(&name.as_str()));

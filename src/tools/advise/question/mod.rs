@@ -5,30 +5,25 @@ mod routing;
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::model::{Error, ErrorKind, Job, Result};
+use crate::model::{ErrorKind, Job, Result};
 use crate::online::claude::Claude;
 use crate::tools::advising::study;
 use crate::tools::registry::render;
-use crate::tools::{Context, Reply};
+use crate::tools::{Context, Reply, build_args};
 
 const LONGEST_QUESTION: usize = 8_000;
 const LEAST_TOOL_TIME: Duration = Duration::from_secs(1);
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Args {
-    /// Handle; default: the last opened.
-    build: Option<String>,
+build_args!(Args {
     /// In plain words.
     #[schemars(extend("x-aliases" = ["query"]))]
     question: String,
     /// Default 40.
     time_limit_s: Option<f64>,
-}
+});
 
 #[derive(Default, Serialize)]
 pub struct Answer {
@@ -72,7 +67,7 @@ impl Desk<'_> {
 pub async fn natural_language_query(context: &Context, args: Args) -> Result<Answer> {
     let question = args.question.trim();
     if question.is_empty() || question.chars().count() > LONGEST_QUESTION {
-        return Err(Error::input(format!("`question` takes 1 to {LONGEST_QUESTION} characters.")));
+        refuse!("`question` takes 1 to {LONGEST_QUESTION} characters.");
     }
     let build = context.build(&args.build)?;
     let handle = build.handle().to_owned();
