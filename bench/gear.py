@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the gear solvers on players' builds, and applies what they promise in a second server.
 
-    python3 bench/gear.py FOLDER [--binary PATH] [--modes stash slot deep design plan] [--every N]
+    python3 bench/gear.py FOLDER [--binary PATH] [--modes stash slot design plan] [--every N]
 
 docs/gear.md explains the modes. The exit status is 1 if a promise fails or a target is missed.
 """
@@ -22,7 +22,7 @@ from xml.etree import ElementTree
 
 from client import Server
 
-MODES = ("stash", "slot", "deep", "design", "plan")
+MODES = ("stash", "slot", "design", "plan")
 SLOTS = ("Helmet", "Ring 1", "Weapon 1", "Boots", "Amulet", "Body Armour", "Belt", "Gloves")
 STASH_SIZE = 200
 TARGETS_S = {"stash": 10, "slot": 1}
@@ -37,7 +37,6 @@ def call_for(mode: str, slot: str, stash: list[str]) -> tuple[str, dict[str, Any
     return {
         "stash": ("choose_best_gear", {"items": stash}),
         "slot": ("optimize_gear", {"slots": [slot]}),
-        "deep": ("optimize_gear", {"slots": [slot], "time_limit_s": 120}),
         "design": ("design_rare", {"slot": slot}),
         "plan": ("optimize_gear", {}),
     }[mode]
@@ -83,9 +82,6 @@ def main() -> int:
     for mode, times in seconds.items():
         gain = statistics.median(gains[mode])
         print(f"| {mode} | {len(times)} | {statistics.median(times):.2f} | {max(times):.2f} | {gain:+.1f}% |")
-    if gains["slot"] and gains["deep"]:
-        close = sum(quick >= deep - 1 for quick, deep in zip(gains["slot"], gains["deep"]))
-        print(f"\nThe quick search is within a point of the deep one on {close} of {len(gains['deep'])} builds.")
     missed = [mode for mode, times in seconds.items() if statistics.median(times) > TARGETS_S.get(mode, math.inf)]
     print(f"\nBroken promises: {broken}. Missed targets: {', '.join(missed) or 'none'}.")
     return int(bool(broken or missed))

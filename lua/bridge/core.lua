@@ -2,7 +2,7 @@
 
 local native = require("native")
 
-local M = {}
+local M = { DAMAGE_TYPES = { "Physical", "Fire", "Cold", "Lightning", "Chaos" } }
 
 ---@class Failure
 ---@field is_failure true
@@ -93,6 +93,28 @@ end
 function M.pluck(list, field)
 	return M.map(list, function(entry)
 		return entry[field]
+	end)
+end
+
+---The entries whose field has this value, or without one, any.
+---@generic T
+---@param list T[]
+---@param field string
+---@param value any
+---@return T[]
+function M.where(list, field, value)
+	return M.filter(list, function(entry)
+		return entry[field] and (value == nil or entry[field] == value)
+	end)
+end
+
+---@generic K, V
+---@param map table<K, V>
+---@param keys K[]? By default all, in order
+---@return V[]
+function M.values(map, keys)
+	return M.map(keys or M.sorted_keys(map), function(key)
+		return map[key]
 	end)
 end
 

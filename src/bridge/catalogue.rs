@@ -150,7 +150,7 @@ pub struct Gem {
 pub struct Pool {
     pub base: String,
     pub mods: Vec<Mod>,
-    pub worn: Option<Worn>,
+    pub worn: Option<super::gear::WornRare<String>>,
 }
 
 #[derive(Deserialize)]
@@ -165,14 +165,4 @@ pub struct Mod {
     #[serde(rename = "name")]
     pub affix: String,
     pub lines: Vec<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Worn {
-    pub name: String,
-    pub affixes: Vec<String>,
-    pub unrecognised: Vec<String>,
-    pub open_prefixes: u32,
-    pub open_suffixes: u32,
-    pub modifiable: bool,
 }

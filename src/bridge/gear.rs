@@ -279,9 +279,9 @@ pub struct DesignAffix {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct WornRare {
+pub struct WornRare<Affix = WornAffix> {
     pub name: String,
-    pub affixes: Vec<WornAffix>,
+    pub affixes: Vec<Affix>,
     pub unrecognised: Vec<String>,
     pub open_prefixes: usize,
     pub open_suffixes: usize,

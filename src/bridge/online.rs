@@ -1,10 +1,10 @@
 //! What the online features need of PoB.
 
-use super::Call;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::Call;
 use super::session::Snapshot;
 use crate::model::RevisionId;
 

@@ -12,7 +12,7 @@ calls! {
     fn custom_mods() -> Vec<String> = "review.survey.custom_mods";
     fn conditions() -> Enabled = "playstyle.conditions.list";
     fn explain(stat: Option<&str>, damage_type: Option<&str>, minion: bool) -> Explained = "review.explain.stat";
-    fn full_dps() -> Vec<FullDpsPart> = "review.skills.full_dps";
+    fn full_dps() -> Vec<FullDpsPart> = "review.explain.full_dps";
     fn maps() -> MapSurvey = "review.maps.survey";
 }
 

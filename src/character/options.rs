@@ -7,22 +7,14 @@ use crate::bridge;
 use crate::bridge::character::{NamedProbe, OptionKind, OptionSurvey};
 use crate::evaluate::Study;
 use crate::gems::auras;
-use crate::gems::auras::AuraSets;
+use crate::gems::auras::Options;
 use crate::judge::{Aim, Depth, Goal, Judge};
 use crate::model::{Edit, Game, Move, Result, Variant, rounded};
-use crate::search::{Estimator, Listing, Ranking, Request, rank, weakest_first};
+use crate::search::{Estimator, Listing, Request, rank, weakest_first};
 
 const PARTS_SHARE: f64 = 0.4;
 /// Parts that the objective cannot tell apart are told apart by damage and defence.
 const TIE_WEIGHT: f64 = 1e-3;
-
-pub struct Options {
-    pub ranking: Ranking,
-    /// What the build has of this kind.
-    pub current: Vec<String>,
-    /// The skills that would reserve, where the first row improves on those that do.
-    pub best_set: Vec<String>,
-}
 
 /// The aim for a kind. Bandits, pantheons and charms would all tie by damage alone.
 pub fn aim_for(kind: OptionKind, game: Game, aim: Aim) -> Aim {
@@ -38,12 +30,9 @@ pub async fn rank_options(
 ) -> Result<Options> {
     match kind {
         OptionKind::Spirit if study.revision.game == Game::Poe1 => {
-            refuse!("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana.");
+            refuse!("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana.")
         }
-        OptionKind::Aura | OptionKind::Spirit => {
-            let AuraSets { ranking, current, best_set } = auras::rank_sets(study, request, max_level).await?;
-            return Ok(Options { ranking, current, best_set });
-        }
+        OptionKind::Aura | OptionKind::Spirit => return auras::rank_sets(study, request, max_level).await,
         _ => {}
     }
     let judge = &request.judge;

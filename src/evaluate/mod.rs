@@ -2,7 +2,6 @@
 
 mod study;
 
-use crate::bridge;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,6 +13,7 @@ use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
 pub use self::study::Study;
+use crate::bridge;
 use crate::bridge::Call;
 use crate::bridge::session::Answer;
 use crate::engine::{Engine, Pool};

@@ -1,9 +1,9 @@
 //! One revision under study, with the means to read it and to try things on it.
 
-use futures::FutureExt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use serde::de::DeserializeOwned;
 
 use super::{Evaluator, Outcome};

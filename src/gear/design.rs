@@ -18,7 +18,7 @@ const MOST_AFFIXES: usize = 6;
 /// Besides the worn one.
 const BASES_KEPT: usize = 5;
 /// An affix must do something, and the base that is best without affixes wins a tie.
-const TOLL: f64 = 1e-6;
+const LEAST_GAIN: f64 = 1e-6;
 /// In comparing bases without affixes, a shortfall counts this much of its usual penalty: affixes can mend it.
 const LENIENCE: f64 = 0.15;
 /// Points of each resistance that the other slots might spare, or need.
@@ -176,8 +176,8 @@ impl Picks for RareSpace<'_> {
             && affixes.into_iter().all(|affix| affix.bases.contains(&base.name))
     }
 
-    fn toll(&self, _: usize) -> f64 {
-        TOLL
+    fn least_gain(&self, _: usize) -> f64 {
+        LEAST_GAIN
     }
 
     fn probe(&self, set: &[usize]) -> Vec<Tweak> {

@@ -139,10 +139,11 @@ impl Outfit<'_> {
         search.calculate(unknown, 1.0).await?;
         let gain = |search: &WardrobeSearch, pick: usize| {
             let other = wardrobe.with(set, pick);
-            let tolls = wardrobe.tolled(set, chosen).worth - wardrobe.tolled(&other, chosen).worth;
+            let thresholds =
+                wardrobe.over_thresholds(set, chosen).worth - wardrobe.over_thresholds(&other, chosen).worth;
             search
                 .estimate(&other)
-                .map(|one| (one.worth - chosen.worth + tolls, one.holds() && wardrobe.is_legal(&other)))
+                .map(|one| (one.worth - chosen.worth + thresholds, one.holds() && wardrobe.is_legal(&other)))
         };
         let shortlist = |search: &WardrobeSearch, wants_tie: bool, count: usize| {
             let merit = |&pick: &usize| {

@@ -23,7 +23,7 @@ pub struct SlotChange {
 }
 
 #[derive(Clone, Copy)]
-pub struct Tolls {
+pub struct Thresholds {
     /// What a change must gain; the worn item wins below it.
     pub each: f64,
     /// More for giving up a unique, or a skill or socket of the worn item.
@@ -34,7 +34,7 @@ pub struct Tolls {
 pub struct Wardrobe {
     pub slots: Vec<Slot>,
     pub offers: Offers,
-    tolls: Tolls,
+    thresholds: Thresholds,
     /// One move each, or two for both hands. After the last come those that only empty a slot, for `stand_ins`.
     moves: Vec<Vec<SlotChange>>,
     picks: usize,
@@ -59,11 +59,17 @@ pub async fn slots(
 }
 
 impl Wardrobe {
-    pub async fn new(study: &Study<'_>, judge: &Judge, slots: Vec<Slot>, offers: Offers, tolls: Tolls) -> Result<Self> {
+    pub async fn new(
+        study: &Study<'_>,
+        judge: &Judge,
+        slots: Vec<Slot>,
+        offers: Offers,
+        thresholds: Thresholds,
+    ) -> Result<Self> {
         let hands =
             [Hand::Main, Hand::Off].map(|hand| slots.iter().position(|slot| slot.hand == Some(hand)).unwrap_or(0));
         let mut wardrobe =
-            Self { slots, offers, tolls, moves: Vec::new(), picks: 0, hands, is_guarded: judge.is_guarded() };
+            Self { slots, offers, thresholds, moves: Vec::new(), picks: 0, hands, is_guarded: judge.is_guarded() };
         let (mut mains, mut offs) = (Vec::new(), Vec::new());
         for one in wardrobe.every_move() {
             match wardrobe.slots[one.slot].hand {
@@ -186,7 +192,7 @@ impl Wardrobe {
     }
 
     pub fn is_over_budget(&self, set: &[usize]) -> bool {
-        self.tolls.budget.is_some_and(|budget| self.cost(set) > budget * (1.0 + 1e-9))
+        self.thresholds.budget.is_some_and(|budget| self.cost(set) > budget * (1.0 + 1e-9))
     }
 
     fn tweaks(&self, moves: &[SlotChange]) -> Vec<Tweak> {
@@ -260,15 +266,15 @@ impl Picks for Wardrobe {
         !self.is_over_budget(set) && self.keeps_limits(set)
     }
 
-    fn toll(&self, pick: usize) -> f64 {
-        let toll = |&one: &SlotChange| {
-            let (slot, tolls) = (&self.slots[one.slot], self.tolls);
+    fn least_gain(&self, pick: usize) -> f64 {
+        let least_gain = |&one: &SlotChange| {
+            let (slot, thresholds) = (&self.slots[one.slot], self.thresholds);
             let has_losses = self.piece(one).is_some_and(|(_, place)| !place.losses.is_empty());
-            tolls.each + if slot.is_unique || has_losses { tolls.for_more_than_stats } else { 0.0 }
+            thresholds.each + if slot.is_unique || has_losses { thresholds.for_more_than_stats } else { 0.0 }
         };
         // Of two sets that gain the same, the cheaper wins.
-        let share_of_budget = self.tolls.budget.map_or(0.0, |budget| self.cost(&[pick]) / budget);
-        self.moves[pick].iter().map(toll).sum::<f64>() + 1e-5 * share_of_budget
+        let share_of_budget = self.thresholds.budget.map_or(0.0, |budget| self.cost(&[pick]) / budget);
+        self.moves[pick].iter().map(least_gain).sum::<f64>() + 1e-5 * share_of_budget
     }
 
     fn breaks(&self, pick: usize) -> bool {

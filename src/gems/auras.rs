@@ -38,14 +38,15 @@ struct AuraSearch<'a> {
     untried: usize,
 }
 
-pub struct AuraSets {
+pub struct Options {
     pub ranking: Ranking,
+    /// What the build has of this kind.
     pub current: Vec<String>,
     /// The skills that would reserve with the first row.
     pub best_set: Vec<String>,
 }
 
-pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u32>) -> Result<AuraSets> {
+pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u32>) -> Result<Options> {
     if study.revision.summary.main_skill.group.is_none() {
         refuse!("The build has no skill yet. Add one with create_socket_group.");
     }
@@ -84,7 +85,7 @@ pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u
         let added = change.added.iter().map(|&index| &search.survey.options[index].name);
         current.iter().filter(|name| !dropped.contains(name)).chain(added).cloned().collect()
     });
-    Ok(AuraSets { ranking, current, best_set })
+    Ok(Options { ranking, current, best_set })
 }
 
 /// Every choice of at most `most` of these, in their order.

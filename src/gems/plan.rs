@@ -7,7 +7,7 @@ use super::search::{Choice, LinkSpace, Set};
 use super::upgrades::Upgrade;
 use crate::bridge::gems::Link;
 use crate::judge::{Depth, Judge};
-use crate::model::{Error, Move, Part, Result, Variant, names, rounded};
+use crate::model::{Move, Part, Result, Variant, names, rounded};
 use crate::search::{Estimator, Listing, Optimum, Request, optimise};
 
 const MOST_LINKS: usize = 6;
@@ -19,7 +19,7 @@ pub struct LinkPlan {
     pub added: Vec<String>,
     pub removed: Vec<String>,
     pub upgrades: Vec<String>,
-    pub order: Vec<Rung>,
+    pub order: Vec<LinkStep>,
     pub notes: Vec<String>,
     pub sets_tried: usize,
     pub ran_out: bool,
@@ -27,7 +27,7 @@ pub struct LinkPlan {
 
 /// The link with one more support.
 #[derive(Serialize)]
-pub struct Rung {
+pub struct LinkStep {
     links: usize,
     gem: String,
     level: u32,
@@ -42,9 +42,7 @@ fn sockets_to_fill(link: &Link, links: Option<usize>) -> Result<usize> {
     match links {
         None => Ok(link.free),
         Some(links) if (held..=most).contains(&links) => Ok(links - held),
-        Some(_) => Err(Error::input(format!(
-            "`links` must be from {held}, which the link has, to {most}. For fewer, read `link_order`."
-        ))),
+        Some(_) => refuse!("`links` must be from {held}, which the link has, to {most}. For fewer, read `link_order`."),
     }
 }
 
@@ -133,7 +131,7 @@ pub async fn optimise_link(
 }
 
 /// The chosen supports, each time the one that adds the most to those before it.
-async fn order(space: &LinkSpace<'_>, judge: &Judge, chosen: &Set, upgrades: &[Upgrade]) -> Result<Vec<Rung>> {
+async fn order(space: &LinkSpace<'_>, judge: &Judge, chosen: &Set, upgrades: &[Upgrade]) -> Result<Vec<LinkStep>> {
     let measure = async |sets: Vec<Set>| {
         let variants: Vec<_> = sets.iter().map(|set| Variant::Probe(space.change(set, upgrades).probe)).collect();
         space.link.study.estimate(judge, Depth::Offence, &variants, f64::INFINITY).await
@@ -155,7 +153,7 @@ async fn order(space: &LinkSpace<'_>, judge: &Judge, chosen: &Set, upgrades: &[U
             }
         };
         linked.insert(at);
-        rungs.push(Rung {
+        rungs.push(LinkStep {
             links: staying + linked.len(),
             gem: space.choices[at].name().into(),
             level,

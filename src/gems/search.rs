@@ -104,7 +104,11 @@ impl LinkSpace<'_> {
                 _ => {}
             }
         }
-        Move { toll: WORTH_A_GEM * added.len() as f64, family: None, ..self.link.change(upgrades, &removed, &added) }
+        Move {
+            least_gain: WORTH_A_GEM * added.len() as f64,
+            family: None,
+            ..self.link.change(upgrades, &removed, &added)
+        }
     }
 
     async fn calculate(&mut self, judge: &Judge, mut sets: Vec<Set>, share: f64) -> Result<()> {

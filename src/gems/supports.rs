@@ -98,13 +98,9 @@ impl Appraised<'_> {
 
         let mut ranking = rank(study, &request.sifted(), moves).await?;
         ranking.note_untried(untried);
-        if !idle.is_empty() {
-            let more =
-                idle.len().checked_sub(NAMES_SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
-            idle.sort_unstable();
-            idle.truncate(NAMES_SHOWN);
-            notes.push(format!("Unmeasured in this figure: {}{}.", idle.join(", "), more.unwrap_or_default()));
-        }
+        idle.sort_unstable();
+        let idle = crate::model::text::first_few(idle, NAMES_SHOWN, ", ");
+        notes.extend((!idle.is_empty()).then(|| format!("Unmeasured in this figure: {idle}.")));
         notes.extend((!waiting.is_empty()).then(|| format!("These wait for a setting: {}.", waiting.join("; "))));
         ranking.notes.extend(notes);
         Ok(ranking)

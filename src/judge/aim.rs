@@ -188,7 +188,7 @@ impl Objective {
             (None, true, Some(_)) if defence.is_empty() => return Err(build.lacks(EHP)),
             (None, true, Some(Goal::Defence)) => defence,
             (None, true, Some(Goal::Balanced)) => balance.clone(),
-            _ => return Err(Error::input("Give only one of `metric`, `weights` and `goal`.")),
+            _ => refuse!("Give only one of `metric`, `weights` and `goal`."),
         };
         named.retain(|term| term.3 != 0.0);
         let total = |terms: &[Named]| terms.iter().map(|term| term.3.abs()).sum::<f64>();

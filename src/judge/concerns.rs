@@ -140,11 +140,8 @@ fn of_the_defences(build: &Readout) -> Vec<Concern> {
         let cap = Concern::guard(format!("{name} cap"), topic, metric(&name) + metric(format!("Missing{name}")), 1.0);
         all.push(Concern { enough: USUAL_CAP, applies, steers: false, ..cap });
     }
-    for skill in build.skills.iter().filter(|skill| skill.is_main) {
-        let topic = Topic::Lost("a resistance can no longer be raised".into());
-        let open = Concern::guard("open resistances", topic, metric(skill.metric("OpenResistances")), 1.0);
-        all.push(Concern { steers: false, ..open });
-    }
+    let open = Concern::plain("OpenResistances", Topic::Lost("a resistance can no longer be raised".into()), 1.0);
+    all.push(Concern { steers: false, ..open });
     all.extend(prized::OF_THE_CHARACTER.iter().map(|prize| prized(prize, None, build)));
     all.extend(AFFLICTIONS.map(|affliction| {
         let name = format!("{affliction}AvoidChance");

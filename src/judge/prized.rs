@@ -1,8 +1,9 @@
 //! The one list of what players prize besides damage, and how much of each they keep.
 
+use Least::{Any, Fixed, Never, OfPool, PerLevel};
+
 use super::LayerKind::{self, Amount, Count, Immunity, PerSecond, Percent};
 use crate::model::Readout;
-use Least::{Any, Fixed, Never, OfPool, PerLevel};
 
 /// Of a skill's damage, of a layer that the build lives on, and of what returns of a skill's cost.
 pub const MOSTLY: f64 = 0.9;

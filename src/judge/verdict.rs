@@ -151,7 +151,7 @@ impl Verdict {
 impl Judge {
     pub fn verdict(&self, values: &[f64], change: &Move) -> Verdict {
         let mut verdict = Verdict { gain: self.gain(values), standing: self.standing(values), ..Verdict::default() };
-        verdict.standing.worth -= change.toll;
+        verdict.standing.worth -= change.least_gain;
         for (index, rule) in self.rules.iter().enumerate() {
             let (before, after) = (rule.quantity.at(&self.now), rule.quantity.at(values));
             let is_short = rule.margin(values) < 0.0;

@@ -50,7 +50,6 @@ impl Job {
         Self { deadline: Some(self.deadline.map_or(end, |old| old.min(end))), ..self.clone() }
     }
 
-    /// The same job without a deadline, for wrapping up the best result so far.
     /// The job of a new call by this user.
     #[must_use]
     pub(crate) fn by(self, user: &str) -> Self {

@@ -22,7 +22,7 @@ pub struct Move {
     /// The passive points that it spends; negative for a refund.
     pub points: i32,
     /// What it must gain to be worth making.
-    pub toll: f64,
+    pub least_gain: f64,
     pub claims: Vec<Claim>,
     /// The gems that it takes out on purpose.
     pub drops: Vec<String>,

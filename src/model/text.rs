@@ -46,3 +46,21 @@ pub fn signed_percent(percent: f64) -> String {
     let decimals = usize::from(percent.abs() < 9.95) + usize::from(percent.abs() < 0.095);
     if percent.abs() < 0.005 { "no change".into() } else { format!("{percent:+.decimals$}%") }
 }
+
+/// Such as `a, b and 3 more`.
+pub fn first_few(names: impl IntoIterator<Item = impl Into<String>>, most: usize, separator: &str) -> String {
+    let mut names: Vec<String> = names.into_iter().map(Into::into).collect();
+    let more = names.split_off(most.min(names.len())).len();
+    names.join(separator) + &if more > 0 { format!(" and {more} more") } else { String::new() }
+}
+
+/// On one line, and with an ellipsis where it is cut.
+pub fn shorten(text: &str, most: usize) -> String {
+    let text = one_line(text);
+    text.char_indices().nth(most).map_or_else(|| text.to_string(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// In UTC, to the second.
+pub fn timestamp(unix_ms: i64) -> String {
+    jiff::Timestamp::from_second(unix_ms / 1000).unwrap_or_default().to_string()
+}

@@ -20,64 +20,29 @@ pub enum Variant {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Tweak {
     /// Connected or not. Masteries go through `Mastery`.
-    AddNodes {
-        nodes: Vec<u32>,
-    },
-    RemoveNodes {
-        nodes: Vec<u32>,
-    },
+    AddNodes { nodes: Vec<u32> },
+    /// What hangs on them stays.
+    RemoveNodes { nodes: Vec<u32> },
     /// Adds the mastery with this effect, or swaps its effect for this one.
-    Mastery {
-        node: u32,
-        effect: u32,
-    },
+    Mastery { node: u32, effect: u32 },
     /// Adds a PoE2 travel node with this choice, or swaps its choice: 1 Strength, 2 Dexterity, 3 Intelligence.
-    Attribute {
-        node: u32,
-        choice: u8,
-    },
+    Attribute { node: u32, choice: u8 },
     /// An item in PoB's format, or with no text an empty slot. A two-hander empties the off hand.
-    Item {
-        slot: String,
-        text: Option<String>,
-    },
+    Item { slot: String, text: Option<String> },
     /// A unique as `equip_unique` would make it, by its full name.
-    Unique {
-        slot: String,
-        name: String,
-        variants: Option<Vec<String>>,
-    },
+    Unique { slot: String, name: String, variants: Option<Vec<String>> },
     /// The worn rare without its affixes at `remove`, from 1, and with the modifiers of these ids.
-    Affixes {
-        slot: String,
-        remove: Vec<u32>,
-        add: Vec<String>,
-        roll: Option<f64>,
-    },
+    Affixes { slot: String, remove: Vec<u32>, add: Vec<String>, roll: Option<f64> },
     /// This notable in place of the worn item's anointment.
-    Anoint {
-        slot: String,
-        node: u32,
-    },
+    Anoint { slot: String, node: u32 },
     /// A flask, charm or tincture.
-    Flask {
-        slot: String,
-        active: bool,
-    },
+    Flask { slot: String, active: bool },
     /// With no value, PoB's default.
-    Config {
-        key: String,
-        value: Option<Value>,
-    },
+    Config { key: String, value: Option<Value> },
     /// Modifier lines, as if among the custom modifiers.
-    Mods {
-        lines: Vec<String>,
-    },
+    Mods { lines: Vec<String> },
     /// Modifier lines added to the worn item, where they may be local.
-    ItemMods {
-        slot: String,
-        lines: Vec<String>,
-    },
+    ItemMods { slot: String, lines: Vec<String> },
     /// Changes the gem at `index`, from 1, or with no index adds one. `gem` is a key of PoB's `data.gems`.
     Gem {
         group: u32,
@@ -87,10 +52,8 @@ pub enum Tweak {
         quality: Option<u32>,
         enabled: Option<bool>,
     },
-    Group {
-        group: u32,
-        enabled: bool,
-    },
+    /// Switches a socket group on or off.
+    Group { group: u32, enabled: bool },
     /// A new socket group, to which later `Gem` tweaks can add; its number is one past the last group's.
     NewGroup,
     /// This timeless jewel in place of the worn one, with the passives in `take` allocated as well.
@@ -105,16 +68,10 @@ pub enum Tweak {
     },
     /// Without the worn timeless jewel, but with its keystones.
     NoTimeless,
-    Tattoo {
-        node: u32,
-        tattoo: String,
-    },
+    /// A tattoo or a runegraft, by its name.
+    Tattoo { node: u32, tattoo: String },
     /// `socket` counts from 1.
-    Rune {
-        slot: String,
-        socket: u32,
-        rune: String,
-    },
+    Rune { slot: String, socket: u32, rune: String },
     /// The enemy's hit is PoB's for this choice of `enemyIsBoss`, or that of one of its boss skills.
     EnemyHit {
         enemy: String,

@@ -138,10 +138,10 @@ impl Client {
         if self.inner.ninja_permission {
             return Ok(());
         }
-        Err(Error::input(format!(
+        refuse!(
             "poe.ninja has closed {what} to other programs. {way_out} If poe.ninja has given you permission, state \
              that by starting the server with --ninja-permission (POB_MCP_NINJA_PERMISSION=1)."
-        )))
+        )
     }
 
     /// Makes the request. Any status but a success is an error.

@@ -14,6 +14,8 @@ use crate::model::{Error, Game, Result};
 
 /// The most that logged-in searches have been seen to take, in both games.
 pub(crate) const MAX_WEIGHTED_FILTERS: usize = 29;
+/// No item asks for a higher level.
+const HIGHEST_ITEM_LEVEL: u32 = 85;
 
 /// What every link for one slot has in common.
 pub(crate) struct Search<'a> {
@@ -23,7 +25,8 @@ pub(crate) struct Search<'a> {
     /// The site's id, such as `armour.helmet`.
     pub category: &'a str,
     pub budget: Option<&'a Budget>,
-    pub max_level: Option<u32>,
+    /// The character's.
+    pub level: u32,
     pub min_links: Option<u32>,
 }
 
@@ -53,8 +56,8 @@ impl Search<'_> {
             }
             filters["trade_filters"] = json!({ "filters": { "price": price } });
         }
-        if let Some(level) = self.max_level {
-            filters["req_filters"] = json!({ "filters": { "lvl": { "max": level } } });
+        if self.level < HIGHEST_ITEM_LEVEL {
+            filters["req_filters"] = json!({ "filters": { "lvl": { "max": self.level } } });
         }
         if let Some(links) = self.min_links {
             filters["socket_filters"] = json!({ "filters": { "links": { "min": links } } });
@@ -100,7 +103,7 @@ mod tests {
 
     fn search<'a>(game: Game, league: &'a str, budget: &'a Budget) -> Search<'a> {
         let (category, budget) = ("accessory.ring", Some(budget));
-        Search { game, realm: Realm::Pc, league, category, budget, max_level: Some(70), min_links: None }
+        Search { game, realm: Realm::Pc, league, category, budget, level: 70, min_links: None }
     }
 
     #[test]

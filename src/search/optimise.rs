@@ -1,12 +1,13 @@
 //! Has a space propose plans until one stands, and confirms them as a ranking confirms its rows.
 
+use futures::FutureExt;
+
 use super::ranking::Ranker;
 use super::{Ranking, Request, Row};
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge, Verdict};
 use crate::model::{Advice, Move, Result};
 use crate::workspace::Change;
-use futures::FutureExt;
 
 /// Each search after the first steers by a floor that the one before could not see.
 const MOST_SEARCHES: usize = 4;
@@ -44,8 +45,9 @@ pub async fn optimise<S: Space>(
             plans.extend(plans.iter().all(|known| known.id != plan.id).then_some(plan));
         }
         others = Ranker::run(&study.with_grace(), &request, plans.clone(), true).boxed().await?;
-        let widen = |row: &&mut Row| request.judge.widen(&row.verdict, S::DEPTH, &study.revision);
-        if search == MOST_SEARCHES || study.timed.should_stop() || others.rows().filter(widen).count() == 0 {
+        let widen = |verdict: &&Verdict| request.judge.widen(verdict, S::DEPTH, &study.revision);
+        if search == MOST_SEARCHES || study.timed.should_stop() || others.passed_over.iter().filter(widen).count() == 0
+        {
             break;
         }
     }

@@ -1,11 +1,11 @@
 //! The one way from moves to rows. All are scanned on the damage skills. Those that would be shown are then judged as a
 //! whole character, mended if need be, checked for every other skill, and confirmed by a real edit.
 
-use futures::FutureExt;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use serde::Serialize;
 
 use super::{Estimator, Listing, Request, Row};
@@ -38,6 +38,9 @@ pub struct Ranking {
     pub omitted: Option<String>,
     /// The time ran out before every move was tried.
     pub incomplete: Option<bool>,
+    /// On all that would rank above the first result, shown or not.
+    #[serde(skip)]
+    pub passed_over: Vec<Verdict>,
 }
 
 pub struct Scores<'a> {
@@ -417,7 +420,10 @@ impl<'a> Ranker<'a> {
                 .push(format!("PoB gives no number for these, so nothing guards them: {}.", unguarded.join(", ")));
         }
         let omitted = (more > 0).then(|| format!("{more} more, weaker or unsafe; raise `limit` or use `exclude`."));
-        let mut ranking = Ranking { results, trade_offs, blocked, notes: self.notes, omitted, incomplete: None };
+        let ahead = self.entries.drain(..selection.results.first().copied().unwrap_or(self.entries.len()));
+        let passed_over = ahead.map(|entry| entry.verdict).collect();
+        let mut ranking =
+            Ranking { results, trade_offs, blocked, notes: self.notes, omitted, incomplete: None, passed_over };
         ranking.note_untried(self.untried);
         ranking
     }

@@ -82,6 +82,6 @@ impl Row {
     }
 
     pub fn is_a_gain(&self) -> bool {
-        rounded(self.verdict.standing.worth + self.change.toll) > 0
+        rounded(self.verdict.standing.worth + self.change.least_gain) > 0
     }
 }

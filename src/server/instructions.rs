@@ -17,7 +17,7 @@ const POINTERS: &[(&[&str], &str)] = &[
     (
         &["compare_changes", "apply_changes"],
         "Tools that advise return edits or a proposal id: try them with compare_changes, and keep them with \
-         apply_changes.",
+         apply_changes. trade_offs are not safe: leave those to the player.",
     ),
     (&["export_build"], "The player's own PoB sees no change until you hand it back, as export_build's code."),
     (&["read_build_guide"], "Before you design or review a build, call read_build_guide."),

@@ -1,4 +1,4 @@
-//! What the tools that advise have in common: their arguments, their study, and the first line of a ranking.
+//! What the tools that advise have in common: their study, and the first line of a ranking.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,89 +16,6 @@ use crate::workspace::{Build, Change};
 const USUAL_TIME_LIMIT_S: f64 = 40.0;
 pub const LONGEST_TIME_LIMIT_S: f64 = 3600.0;
 const MOST_ROWS: usize = 500;
-
-/// Declares the arguments of a tool whose advice is guarded: its own, and those that say what must hold.
-macro_rules! guarded_args {
-    ($name:ident { $($fields:tt)* }) => {
-        $crate::tools::build_args!($name {
-            $($fields)*
-            /// Metric to minimum.
-            #[serde(default)]
-            targets: std::collections::BTreeMap<String, f64>,
-            /// Default true.
-            guards: Option<bool>,
-            /// Items, gems, passives, stats.
-            #[serde(default)]
-            keep: Vec<String>,
-        });
-
-        impl $name {
-            fn guarded(&self) -> $crate::judge::Aim {
-                let (targets, keep) = (self.targets.clone(), self.keep.clone());
-                $crate::judge::Aim { targets, guards: self.guards, keep, ..Default::default() }
-            }
-        }
-    };
-}
-
-/// The same for a tool that raises what the caller chooses, with its usual time limit.
-macro_rules! advice_args {
-    ($name:ident, $seconds:literal s { $($fields:tt)* }) => {
-        $crate::tools::advising::guarded_args!($name {
-            $($fields)*
-            /// Default: damage.
-            metric: Option<String>,
-            /// Metric to weight.
-            #[serde(default)]
-            weights: std::collections::BTreeMap<String, f64>,
-            /// Preset weights.
-            goal: Option<$crate::judge::Goal>,
-            /// Edits assumed, not kept.
-            #[serde(default)]
-            given: Vec<$crate::model::Edit>,
-            #[schemars(description = concat!("Default ", $seconds, "."))]
-            time_limit_s: Option<f64>,
-        });
-
-        impl $name {
-            fn aim(&self) -> $crate::judge::Aim {
-                let (metric, weights) = (self.metric.clone(), self.weights.clone());
-                $crate::judge::Aim { metric, weights, goal: self.goal, ..self.guarded() }
-            }
-
-            fn seconds(&self) -> f64 {
-                self.time_limit_s.unwrap_or(f64::from($seconds))
-            }
-        }
-    };
-}
-
-/// The same for a ranking, with its usual number of rows.
-macro_rules! ranking_args {
-    ($name:ident, $rows:literal rows { $($fields:tt)* }) => {
-        $crate::tools::advising::advice_args!($name, 40 s {
-            $($fields)*
-            /// Names or slots to skip.
-            #[serde(default)]
-            exclude: Vec<String>,
-            #[schemars(description = concat!("Default ", $rows, "."))]
-            limit: Option<usize>,
-        });
-
-        impl $name {
-            async fn study<'a>(&self, context: &'a Context) -> Result<$crate::evaluate::Study<'a>> {
-                $crate::tools::advising::study(context, &self.build, &self.given, Some(self.seconds())).await
-            }
-
-            async fn request(&self, study: &$crate::evaluate::Study<'_>, aim: $crate::judge::Aim) -> Result<$crate::search::Request> {
-                let rows = $crate::tools::advising::rows(self.limit.unwrap_or($rows))?;
-                let request = $crate::character::request(study, &aim, rows).await?;
-                Ok($crate::search::Request { exclude: self.exclude.clone(), ..request })
-            }
-        }
-    };
-}
-pub(super) use {advice_args, guarded_args, ranking_args};
 
 pub fn rows(limit: usize) -> Result<usize> {
     if limit == 0 { Err(Error::input("`limit` must be at least 1.")) } else { Ok(limit.min(MOST_ROWS)) }
@@ -144,7 +61,7 @@ pub async fn keep(
         Change { before, after: optimum.change.after.clone(), notes: Vec::new() }
     } else {
         let given = context.extras.lock().given.clone();
-        workspace.require_same_targets(&before, &advice.edits, [&given, &[]], &context.job).await?;
+        workspace.require_same_targets(build, &build.step().id, &advice.edits, [&given, &[]], &context.job).await?;
         workspace.preview(&before, &advice.edits, &context.job).await?
     };
     if !advice.edits.is_empty() {

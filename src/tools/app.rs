@@ -14,7 +14,7 @@ use super::context::Extras;
 use super::order::{Place, Queue};
 use super::proposals::Proposals;
 use super::registry::{self, arguments, render, trim};
-use super::{CORE, Context, Effect, TOOLSETS, Tool, folder, guide, history};
+use super::{Context, Effect, TOOLSETS, Tool, folder, guide, history};
 use crate::evaluate::Evaluator;
 use crate::model::text::one_line;
 use crate::model::{DPS, Error, Job, Result, Settings, names};
@@ -232,7 +232,7 @@ fn offered_tools(settings: &Settings) -> Result<Vec<&'static Tool>> {
     let toolsets = TOOLSETS.iter().filter(|toolset| settings.guide || toolset.name != guide::TOOLSET.name);
     let tools = toolsets.flat_map(|toolset| {
         let whole = settings.toolsets.is_empty() || wanted("all") || wanted(toolset.name);
-        toolset.tools.iter().filter(move |tool| whole || (wanted("core") && CORE.contains(&tool.name)))
+        toolset.tools.iter().filter(move |tool| whole || (wanted("core") && tool.marks.contains(&"core")))
     });
     let tools = tools.filter(|tool| !(settings.over_http && folder::has(tool.name)));
     Ok(tools.filter(|tool| !(settings.read_only && tool.effect == Effect::WritesFiles)).collect())

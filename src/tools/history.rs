@@ -1,17 +1,15 @@
 //! What earlier sessions did: changed builds and optimiser runs.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{BuildSummary, Context, Effect, Tool, Toolset, limit, toolset};
-use crate::model::text::one_line;
-use crate::model::{Game, Result};
-use crate::store::history::{Listed, Run};
+use crate::model::Result;
+use crate::model::text::shorten;
+use crate::store::history::{Listed, ListedRun, Run};
 
 /// In a run's stored result, the edits that it assumed.
 const GIVEN: &str = "given_edits";
-const DEFAULT_LIMIT: usize = 10;
 const MOST_STEPS_SHOWN: usize = 10;
 const LONGEST_ARGUMENTS: usize = 200;
 const LONGEST_ANSWER: usize = 200;
@@ -21,39 +19,19 @@ pub(super) const TOOLSET: Toolset = toolset! { "history":
     self::get_history(HistoryArgs): Opens;
 };
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct HistoryArgs {
+args!(HistoryArgs {
     /// A listed id, or an old handle.
     #[schemars(extend("x-aliases" = ["id", "build"], "x-switch" = true))]
     reopen: Option<String>,
     /// Words to look for.
     filter: Option<String>,
-    /// Default: 10.
-    limit: Option<usize>,
-}
+}, limit(10));
 
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Answer {
-    List { answer: &'static str, builds: Vec<BuildRow>, runs: Vec<RunRow>, omitted: Vec<String> },
+    List { answer: &'static str, builds: Vec<Listed>, runs: Vec<RunRow>, omitted: Vec<String> },
     Reopened(Box<Reopened>),
-}
-
-#[derive(Serialize)]
-struct BuildRow {
-    id: String,
-    changed: String,
-    game: Game,
-    character: String,
-    main_skill: String,
-    dps: f64,
-    ehp: f64,
-    changes: u32,
-    last_change: String,
-    from: String,
-    /// The one that it had, which may no longer be open.
-    handle: String,
 }
 
 #[derive(Serialize)]
@@ -84,36 +62,17 @@ async fn get_history(context: &Context, args: HistoryArgs) -> Result<Answer> {
     if let Some(name) = args.reopen.as_deref().filter(|name| !name.trim().is_empty()) {
         return Ok(Answer::Reopened(Box::new(reopen(context, name).await?)));
     }
-    let filter = args.filter.unwrap_or_default().to_lowercase();
+    let filter = args.filter.as_deref().unwrap_or_default().to_lowercase();
     let entries = context.workspace().history().await?;
     let is_empty = entries.is_empty();
     let (mut builds, mut runs) = (Vec::new(), Vec::new());
     for entry in entries.into_iter().filter(|entry| matches(entry, &filter)) {
-        let Listed { id, game, character, main_skill, dps, ehp, changes, last_change, handle, origin: from, .. } =
-            entry;
-        let at = timestamp(entry.at_ms);
-        match entry.run {
-            Some(run) => {
-                let (outcome, applied) = (shorten(&run.answer, LONGEST_ANSWER), run.applied);
-                let (tool, arguments) = (run.tool, run.arguments);
-                runs.push(RunRow { id, ran: at, tool, character, main_skill, arguments, applied, outcome });
+        match entry {
+            Listed { id, changed: ran, character, main_skill, run: Some(run), .. } => {
+                let (outcome, ListedRun { tool, arguments, applied, .. }) = (shorten(&run.answer, LONGEST_ANSWER), run);
+                runs.push(RunRow { id, ran, tool, character, main_skill, arguments, applied, outcome });
             }
-            None => {
-                let changed = at;
-                builds.push(BuildRow {
-                    id,
-                    changed,
-                    game,
-                    character,
-                    main_skill,
-                    dps,
-                    ehp,
-                    changes,
-                    last_change,
-                    from,
-                    handle,
-                });
-            }
+            build => builds.push(build),
         }
     }
     let answer = match (is_empty, builds.is_empty() && runs.is_empty()) {
@@ -121,15 +80,15 @@ async fn get_history(context: &Context, args: HistoryArgs) -> Result<Answer> {
         (false, true) => "Nothing in the history matches `filter`.",
         (false, false) => "Newest first, with PoB's numbers at the time. Pass an id as `reopen` to go on with it.",
     };
-    let most = args.limit.unwrap_or(DEFAULT_LIMIT);
+    let most = args.limit();
     let omitted = limit(&mut builds, most, "builds").into_iter().chain(limit(&mut runs, most, "runs")).collect();
     Ok(Answer::List { answer, builds, runs, omitted })
 }
 
 fn matches(entry: &Listed, filter: &str) -> bool {
-    let Listed { game, character, main_skill, last_change, handle, origin, run, .. } = entry;
+    let Listed { game, character, main_skill, last_change, handle, from, run, .. } = entry;
     let action = run.as_ref().map_or(last_change, |run| &run.tool);
-    let text = format!("{} {character} {main_skill} {action} {handle} {origin}", game.id()).to_lowercase();
+    let text = format!("{} {character} {main_skill} {action} {handle} {from}", game.id()).to_lowercase();
     filter.split_whitespace().all(|word| text.contains(word))
 }
 
@@ -173,7 +132,7 @@ fn remove_edits(result: &mut Value) {
 
 /// What the history will say that an optimiser was asked; `None` for any other tool.
 pub(super) fn arguments_to_keep(tool: &Tool, arguments: &Value) -> Option<String> {
-    tool.is_recorded.then(|| {
+    tool.marks.contains(&"recorded").then(|| {
         let given = arguments.as_object().into_iter().flatten().filter(|(name, _)| *name != "build");
         shorten(&given.map(|(name, value)| format!("{name} {value}")).collect::<Vec<_>>().join(", "), LONGEST_ARGUMENTS)
     })
@@ -195,17 +154,4 @@ pub(super) async fn conclude(context: &Context, tool: &Tool, arguments: Option<S
     {
         fields.insert("history_warning".to_owned(), warning.into());
     }
-}
-
-/// In UTC, to the second.
-pub(super) fn timestamp(unix_ms: i64) -> String {
-    jiff::Timestamp::from_second(unix_ms / 1000).unwrap_or_default().to_string()
-}
-
-/// On one line.
-pub(super) fn shorten(text: &str, most: usize) -> String {
-    let text = one_line(text);
-    let mut characters = text.chars();
-    let kept: String = characters.by_ref().take(most).collect();
-    if characters.next().is_some() { kept + "…" } else { kept }
 }

@@ -1,5 +1,8 @@
 //! The tools: typed arguments in, a typed result out. One module for each toolset.
 
+#[macro_use]
+mod args;
+
 mod admission;
 pub(crate) mod advise;
 mod advising;
@@ -13,6 +16,7 @@ pub(crate) mod guide;
 mod history;
 mod online;
 mod order;
+mod plans;
 mod proposals;
 mod read;
 mod registry;
@@ -27,8 +31,8 @@ pub(crate) use self::read::export::write as write_file;
 pub(crate) use self::read::status::process_memory;
 pub(crate) use self::read::summary::BuildSummary;
 pub use self::registry::reference::tool_reference;
+use self::registry::toolset;
 pub(crate) use self::registry::{Effect, Tool, Toolset};
-use self::registry::{build_args, toolset};
 
 /// Every toolset, in the order that `tools/list` and the reference show them.
 pub(crate) const TOOLSETS: &[Toolset] = &[
@@ -43,40 +47,6 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     folder::TOOLSET,
     online::TOOLSET,
     guide::TOOLSET,
-];
-
-/// The tools of `--toolsets core`, for clients with a cap on their number. At most 30.
-const CORE: &[&str] = &[
-    "load_build",
-    "get_build_summary",
-    "get_stats",
-    "get_skills",
-    "get_items",
-    "get_passive_tree",
-    "get_config",
-    "list_config_options",
-    "get_warnings",
-    "export_build",
-    "compare_changes",
-    "apply_changes",
-    "undo_last_change",
-    "new_build",
-    "find_passive_nodes",
-    "search_items",
-    "list_item_mods",
-    "fix_gaps",
-    "explain_stat",
-    "explain_defences",
-    "audit_config",
-    "rank_passives",
-    "rank_support_gems",
-    "rank_uniques",
-    "rank_gear_upgrades",
-    "auto_allocate_passives",
-    "optimize_passive_tree",
-    "analyze_character",
-    "choose_best_gear",
-    "read_build_guide",
 ];
 
 /// Cuts a list to `limit`. Returns the sentence for the result's `omitted` field, if anything was cut.

@@ -143,11 +143,7 @@ impl Proposal {
             refuse!("That proposal was made for build {}, not {}.", self.build, build.handle());
         }
         // The player may have made the `given` edits meanwhile.
-        if build.step().id != self.step {
-            workspace.require_still_applies(build, &self.step, &self.edits, [&self.given, given], job).await?;
-        } else {
-            workspace.require_same_targets(&build.revision, &self.edits, [&self.given, given], job).await?;
-        }
+        workspace.require_same_targets(build, &self.step, &self.edits, [&self.given, given], job).await?;
         Ok(self.edits)
     }
 }

@@ -179,11 +179,7 @@ impl Graph {
             None => format!("{} (out of reach)", self.nodes[node].id),
         };
         let nearest: Vec<_> = found.iter().take(8).map(describe).collect();
-        Err(Error::input(format!(
-            "{} passives are named {name:?}. Give an id; the nearest are {}.",
-            found.len(),
-            nearest.join(", ")
-        )))
+        refuse!("{} passives are named {name:?}. Give an id; the nearest are {}.", found.len(), nearest.join(", "))
     }
 
     /// For each node, whether any of these names means it.

@@ -135,11 +135,11 @@ impl TreeSpace<'_> {
             ([self.task.assumptions, &changes::tweaks(graph, &tree)].concat(), changes::edits(graph, &tree));
         let (taken, refunded) = (changes::taken(graph, &tree).len(), changes::refunded(graph, &tree).len());
         // A point that is free is better spent, even on what adds nothing yet.
-        let toll = -1e-6 * f64::from((count(&tree) - count(&graph.allocation())).max(0));
+        let least_gain = -1e-6 * f64::from((count(&tree) - count(&graph.allocation())).max(0));
         let id = self.proposed.values().position(|known| *known == tree).unwrap_or(self.proposed.len()).to_string();
         self.proposed.insert(id.clone(), tree);
         let name = format!("Refund {refunded} and allocate {taken}");
-        Move { id, name, family: Some(String::new()), probe, edits, toll, inexact: true, ..Move::default() }
+        Move { id, name, family: Some(String::new()), probe, edits, least_gain, inexact: true, ..Move::default() }
     }
 }
 

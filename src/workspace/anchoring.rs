@@ -51,9 +51,9 @@ impl Workspace {
         })
     }
 
-    /// Fails unless `edits` change the same things in the build as they did at another step. `given` has the edits that
-    /// came before them there, and those that do here.
-    pub async fn require_still_applies(
+    /// Fails unless `edits` change the same things in the build as they did at `step`. `given` has the edits that came
+    /// before them there, and those that do here.
+    pub async fn require_same_targets(
         &self,
         build: &Build,
         step: &str,
@@ -61,23 +61,35 @@ impl Workspace {
         given: [&[Edit]; 2],
         job: &Job,
     ) -> Result<()> {
+        let has_changed = build.step.id != step;
         let refusal = |cause: &str| {
-            Error::input(format!(
-                "The build has changed since that proposal, and {cause} Run the tool that made it again."
-            ))
+            Error::input(match has_changed {
+                true => {
+                    format!("The build has changed since that proposal, and {cause} Run the tool that made it again.")
+                }
+                false => format!(
+                    "These edits were worked out under other `given` edits than hold here, and {cause} Apply the \
+                     `given` edits with apply_changes, and run the tool again without them."
+                ),
+            })
         };
-        let then =
-            self.revision_at(build, step, job).await?.ok_or_else(|| refusal("that state is no longer known."))?;
+        let then = match has_changed {
+            true => {
+                self.revision_at(build, step, job).await?.ok_or_else(|| refusal("that state is no longer known."))?
+            }
+            false if given[0] == given[1] => return Ok(()),
+            false => build.revision.clone(),
+        };
         let targets =
-            async |revision, given| self.read(revision, bridge::session::targets(given, edits, true), job).await;
+            async |revision, given| self.read(revision, bridge::session::targets(given, edits, has_changed), job).await;
         let (shown, now) = match (targets(&then, given[0]).await?, targets(&build.revision, given[1]).await) {
             (_, Err(error)) if error.kind == ErrorKind::Input => {
-                return Err(refusal(&format!("it no longer applies. {error}")));
+                return Err(refusal(&format!("the advice no longer applies. {error}")));
             }
             (shown, now) => (shown, now?),
         };
         let other = shown.iter().zip(&now).position(|(shown, now)| shown != now);
-        other.map_or(Ok(()), |index| Err(refusal(&format!("its edit {} would change something else.", index + 1))))
+        other.map_or(Ok(()), |index| Err(refusal(&format!("edit {} would change something else.", index + 1))))
     }
 
     /// An earlier state of the build, or one that was undone.

@@ -11,7 +11,7 @@ use crate::bridge;
 use crate::bridge::session::Previewed;
 use crate::judge::Playstyle;
 use crate::model::step::{Anchor, KnownFile, Step};
-use crate::model::{Edit, Error, ErrorKind, Job, Readout, Result, Revision, Summary, document};
+use crate::model::{Edit, Error, Job, Readout, Result, Revision, Summary, document};
 
 const MAX_EDITS: usize = 1_000;
 const MOST_GLANCED: usize = 20;
@@ -119,34 +119,6 @@ impl Workspace {
         Ok(Glance::from(&self.preview(before, edits, job).await?))
     }
 
-    /// Fails unless `edits`, which were shown after the edits `shown_after`, refer to the same things after `now_after`.
-    pub async fn require_same_targets(
-        &self,
-        revision: &Arc<Revision>,
-        edits: &[Edit],
-        [shown_after, now_after]: [&[Edit]; 2],
-        job: &Job,
-    ) -> Result<()> {
-        if shown_after == now_after {
-            return Ok(());
-        }
-        let targets = async |given| self.read(revision, bridge::session::targets(given, edits, false), job).await;
-        let refusal = |cause: &str| {
-            Error::input(format!(
-                "These edits were worked out under other `given` edits than hold here, and {cause} Apply the `given` \
-                 edits with apply_changes, and run the tool again without them."
-            ))
-        };
-        let (shown, now) = match (targets(shown_after).await?, targets(now_after).await) {
-            (_, Err(error)) if error.kind == ErrorKind::Input => return Err(refusal(&format!("fail here. {error}"))),
-            (shown, now) => (shown, now?),
-        };
-        match shown.iter().zip(&now).position(|(shown, now)| shown != now) {
-            Some(index) => Err(refusal(&format!("edit {} would change something else than it did there.", index + 1))),
-            None => Ok(()),
-        }
-    }
-
     /// Applies all of the edits to the build as it is now, as one step to undo; or none, if one fails or `accept`
     /// refuses the outcome. `advised` is as for `anchor_after`.
     pub async fn apply<T>(
@@ -202,7 +174,7 @@ impl Workspace {
             (None, Some(shared)) if let Some(state) = shared.previous(build.handle()).await? => {
                 (Arc::new(state.step), self.recalculate(game, state.xml, job).await?)
             }
-            (None, _) => return Err(Error::input("There is no change to undo.")),
+            (None, _) => refuse!("There is no change to undo."),
         };
         let change = self.change(&before.revision, revision.clone(), vec![before.step.label.clone()], job).await?;
         job.go_ahead()?;

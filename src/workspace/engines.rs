@@ -1,12 +1,11 @@
 //! Each game's engines, started on the copy of PoB that is found or downloaded for it.
 
-use crate::bridge;
-use futures::FutureExt;
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
@@ -15,7 +14,7 @@ use crate::bridge::session::About;
 use crate::engine::{Engine, Plain, Pool, Request, Watchdog};
 use crate::install::{Install, Installer};
 use crate::model::{ErrorKind, Game, Job, Result, Revision, Settings};
-use crate::net;
+use crate::{bridge, net};
 
 /// Further helpers start only when a scan needs them, as each takes its memory from then on.
 const MOST_PREPARED: usize = 3;

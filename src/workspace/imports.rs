@@ -1,12 +1,12 @@
 //! Builds made from JSON: characters, and Path of Exile 2's planner files.
 
-use crate::bridge;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::{Build, Origin, Workspace, source};
+use crate::bridge;
 use crate::bridge::Call;
 use crate::bridge::session::Snapshot;
 use crate::judge::Playstyle;

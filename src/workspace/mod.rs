@@ -13,7 +13,6 @@ mod shared;
 pub mod source;
 pub mod stash;
 
-use crate::bridge;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -30,10 +29,10 @@ use crate::model::document::{check_limits, check_size, for_pob};
 use crate::model::paths::Files;
 use crate::model::step::KnownFile;
 use crate::model::{Document, Error, Game, Job, Readout, Result, Revision, RevisionId, Settings};
-use crate::net;
 use crate::store::Content;
 use crate::store::history::History;
 use crate::store::shared::Shared;
+use crate::{bridge, net};
 
 /// One user's builds.
 pub struct Workspace {

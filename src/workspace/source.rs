@@ -58,11 +58,11 @@ pub fn read_all(reader: impl Read, place: &str) -> Result<String> {
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        (_, encoding, true) => Err(Error::input(format!(
+        (_, encoding, true) => refuse!(
             "{place} is not valid {} text, so its accents would be lost. It may be in an older encoding such as \
              Windows-1252 (\"ANSI\" in Notepad). Save it as UTF-8.",
             encoding.name()
-        ))),
+        ),
     }
 }
 
@@ -74,10 +74,10 @@ pub fn from_text(text: &str, place: &str) -> Result<Document> {
     } else if code::looks_like_code(text) {
         from_code(text)
     } else {
-        Err(Error::input(format!(
+        refuse!(
             "{place} {}. Export the build from Path of Building again.",
             if text.is_empty() { "is empty" } else { "holds neither build XML nor a share code" }
-        )))
+        )
     }
 }
 

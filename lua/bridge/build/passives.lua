@@ -82,9 +82,7 @@ end
 ---@return Node[]
 function M.in_force(build)
 	local nodes = build.calcsTab.mainEnv.allocNodes
-	return core.map(core.sorted_keys(nodes), function(id)
-		return nodes[id]
-	end)
+	return core.values(nodes)
 end
 
 ---@param spec Spec

@@ -112,7 +112,7 @@ end
 ---@return string
 function M.group_name(group)
 	local names = core.map(group.displaySkillList or {}, function(skill)
-		return skill.activeEffect.grantedEffect.name
+		return skill.activeEffect.grantedEffect.name:match(".+")
 	end)
 	return names[1] and table.concat(names, ", ") or core.plain(group.displayLabel or group.label or "")
 end

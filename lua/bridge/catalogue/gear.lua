@@ -75,7 +75,7 @@ local function base_stats(base)
 		add(armour[defence[1] .. "BaseMax"] or armour[defence[1]], "%g %s", defence[2])
 	end
 	add(armour.BlockChance, "%g%% Block")
-	for _, damage in ipairs({ "Physical", "Fire", "Cold", "Lightning", "Chaos" }) do
+	for _, damage in ipairs(core.DAMAGE_TYPES) do
 		add(weapon[damage .. "Min"], "%g-%g %s", weapon[damage .. "Max"], damage)
 	end
 	add(weapon.AttackRateBase, "%g attacks/s")
@@ -116,7 +116,15 @@ function M.mods(build, args)
 	local item = args.base and bases.blank((bases.find(args.base)))
 		or items.in_slot(build, slots.find(build, args.slot))
 		or error(core.failure("%s is empty. Give a `base`.", args.slot), 0)
-	local found = not args.base and affixes.of(item)
+	local worn = not args.base
+		and affixes.report(item, function(affix)
+			return ("%s (%s, tier %d%s)"):format(
+				affix.mod.id,
+				affix.kind,
+				affix.mod.tier,
+				affix.inexact and ", nearest" or ""
+			)
+		end)
 	local mods = core.map(pool.of(item), function(mod)
 		local row = copyTable(mod, true)
 		row.data, row.influence = nil, nil
@@ -134,25 +142,7 @@ function M.mods(build, args)
 			lines = rune.lines,
 		})
 	end
-	return {
-		base = item.baseName,
-		mods = mods,
-		worn = found and {
-			name = item.name,
-			affixes = core.map(found.affixes, function(affix)
-				return ("%s (%s, tier %d%s)"):format(
-					affix.mod.id,
-					affix.kind,
-					affix.mod.tier,
-					affix.inexact and ", nearest" or ""
-				)
-			end),
-			unrecognised = found.unknown,
-			open_prefixes = found.open_prefixes,
-			open_suffixes = found.open_suffixes,
-			modifiable = found.modifiable,
-		} or nil,
-	}
+	return { base = item.baseName, mods = mods, worn = worn or nil }
 end
 
 ---@return table[]

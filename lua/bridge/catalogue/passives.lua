@@ -119,9 +119,7 @@ function M.mastery_effects(build, args)
 			rows[effect.effect] = row
 		end
 	end
-	return core.map(core.sorted_keys(rows), function(effect)
-		return rows[effect]
-	end)
+	return core.values(rows)
 end
 
 return M

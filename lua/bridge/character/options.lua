@@ -27,11 +27,11 @@ local M = {}
 ---@type table<string, OptionKind>
 local KINDS = {
 	ascendancy = require("bridge.tree.ascendancy"),
-	bandit = require("bridge.character.bandit"),
+	bandit = require("bridge.character.settings").bandit,
 	cluster_notable = require("bridge.jewels.cluster_notable"),
 	flask = require("bridge.gear.flask"),
 	jewel = require("bridge.jewels.jewel"),
-	pantheon = require("bridge.character.pantheon"),
+	pantheon = require("bridge.character.settings").pantheon,
 	rune = require("bridge.gear.rune"),
 	tattoo = require("bridge.tree.tattoo"),
 }

@@ -21,9 +21,7 @@ local M = {}
 ---@return Item
 local function find_owned(build, query)
 	local tab, folded = build.itemsTab, core.fold(query)
-	local owned = core.map(tab.itemOrderList, function(id)
-		return tab.items[id]
-	end)
+	local owned = core.values(tab.items, tab.itemOrderList)
 	local found = core.filter(owned, function(item)
 		return (
 			item.id == tonumber(query)

@@ -38,9 +38,7 @@ end
 ---@param spec Spec
 ---@return Node[] nodes In the order of their ids
 function M.allocated(spec)
-	return core.map(core.sorted_keys(spec.allocNodes), function(id)
-		return spec.allocNodes[id]
-	end)
+	return core.values(spec.allocNodes)
 end
 
 ---@param node Node

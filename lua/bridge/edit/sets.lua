@@ -287,9 +287,7 @@ function M.switch_loadout(build, edit, note)
 	local parts = core.map(KINDS, function(kind)
 		activate(build, kind, loadout.ids[kind], note)
 		targets.hit(sets.get(build, kind))
-		local active = core.filter(sets.list(build, { kind = kind }), function(row)
-			return row.active
-		end)[1]
+		local active = core.where(sets.list(build, { kind = kind }), "active")[1]
 		return ('%s "%s"'):format(noun(kind), active.name)
 	end)
 	return ("Switched to %s."):format(table.concat(parts, ", "))

@@ -73,9 +73,7 @@ function M.report(build, before, note)
 	if lost[1] then
 		note("No longer granted: %s.", table.concat(lost, ", "))
 	end
-	local idle = core.map(only_in(before.jewels, build.spec.allocNodes), function(id)
-		return before.jewels[id]
-	end)
+	local idle = core.values(before.jewels, only_in(before.jewels, build.spec.allocNodes))
 	if idle[1] then
 		note("Jewels that lost their socket: %s.", table.concat(idle, "; "))
 	end

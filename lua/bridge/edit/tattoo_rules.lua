@@ -24,9 +24,7 @@ end
 ---@param node Node
 ---@param tattoo table
 function M.check_limits(spec, node, tattoo)
-	local neighbours = #core.filter(node.linked, function(other)
-		return other.alloc
-	end)
+	local neighbours = #core.where(node.linked, "alloc")
 	if neighbours < tattoo.MinimumConnected or neighbours > tattoo.MaximumConnected then
 		local need = neighbours < tattoo.MinimumConnected and "at least " .. tattoo.MinimumConnected
 			or "at most " .. tattoo.MaximumConnected

@@ -18,9 +18,7 @@ end
 ---@param node Node
 ---@return boolean
 local function is_next_to_tree(node)
-	return core.filter(node.linked, function(other)
-		return other.alloc
-	end)[1] ~= nil
+	return core.where(node.linked, "alloc")[1] ~= nil
 end
 
 ---Masteries of one name offer the same effects, so of those next to the tree any free one will do.

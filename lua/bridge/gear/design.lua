@@ -36,9 +36,7 @@ end
 ---@return boolean
 local function is_common(name)
 	local base = data.itemBases[name]
-	local has_rare_tag = core.map(RARE_TAGS, function(tag)
-		return base.tags[tag]
-	end)[1]
+	local has_rare_tag = core.values(base.tags, RARE_TAGS)[1]
 	-- Among its prizes and relics, PoB lists a plain "Ring" and PoE2's "Diamond" jewel.
 	return not (base.hidden or has_rare_tag or name == base.type or name == "Diamond" or name:find("^Runemastered"))
 end
@@ -138,23 +136,15 @@ local function describe_worn(item)
 	if not (item and (item.rarity == "RARE" or item.rarity == "MAGIC")) then
 		return nil
 	end
-	local known = affixes.of(item)
-	return {
-		name = item.name,
-		affixes = core.map(known.affixes, function(affix)
-			local tier, count = tier_of(item, affix.mod)
-			return {
-				kind = affix.kind,
-				stats = moves.stats(affix.lines),
-				tier = ("%s%d of %d"):format(affix.inexact and "about " or "", tier, count),
-				source = affix.fractured and "fractured" or affix.mod.source ~= "explicit" and affix.mod.source or nil,
-			}
-		end),
-		unrecognised = known.unknown,
-		open_prefixes = known.open_prefixes,
-		open_suffixes = known.open_suffixes,
-		modifiable = known.modifiable == true,
-	}
+	return affixes.report(item, function(affix)
+		local tier, count = tier_of(item, affix.mod)
+		return {
+			kind = affix.kind,
+			stats = moves.stats(affix.lines),
+			tier = ("%s%d of %d"):format(affix.inexact and "about " or "", tier, count),
+			source = affix.fractured and "fractured" or affix.mod.source ~= "explicit" and affix.mod.source or nil,
+		}
+	end)
 end
 
 ---@param build Build

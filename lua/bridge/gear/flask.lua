@@ -50,9 +50,7 @@ end
 ---@param level integer
 ---@return PoolMod[]
 local function suffixes(base, level)
-	return core.filter(crafted.affixes(base, level), function(mod)
-		return mod.kind == "suffix"
-	end)
+	return core.where(crafted.affixes(base, level), "kind", "suffix")
 end
 
 ---@param slot string
@@ -115,9 +113,7 @@ end
 ---@return Move?
 local function rerolled(slot, worn, suffix)
 	local has = affixes.of(worn)
-	local old = core.filter(has.affixes, function(affix)
-		return affix.kind == "suffix"
-	end)[1]
+	local old = core.where(has.affixes, "kind", "suffix")[1]
 	if not has.modifiable or not old and has.open_suffixes == 0 or old and old.mod.group == suffix.group then
 		return nil
 	end

@@ -90,9 +90,9 @@ end
 ---What the build owns but does not wear, then the given items that it does not have yet.
 ---@param build Build
 ---@param texts PastedText[]
----@param rack table
+---@param result table
 ---@return Offer[]
-local function own_and_given(build, texts, rack)
+local function own_and_given(build, texts, result)
 	local tab, worn, known = build.itemsTab, {}, {}
 	for _, slot in ipairs(items.existing_slots(build)) do
 		worn[slot.selItemId] = true
@@ -103,11 +103,11 @@ local function own_and_given(build, texts, rack)
 		return item.base and not worn[id] and as_it_is(item, "owned", { op = "equip_item", item = tostring(id) })
 	end)
 	for number, entry in ipairs(pasted.read(texts)) do
-		rack.given = number
+		result.given = number
 		if not entry.item then
-			table.insert(rack.left_out, { name = entry.name, number = number, reason = entry.problem, unread = true })
+			table.insert(result.left_out, { name = entry.name, number = number, reason = entry.problem, unread = true })
 		elseif known[signature(entry.item)] then
-			rack.repeated = rack.repeated + 1
+			result.repeated = result.repeated + 1
 		else
 			local offer = as_it_is(entry.item, "given")
 			offer.number, offer.price = number, entry.price
@@ -172,7 +172,7 @@ function M.slots(build, args)
 	end)
 end
 
----@class RackArgs
+---@class Sources
 ---@field slots string[] Those that may change
 ---@field texts PastedText[]? Given items; with them come those that the build owns
 ---@field uniques { name: string, variants: string[], slot: string }[]
@@ -180,15 +180,15 @@ end
 ---@field rares { slot: string, text: string, edit: table }[]?
 
 ---@param build Build
----@param args RackArgs
+---@param args Sources
 ---@return table
 function M.offers(build, args)
-	local rack = { pieces = {}, left_out = {}, grips = {}, given = 0, repeated = 0 }
+	local result = { pieces = {}, left_out = {}, grips = {}, given = 0, repeated = 0 }
 	local in_use, level_limit = slots.matching(build), moves.level_limit(build)
 	local open = core.filter(in_use, function(slot)
 		return isValueInArray(args.slots, slot.slotName)
 	end)
-	local offers = args.texts and own_and_given(build, args.texts, rack) or {}
+	local offers = args.texts and own_and_given(build, args.texts, result) or {}
 	for number, rare in ipairs(args.rares or {}) do
 		local offer = as_it_is(compat.new("Item", rare.text), "rare", rare.edit)
 		offer.number, offer.only = number, { build.itemsTab.slots[rare.slot] }
@@ -206,14 +206,15 @@ function M.offers(build, args)
 			held[shape.grip] = place and fitting.hand(slot) and item or held[shape.grip]
 			return place
 		end)
-		local piece = { name = name_of(item), source = offer.source, number = offer.number, shape = shape }
+		local name = offer.source == "rare" and "a rare " .. item.baseName or name_of(item)
+		local piece = { name = name, source = offer.source, number = offer.number, shape = shape }
 		piece.price, piece.variant, piece.places = offer.price, offer.variant, places
 		piece.has_radius = item.jewelRadiusIndex ~= nil
 		if places[1] then
-			table.insert(rack.pieces, piece)
+			table.insert(result.pieces, piece)
 		elseif offer.source == "given" then
 			local reason = obstacle or "fits none of the slots that may change"
-			table.insert(rack.left_out, { name = piece.name, number = offer.number, reason = reason })
+			table.insert(result.left_out, { name = piece.name, number = offer.number, reason = reason })
 		end
 	end
 
@@ -222,8 +223,8 @@ function M.offers(build, args)
 		local worn = items.in_slot(build, slot)
 		held[fitting.shape(worn).grip] = worn
 	end
-	rack.grips = fitting.pairs_of_grips(build, hands[1], held)
-	return rack
+	result.grips = fitting.pairs_of_grips(build, hands[1], held)
+	return result
 end
 
 return M

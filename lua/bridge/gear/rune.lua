@@ -63,9 +63,7 @@ local function strongest(item, level)
 			best[shape], sizes[shape] = rune, size
 		end
 	end
-	return core.map(core.sorted_keys(best), function(shape)
-		return best[shape]
-	end)
+	return core.values(best)
 end
 
 ---@param build Build

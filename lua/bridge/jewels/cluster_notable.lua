@@ -37,9 +37,7 @@ local function worn_clusters(build)
 		local enchant = core.filter(item and item.rarity ~= "UNIQUE" and enchants or {}, function(one)
 			return one.base == item.baseName and one.id == item.jewelData.clusterJewelSkill
 		end)[1]
-		local notables = core.filter(enchant and graph.nodes or {}, function(node)
-			return node.type == "Notable"
-		end)
+		local notables = core.where(enchant and graph.nodes or {}, "type", "Notable")
 		table.sort(notables, function(a, b)
 			return comes_first(a.dn, b.dn)
 		end)

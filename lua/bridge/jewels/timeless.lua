@@ -80,9 +80,7 @@ local function describe_jewel(tree, conquerors)
 		variants = {},
 	}
 	for _, variant in ipairs(uniques.current_variants(unique)) do
-		local conqueror = core.filter(conquerors, function(one)
-			return one.variant == variant.index
-		end)[1]
+		local conqueror = core.where(conquerors, "variant", variant.index)[1]
 		local line = uniques.variant_lines(unique, variant.index)[1]
 		if conqueror then
 			table.insert(jewel.conquerors, { name = conqueror.name, keystone = variant.name:match("%((.-)%)") or "" })

@@ -55,7 +55,8 @@ function M.members(build)
 		local seen = {}
 		for _, member in ipairs((is_on or position == build.mainSocketGroup) and subjects.in_group(group) or {}) do
 			local name = skills.name_of(member.effect)
-			if not seen[name] or subjects.is_main(build, member) then
+			-- A hidden part of a skill may have no name.
+			if name ~= "" and not seen[name] or subjects.is_main(build, member) then
 				---@cast member Member
 				member.label, seen[name] = ("%s (group %d)"):format(name, position), true
 				table.insert(found, member)

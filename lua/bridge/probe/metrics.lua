@@ -37,7 +37,7 @@ function M.readings(build, metrics)
 			table.insert(reading.names, stat)
 			by_key[key], reading.per_second[#reading.names] = reading, mark ~= ""
 			reading.expects = reading.expects or expects
-			reading.needs_env = reading.needs_env or mark ~= "" or expects ~= nil
+			reading.needs_env = reading.needs_env or mark ~= "" or expects ~= nil or figures.OURS[stat] ~= nil
 			table.insert(reading.places, place)
 		end
 	end

@@ -115,9 +115,7 @@ end
 ---@return table
 function M.survey(build)
 	local all, allocated = ascendancies(build)
-	local current = core.filter(all, function(ascendancy)
-		return ascendancy.is_current
-	end)[1]
+	local current = core.where(all, "is_current")[1]
 	return {
 		current = current and { current.name, unpack(goal_names(current, allocated)) },
 		note = "Gear, tree and configuration stay as they are, which favours the present ascendancy.",

@@ -18,12 +18,7 @@ local USES = {
 ---@param used table<string, any>?
 ---@return boolean
 local function any_used(names, used)
-	for _, name in ipairs(type(names) == "table" and names or { names }) do
-		if used and used[name] then
-			return true
-		end
-	end
-	return false
+	return core.values(used or {}, type(names) == "table" and names or { names })[1] ~= nil
 end
 
 ---@param option table

@@ -83,12 +83,7 @@ local function describe_jewel(item)
 	local facts = item.jewelData or {}
 	return {
 		name = item.title or item.name,
-		text = table.concat(
-			core.map(item.rawLines or {}, function(line)
-				return core.plain(line)
-			end),
-			"\n"
-		),
+		text = table.concat(core.map(item.rawLines or {}, core.plain), "\n"),
 		shapes_tree = (
 			facts.conqueredBy
 			or facts.intuitiveLeapLike
@@ -205,9 +200,7 @@ function M.export(build, args)
 	end
 	return {
 		start = spec.curClass.startNodeId,
-		nodes = core.map(ids, function(id)
-			return nodes[id]
-		end),
+		nodes = core.values(nodes, ids),
 		curves = curves,
 	}
 end

@@ -26,9 +26,7 @@ function M.survey(build)
 	local spec, seen, offered = build.spec, {}, obtainable(build.spec)
 	local places = core.map(core.sorted_keys(spec.allocNodes), function(id)
 		local node, original = spec.allocNodes[id], spec.tree.nodes[id]
-		local neighbours = core.filter(node.linked, function(other)
-			return other.alloc
-		end)
+		local neighbours = core.where(node.linked, "alloc")
 		local likeness = table.concat({ node.dn, table.concat(node.sd), (original or node).dn, #neighbours }, "|")
 		local is_new = original and not node.ascendancyName and not seen[likeness]
 		seen[likeness] = true

@@ -6,8 +6,7 @@ use indexmap::IndexMap;
 
 use super::table::{Column, Table, effects_in};
 use super::weights::{Weight, Weights};
-use crate::bridge::jewels::{Jewel, Site};
-use crate::bridge::jewels::{Line, Passive};
+use crate::bridge::jewels::{Jewel, Line, Passive, Site};
 use crate::judge::Features;
 use crate::model::rounded;
 

@@ -6,8 +6,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::search::{Place, SeedSearch, Trial};
-use crate::bridge::jewels::Site;
-use crate::bridge::jewels::Worn;
+use crate::bridge::jewels::{Site, Worn};
 use crate::model::{AllocatePath, Details, Edit, EquipItem, EquipTimeless, Move, Tweak, UnequipSlot, rounded};
 use crate::search::Row;
 
@@ -47,7 +46,7 @@ pub fn as_worn(worn: &Worn) -> Move {
         },
         probe: vec![Tweak::AddNodes { nodes: Vec::new() }],
         // It changes nothing, and only this keeps its row.
-        toll: -1e-6,
+        least_gain: -1e-6,
         edits: vec![equip_owned(worn.item, worn.socket)],
         ..Move::default()
     }

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use crate::bridge::jewels::Jewel;
-use crate::bridge::jewels::{Line, Passive};
+use crate::bridge::jewels::{Jewel, Line, Passive};
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Depth, Features, Judge};
 use crate::model::{Result, Tweak, Variant, rounded};

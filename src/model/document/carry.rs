@@ -171,8 +171,7 @@ impl Carried {
 }
 
 fn some(names: &[String]) -> String {
-    let more = names.len().saturating_sub(MOST_NAMED);
-    names[..names.len() - more].join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+    crate::model::text::first_few(names, MOST_NAMED, ", ")
 }
 
 fn dropped_passives(Versions { original, before, .. }: Versions) -> Option<String> {

@@ -70,7 +70,7 @@ impl Document {
                 Ok(Event::End(_)) => depth -= 1,
                 Ok(Event::Eof) if depth == 0 => break,
                 Ok(Event::Eof) | Err(quick_xml::Error::Syntax(_)) => {
-                    refuse!("The build's XML ends early. Copy or save the whole build again.");
+                    refuse!("The build's XML ends early. Copy or save the whole build again.")
                 }
                 Ok(_) => {}
                 Err(error) => {
@@ -88,10 +88,10 @@ impl Document {
                 check_size(&xml)?;
                 Ok(Self { game, xml, saved: survey.saved, dropped: Vec::new() })
             }
-            Some(_) => Err(Error::input(format!(
+            Some(_) => refuse!(
                 "The XML has no <{}> section, so it is not a whole build. Export it from Path of Building again.",
                 if survey.has_build { "Tree" } else { "Build" }
-            ))),
+            ),
             None => Err(Error::input("This holds no build XML. Export the build from Path of Building again.")),
         }
     }
@@ -114,9 +114,7 @@ impl Survey {
             Some(value.into_owned())
         };
         match (depth, element.name().0) {
-            (0, _) if self.game.is_some() => {
-                refuse!("The XML holds more than one build. Load them one at a time.");
-            }
+            (0, _) if self.game.is_some() => refuse!("The XML holds more than one build. Load them one at a time."),
             (0, root) => self.game = Some(game_of(root)?),
             (1, "Build") => {
                 self.has_build = true;

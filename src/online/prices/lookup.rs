@@ -1,11 +1,11 @@
 //! Which of a name's priced lines a person or an item means.
 
-use crate::bridge::online::Unique;
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use super::{Listing, Market};
+use crate::bridge::online::Unique;
 use crate::model::names::fold;
 use crate::model::{Result, names};
 

@@ -1,8 +1,8 @@
 //! What a ranking's candidates cost.
 
-use crate::bridge::online::Unique;
 use std::collections::HashMap;
 
+use crate::bridge::online::Unique;
 use crate::model::names::fold;
 use crate::model::{Details, Move};
 use crate::online::prices::{Goods, Market};

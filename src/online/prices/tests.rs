@@ -1,9 +1,9 @@
-use crate::bridge::online::Unique;
 use serde_json::{Value, json};
 use wiremock::matchers::query_param;
 use wiremock::{Mock, ResponseTemplate};
 
 use super::*;
+use crate::bridge::online::Unique;
 use crate::net::tests::{Services, ok, status};
 use crate::online::recording;
 

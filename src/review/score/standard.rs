@@ -40,8 +40,7 @@ impl<'a> Standard<'a> {
 
         let (kind, enemy) =
             if stage.act.is_none() { ("Pinnacle", "a pinnacle boss") } else { ("Boss", "an ordinary boss") };
-        let mut tweaks: Vec<_> =
-            survey.assumed.iter().map(|key| Tweak::Config { key: key.clone(), value: None }).collect();
+        let mut tweaks: Vec<_> = survey.assumed.iter().map(|key| Tweak::unset(key)).collect();
         tweaks.push(Tweak::Config { key: "enemyIsBoss".into(), value: Some(json!(kind)) });
         // With recovery on block, PoB finds some hit pools infinite.
         tweaks.push(Tweak::Config { key: "DisableEHPGainOnBlock".into(), value: Some(json!(true)) });

@@ -38,7 +38,7 @@ impl Model {
     }
 
     pub fn standing(&self, space: &impl Picks, judge: &Judge, set: &[usize]) -> Standing {
-        space.tolled(set, judge.weigh(&self.features(set)))
+        space.over_thresholds(set, judge.weigh(&self.features(set)))
     }
 
     /// Up to `count` legal sets, best first. The same model always gives the same ones.

@@ -43,7 +43,7 @@ pub trait Picks: Sync {
     fn is_legal(&self, set: &[usize]) -> bool;
 
     /// What a pick must gain to be worth taking.
-    fn toll(&self, pick: usize) -> f64;
+    fn least_gain(&self, pick: usize) -> f64;
 
     /// Whether a pick is a trade-off, whatever PoB's figures say.
     fn breaks(&self, _pick: usize) -> bool {
@@ -66,14 +66,14 @@ pub trait Picks: Sync {
 
     /// What the move of any set has in common.
     fn plan(&self, set: &[usize]) -> Move {
-        let toll = set.iter().map(|&pick| self.toll(pick)).sum();
-        Move { id: format!("{set:?}"), probe: self.probe(set), toll, inexact: true, ..Move::default() }
+        let least_gain = set.iter().map(|&pick| self.least_gain(pick)).sum();
+        Move { id: format!("{set:?}"), probe: self.probe(set), least_gain, inexact: true, ..Move::default() }
     }
 
-    fn tolled(&self, set: &[usize], standing: Standing) -> Standing {
+    fn over_thresholds(&self, set: &[usize], standing: Standing) -> Standing {
         let broken = set.iter().filter(|&&pick| self.breaks(pick)).count();
         Standing {
-            worth: standing.worth - set.iter().map(|&pick| self.toll(pick)).sum::<f64>(),
+            worth: standing.worth - set.iter().map(|&pick| self.least_gain(pick)).sum::<f64>(),
             shortfall: standing.shortfall + SHORTFALL_OF_A_BREAK * broken as f64,
         }
     }
@@ -183,7 +183,7 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
         sets.retain(|set| !self.measured.contains_key(set));
         let measured = self.weigh(sets.iter().map(|set| self.space.probe(set)).collect(), share).await?;
         for (set, values) in sets.into_iter().zip(measured).filter_map(|(set, outcome)| Some((set, outcome?))) {
-            let standing = self.space.tolled(&set, self.judge.standing(&values));
+            let standing = self.space.over_thresholds(&set, self.judge.standing(&values));
             self.measured.insert(set, Measured { values, standing });
         }
         Ok(())

@@ -89,7 +89,7 @@ impl Picks for Stash {
         true
     }
 
-    fn toll(&self, _: usize) -> f64 {
+    fn least_gain(&self, _: usize) -> f64 {
         0.0
     }
 

@@ -54,9 +54,10 @@ pub(crate) struct Run {
     pub result: Value,
 }
 
+#[derive(serde::Serialize)]
 pub(crate) struct Listed {
     pub id: String,
-    pub at_ms: i64,
+    pub changed: String,
     pub game: Game,
     pub character: String,
     pub main_skill: String,
@@ -64,8 +65,10 @@ pub(crate) struct Listed {
     pub ehp: f64,
     pub changes: u32,
     pub last_change: String,
+    pub from: String,
+    /// The one that it had, which may no longer be open.
     pub handle: String,
-    pub origin: String,
+    #[serde(skip)]
     pub run: Option<ListedRun>,
 }
 
@@ -279,7 +282,7 @@ fn listed(row: &Row) -> rusqlite::Result<Listed> {
     };
     Ok(Listed {
         id: row.get(0)?,
-        at_ms: row.get(1)?,
+        changed: crate::model::text::timestamp(row.get(1)?),
         game: game(row, 2)?,
         character: row.get(3)?,
         main_skill: row.get(4)?,
@@ -289,7 +292,7 @@ fn listed(row: &Row) -> rusqlite::Result<Listed> {
         changes: row.get(7)?,
         last_change: row.get(8)?,
         handle: row.get(9)?,
-        origin: row.get(10)?,
+        from: row.get(10)?,
         run,
     })
 }

@@ -15,7 +15,7 @@ use crate::review::score::{Area, Assessment, Rated, Reference, STRENGTHS, standa
 use crate::review::steps;
 use crate::review::steps::{Step, Thoroughness};
 use crate::tools::Context;
-use crate::tools::advising::{guarded_args, study};
+use crate::tools::advising::study;
 use crate::tools::read::playstyle;
 use crate::tools::read::playstyle::{PlaystyleReport, rate_caveat};
 use crate::workspace::Build;
@@ -30,7 +30,7 @@ const FEWEST_UNKNOWN: u32 = 3;
 const MOST_COMPARED: usize = 4;
 const NOTEWORTHY_PERCENT: f64 = 2.0;
 
-guarded_args!(Args {
+args!(Args {
     /// Or load this, as load_build does.
     #[schemars(extend("x-switch" = true, "x-file" = true))]
     source: Option<String>,
@@ -39,7 +39,7 @@ guarded_args!(Args {
     full: Option<bool>,
     /// Searches deeper than full.
     time_limit_s: Option<f64>,
-});
+}, build, guards);
 
 #[derive(Serialize)]
 pub struct Analysis {
@@ -278,7 +278,7 @@ async fn inflation(study: &Study<'_>, assessment: &Assessment<'_>) -> Result<Opt
     if keys.is_empty() {
         return Ok(None);
     }
-    let off = keys.iter().map(|key| Tweak::Config { key: key.clone(), value: None }).collect();
+    let off = keys.iter().map(|key| Tweak::unset(key)).collect();
     let honest = study.measure_one(Variant::Probe(off), &[DPS.into()]).await?[DPS];
     let change = change_percent(study.revision.stat(DPS), honest).filter(|change| *change <= -NOTEWORTHY_PERCENT);
     Ok(change.map(|change| {

@@ -20,24 +20,37 @@ const POOLS: &[Figure] = &[
     ("mana", "Mana", ""),
     ("spirit", "Spirit", ""),
 ];
-const MITIGATION: &[Figure] = &[
-    ("armour", "Armour", ""),
-    ("physical reduction", "PhysicalDamageReduction", "%"),
-    ("spell suppression", "EffectiveSpellSuppressionChance", "%"),
-    ("deflection", "DeflectChance", "%"),
+
+/// A defence's field in `explain_defences`, and its figure.
+pub type Defence = (&'static str, Figure);
+
+pub const MITIGATION: &[Defence] = &[
+    ("armour", ("armour", "Armour", "")),
+    ("physical_reduction_percent", ("physical reduction", "PhysicalDamageReduction", "%")),
+    ("endurance_charges", ("endurance charges", "EnduranceCharges", "")),
+    ("fortification", ("fortification", "FortificationStacks", "")),
+    ("guard_absorbs", ("guard skill", "sharedGuardAbsorb", "")),
+    ("taken_from_mana_percent", ("taken from mana", "sharedMindOverMatter", "%")),
 ];
-const AVOIDANCE: &[Figure] = &[
-    ("evade", "MeleeEvadeChance", "%"),
-    ("block", "EffectiveBlockChance", "%"),
-    ("spell block", "EffectiveSpellBlockChance", "%"),
-    ("spell dodge", "SpellDodgeChance", "%"),
+pub const AVOIDANCE: &[Defence] = &[
+    ("evade", ("evade", "MeleeEvadeChance", "%")),
+    ("deflect", ("deflection", "DeflectChance", "%")),
+    ("block", ("block", "EffectiveBlockChance", "%")),
+    ("spell_block", ("spell block", "EffectiveSpellBlockChance", "%")),
+    ("suppress", ("spell suppression", "EffectiveSpellSuppressionChance", "%")),
+    ("dodge", ("dodge", "EffectiveAttackDodgeChance", "%")),
+    ("spell_dodge", ("spell dodge", "EffectiveSpellDodgeChance", "%")),
 ];
-const RECOVERY: &[Figure] = &[
-    ("life regeneration", "LifeRegenRecovery", "/s"),
-    ("life leech and gain", "LifeLeechGainRate", "/s"),
-    ("ES regeneration", "EnergyShieldRegenRecovery", "/s"),
-    ("ES leech", "EnergyShieldLeechGainRate", "/s"),
-    ("ES recharge", "EnergyShieldRecharge", "/s"),
+pub const RECOVERY: &[Defence] = &[
+    ("life_regen_per_s", ("life regeneration", "LifeRegenRecovery", "/s")),
+    ("degen_per_s", ("degeneration", "TotalBuildDegen", "/s")),
+    ("life_leech_per_s", ("life leech and gain", "LifeLeechGainRate", "/s")),
+    ("life_on_block", ("life on block", "LifeOnBlock", "")),
+    ("life_recoup_percent", ("life recoup", "LifeRecoup", "%")),
+    ("es_regen_per_s", ("ES regeneration", "EnergyShieldRegenRecovery", "/s")),
+    ("es_leech_per_s", ("ES leech", "EnergyShieldLeechGainRate", "/s")),
+    ("es_recharge_per_s", ("ES recharge", "EnergyShieldRecharge", "/s")),
+    ("es_on_block", ("ES on block", "EnergyShieldOnBlock", "")),
 ];
 
 /// A label, and what stands beside it; that is empty if the build has none of it.
@@ -93,13 +106,14 @@ pub fn defence(stat: impl Fn(&str) -> Option<f64> + Copy) -> Vec<Row> {
     resistances.retain(|(kind, _)| kind != "physical");
     let weakest = max_hits.iter().min_by(|a, b| a.1.total_cmp(&b.1));
     let weakest = weakest.map(|(kind, hit)| format!("{kind}: a single hit of more than {} kills", number(*hit)));
+    let layer = |all: &[Defence]| listed(&all.iter().map(|one| one.1).collect::<Vec<_>>(), stat);
     vec![
         ("Hit pool", listed(&[("effectively", "TotalEHP", "")], stat)),
         ("Pools", listed(POOLS, stat)),
         ("Resistances", line(&resistances, "%")),
-        ("Mitigation", listed(MITIGATION, stat)),
-        ("Avoidance", listed(AVOIDANCE, stat)),
-        ("Recovery", listed(RECOVERY, stat)),
+        ("Mitigation", layer(MITIGATION)),
+        ("Avoidance", layer(AVOIDANCE)),
+        ("Recovery", layer(RECOVERY)),
         ("Max hit", line(&max_hits, "")),
         ("Weakest", weakest.unwrap_or_default()),
     ]

@@ -7,32 +7,28 @@ use crate::character;
 use crate::gear::design::{TIE_BREAK, USUAL_QUALITY};
 use crate::gear::outfit::{self, Step};
 use crate::gear::plan::{self, Stock, Wishes};
-use crate::gear::wardrobe::{self, Tolls, Wardrobe};
+use crate::gear::wardrobe::{self, Thresholds, Wardrobe};
 use crate::judge::Aim;
-use crate::model::{Advice, Details, Result};
+use crate::model::{Details, Result};
+use crate::online::prices::Goods;
 use crate::online::prices::shop::Shop;
-use crate::online::prices::{Budget, Goods};
+use crate::search::Request;
 use crate::search::sets::Effort;
-use crate::search::{Request, Row};
 use crate::tools::Context;
-use crate::tools::advising::{advice_args, basis, obstacle, study};
+use crate::tools::advising::{basis, obstacle, study};
 use crate::tools::analyse::shopping::Shopping;
-use crate::tools::solve::promise::Promise;
+use crate::tools::plans::{Plan, Planned};
 
 /// Affixes and tier of the rares in a plan with a budget, as nothing prices them.
 const MODEST_QUALITY: (usize, usize) = (4, 3);
 const EFFORT: Effort =
     Effort { rounds: 5, proposals: 12, shortlist: 40, pairs: 60, exhaustive: 100, hopeless: f64::MIN };
 
-advice_args!(Args, 40 s {
+args!(Args {
     /// Default: all but flasks and jewels.
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["slot"]))]
     slots: Vec<String>,
-    /// For uniques, such as "2 divine".
-    budget: Option<Budget>,
-    /// For prices.
-    league: Option<String>,
     /// Of rares, as for design_rare.
     affixes: Option<usize>,
     /// Of their affixes; 1 is best.
@@ -42,24 +38,15 @@ advice_args!(Args, 40 s {
     /// Uniques to skip.
     #[serde(default)]
     exclude: Vec<String>,
-});
+}, advice(40), prices);
 
 #[derive(Serialize)]
 pub struct ShoppingPlan {
-    answer: String,
     steps: Vec<Step>,
-    #[serde(flatten)]
-    promise: Promise,
-    trade_offs: Vec<Row>,
-    notes: Vec<String>,
-    incomplete: Option<bool>,
-    basis: String,
-    #[serde(flatten)]
-    advice: Advice,
 }
 
-pub async fn optimize_gear(context: &Context, args: Args) -> Result<ShoppingPlan> {
-    let study = study(context, &args.build, &args.given, Some(args.seconds())).await?;
+pub async fn optimize_gear(context: &Context, args: Args) -> Result<Planned<ShoppingPlan>> {
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let shopping = Shopping::begin(context, &study, Goods::Uniques, &args.budget, &args.league).await?;
     let request = character::request(&study, &Aim { tie_break: TIE_BREAK, ..args.aim() }, 1).await?;
     let request = shopping.limit(Request { exclude: args.exclude, ..request });
@@ -79,16 +66,14 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<ShoppingPlan
         let known = shop.as_ref().and_then(|shop| price(shop, &piece.name, &piece.places[0].slot, &piece.variant));
         piece.cost = known.map_or(0.0, |price| price.0);
     }
-    let tolls = Tolls { each: 0.01, for_more_than_stats: 0.02, budget: shop.and_then(|shop| shop.budget) };
-    let wardrobe = Wardrobe::new(&study, &request.judge, slots, offers, tolls).await?;
+    let thresholds = Thresholds { each: 0.01, for_more_than_stats: 0.02, budget: shop.and_then(|shop| shop.budget) };
+    let wardrobe = Wardrobe::new(&study, &request.judge, slots, offers, thresholds).await?;
     let outfit = outfit::choose(&study, &request, &wardrobe, EFFORT, singles).await?;
     let (optimum, mut steps, incomplete) = (outfit.optimum, outfit.steps, is_cut_short || outfit.search.is_cut_short);
-    let promise = Promise::new(&request.judge, &optimum.change, optimum.best.as_ref());
-
     let (shop, on_prices) = shopping.settle(&mut notes).await;
     for step in &mut steps {
         if let Some(design) = step.number.take().map(|number| designs[number - 1].change()) {
-            (step.name, step.stats) = (design.name, design.details.stats);
+            step.stats = design.details.stats;
         } else if let Some(shop) = shop.as_ref().filter(|_| step.source == Some(Source::Unique)) {
             let in_words = |(price, is_least)| {
                 format!("{}{}", if is_least { "at least " } else { "" }, shop.market.in_words(price))
@@ -96,12 +81,6 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<ShoppingPlan
             step.price = price(shop, &step.name, &step.slot, &step.variant).map(in_words);
         }
     }
-    let mut answer = match &steps[..] {
-        [] => format!("Keep what you wear. {}", obstacle(&optimum.others, &request.judge)),
-        steps => format!("Get {}", promise.summary(steps)),
-    };
-    answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
-    answer += &on_prices;
     if steps.iter().any(|step| step.source == Some(Source::Rare)) {
         let unpriced = if args.budget.is_some() { ", and they count for nothing in the budget" } else { "" };
         notes.push(format!(
@@ -120,17 +99,12 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<ShoppingPlan
     let kept: Vec<_> = wardrobe.slots.iter().filter(is_kept).filter_map(|slot| slot.worn.as_deref()).collect();
     notes
         .extend((!kept.is_empty()).then(|| format!("Kept, as PoB does not measure all they do: {}.", kept.join(", "))));
-    let (trade_offs, advice, basis) = (optimum.trade_offs(), optimum.advice(), basis(&study, &args.given));
-    Ok(ShoppingPlan {
-        answer,
-        steps,
-        promise,
-        trade_offs,
-        notes,
-        incomplete: incomplete.then_some(true),
-        basis,
-        advice,
-    })
+    let plan = Plan::new(&request.judge, &optimum, notes, basis(&study, &args.given));
+    let answer = match &steps[..] {
+        [] => format!("Keep what you wear. {}", obstacle(&optimum.others, &request.judge)),
+        steps => format!("Get {}", plan.summary(steps)),
+    };
+    Ok(plan.reply(answer + &on_prices, ShoppingPlan { steps }, incomplete))
 }
 
 /// A unique's price, and whether that is only a lower bound.

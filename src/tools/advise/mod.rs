@@ -11,7 +11,7 @@ use super::{Toolset, toolset};
 
 pub(super) const TOOLSET: Toolset = toolset! { "advise":
     /// How good is it, and what next? Score, tier, strengths, weaknesses and next steps.
-    character::analyze_character(character::Args): OpensOnline;
+    character::analyze_character(character::Args): OpensOnline, core;
     /// A shopping plan of uniques and realistic rares that work together, best purchase first.
     gear::optimize_gear(gear::Args): ReadsOnline, recorded;
     /// A link's best combination of supports, levels and quality, and the order to add them.

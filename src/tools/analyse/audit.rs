@@ -12,10 +12,10 @@ use crate::model::{
     signed_percent, stat,
 };
 use crate::review::comparison::shown;
+use crate::tools::Context;
 use crate::tools::advising::{basis, study};
-use crate::tools::{Context, build_args};
 
-build_args!(Args, given {});
+args!(Args {}, build, given);
 
 #[derive(Serialize)]
 pub struct Audit {
@@ -76,7 +76,7 @@ impl ConditionRow {
 pub async fn audit_config(context: &Context, args: Args) -> Result<Audit> {
     let study = study(context, &args.build, &args.given, None).await?;
     let Enabled { mut conditions, custom_mods } = study.read(bridge::review::conditions()).await?;
-    let off = |condition: &Condition| Variant::Probe(vec![Tweak::Config { key: condition.key.clone(), value: None }]);
+    let off = |condition: &Condition| Variant::Probe(vec![Tweak::unset(&condition.key)]);
     let mut variants: Vec<_> = conditions.iter().map(off).collect();
     let unsourced = conditions.iter().filter(|condition| condition.verdict == Sourcing::Unsourced);
     let mut edits: Vec<_> = unsourced.map(|condition| Edit::set_config(&condition.key, Value::Null)).collect();

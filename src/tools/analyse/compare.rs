@@ -1,6 +1,6 @@
 //! `compare_builds`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -12,8 +12,8 @@ use crate::model::profile::Gem;
 use crate::model::{DPS, Edit, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
 use crate::review::comparison::{Pair, shown};
 use crate::search::{Ranking, Request, Row};
+use crate::tools::Context;
 use crate::tools::advising::{describe, rows, study};
-use crate::tools::{Context, build_args};
 use crate::workspace::source;
 
 #[rustfmt::skip]
@@ -26,25 +26,13 @@ const STATS: [&str; 22] = [
 const NODE_KINDS: [(&str, &str); 4] =
     [("Ascendancy", "ascendancy"), ("Keystone", "keystones"), ("Notable", "notables"), ("Mastery", "masteries")];
 
-build_args!(Args {
+args!(Args {
     /// A handle, a loadout's name, or what load_build takes.
     #[schemars(extend("x-file" = true))]
     other: String,
     /// Try each difference on this build, to see which explain the gap.
     rank: Option<bool>,
-    /// Default DPS.
-    metric: Option<String>,
-    /// Metric to weight.
-    #[serde(default)]
-    weights: BTreeMap<String, f64>,
-    /// Edits assumed on both, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-    /// Default 8.
-    limit: Option<usize>,
-    /// Default 40.
-    time_limit_s: Option<f64>,
-});
+}, build, given, objective, limit(8), seconds(40));
 
 #[derive(Serialize)]
 pub struct Comparison {
@@ -168,7 +156,7 @@ async fn with_enemy_of(study: &Study<'_>, other: &Arc<Revision>) -> Result<Arc<R
 
 pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison> {
     let other = find_other(context, &context.build(&args.build)?.revision, &args.other).await?;
-    let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let this = &study.revision;
     if other.game != this.game {
         refuse!("One build is for Path of Exile 1 and the other for 2, so they cannot be compared.");
@@ -180,10 +168,9 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
     let other = study.workspace.facing_enemy_of(&other, this, &study.job).await?;
     let pair = Pair { mine: &mine, theirs: &theirs, other: &other };
 
-    let metric = args.metric.or(args.weights.is_empty().then(|| DPS.into()));
-    let request =
-        Request::new(&study, &Aim { metric, weights: args.weights, ..Aim::default() }, rows(args.limit.unwrap_or(8))?)
-            .await?;
+    let aim = args.objective(Aim::default());
+    let aim = if aim.is_default() { Aim { metric: Some(DPS.into()), ..aim } } else { aim };
+    let request = Request::new(&study, &aim, rows(args.limit())?).await?;
     let metric = request.judge.shown();
     let gap = change_percent(this.stat(metric), other.stat(metric)).map(|gap| format!(" ({})", signed_percent(gap)));
     let (own, rest) = (number(this.stat(metric)), number(other.stat(metric)));

@@ -3,63 +3,27 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::bridge;
 use crate::bridge::tree::Reach;
-use crate::character;
 use crate::evaluate::Study;
 use crate::gear::rares;
 use crate::judge::Aim;
 use crate::model::{
-    AFFLICTIONS, DAMAGE_TYPES, ELEMENTS, Edit, Game, Result, Revision, Tweak, Variant, is_infinite, max_hit, number,
-    stat,
+    AFFLICTIONS, DAMAGE_TYPES, ELEMENTS, Game, Result, Revision, Tweak, Variant, is_infinite, max_hit, number, stat,
 };
 use crate::search::{Request, Row};
 use crate::tools::Context;
-use crate::tools::advising::{guarded_args, study};
+use crate::tools::advise::figures::{AVOIDANCE, Defence, MITIGATION, RECOVERY};
+use crate::tools::advising::study;
 use crate::tree::moves;
+use crate::{bridge, character};
 
-const USUAL_TIME_LIMIT_S: f64 = 15.0;
 const FIXES_OF_EACH_KIND: usize = 2;
 const NEAR_POINTS: u32 = 4;
 
 const POOLS: [(&str, &str); 4] =
     [("life", "LifeUnreserved"), ("energy_shield", "EnergyShield"), ("ward", "Ward"), ("mana", "ManaUnreserved")];
-const MITIGATION: [(&str, &str); 6] = [
-    ("armour", "Armour"),
-    ("physical_reduction_percent", "PhysicalDamageReduction"),
-    ("endurance_charges", "EnduranceCharges"),
-    ("fortification", "FortificationStacks"),
-    ("guard_absorbs", "sharedGuardAbsorb"),
-    ("taken_from_mana_percent", "sharedMindOverMatter"),
-];
-const AVOIDANCE: [(&str, &str); 7] = [
-    ("evade", "MeleeEvadeChance"),
-    ("deflect", "DeflectChance"),
-    ("block", "EffectiveBlockChance"),
-    ("spell_block", "EffectiveSpellBlockChance"),
-    ("suppress", "EffectiveSpellSuppressionChance"),
-    ("dodge", "EffectiveAttackDodgeChance"),
-    ("spell_dodge", "EffectiveSpellDodgeChance"),
-];
-const RECOVERY: [(&str, &str); 9] = [
-    ("life_regen_per_s", "LifeRegenRecovery"),
-    ("degen_per_s", "TotalBuildDegen"),
-    ("life_leech_per_s", "LifeLeechGainRate"),
-    ("life_on_block", "LifeOnBlock"),
-    ("life_recoup_percent", "LifeRecoup"),
-    ("es_regen_per_s", "EnergyShieldRegenRecovery"),
-    ("es_leech_per_s", "EnergyShieldLeechGainRate"),
-    ("es_recharge_per_s", "EnergyShieldRecharge"),
-    ("es_on_block", "EnergyShieldOnBlock"),
-];
 
-guarded_args!(Args {
-    /// Edits assumed, not kept.
-    #[serde(default)]
-    given: Vec<Edit>,
-    /// For finding fixes; default 15.
-    time_limit_s: Option<f64>,
-});
+args!(Args {}, build, guards, given, seconds(15));
 
 type Figures = IndexMap<&'static str, f64>;
 
@@ -129,7 +93,7 @@ async fn immunities(study: &Study<'_>) -> Result<(Vec<&'static str>, Vec<String>
     let slots = study.read(bridge::build::slots()).await?;
     let in_use = slots.into_iter().filter(|slot| slot.active == Some(true));
     let mut off: Vec<_> = in_use.map(|one| Tweak::Flask { slot: one.slot, active: false }).collect();
-    off.push(Tweak::Config { key: "conditionUsingFlask".into(), value: None });
+    off.push(Tweak::unset("conditionUsingFlask"));
     let metrics: Vec<_> = all.iter().map(|(_, metric, _)| metric.clone()).collect();
     let always = study.measure_one(Variant::Probe(off), &metrics).await?;
 
@@ -158,10 +122,10 @@ async fn fixes(study: &Study<'_>, aim: Aim) -> Result<Vec<Row>> {
 }
 
 pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences> {
-    let study = study(context, &args.build, &args.given, args.time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let revision = &study.revision;
-    let figures = |names: &[(&'static str, &str)]| -> Figures {
-        names.iter().map(|&(label, name)| (label, revision.stat(name))).filter(|&(_, value)| value != 0.0).collect()
+    let figures = |all: &[Defence]| -> Figures {
+        all.iter().map(|&(field, (_, name, _))| (field, revision.stat(name))).filter(|one| one.1 != 0.0).collect()
     };
     let max_hits: Vec<_> = DAMAGE_TYPES.into_iter().map(|kind| hit(revision, kind)).collect();
     let (weakest, mut answer) = weakest(&max_hits);
@@ -176,10 +140,10 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
         ehp: revision.stat("TotalEHP"),
         weakest,
         max_hits,
-        pools: figures(&POOLS),
-        mitigation: figures(&MITIGATION),
-        avoidance_percent: figures(&AVOIDANCE),
-        recovery: figures(&RECOVERY),
+        pools: figures(&POOLS.map(|(field, name)| (field, ("", name, "")))),
+        mitigation: figures(MITIGATION),
+        avoidance_percent: figures(AVOIDANCE),
+        recovery: figures(RECOVERY),
         immune_to,
         exposed_to,
         stun_threshold: revision.stat("StunThreshold"),

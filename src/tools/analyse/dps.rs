@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::bridge;
 use crate::bridge::review::FullDpsPart;
 use crate::model::{DAMAGE_TYPES, DPS, Result, Skill, Stats, Variant, names, number, stat, union};
+use crate::tools::Context;
 use crate::tools::advising::{basis, study};
-use crate::tools::{Context, build_args};
 
 /// Of two names, the first that PoB has.
 const PARTS: [(&str, &[&str]); 12] = [
@@ -30,10 +30,10 @@ const FIGURES: [&str; 11] = [
     "CritChance", "CritMultiplier", "HitChance",
 ];
 
-build_args!(Args, given {
+args!(Args {
     /// Only this skill.
     skill: Option<String>,
-});
+}, build, given);
 
 #[derive(Serialize)]
 pub struct Report {

@@ -5,16 +5,16 @@ use serde::Serialize;
 use crate::bridge;
 use crate::bridge::review::{Explained, ExplainedPart, Share};
 use crate::model::{DAMAGE_TYPES, DPS, Result, Revision, number, split_metric};
-use crate::tools::{Context, build_args};
+use crate::tools::Context;
 
 const USUAL_SOURCES: usize = 15;
 
-build_args!(Args {
+args!(Args {
     /// Such as Life, FireResist, CritChance, DPS, or "cold damage".
     stat: String,
     /// Sources for each part; default 15.
     limit: Option<usize>,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct Explanation {

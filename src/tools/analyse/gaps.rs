@@ -6,19 +6,15 @@ use crate::character::Repair;
 use crate::character::gaps::{Gap, Needs};
 use crate::model::{Advice, ELEMENTS, Result};
 use crate::tools::Context;
-use crate::tools::advising::{guarded_args, keep, study};
+use crate::tools::advising::{keep, study};
 
-guarded_args!(Args {
+args!(Args {
     /// Keep the result.
     #[schemars(extend("x-switch" = true))]
     apply: Option<bool>,
     /// Also raise chaos resistance to this.
     chaos_resistance: Option<f64>,
-    /// Default: the character's.
-    max_level: Option<u32>,
-    /// Default 40.
-    time_limit_s: Option<f64>,
-});
+}, build, guards, max_level, seconds(40));
 
 #[derive(Serialize)]
 pub struct Repaired {
@@ -36,7 +32,7 @@ pub struct Repaired {
 
 pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repaired> {
     let build = context.build(&args.build)?;
-    let study = study(context, &Some(build.handle().to_owned()), &[], args.time_limit_s).await?;
+    let study = study(context, &Some(build.handle().to_owned()), &[], args.seconds()).await?;
     let needs = Needs::of(&study, args.chaos_resistance).await?;
     let (optimum, steps) = needs.close(&study, args.guarded(), args.max_level).await?;
     let (gaps, remaining) = (needs.gaps(&study.revision.stats), needs.gaps(&optimum.change.after.stats));

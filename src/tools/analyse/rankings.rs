@@ -10,9 +10,9 @@ use crate::gear::{anoints, rares, uniques};
 use crate::gems::link::{self, Appraised};
 use crate::gems::supports::{self, Current};
 use crate::model::{Result, signed_percent};
-use crate::online::prices::{Budget, Goods};
+use crate::online::prices::Goods;
 use crate::tools::Context;
-use crate::tools::advising::{Ranked, describe, ranking_args};
+use crate::tools::advising::{Ranked, describe, study};
 use crate::tree::moves;
 
 const USUAL_REACH: u32 = 8;
@@ -24,17 +24,17 @@ enum Mode {
     Remove,
 }
 
-ranking_args!(PassiveArgs, 8 rows {
+args!(PassiveArgs {
     /// Default add.
     mode: Option<Mode>,
     /// Longest path; default 8.
     max_points: Option<u32>,
     /// Add only these.
     r#type: Option<PassiveType>,
-});
+}, ranking(8));
 
 pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranked> {
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let request = args.request(&study, args.aim()).await?;
     let judge = &request.judge;
     if args.mode == Some(Mode::Remove) {
@@ -58,18 +58,12 @@ pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranke
     Ok(ranked)
 }
 
-ranking_args!(SupportArgs, 8 rows {
+args!(SupportArgs {
     /// Number or skill; default: the main link.
     group: Option<String>,
-    /// Default: the character's.
-    max_level: Option<u32>,
     /// Also gems that no longer drop.
     legacy: Option<bool>,
-    /// Such as "2 divine".
-    budget: Option<Budget>,
-    /// For prices.
-    league: Option<String>,
-});
+}, ranking(8), max_level, prices);
 
 #[derive(Serialize)]
 pub struct RankedSupports {
@@ -79,7 +73,7 @@ pub struct RankedSupports {
 }
 
 pub async fn rank_support_gems(context: &Context, args: SupportArgs) -> Result<RankedSupports> {
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let wanted =
         Wanted { group: args.group.clone(), max_level: args.max_level, legacy: args.legacy, present_only: false };
     let link = link::require(&study, wanted).await?;
@@ -103,17 +97,13 @@ pub async fn rank_support_gems(context: &Context, args: SupportArgs) -> Result<R
     Ok(RankedSupports { ranked, current })
 }
 
-ranking_args!(AnointArgs, 8 rows {
+args!(AnointArgs {
     /// Default Amulet.
     slot: Option<String>,
-    /// Such as "2 divine".
-    budget: Option<Budget>,
-    /// For prices.
-    league: Option<String>,
-});
+}, ranking(8), prices);
 
 pub async fn rank_anoints(context: &Context, args: AnointArgs) -> Result<Ranked> {
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let shopping = Shopping::begin(context, &study, Goods::Anoints, &args.budget, &args.league).await?;
     let request = shopping.limit(args.request(&study, args.aim()).await?);
     let found = anoints::rank_anoints(&study, &request, args.slot.as_deref()).await?;
@@ -127,21 +117,15 @@ pub async fn rank_anoints(context: &Context, args: AnointArgs) -> Result<Ranked>
     Ok(ranked)
 }
 
-ranking_args!(UniqueArgs, 8 rows {
+args!(UniqueArgs {
     /// A slot, or rings, flasks, jewels; default: all.
     slot: Option<String>,
-    /// Default: the character's.
-    max_level: Option<u32>,
     /// Also what no longer drops.
     legacy: Option<bool>,
-    /// Such as "2 divine".
-    budget: Option<Budget>,
-    /// For prices.
-    league: Option<String>,
-});
+}, ranking(8), max_level, prices);
 
 pub async fn rank_uniques(context: &Context, args: UniqueArgs) -> Result<Ranked> {
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let shopping = Shopping::begin(context, &study, Goods::Uniques, &args.budget, &args.league).await?;
     let request = shopping.limit(args.request(&study, args.aim()).await?);
     let filter = uniques::Filter {
@@ -155,17 +139,15 @@ pub async fn rank_uniques(context: &Context, args: UniqueArgs) -> Result<Ranked>
     Ok(ranked)
 }
 
-ranking_args!(UpgradeArgs, 8 rows {
+args!(UpgradeArgs {
     /// Rank the mods of this one rare.
     slot: Option<String>,
-    /// Default: the character's.
-    max_level: Option<u32>,
     /// Only crafting bench changes.
     bench_only: Option<bool>,
-});
+}, ranking(8), max_level);
 
 pub async fn rank_gear_upgrades(context: &Context, args: UpgradeArgs) -> Result<Ranked> {
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let request = args.request(&study, args.aim()).await?;
     let filter =
         rares::Filter { slot: args.slot, max_level: args.max_level, bench_only: args.bench_only == Some(true) };

@@ -9,20 +9,20 @@ use crate::bridge::build::Set;
 use crate::bridge::review::Enabled;
 use crate::evaluate::{Outcome, Study};
 use crate::model::{DAMAGE_TYPES, DPS, Edit, Error, Result, SetName, Stats, Variant, max_hit, names, stat};
+use crate::tools::Context;
 use crate::tools::advising::{basis, study};
-use crate::tools::{Context, build_args};
 
 /// Each name, with PoB's kind of enemy.
 const PRESETS: [(&str, &str); 3] = [("mapping", "None"), ("pinnacle", "Pinnacle"), ("uber", "Uber")];
 
-build_args!(Args, given {
+args!(Args {
     /// mapping, pinnacle, uber or config set names; default: all.
     #[serde(default)]
     scenarios: Vec<String>,
     /// More metrics to show.
     #[serde(default)]
     stats: Vec<String>,
-});
+}, build, given);
 
 #[derive(Serialize)]
 pub struct Scenarios {

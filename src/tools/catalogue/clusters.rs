@@ -1,7 +1,6 @@
 //! What cluster jewels can have.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::rows;
 use super::search::{Query, Searchable};
@@ -12,9 +11,7 @@ use crate::tools::{Context, limit};
 
 const NOTABLES_SHOWN: usize = 20;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ClusterArgs {
+args!(ClusterArgs {
     /// Words of an enchantment or a notable.
     #[schemars(extend("x-aliases" = ["enchant"]))]
     query: Option<String>,
@@ -24,25 +21,17 @@ pub struct ClusterArgs {
     game: Option<Game>,
     /// Notables; default 20.
     limit: Option<usize>,
-}
+});
 
 impl Searchable for Enchant {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.grants.iter().chain([&self.id]).map(String::as_str).collect()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (&self.name, self.grants.iter().chain([&self.id]).map(String::as_str).collect())
     }
 }
 
 impl Searchable for Notable {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.stats.iter().map(String::as_str).collect()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (&self.name, self.stats.iter().map(String::as_str).collect())
     }
 }
 

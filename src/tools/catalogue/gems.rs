@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::rows;
 use super::search::{Query, Searchable};
@@ -12,20 +11,12 @@ use crate::bridge::catalogue::{Gem, GemKind};
 use crate::model::{Game, Result};
 use crate::tools::{Context, limit};
 
-const GEMS_SHOWN: usize = 8;
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct GemArgs {
+args!(GemArgs {
     /// Words, in any order.
     query: Option<String>,
     /// Default: both.
     kind: Option<GemKind>,
-    /// Default: the open build's.
-    game: Option<Game>,
-    /// Default 8.
-    limit: Option<usize>,
-}
+}, game, limit(8));
 
 impl GemKind {
     pub fn label(self) -> &'static str {
@@ -37,12 +28,8 @@ impl GemKind {
 }
 
 impl Searchable for Gem {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        vec![self.kind.label(), &self.tags, &self.description]
+    fn text(&self) -> (&str, Vec<&str>) {
+        (&self.name, vec![self.kind.label(), &self.tags, &self.description])
     }
 }
 
@@ -64,6 +51,6 @@ pub async fn search_gems(context: &Context, args: GemArgs) -> Result<Gems> {
     let mut wanted: Vec<_> = gems.iter().filter(|gem| args.kind.is_none_or(|kind| kind == gem.kind)).collect();
     wanted.sort_by_key(|gem| (gem.legacy, gem.name.len()));
     let mut found = query.find(wanted, "gem")?;
-    let omitted = limit(&mut found, args.limit.unwrap_or(GEMS_SHOWN), "gems");
+    let omitted = limit(&mut found, args.limit(), "gems");
     Ok(Gems { game, gems: found.into_iter().cloned().collect(), omitted })
 }

@@ -3,26 +3,22 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::search::{Query, Searchable};
 use super::{gems, rows};
 use crate::bridge;
 use crate::bridge::catalogue::{Base, Unique, Variant};
-use crate::model::{Game, Result};
+use crate::model::{Game, Result, text};
 use crate::tools::{Context, limit};
 
 const UNIQUES_SHOWN: usize = 5;
 const BASES_SHOWN: usize = 15;
-const ANY_SHOWN: usize = 15;
 /// The variants shown of the best match, and of each other one.
 const VARIANTS_SHOWN: [usize; 2] = [15, 3];
 const LONGEST_DETAIL: usize = 110;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct TypedArgs {
+args!(TypedArgs {
     /// Words, in any order.
     query: Option<String>,
     /// Such as Ring, Bow or "Helmet (Armour)".
@@ -30,11 +26,9 @@ pub struct TypedArgs {
     r#type: Option<String>,
     /// Highest required level.
     max_level: Option<u32>,
-    /// Default: the open build's.
-    game: Option<Game>,
     /// Rows.
     limit: Option<usize>,
-}
+}, game);
 
 /// A name with lines of text, for searching parts of rows, or rows of several kinds at once.
 struct Entry<'a, T> {
@@ -44,33 +38,24 @@ struct Entry<'a, T> {
 }
 
 impl<T> Searchable for Entry<'_, T> {
-    fn name(&self) -> &str {
-        self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.lines.clone()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (self.name, self.lines.clone())
     }
 }
 
 impl Searchable for Unique {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
+    fn text(&self) -> (&str, Vec<&str>) {
         let variants = self.variants.iter().flat_map(|variant| [&variant.name].into_iter().chain(&variant.mods));
-        [&self.base, &self.r#type].into_iter().chain(&self.mods).chain(variants).map(String::as_str).collect()
+        (
+            &self.name,
+            [&self.base, &self.r#type].into_iter().chain(&self.mods).chain(variants).map(String::as_str).collect(),
+        )
     }
 }
 
 impl Searchable for Base {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        [&self.r#type].into_iter().chain(&self.stats).chain(&self.implicit).map(String::as_str).collect()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (&self.name, [&self.r#type].into_iter().chain(&self.stats).chain(&self.implicit).map(String::as_str).collect())
     }
 }
 
@@ -191,16 +176,14 @@ pub async fn search_item_bases(context: &Context, args: TypedArgs) -> Result<Bas
     Ok(Bases { game, bases: found.into_iter().cloned().collect(), omitted })
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AnyArgs {
-    /// Words, in any order.
-    query: String,
-    /// Default: the open build's.
-    game: Option<Game>,
-    /// Default 15.
-    limit: Option<usize>,
-}
+args!(
+    AnyArgs {
+        /// Words, in any order.
+        query: String,
+    },
+    game,
+    limit(15)
+);
 
 #[derive(Serialize)]
 pub struct Anything {
@@ -218,7 +201,7 @@ struct AnyRow {
 
 pub async fn search_items(context: &Context, args: AnyArgs) -> Result<Anything> {
     fn entry<'a>(row: &'a impl Searchable, kind: &'static str) -> Entry<'a, &'static str> {
-        Entry { name: row.name(), lines: row.lines(), value: kind }
+        Entry { name: row.text().0, lines: row.text().1, value: kind }
     }
     let (query, game) = (Query::new(Some(&args.query))?, context.game(args.game));
     let (uniques, bases, gems) =
@@ -228,15 +211,14 @@ pub async fn search_items(context: &Context, args: AnyArgs) -> Result<Anything> 
         .chain(bases.iter().map(|base| entry(base, "base")))
         .collect();
     let mut found = query.find(&entries, "unique, base or gem")?;
-    let omitted = limit(&mut found, args.limit.unwrap_or(ANY_SHOWN), "results");
+    let omitted = limit(&mut found, args.limit(), "results");
     let row = |found: &Entry<&'static str>| {
         // What it is, then the line that matched if one did.
         let lines: Vec<_> = found.lines.iter().map(|line| Entry { name: line, lines: Vec::new(), value: () }).collect();
         let (kind, rest) = lines.split_at(lines.len().min(2));
         let matched = query.search(rest).into_iter().take(1);
         let detail = kind.iter().chain(matched).map(|line| line.name).collect::<Vec<_>>().join("; ");
-        let cut: String = detail.chars().take(LONGEST_DETAIL).collect();
-        AnyRow { name: found.name.to_owned(), kind: found.value, detail: if cut == detail { cut } else { cut + "…" } }
+        AnyRow { name: found.name.to_owned(), kind: found.value, detail: text::shorten(&detail, LONGEST_DETAIL) }
     };
     Ok(Anything { game, results: found.into_iter().map(row).collect(), omitted })
 }

@@ -19,7 +19,7 @@ pub(super) const TOOLSET: Toolset = toolset! { "catalogue":
     /// Keystones, nearest to the open build first, with their cost in points.
     passives::list_keystones(passives::ListArgs): Reads;
     /// Passives by name or stat text, with ids and their cost in points from the open build.
-    passives::find_passive_nodes(passives::FindArgs): Reads;
+    passives::find_passive_nodes(passives::FindArgs): Reads, core;
     /// Mastery effects by mastery or stat text, with the nearest node that offers each.
     passives::list_mastery_effects(passives::ListArgs): Reads;
     /// Skill and support gems by name, tags or description.
@@ -29,9 +29,9 @@ pub(super) const TOOLSET: Toolset = toolset! { "catalogue":
     /// Item bases by name, type, defence or implicit; highest level first.
     items::search_item_bases(items::TypedArgs): Reads;
     /// What can roll on a base, with the ids for create_rare; for a slot, also the item's own affixes.
-    mods::list_item_mods(mods::ModArgs): Reads;
+    mods::list_item_mods(mods::ModArgs): Reads, core;
     /// Cluster jewel enchantments; with a query, also their notables.
     clusters::list_cluster_jewel_options(clusters::ClusterArgs): Reads;
     /// Search uniques, bases and gems at once.
-    items::search_items(items::AnyArgs): Reads;
+    items::search_items(items::AnyArgs): Reads, core;
 };

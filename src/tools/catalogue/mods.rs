@@ -3,20 +3,16 @@
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::search::{Query, Searchable};
 use crate::bridge;
-use crate::bridge::catalogue::{Mod, Pool, Worn};
-use crate::model::{Error, Game, Result};
+use crate::bridge::catalogue::{Mod, Pool};
+use crate::bridge::gear::WornRare;
+use crate::model::{Error, Result};
 use crate::tools::{Context, limit};
 
-const MODS_SHOWN: usize = 30;
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ModArgs {
+args!(ModArgs {
     /// From search_item_bases.
     base: Option<String>,
     /// Instead: the item worn there.
@@ -30,28 +26,21 @@ pub struct ModArgs {
     item_level: Option<u32>,
     /// Default: each group's best, unless all fit.
     all_tiers: Option<bool>,
-    /// Handle; default: the last opened.
-    build: Option<String>,
-    /// Default: the open build's.
-    game: Option<Game>,
-    /// Default 30.
-    limit: Option<usize>,
-}
+}, build, game, limit(30));
 
 impl Searchable for Mod {
-    fn name(&self) -> &str {
-        &self.id
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.lines.iter().chain([&self.kind, &self.group, &self.source, &self.affix]).map(String::as_str).collect()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (
+            &self.id,
+            self.lines.iter().chain([&self.kind, &self.group, &self.source, &self.affix]).map(String::as_str).collect(),
+        )
     }
 }
 
 #[derive(Serialize)]
 pub struct Mods {
     base: String,
-    worn: Option<Worn>,
+    worn: Option<WornRare<String>>,
     mods: Vec<ModRow>,
     omitted: Vec<String>,
     /// How many modifiers each source has for this base.
@@ -101,7 +90,7 @@ pub async fn list_item_mods(context: &Context, args: ModArgs) -> Result<Mods> {
     let mut sources = IndexMap::new();
     mods.iter().for_each(|entry| *sources.entry(entry.source.clone()).or_default() += 1);
 
-    let source = args.source.map(|source| source.trim().to_lowercase());
+    let source = args.source.as_ref().map(|source| source.trim().to_lowercase());
     if let Some(unknown) = source.as_ref().filter(|source| !sources.contains_key(*source)) {
         let known = sources.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
         refuse!("{base} has no modifiers from the source {unknown:?}. Its sources: {known}.");
@@ -114,7 +103,7 @@ pub async fn list_item_mods(context: &Context, args: ModArgs) -> Result<Mods> {
     let mut found = query.find(wanted, &format!("modifier of {base}"))?;
     found.sort_by_key(|entry| entry.source != "explicit");
 
-    let (shown, count) = (args.limit.unwrap_or(MODS_SHOWN), found.len());
+    let (shown, count) = (args.limit(), found.len());
     if !args.all_tiers.unwrap_or(count <= shown) {
         let mut best = found.clone();
         best.sort_by_key(|entry| entry.tier);

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::rows;
 use super::search::{Query, Searchable};
@@ -15,17 +14,11 @@ use crate::model::{Error, Game, Result, names};
 use crate::tools::{Context, limit};
 use crate::workspace::Build;
 
-const NODES_SHOWN: usize = 15;
 const KEYSTONES_SHOWN: usize = 10;
 const EFFECTS_SHOWN: usize = 20;
 const COSTS: &str = "`cost` is the points to allocate it from this build's tree, path included; 0 is allocated.";
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ClassesArgs {
-    /// Default: the open build's.
-    game: Option<Game>,
-}
+args!(ClassesArgs {}, game);
 
 pub async fn list_classes(context: &Context, args: ClassesArgs) -> Result<Classes> {
     let game = context.game(args.game);
@@ -34,12 +27,8 @@ pub async fn list_classes(context: &Context, args: ClassesArgs) -> Result<Classe
 }
 
 impl Searchable for Node {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.stats.iter().chain(&self.ascendancy).map(String::as_str).collect()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (&self.name, self.stats.iter().chain(&self.ascendancy).map(String::as_str).collect())
     }
 }
 
@@ -68,16 +57,10 @@ fn nearness(cost: Option<u32>) -> u32 {
     cost.unwrap_or(u32::MAX)
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct AscendancyArgs {
+args!(AscendancyArgs {
     /// Default: the open build's.
     ascendancy: Option<String>,
-    /// Handle; default: the last opened.
-    build: Option<String>,
-    /// Default: the open build's.
-    game: Option<Game>,
-}
+}, build, game);
 
 pub async fn list_ascendancy_notables(context: &Context, args: AscendancyArgs) -> Result<Nodes> {
     let build = rows::open_build(context, &args.build, args.game)?;
@@ -100,19 +83,13 @@ pub async fn list_ascendancy_notables(context: &Context, args: AscendancyArgs) -
     Ok(Nodes::new(notables, None))
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ListArgs {
+args!(ListArgs {
     /// Words of a name or stat.
     #[schemars(extend("x-aliases" = ["filter", "mastery", "name"]))]
     query: Option<String>,
-    /// Handle; default: the last opened.
-    build: Option<String>,
-    /// Default: the open build's.
-    game: Option<Game>,
     /// Rows.
     limit: Option<usize>,
-}
+}, build, game);
 
 pub async fn list_keystones(context: &Context, args: ListArgs) -> Result<Nodes> {
     let query = Query::new(args.query.as_deref())?;
@@ -129,20 +106,12 @@ pub async fn list_keystones(context: &Context, args: ListArgs) -> Result<Nodes> 
     Ok(Nodes { others: omitted.is_some().then_some(others), ..Nodes::new(found.into_iter().cloned(), omitted) })
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct FindArgs {
+args!(FindArgs {
     /// Words of a name or stat, or an id.
     query: String,
     /// Default: all.
     r#type: Option<NodeType>,
-    /// Handle; default: the last opened.
-    build: Option<String>,
-    /// Default: the open build's.
-    game: Option<Game>,
-    /// Default 15.
-    limit: Option<usize>,
-}
+}, build, game, limit(15));
 
 pub async fn find_passive_nodes(context: &Context, args: FindArgs) -> Result<Nodes> {
     let query = Query::new(Some(&args.query))?;
@@ -166,17 +135,13 @@ pub async fn find_passive_nodes(context: &Context, args: FindArgs) -> Result<Nod
         first.and_modify(|first| *first.alike.get_or_insert(0) += 1).or_insert_with(|| node.clone());
     }
     let mut found: Vec<_> = distinct.into_values().collect();
-    let omitted = limit(&mut found, args.limit.unwrap_or(NODES_SHOWN), "passives");
+    let omitted = limit(&mut found, args.limit(), "passives");
     Ok(Nodes::new(found, omitted))
 }
 
 impl Searchable for MasteryEffect {
-    fn name(&self) -> &str {
-        &self.mastery
-    }
-
-    fn lines(&self) -> Vec<&str> {
-        self.stats.iter().map(String::as_str).collect()
+    fn text(&self) -> (&str, Vec<&str>) {
+        (&self.mastery, self.stats.iter().map(String::as_str).collect())
     }
 }
 

@@ -11,10 +11,8 @@ const SPELLINGS: [(&str, &str); 4] =
     [("armor", "armour"), ("defense", "defence"), ("helm", "helmet"), ("max", "maximum")];
 
 pub trait Searchable {
-    fn name(&self) -> &str;
-
-    /// The rest of its text. Words that share a line rank higher than scattered ones.
-    fn lines(&self) -> Vec<&str>;
+    /// Its name, and its other lines. Words that share a line rank higher than scattered ones.
+    fn text(&self) -> (&str, Vec<&str>);
 }
 
 pub struct Query {
@@ -72,8 +70,11 @@ impl Query {
         if self.is_empty() {
             return rows;
         }
-        let texts: Vec<Vec<_>> =
-            rows.iter().map(|row| [row.name()].into_iter().chain(row.lines()).map(words).collect()).collect();
+        let texts: Vec<Vec<_>> = rows
+            .iter()
+            .map(|row| row.text())
+            .map(|(name, lines)| [name].into_iter().chain(lines).map(words).collect())
+            .collect();
         let phrase = words(&self.text);
         let ranked = |forgiving| -> Vec<_> {
             let ranks = texts.iter().map(|text| self.rank(text, &phrase, forgiving));
@@ -89,7 +90,7 @@ impl Query {
         let rows: Vec<_> = rows.into_iter().collect();
         let found = self.search(rows.iter().copied());
         if found.is_empty() {
-            let hint = names::suggest(&self.text, &rows.iter().map(|row| row.name()).collect::<Vec<_>>());
+            let hint = names::suggest(&self.text, &rows.iter().map(|row| row.text().0).collect::<Vec<_>>());
             refuse!("No {what} matches {:?}.{hint}", self.text);
         }
         Ok(found)
@@ -135,12 +136,8 @@ mod tests {
     use super::*;
 
     impl Searchable for (&str, &str) {
-        fn name(&self) -> &str {
-            self.0
-        }
-
-        fn lines(&self) -> Vec<&str> {
-            self.1.lines().collect()
+        fn text(&self) -> (&str, Vec<&str>) {
+            (self.0, self.1.lines().collect())
         }
     }
 

@@ -2,12 +2,11 @@
 
 pub(super) mod report;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use self::report::{Outcome, Shown};
 use super::read::BuildArgs;
-use super::{BuildSummary, Context, Toolset, build_args, toolset};
+use super::{BuildSummary, Context, Toolset, toolset};
 use crate::bridge;
 use crate::judge::anchor;
 use crate::model::{Edit, Error, ErrorKind, Game, Result, split_metric};
@@ -18,17 +17,17 @@ const NOT_KEPT: &str = "A what-if: the build is unchanged.";
 
 pub(super) const TOOLSET: Toolset = toolset! { "edit":
     /// What-if: the stat changes, points and new warnings that edits would bring. Keeps nothing.
-    self::compare_changes(CompareArgs): Reads;
+    self::compare_changes(CompareArgs): Reads, core;
     /// Apply edits in order and keep them, all or none, and report the stat changes. Names work wherever ids do. An
     /// error explains the operation's arguments.
-    self::apply_changes(ApplyArgs): EditsBuild;
+    self::apply_changes(ApplyArgs): EditsBuild, core;
     /// Take back the last kept change, an optimiser's too. Repeat to go further back.
-    self::undo_last_change(BuildArgs): EditsBuild;
+    self::undo_last_change(BuildArgs): EditsBuild, core;
     /// Open an empty build, to fill with apply_changes. Returns its handle and summary.
-    self::new_build(NewArgs): Opens;
+    self::new_build(NewArgs): Opens, core;
 };
 
-build_args!(CompareArgs {
+args!(CompareArgs {
     /// As for apply_changes.
     #[schemars(extend("x-aliases" = ["changes"]))]
     edits: Option<Vec<Edit>>,
@@ -41,11 +40,9 @@ build_args!(CompareArgs {
     /// Edits for both sides, such as a config.
     #[serde(default)]
     given: Vec<Edit>,
-});
+}, build);
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Variant {
+args!(Variant {
     /// Its name.
     #[schemars(extend("x-aliases" = ["name"]))]
     label: Option<String>,
@@ -53,7 +50,7 @@ struct Variant {
     edits: Option<Vec<Edit>>,
     /// Or a proposal's id.
     proposal: Option<String>,
-}
+});
 
 #[derive(Serialize)]
 struct Report {
@@ -171,7 +168,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     Ok(Report { answer, outcome: None, variants, unmeasured: shown.unmeasured, given, basis, edits: None })
 }
 
-build_args!(ApplyArgs {
+args!(ApplyArgs {
     /// Each is {"op": NAME, ...}, one of:
     #[schemars(extend("x-list-operations" = true, "x-aliases" = ["changes"]))]
     edits: Option<Vec<Edit>>,
@@ -179,7 +176,7 @@ build_args!(ApplyArgs {
     proposal: Option<String>,
     /// Default: the headline stats that change.
     stats: Option<Vec<String>>,
-});
+}, build);
 
 async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     let build = subject(context, args.build, args.proposal.as_deref())?;
@@ -196,10 +193,10 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
         let waives = proposal.iter().filter(|one| one.step != now.step().id).find_map(|one| one.waives.as_ref());
         let harm = waives.map(|waives| anchor::new_harm(&now.step().anchor, &change.before, &change.after, waives));
         match harm.filter(|harm| !harm.is_empty()) {
-            Some(harm) => Err(Error::input(format!(
+            Some(harm) => refuse!(
                 "The build has changed since that proposal, and it would now do harm: {}. Run the tool that made it again.",
                 harm.join("; ")
-            ))),
+            ),
             None => Shown::new(args.stats.as_deref(), &[&change.into()]),
         }
     };
@@ -221,9 +218,7 @@ async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> 
     Ok(Report::of(answer, &change, shown))
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct NewArgs {
+args!(NewArgs {
     /// Default: that of the last build, or the one with this class.
     game: Option<Game>,
     /// Implies its class.
@@ -233,7 +228,7 @@ struct NewArgs {
     class: Option<String>,
     /// Default: follows the points spent.
     level: Option<u32>,
-}
+});
 
 async fn new_build(context: &Context, args: NewArgs) -> Result<BuildSummary> {
     let workspace = context.workspace();

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use serde::Serialize;
 
+use crate::model::text::shorten;
 use crate::model::{DPS, Edit, Points, Readout, Result, Shortfall, Summary, number, signed_percent};
-use crate::tools::history::shorten;
 use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
 use crate::workspace::Glance;
 

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{home, on_disk, places};
 use crate::model::step::KnownFile;
@@ -22,9 +21,7 @@ const MOST_CALCULATED: usize = 8;
 const MOST_LISTED: usize = 50;
 const MAX_WAIT_S: u64 = 600;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct WatchArgs {}
+args!(WatchArgs {});
 
 #[derive(Serialize)]
 pub struct Watching {
@@ -49,9 +46,7 @@ fn watch_on(slot: &mut Option<Watch>, folders: Vec<Folder>) -> Result<&mut Watch
     Ok(slot.insert(watch))
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ChangesArgs {
+args!(ChangesArgs {
     /// Update or open those builds; can be undone.
     #[serde(default)]
     #[schemars(extend("x-switch" = true))]
@@ -60,7 +55,7 @@ pub struct ChangesArgs {
     wait_s: Option<u64>,
     /// Default: the headline stats.
     stats: Option<Vec<String>>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Changes {

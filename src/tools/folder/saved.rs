@@ -4,29 +4,23 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{home, on_disk, places};
+use crate::model::text::timestamp;
 use crate::model::{Document, Error, Game, Result, names};
-use crate::tools::history::timestamp;
-use crate::tools::{App, BuildSummary, Context, build_args, limit};
+use crate::tools::{App, BuildSummary, Context, limit};
 use crate::workspace::folder::{self, Entry, Folder};
 use crate::workspace::{Build, Origin, save, source};
 
-const DEFAULT_LIMIT: usize = 30;
 const MOST_NAMED: usize = 8;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ListArgs {
+args!(ListArgs {
     /// Words in the name, class or ascendancy.
     filter: Option<String>,
     /// Default: both.
     game: Option<Game>,
-    /// Default: 30.
-    limit: Option<usize>,
-}
+}, limit(30));
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -52,7 +46,7 @@ pub async fn list_saved_builds(context: &Context, args: ListArgs) -> Result<List
         folders.retain(|folder| args.game.is_none_or(|game| folder.serves(game)));
         let mut entries = folders.iter().map(Folder::entries).collect::<Result<Vec<_>>>()?.concat();
         entries.sort_by_cached_key(|entry| (Reverse(entry.modified), entry.name.clone()));
-        let filter = args.filter.unwrap_or_default().to_lowercase().replace('\\', "/");
+        let filter = args.filter.as_deref().unwrap_or_default().to_lowercase().replace('\\', "/");
         let (mut builds, mut unreadable) = (Vec::new(), Vec::new());
         for Entry { path, name, modified, .. } in entries {
             let Ok(Document { game, saved, .. }) = folder::read(&path) else {
@@ -74,7 +68,7 @@ pub async fn list_saved_builds(context: &Context, args: ListArgs) -> Result<List
             [] => return Err(no_folder_for(args.game.unwrap_or(Game::Poe1))),
             folders => format!("{count} in {}.", places(folders)),
         };
-        let omitted = limit(&mut builds, args.limit.unwrap_or(DEFAULT_LIMIT), "builds");
+        let omitted = limit(&mut builds, args.limit(), "builds");
         let others = limit(&mut unreadable, MOST_NAMED, "").map(|_| "and more".to_owned());
         unreadable.extend(others);
         Ok(Listing { answer, builds, omitted, unreadable })
@@ -82,14 +76,12 @@ pub async fn list_saved_builds(context: &Context, args: ListArgs) -> Result<List
     .await
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LoadArgs {
+args!(LoadArgs {
     /// As listed, or a part of it.
     name: String,
     /// If both have that name.
     game: Option<Game>,
-}
+});
 
 #[derive(Serialize)]
 pub struct Loaded {
@@ -135,34 +127,31 @@ fn find(app: &App, folders: &[Folder], args: &LoadArgs) -> Result<Entry> {
     let shown: String = args.name.chars().take(80).collect();
     match &fitting[..] {
         [(_, _, entry)] => Ok(entry.clone()),
-        [] => Err(Error::input(format!(
+        [] => refuse!(
             "No {}build named {shown:?} is in {}.{} list_saved_builds names them all.",
             args.game.map(|game| format!("{game} ")).unwrap_or_default(),
             places(folders),
             names::suggest(&shown, &known)
-        ))),
+        ),
         several => {
             let label = |(_, game, entry): &(usize, Option<Game>, Entry)| match game {
                 Some(game) => format!("{} ({})", entry.name, game.id()),
                 None => entry.name.clone(),
             };
             let listed = several.iter().take(MOST_NAMED).map(label).collect::<Vec<_>>().join("; ");
-            Err(Error::input(format!(
-                "{} builds match {shown:?}: {listed}. Give the whole name, or `game`.",
-                several.len()
-            )))
+            refuse!("{} builds match {shown:?}: {listed}. Give the whole name, or `game`.", several.len())
         }
     }
 }
 
-build_args!(SaveArgs {
+args!(SaveArgs {
     /// Such as League/Arc. Default: the file it came from.
     name: Option<String>,
     /// Replace another build, a changed file, or one that would lose something.
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["force"]))]
     overwrite: bool,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct Saved {
@@ -219,11 +208,11 @@ fn loses_nothing(build: &Build, path: &Path, name: &str, old: Option<&str>) -> R
     if lost.is_empty() {
         return Ok(());
     }
-    Err(Error::input(format!(
+    refuse!(
         "Nothing was saved, as {name:?} would lose a part of what it holds. {} Save under another name, or pass \
          `overwrite` to replace it.",
         lost.join(" ")
-    )))
+    )
 }
 
 fn destination(app: &App, folders: &[Folder], build: &Build, name: Option<&str>) -> Result<(PathBuf, String)> {

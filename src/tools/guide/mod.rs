@@ -4,15 +4,14 @@ pub(crate) mod prompts;
 #[cfg(test)]
 mod tests;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Context, Toolset, toolset};
 use crate::model::{Error, Result};
 
 pub(super) const TOOLSET: Toolset = toolset! { "guide":
     /// How to design or review a build with these tools. Read it before either.
-    self::read_build_guide(Args): Reads;
+    self::read_build_guide(Args): Reads, core;
 };
 
 pub(crate) const SWITCHED_OFF: &str = "The guide is switched off by POB_MCP_GUIDE=0.";
@@ -72,12 +71,10 @@ fn names() -> Vec<&'static str> {
     SECTIONS.iter().map(|section| section.name).collect()
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct Args {
+args!(Args {
     /// Default: the method, which lists the others.
     section: Option<String>,
-}
+});
 
 #[derive(Serialize)]
 struct Page {

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::paths::{Files, unwrap_pasted};
 use crate::model::{Error, Game, Result};
@@ -17,9 +16,7 @@ use crate::workspace::{Origin, imports};
 const MAX_LISTED: usize = 40;
 const MAX_WAIT_S: u64 = 600;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ImportArgs {
+args!(ImportArgs {
     /// A public PoE1 account (Name#1234) or profile link; `oauth` for the user's own; or character JSON or its path.
     #[schemars(extend("x-aliases" = ["account"], "x-file" = true))]
     source: String,
@@ -35,7 +32,7 @@ pub struct ImportArgs {
     realm: Option<Realm>,
     /// For `oauth`: how long to wait for the sign-in.
     time_limit_s: Option<u64>,
-}
+});
 
 #[derive(Serialize)]
 #[serde(untagged)]

@@ -1,8 +1,9 @@
 //! A folder of builds, codes and character JSON, as a source of popular builds.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
 
 use crate::model::{Error, Job, Result};
 use crate::online::census::Profile;
@@ -62,25 +63,18 @@ fn profile_of(path: &Path, other_halves: &mut HashSet<PathBuf>) -> Result<Profil
 
 /// Sorted. Links to folders are not followed.
 fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
-    let (mut files, mut pending, mut seen) = (Vec::new(), vec![(root.to_owned(), 0)], 0);
-    while let Some((folder, depth)) = pending.pop() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
-            // PoB's own autosave is ~~temp~~.xml.
-            if name.starts_with(['.', '~']) {
-                continue;
-            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.extend((depth < MAX_DEPTH).then_some((path, depth + 1)));
-            } else if [".xml", ".txt", ".json", ".pob"].iter().any(|extension| name.ends_with(extension)) {
-                files.push(path);
-            }
-            seen += 1;
-            if files.len() > MAX_FILES || seen > MAX_ENTRIES {
-                let root = root.display();
-                refuse!("{root} holds more than {MAX_FILES} files. Give one of its subfolders.");
-            }
+    // PoB's own autosave is ~~temp~~.xml.
+    let is_shown =
+        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with(['.', '~']);
+    let entries = WalkDir::new(root).max_depth(MAX_DEPTH + 1).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let mut files = Vec::new();
+    for (seen, entry) in entries.flatten().enumerate() {
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        let is_build = [".xml", ".txt", ".json", ".pob"].iter().any(|extension| name.ends_with(extension));
+        files.extend((is_build && !entry.file_type().is_dir()).then(|| entry.into_path()));
+        if files.len() > MAX_FILES || seen > MAX_ENTRIES {
+            refuse!("{} holds more than {MAX_FILES} files. Give one of its subfolders.", root.display());
         }
     }
-    files.sort();
     Ok(files)
 }

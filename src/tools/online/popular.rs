@@ -32,9 +32,7 @@ const LISTS: [(&str, &[&str]); 7] = [
     ("gems", &["allgems", "allskills"]),
 ];
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PopularArgs {
+args!(PopularArgs {
     /// A folder of builds, codes or character JSON (default: PoB's Builds), or `poe.ninja` where permitted.
     #[schemars(extend("x-file" = true))]
     source: Option<String>,
@@ -42,17 +40,13 @@ pub struct PopularArgs {
     ascendancy: Option<String>,
     /// Only this main skill.
     skill: Option<String>,
-    /// Default: the last used.
-    game: Option<Game>,
     /// For poe.ninja.
     league: Option<String>,
     /// Rows in each list; default 8.
     limit: Option<usize>,
-}
+}, game);
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LadderArgs {
+args!(LadderArgs {
     /// As for popular_builds.
     #[schemars(extend("x-file" = true))]
     source: Option<String>,
@@ -60,8 +54,6 @@ pub struct LadderArgs {
     ascendancy: Option<String>,
     /// Only this main skill.
     skill: Option<String>,
-    /// Default: the last used.
-    game: Option<Game>,
     /// For poe.ninja.
     league: Option<String>,
     /// Default: top.
@@ -73,7 +65,7 @@ pub struct LadderArgs {
     name: Option<String>,
     /// What ranks go by; default level.
     sort: Option<Sort>,
-}
+}, game);
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -286,11 +278,7 @@ fn choose(args: &LadderArgs, names: &[&str]) -> Result<usize> {
         Some(several) => {
             let listed: Vec<String> =
                 several.iter().take(8).map(|&index| format!("{} (rank {})", names[index], index + 1)).collect();
-            Err(Error::input(format!(
-                "{} builds match {wanted:?}, such as {}. Give one.",
-                several.len(),
-                listed.join(", ")
-            )))
+            refuse!("{} builds match {wanted:?}, such as {}. Give one.", several.len(), listed.join(", "))
         }
         None => Err(Error::input(format!("No build is named {wanted:?}.{}", names::suggest(wanted, names)))),
     }

@@ -1,11 +1,10 @@
 //! What things cost.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::online::WornGoods;
-use crate::model::{Error, Game, Result};
+use crate::model::{Error, Result};
 use crate::online::prices::{Goods, Listing, Market};
 use crate::tools::{Context, limit};
 use crate::workspace::Build;
@@ -16,19 +15,13 @@ const LINES_PER_NAME: usize = 12;
 /// Below this many listings, one seller can set the price.
 const FEW_LISTINGS: u32 = 5;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PriceArgs {
+args!(PriceArgs {
     /// May add links or a variant: "Shavronne's Wrappings 6L". Default: what the build wears.
     #[schemars(extend("x-aliases" = ["name", "items"]))]
     names: Option<Vec<String>>,
     /// Default: the current challenge league.
     league: Option<String>,
-    /// Default: the build's.
-    game: Option<Game>,
-    /// Handle; default: the last opened.
-    build: Option<String>,
-}
+}, build, game);
 
 #[derive(Serialize)]
 pub struct Prices {

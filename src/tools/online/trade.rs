@@ -1,7 +1,6 @@
 //! A search on the trade site for one slot, with each stat weighted by PoB.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -15,18 +14,15 @@ use crate::online::pathofexile::Realm;
 use crate::online::prices::{Budget, find_league};
 use crate::online::trade::{MAX_WEIGHTED_FILTERS, Search, league_as_typed};
 use crate::search::{Estimator, Request};
+use crate::tools::Context;
 use crate::tools::advising::study;
-use crate::tools::{Context, build_args};
 use crate::workspace::Build;
 
-const TIME_LIMIT: Duration = Duration::from_secs(40);
 /// A weighted sum of 10 is about 1% of the objective.
 const SCALE: f64 = 1000.0;
 /// A middling roll that is worth less than 0.02% is not worth one of the site's few filters.
 const LEAST_GAIN: f64 = 0.0002;
 const PLAIN_FILTERS: usize = 3;
-/// No item asks for a higher level.
-const HIGHEST_ITEM_LEVEL: u32 = 85;
 
 /// What a new item must supply: PoB's stat, what it must reach, the site's stat, and its name.
 const NEEDS: [(&str, Option<&str>, &str, &str); 6] = [
@@ -38,7 +34,7 @@ const NEEDS: [(&str, Option<&str>, &str, &str); 6] = [
     ("Int", Some("ReqInt"), "pseudo.pseudo_total_intelligence", " Intelligence"),
 ];
 
-build_args!(TradeArgs {
+args!(TradeArgs {
     /// Such as Helmet, Ring 2 or a jewel socket.
     slot: String,
     /// Default: the current challenge league.
@@ -55,7 +51,7 @@ build_args!(TradeArgs {
     links: Option<u32>,
     /// Default: pc.
     realm: Option<Realm>,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct TradeSearch {
@@ -94,7 +90,7 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
     let build = context.build(&args.build)?;
     let (revision, game) = (&build.revision, build.revision.game);
     let weights = args.weights.clone().unwrap_or_default();
-    let study = study(context, &args.build, &[], Some(TIME_LIMIT.as_secs_f64())).await?;
+    let study = study(context, &args.build, &[], None).await?;
     let judge =
         Request::new(&study, &Aim { goal: args.goal, weights, ..Aim::default() }.or(Goal::Balanced), 1).await?.judge;
     if args.links.is_some_and(|links| links > 6 || game == Game::Poe2) {
@@ -112,14 +108,13 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
     let mut warnings = Vec::new();
     let (stats, shortfall) = weigh(&study, &slot, &judge, &mut warnings).await?;
     let needs = needs(context, &build, &slot).await?;
-    let level = revision.summary.level;
     let search = Search {
         game,
         realm: args.realm.unwrap_or_default(),
         league: &league,
         category: &slot.category,
         budget: args.budget.as_ref(),
-        max_level: Some(level).filter(|level| *level < HIGHEST_ITEM_LEVEL),
+        level: revision.summary.level,
         min_links: args.links.or(Some(slot.links).filter(|links| *links >= 5)).filter(|links| *links > 1),
     };
     let site_weights: Vec<(&str, f64)> = stats.iter().map(|stat| (stat.trial.id.as_str(), stat.weight())).collect();

@@ -8,9 +8,7 @@ use super::BuildArgs;
 use crate::bridge;
 use crate::bridge::build::{Choice, ConfigOption, Tab};
 use crate::model::{Result, names};
-use crate::tools::{Context, build_args, limit};
-
-const OPTIONS_SHOWN: usize = 50;
+use crate::tools::{Context, limit};
 
 #[derive(Serialize)]
 pub struct Config {
@@ -44,12 +42,10 @@ pub async fn get_config(context: &Context, args: BuildArgs) -> Result<Config> {
     })
 }
 
-build_args!(OptionsArgs {
+args!(OptionsArgs {
     /// Words of the key, label or section.
     filter: Option<String>,
-    /// Default 50.
-    limit: Option<usize>,
-});
+}, build, limit(50));
 
 #[derive(Serialize)]
 pub struct Options {
@@ -69,7 +65,7 @@ struct OptionRow {
 
 pub async fn list_config_options(context: &Context, args: OptionsArgs) -> Result<Options> {
     let mut tab: Tab = context.read(&context.build(&args.build)?, bridge::build::config()).await?;
-    let filter = args.filter.unwrap_or_default().to_lowercase();
+    let filter = args.filter.as_deref().unwrap_or_default().to_lowercase();
     let keys: Vec<_> = tab.options.iter().map(|option| option.key.clone()).collect();
     tab.options.retain(|option| {
         let text = format!("{} {} {}", option.key, option.label, option.section.as_deref().unwrap_or_default());
@@ -81,7 +77,7 @@ pub async fn list_config_options(context: &Context, args: OptionsArgs) -> Result
     // Map modifiers apply to every build, and their long lists would fill the first page.
     let is_for_maps = |option: &ConfigOption| option.section.as_ref().is_some_and(|name| name.starts_with("Map "));
     tab.options.sort_by_key(|option| (!option.applies, is_for_maps(option) && !option.changed));
-    let omitted = limit(&mut tab.options, args.limit.unwrap_or(OPTIONS_SHOWN), "options");
+    let omitted = limit(&mut tab.options, args.limit(), "options");
     let row = |ConfigOption { key, label, r#type, value, applies, choices, .. }| {
         let choices = choices.into_iter().map(Choice::describe).collect();
         OptionRow { key, label, r#type, value, applies, choices }

@@ -1,17 +1,17 @@
 //! Gets a build out of the server.
 
-use crate::bridge::online::Planned;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::bridge;
+use crate::bridge::online::Planned;
 use crate::model::{Error, Game, Result, code, document};
 use crate::online::planner::Plan;
 use crate::online::share::{UploadSite, upload};
 use crate::tools::advise::page;
-use crate::tools::{App, Context, build_args};
+use crate::tools::{App, Context};
 use crate::workspace::{Build, folder, save, source};
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -25,7 +25,7 @@ enum Format {
     Link,
 }
 
-build_args!(ExportArgs {
+args!(ExportArgs {
     /// Default: code, the share code. planner: PoE2's in-game file. html: a review page, large: give `path`. link uploads the build for good: only on request.
     format: Option<Format>,
     /// Write to this file instead of returning the text.
@@ -37,7 +37,7 @@ build_args!(ExportArgs {
     site: Option<UploadSite>,
     /// For link: upload the notes too.
     include_notes: Option<bool>,
-});
+}, build);
 
 #[derive(Default, Serialize)]
 pub struct Export {
@@ -139,9 +139,9 @@ pub(crate) fn write(app: &App, given: &Path, text: &str, overwrite: bool) -> Res
     let may_replace = |old: Option<&str>| match old {
         _ if !overwrite => Err(Error::input(format!("{shown} exists. Choose another path, or pass `overwrite`."))),
         Some(old) if is_an_export(old) => Ok(()),
-        _ => Err(Error::input(format!(
-            "{shown} holds neither a build nor an earlier export, so it is not replaced. Choose another path."
-        ))),
+        _ => {
+            refuse!("{shown} holds neither a build nor an earlier export, so it is not replaced. Choose another path.")
+        }
     };
     let backup = save::save(&path, text, may_replace, &app.settings.backups_dir())?;
     Ok((path, backup))

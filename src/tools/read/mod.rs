@@ -4,42 +4,32 @@ mod config;
 pub(super) mod export;
 mod parts;
 pub(super) mod playstyle;
-pub(super) mod skills;
 pub(super) mod status;
 pub(super) mod summary;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::{Toolset, toolset};
 
-/// The arguments of a tool that takes nothing but a build.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct BuildArgs {
-    /// Handle; default: the last opened.
-    pub build: Option<String>,
-}
+args!(BuildArgs {}, build);
 
 pub(super) const TOOLSET: Toolset = toolset! { "read":
     /// Open a Path of Building build of either game. Returns its handle (`build`), summary and warnings. Up to 64
     /// builds stay open.
-    summary::load_build(summary::LoadArgs): OpensOnline;
+    summary::load_build(summary::LoadArgs): OpensOnline, core;
     /// Class, level, points, main skill, headline offence and defence, and the assumptions behind them.
-    summary::get_build_summary(BuildArgs): Reads;
+    summary::get_build_summary(BuildArgs): Reads, core;
     /// PoB's numbers by name; without arguments, the usual ones. Any name here is a metric for other tools.
-    summary::get_stats(summary::StatsArgs): Reads;
+    summary::get_stats(summary::StatsArgs): Reads, core;
     /// The active skill set's socket groups and gems, with the indexes that edits use.
-    skills::get_skills(BuildArgs): Reads;
+    parts::get_skills(BuildArgs): Reads, core;
     /// Worn gear, flasks, charms and jewels in full, with the lines that PoB does not calculate; and the items owned
     /// but not worn.
-    parts::get_items(parts::ItemsArgs): Reads;
+    parts::get_items(parts::ItemsArgs): Reads, core;
     /// Allocated keystones, notables, masteries, ascendancy and sockets, and the tree's URL.
-    parts::get_passive_tree(BuildArgs): Reads;
+    parts::get_passive_tree(BuildArgs): Reads, core;
     /// The Configuration tab's values in force: enemy, conditions, charges, custom modifiers.
-    config::get_config(BuildArgs): Reads;
+    config::get_config(BuildArgs): Reads, core;
     /// Configuration keys with their types and choices, those that matter to this build first.
-    config::list_config_options(config::OptionsArgs): Reads;
+    config::list_config_options(config::OptionsArgs): Reads, core;
     /// The build's item sets, and which is active.
     parts::list_item_sets(BuildArgs): Reads;
     /// The build's config sets, and which is active.
@@ -52,9 +42,9 @@ pub(super) const TOOLSET: Toolset = toolset! { "read":
     parts::get_notes(parts::NotesArgs): Reads;
     /// What is wrong with the build: resistances, requirements, reservation, points, gems, modifiers that PoB does not
     /// calculate.
-    summary::get_warnings(BuildArgs): Reads;
+    summary::get_warnings(BuildArgs): Reads, core;
     /// The build as it is now, to import into Path of Building.
-    export::export_build(export::ExportArgs): Exports;
+    export::export_build(export::ExportArgs): Exports, core;
     /// PoB versions, open builds and their handles, call counts and times, caches, memory.
     status::server_status(status::StatusArgs): Reads;
 };

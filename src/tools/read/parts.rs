@@ -1,22 +1,36 @@
-//! The tools that show one part of a build: items, tree, sets, notes.
+//! The tools that show one part of a build: skills, items, tree, sets, notes.
 
 use serde::Serialize;
 
 use super::BuildArgs;
+use super::playstyle::Needs;
 use crate::bridge;
-use crate::bridge::build::{Item, Items, PassiveTree, Set, Slot};
+use crate::bridge::build::{Item, Items, PassiveTree, Set, Skills, Slot};
 use crate::model::{Result, names};
-use crate::tools::{Context, build_args};
+use crate::tools::Context;
 
 const UNWORN_SHOWN: usize = 40;
 const NOTES_PAGE: usize = 18_000;
 
-build_args!(ItemsArgs {
+#[derive(Serialize)]
+pub struct SkillsAndNeeds {
+    #[serde(flatten)]
+    skills: Skills,
+    needs: Vec<Needs>,
+}
+
+pub async fn get_skills(context: &Context, args: BuildArgs) -> Result<SkillsAndNeeds> {
+    let build = context.build(&args.build)?;
+    let skills = context.read(&build, bridge::build::skills()).await?;
+    Ok(SkillsAndNeeds { skills, needs: Needs::of(&build.revision) })
+}
+
+args!(ItemsArgs {
     /// Only the items with this in their slot or name; unworn ones then come in full too.
     filter: Option<String>,
     /// Most unworn items to list; default 40.
     limit: Option<usize>,
-});
+}, build);
 
 pub async fn get_items(context: &Context, args: ItemsArgs) -> Result<Items> {
     let mut all: Items = context.read(&context.build(&args.build)?, bridge::build::items()).await?;
@@ -74,10 +88,10 @@ pub async fn list_tree_specs(context: &Context, args: BuildArgs) -> Result<Sets>
     list_sets(context, args, "tree_spec").await
 }
 
-build_args!(NotesArgs {
+args!(NotesArgs {
     /// Characters to skip, for long notes.
     offset: Option<usize>,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct Notes {

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::engine::Engine;
@@ -12,9 +11,7 @@ use crate::model::{Game, Result};
 use crate::net;
 use crate::tools::Context;
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct StatusArgs {}
+args!(StatusArgs {});
 
 #[derive(Serialize)]
 pub struct Status {

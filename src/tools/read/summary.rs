@@ -1,49 +1,28 @@
 //! The tools that answer from a revision alone, without an engine.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::BuildArgs;
 use super::playstyle::{PlaystyleReport, rate_caveat};
 use crate::model::{DPS, Game, MainSkill, Points, Readout, Result, names, split_metric};
-use crate::tools::{Context, build_args};
+use crate::tools::Context;
 use crate::workspace::Build;
 
 const OFFENCE: &[&str] =
     &["TotalDPS", "TotalDotDPS", "AverageDamage", "Speed", "HitChance", "CritChance", "CritMultiplier"];
 const COSTS: &[&str] = &["FullDPS", "ManaCost", "LifeCost"];
 const RESISTANCES: &[&str] = &["FireResist", "ColdResist", "LightningResist", "ChaosResist"];
+#[rustfmt::skip]
 const DEFENCE: &[&str] = &[
-    "TotalEHP",
-    "Life",
-    "LifeUnreserved",
-    "EnergyShield",
-    "Ward",
-    "Mana",
-    "ManaUnreserved",
-    "Spirit",
-    "SpiritUnreserved",
-    "PhysicalMaximumHitTaken",
-    "FireMaximumHitTaken",
-    "ColdMaximumHitTaken",
-    "LightningMaximumHitTaken",
-    "ChaosMaximumHitTaken",
-    "Armour",
-    "Evasion",
-    "DeflectChance",
-    "EffectiveBlockChance",
-    "EffectiveSpellBlockChance",
+    "TotalEHP", "Life", "LifeUnreserved", "EnergyShield", "Ward", "Mana", "ManaUnreserved", "Spirit", "SpiritUnreserved",
+    "PhysicalMaximumHitTaken", "FireMaximumHitTaken", "ColdMaximumHitTaken", "LightningMaximumHitTaken",
+    "ChaosMaximumHitTaken", "Armour", "Evasion", "DeflectChance", "EffectiveBlockChance", "EffectiveSpellBlockChance",
     "EffectiveSpellSuppressionChance",
 ];
+#[rustfmt::skip]
 const OTHER_USUAL: &[&str] = &[
-    "Str",
-    "Dex",
-    "Int",
-    "LifeRegenRecovery",
-    "LifeLeechGainRate",
-    "EnergyShieldRegenRecovery",
-    "ManaRegenRecovery",
+    "Str", "Dex", "Int", "LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "ManaRegenRecovery",
     "EffectiveMovementSpeedMod",
 ];
 
@@ -127,13 +106,11 @@ fn defence(revision: &Readout) -> StatMap {
     non_zero(revision, "", DEFENCE).chain(resistances).collect()
 }
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct LoadArgs {
+args!(LoadArgs {
     /// Share code, share link (pobb.in, pastebin, Maxroll, poe.ninja, pob://), XML, PoE2 planner JSON, or file path.
     #[schemars(extend("x-file" = true))]
     source: String,
-}
+});
 
 pub async fn load_build(context: &Context, args: LoadArgs) -> Result<BuildSummary> {
     Ok(BuildSummary::of(&context.workspace().load(&args.source, &context.job).await?))
@@ -143,12 +120,12 @@ pub async fn get_build_summary(context: &Context, args: BuildArgs) -> Result<Bui
     Ok(BuildSummary::of(&context.build(&args.build)?))
 }
 
-build_args!(StatsArgs {
+args!(StatsArgs {
     /// Exact names, such as DPS, TotalEHP, Minion.Life or Fire Trap.DPS.
     stats: Option<Vec<String>>,
     /// Every stat whose name contains this; "*" for all.
     filter: Option<String>,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct StatsResult {
@@ -188,11 +165,7 @@ pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult
     } else if stats.is_empty() && unmeasured.is_empty() {
         stats.insert(DPS.to_owned(), revision.stat(DPS));
         stats.extend(non_zero(&revision, "", &["CombinedDPS", "Minion.CombinedDPS"]));
-        stats.extend(offence(&revision).into_iter().chain(defence(&revision)).chain(non_zero(
-            &revision,
-            "",
-            OTHER_USUAL,
-        )));
+        stats.extend(headline_stats(&revision).map(|name| (name.clone(), revision.stat(&name))));
     }
     Ok(StatsResult { stats, unmeasured, basis: revision.basis() })
 }

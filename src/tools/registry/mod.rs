@@ -25,8 +25,8 @@ pub struct Tool {
     pub effect: Effect,
     /// Says when to call the tool. Every word is paid for in each conversation.
     pub description: &'static str,
-    /// The history keeps its results, as they take long to find.
-    pub(super) is_recorded: bool,
+    /// `core` for those of `--toolsets core`, at most 30; `recorded` if the history keeps its results.
+    pub(super) marks: &'static [&'static str],
     pub(super) schema: fn() -> &'static Value,
     /// Takes arguments that have been coerced to the schema.
     pub(super) run: for<'a> fn(&'a Context, Value) -> BoxFuture<'a, Result<Value>>,
@@ -52,14 +52,14 @@ pub enum Effect {
 /// Declares tools, each as its description and `module::function(Arguments): Effect`. The function is an
 /// `async fn(&Context, Arguments) -> Result<impl Serialize>`, and gives the tool its name.
 macro_rules! toolset {
-    ($name:literal: $($(#[doc = $line:literal])+ $module:ident::$tool:ident($arguments:ty): $effect:ident $(, $recorded:ident)?;)+) => {
+    ($name:literal: $($(#[doc = $line:literal])+ $module:ident::$tool:ident($arguments:ty): $effect:ident $(, $mark:ident)*;)+) => {
         $crate::tools::Toolset {
             name: $name,
             tools: &[$($crate::tools::Tool {
                 name: stringify!($tool),
                 effect: $crate::tools::Effect::$effect,
                 description: concat!($($line),+).trim_ascii_start(),
-                is_recorded: !stringify!($($recorded)?).is_empty(),
+                marks: &[$(stringify!($mark)),*],
                 schema: || {
                     static SCHEMA: std::sync::LazyLock<serde_json::Value> =
                         std::sync::LazyLock::new($crate::tools::registry::schema::full::<$arguments>);
@@ -76,27 +76,7 @@ macro_rules! toolset {
     };
 }
 
-/// Declares the arguments of a tool that works on one build; with `given`, on that build after some edits.
-macro_rules! build_args {
-    ($name:ident { $($fields:tt)* }) => {
-        #[derive(serde::Deserialize, schemars::JsonSchema)]
-        #[serde(deny_unknown_fields)]
-        pub struct $name {
-            /// Handle; default: the last opened.
-            build: Option<String>,
-            $($fields)*
-        }
-    };
-    ($name:ident, given { $($fields:tt)* }) => {
-        $crate::tools::build_args!($name {
-            $($fields)*
-            /// Edits assumed, not kept.
-            #[serde(default)]
-            given: Vec<$crate::model::Edit>,
-        });
-    };
-}
-pub(super) use {build_args, toolset};
+pub(super) use toolset;
 
 impl Tool {
     pub(super) fn schema(&self) -> &'static Value {

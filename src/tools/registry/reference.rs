@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::schema::{self, choices, description, fields, operations, present, type_of};
 use crate::model::Edit;
-use crate::tools::{CORE, TOOLSETS};
+use crate::tools::TOOLSETS;
 
 /// The reference of every tool and edit, as Markdown.
 pub fn tool_reference() -> String {
@@ -14,7 +14,7 @@ pub fn tool_reference() -> String {
     for toolset in TOOLSETS {
         page += &format!("\n## Toolset `{}`\n", toolset.name);
         for tool in toolset.tools {
-            let core = if CORE.contains(&tool.name) { " Also in `core`." } else { "" };
+            let core = if tool.marks.contains(&"core") { " Also in `core`." } else { "" };
             page += &format!("\n### `{}`\n\n{}{core}\n", tool.name, tool.description);
             page += &field_table(tool.schema());
         }

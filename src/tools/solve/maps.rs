@@ -5,15 +5,13 @@ use serde::Serialize;
 use crate::model::{DPS, Edit, Result};
 use crate::review::maps;
 use crate::review::maps::{BossHit, Judgement, Row, StatChange, Verdict};
+use crate::tools::Context;
 use crate::tools::advising::{basis, study};
-use crate::tools::{Context, build_args};
 
-build_args!(Args, given {
+args!(Args {
     /// As the game copies it.
     text: Option<String>,
-    /// Default 40.
-    time_limit_s: Option<f64>,
-});
+}, build, given, seconds(40));
 
 #[derive(Serialize)]
 pub struct Evaluation {
@@ -73,7 +71,7 @@ fn answer(judgement: &Judgement) -> String {
 }
 
 pub async fn evaluate_map(context: &Context, args: Args) -> Result<Evaluation> {
-    let study = study(context, &args.build, &args.given, args.time_limit_s).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let text = args.text.as_deref().filter(|text| !text.trim().is_empty());
     let judgement = maps::evaluate(&study, text).await?;
     let answer = answer(&judgement);

@@ -2,7 +2,6 @@
 
 mod maps;
 mod options;
-pub(super) mod promise;
 mod rare;
 mod stash;
 
@@ -16,7 +15,7 @@ pub(super) const TOOLSET: Toolset = toolset! { "solve":
     /// Can I run this map or waystone? Without text, the mods to avoid and a stash regex. Boss hits survived.
     maps::evaluate_map(maps::Args): Reads;
     /// The best set from worn, owned and up to 500 given items; resistances, attributes and sockets hold.
-    stash::choose_best_gear(stash::Args): ReadsOnline, recorded;
+    stash::choose_best_gear(stash::Args): ReadsOnline, core, recorded;
     /// The best realistic rare for a slot, with a trade link; the worn one's tiers and open affixes.
     rare::design_rare(rare::Args): ReadsOnline, recorded;
 };

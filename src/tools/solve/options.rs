@@ -4,22 +4,24 @@ use serde::Serialize;
 
 use crate::bridge::character::OptionKind;
 use crate::character::options;
-use crate::character::options::Options;
+use crate::gems::auras::Options;
 use crate::jewels::timeless;
 use crate::model::{Result, number, rounded};
 use crate::search::Row;
 use crate::tools::Context;
-use crate::tools::advising::{Ranked, describe, ranking_args};
+use crate::tools::advising::{Ranked, describe, study};
 
 const USUAL_POINTS: usize = 5;
 const MOST_POINTS: usize = 30;
 
-ranking_args!(OptionArgs, 8 rows {
-    /// `flask` covers charms.
-    kind: OptionKind,
-    /// Default: the character's.
-    max_level: Option<u32>,
-});
+args!(
+    OptionArgs {
+        /// `flask` covers charms.
+        kind: OptionKind,
+    },
+    ranking(8),
+    max_level
+);
 
 #[derive(Serialize)]
 pub struct RankedOptions {
@@ -30,7 +32,7 @@ pub struct RankedOptions {
 }
 
 pub async fn rank_options(context: &Context, args: OptionArgs) -> Result<RankedOptions> {
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let request = args.request(&study, options::aim_for(args.kind, study.revision.game, args.aim())).await?;
     let Options { ranking, current, best_set } =
         options::rank_options(&study, &request, args.kind, args.max_level).await?;
@@ -38,7 +40,7 @@ pub async fn rank_options(context: &Context, args: OptionArgs) -> Result<RankedO
 }
 
 // Each row of a timeless search takes a real edit.
-ranking_args!(TimelessArgs, 5 rows {
+args!(TimelessArgs {
     /// A jewel or conqueror; default: all.
     jewel: Option<String>,
     /// Node id or nearby keystone; default: all in reach.
@@ -47,7 +49,7 @@ ranking_args!(TimelessArgs, 5 rows {
     seed: Option<u32>,
     /// Most points to spend; default 5.
     max_points: Option<usize>,
-});
+}, ranking(5));
 
 #[derive(Serialize)]
 pub struct RankedSeeds {
@@ -64,7 +66,7 @@ pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Re
     if max_points > MOST_POINTS {
         refuse!("`max_points` is at most {MOST_POINTS}. `socket` reaches any socket.");
     }
-    let study = args.study(context).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let request = args.request(&study, args.aim()).await?;
     let wanted = timeless::Wanted { jewel: args.jewel, socket: args.socket, seed: args.seed, max_points };
     let found = timeless::search(&study, &request, &wanted).await?;

@@ -4,26 +4,23 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::bridge;
 use crate::bridge::gear::{AffixKind, Brief, WornRare};
 use crate::bridge::online::Filters;
-use crate::character;
 use crate::evaluate::Study;
 use crate::gear::design::{Design, RareSpace, TIE_BREAK, USUAL_QUALITY};
 use crate::judge::Aim;
 use crate::model::{Advice, Error, Result};
 use crate::online::prices::find_league;
 use crate::online::trade::{Search, league_as_typed};
-use crate::search::{Listing, Row, optimise};
+use crate::search::{Listing, optimise};
 use crate::tools::Context;
-use crate::tools::advising::{advice_args, basis, study};
-use crate::tools::solve::promise::Promise;
+use crate::tools::advising::{basis, study};
+use crate::tools::plans::{Plan, Planned};
+use crate::{bridge, character};
 
 const WAIT_FOR_LEAGUE: Duration = Duration::from_secs(2);
-/// No item asks for a higher level.
-const HIGHEST_ITEM_LEVEL: u32 = 85;
 
-advice_args!(Args, 40 s {
+args!(Args {
     /// Such as Helmet or Ring 2.
     slot: String,
     /// Default 5.
@@ -34,25 +31,16 @@ advice_args!(Args, 40 s {
     base: Option<String>,
     /// For the link.
     league: Option<String>,
-});
+}, advice(40));
 
 #[derive(Serialize)]
 pub struct Blueprint {
-    answer: String,
     slot: String,
     base: String,
     affixes: Vec<AffixRow>,
-    #[serde(flatten)]
-    promise: Promise,
     unmeasured: Vec<String>,
-    trade_offs: Vec<Row>,
     url: Option<String>,
     worn: Option<WornRare>,
-    notes: Vec<String>,
-    incomplete: Option<bool>,
-    basis: String,
-    #[serde(flatten)]
-    advice: Advice,
 }
 
 #[derive(Serialize)]
@@ -64,8 +52,8 @@ struct AffixRow {
     id: String,
 }
 
-pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
-    let study = study(context, &args.build, &args.given, Some(args.seconds())).await?;
+pub async fn design_rare(context: &Context, args: Args) -> Result<Planned<Blueprint>> {
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let request = character::request(&study, &Aim { tie_break: TIE_BREAK, ..args.aim() }, 1).await?;
     let (judge, basis) = (&request.judge, basis(&study, &args.given));
     let keeps_skills = judge.is_guarded();
@@ -76,32 +64,22 @@ pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
     let row = optimum.best.as_ref().ok_or_else(|| {
         Error::input(format!("No rare may go in {}, as `keep` holds it or none can be calculated.", brief.slot))
     })?;
-    let design = &space
-        .designs
-        .iter()
-        .find(|design| row.change.id.starts_with(&design.change().id))
-        .expect("it was proposed")
-        .clone();
-    let (promise, incomplete, unmeasured) =
-        (Promise::new(judge, &optimum.change, Some(row)), space.is_cut_short, row.unmeasured.clone());
+    let design = space.designs.iter().find(|design| row.change.id.starts_with(&design.change().id));
+    let design @ Design { slot, base, affixes } = design.expect("it was proposed");
+    let notes = vec!["Figures are for middle rolls; the link asks for each tier's lowest.".to_owned()];
+    let mut plan = Plan::new(judge, &optimum, notes, basis);
     // What is not safe is shown all the same, but only a trade-off has its edits.
-    let (advice, trade_offs) = if row.verdict.is_safe() {
-        (row.advice.clone(), optimum.trade_offs())
-    } else {
-        (Advice::default(), vec![row.clone()])
-    };
-
-    let Design { slot, base, affixes } = design;
-    let lead = if row.verdict.is_safe() { "" } else { "No rare that was tried is safe to wear. The nearest is " };
-    let mut answer = format!("{lead}{} with {} affixes for {slot}: {}.", base.name, affixes.len(), promise.in_words());
-    answer.extend((!row.verdict.is_safe()).then(|| format!(" It breaks: {}.", promise.breaks.join("; "))));
-    answer += if row.is_a_gain() { "" } else { " The worn item is at least as good, so keep it." };
-    answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
-    let mut notes = vec!["Figures are for middle rolls; the link asks for each tier's lowest.".to_owned()];
-    if !base.carried_over.is_empty() {
-        notes.push(format!("They include what you would put on it again: {}.", base.carried_over.join(", ")));
+    if !row.verdict.is_safe() {
+        (plan.advice, plan.trade_offs) = (Advice::default(), vec![row.clone()]);
     }
-    let url = trade_link(context, &study, design, &args.league, &mut notes).await?;
+    let lead = if row.verdict.is_safe() { "" } else { "No rare that was tried is safe to wear. The nearest is " };
+    let mut answer = format!("{lead}{} with {} affixes for {slot}: {}.", base.name, affixes.len(), plan.in_words());
+    answer.extend((!row.verdict.is_safe()).then(|| format!(" It breaks: {}.", plan.breaks.join("; "))));
+    answer += if row.is_a_gain() { "" } else { " The worn item is at least as good, so keep it." };
+    if !base.carried_over.is_empty() {
+        plan.notes.push(format!("They include what you would put on it again: {}.", base.carried_over.join(", ")));
+    }
+    let url = trade_link(context, &study, design, &args.league, &mut plan.notes).await?;
     let rows = affixes.iter().map(|affix| AffixRow {
         kind: if affix.kind == AffixKind::Prefix { "prefix" } else { "suffix" },
         stats: affix.lines.join(", "),
@@ -109,21 +87,9 @@ pub async fn design_rare(context: &Context, args: Args) -> Result<Blueprint> {
         bench_craft: affix.crafted.then_some(true),
         id: affix.id.clone(),
     });
-    Ok(Blueprint {
-        answer,
-        slot: slot.clone(),
-        base: base.name.clone(),
-        affixes: rows.collect(),
-        promise,
-        unmeasured,
-        url,
-        worn: space.worn.take(),
-        notes,
-        incomplete: incomplete.then_some(true),
-        basis,
-        trade_offs,
-        advice,
-    })
+    let (slot, base, unmeasured) = (slot.clone(), base.name.clone(), row.unmeasured.clone());
+    let blueprint = Blueprint { slot, base, affixes: rows.collect(), unmeasured, url, worn: space.worn.take() };
+    Ok(plan.reply(answer, blueprint, space.is_cut_short))
 }
 
 /// For any base of the kind, without the bench craft. None for a kind of item that PoB has no trade stats for.
@@ -157,7 +123,7 @@ async fn trade_link(
         league: &league,
         category: &category,
         budget: None,
-        max_level: Some(study.revision.summary.level).filter(|level| *level < HIGHEST_ITEM_LEVEL),
+        level: study.revision.summary.level,
         min_links: Some(links).filter(|links| *links >= 5),
     };
     search.plain_link(&stats.iter().map(|(id, least)| (id.as_str(), *least)).collect::<Vec<_>>()).map(Some)

@@ -2,21 +2,19 @@
 
 use serde::Serialize;
 
-use crate::bridge;
 use crate::bridge::gear::{LeftOut, Offers, Piece, Sources};
-use crate::character;
 use crate::gear::outfit::{Outfit, Step};
-use crate::gear::wardrobe::{Tolls, Wardrobe};
+use crate::gear::wardrobe::{Thresholds, Wardrobe};
 use crate::gear::{outfit, wardrobe};
 use crate::judge::Aim;
-use crate::model::{Advice, Game, Result, number};
+use crate::model::{Game, Result, number};
 use crate::online::prices::{Budget, Market, Price};
-use crate::search::Row;
 use crate::search::sets::Effort;
-use crate::tools::advising::{advice_args, basis, obstacle, study};
-use crate::tools::solve::promise::Promise;
+use crate::tools::advising::{basis, obstacle, study};
+use crate::tools::plans::{Plan, Planned};
 use crate::tools::{Context, limit};
 use crate::workspace::stash;
+use crate::{bridge, character};
 
 /// A change that gains less than this is a sidegrade.
 const TIE: f64 = 0.005;
@@ -26,7 +24,7 @@ const EFFORT: Effort =
     Effort { rounds: 5, proposals: 12, shortlist: 30, pairs: 200, exhaustive: 600, hopeless: f64::MIN };
 const LEFT_OUT_SHOWN: usize = 8;
 
-advice_args!(Args, 40 s {
+args!(Args {
     /// Item texts, file paths or stash JSON; prices as "~price 5 chaos" notes.
     #[serde(default)]
     #[schemars(extend("x-file" = true))]
@@ -36,28 +34,19 @@ advice_args!(Args, 40 s {
     /// Default: all.
     #[serde(default)]
     slots: Vec<String>,
-});
+}, advice(40));
 
 #[derive(Serialize)]
 pub struct Choice {
-    answer: String,
     steps: Vec<Step>,
-    #[serde(flatten)]
-    promise: Promise,
     sidegrades: Vec<Step>,
-    trade_offs: Vec<Row>,
     blocked: Vec<Step>,
     left_out: Vec<LeftOut>,
-    notes: Vec<String>,
-    incomplete: Option<bool>,
-    basis: String,
-    #[serde(flatten)]
-    advice: Advice,
 }
 
-pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
+pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Planned<Choice>> {
     let texts = stash::texts(&args.items, context.files())?;
-    let study = study(context, &args.build, &args.given, Some(args.seconds())).await?;
+    let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let aim = args.aim();
     let aim = if aim.is_default() { Aim { tie_break: TIE_BREAK, keeps_damage: true, ..aim } } else { aim };
     let request = character::request(&study, &aim, 1).await?;
@@ -71,20 +60,21 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
         notes.extend(set_costs(context, game, budget, &mut offers).await?);
     }
 
-    let tolls = Tolls { each: TIE, for_more_than_stats: 0.0, budget: args.budget.as_ref().map(|one| one.amount) };
-    let wardrobe = Wardrobe::new(&study, judge, slots, offers, tolls).await?;
+    let thresholds =
+        Thresholds { each: TIE, for_more_than_stats: 0.0, budget: args.budget.as_ref().map(|one| one.amount) };
+    let wardrobe = Wardrobe::new(&study, judge, slots, offers, thresholds).await?;
     let mut outfit = outfit::choose(&study, &request, &wardrobe, EFFORT, Vec::new()).await?;
     let (incomplete, others) = (outfit.search.is_cut_short, outfit.alternatives(TIE).await?);
     let Outfit { optimum, steps, set, search } = outfit;
-    let promise = Promise::new(judge, &optimum.change, optimum.best.as_ref());
+    let mut plan = Plan::new(judge, &optimum, notes, basis);
 
     let mut answer = match (&steps[..], wardrobe.offers.pieces.len()) {
         ([], 0) => "Keep what you wear: there is no other item to try.".to_owned(),
         ([], 1) => "Keep what you wear: no set with the one other item is clearly better and holds.".to_owned(),
         ([], count) => format!("Keep what you wear: no set with the {count} other items is clearly better and holds."),
-        (steps, _) => format!("Wear {}", promise.summary(steps)),
+        (steps, _) => format!("Wear {}", plan.summary(steps)),
     };
-    if steps.is_empty() && !optimum.trade_offs().is_empty() {
+    if steps.is_empty() && !plan.trade_offs.is_empty() {
         answer += &format!(" {}", obstacle(&optimum.others, judge));
     }
     if let Some(budget) = args.budget.as_ref().filter(|_| !set.is_empty()) {
@@ -103,13 +93,15 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Choice> {
     if let Some(names) = listed(too_dear).filter(|_| set.is_empty()) {
         answer += &format!(" Over budget: {names}.");
     }
-    answer += if incomplete { " The time ran out, so this is the best so far." } else { "" };
-    notes.extend(search.is_exhaustive.then(|| "PoB calculated every set.".into()));
-    let (advice, trade_offs, mut left_out) = (optimum.advice(), optimum.trade_offs(), wardrobe.offers.left_out.clone());
+    plan.notes.extend(search.is_exhaustive.then(|| "PoB calculated every set.".into()));
+    let mut left_out = wardrobe.offers.left_out.clone();
     left_out.sort_by_key(|item| (item.unread, item.number));
-    notes.extend(limit(&mut left_out, LEFT_OUT_SHOWN, "").map(|_| "More items were left out than are listed.".into()));
-    let (sidegrades, blocked, incomplete) = (others.sidegrades, others.blocked, incomplete.then_some(true));
-    Ok(Choice { answer, steps, promise, sidegrades, trade_offs, blocked, left_out, notes, incomplete, basis, advice })
+    plan.notes.extend(limit(&mut left_out, LEFT_OUT_SHOWN, "").map(|_| "More were left out than are listed.".into()));
+    Ok(plan.reply(
+        answer,
+        Choice { steps, sidegrades: others.sidegrades, blocked: others.blocked, left_out },
+        incomplete,
+    ))
 }
 
 /// Says what became of the given items. Fails if none is gear.
@@ -157,9 +149,5 @@ async fn set_costs(context: &Context, game: Game, budget: &Budget, offers: &mut 
 /// The first few, each with its price if it has one.
 fn listed<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Option<String> {
     let named = |piece: &Piece| piece.price.iter().fold(piece.name.clone(), |name, price| format!("{name} ({price})"));
-    let mut names: Vec<_> = pieces.map(named).collect();
-    let more = names.len().saturating_sub(LEFT_OUT_SHOWN);
-    names.truncate(LEFT_OUT_SHOWN);
-    names.extend((more > 0).then(|| format!("{more} more")));
-    (!names.is_empty()).then(|| names.join("; "))
+    Some(crate::model::text::first_few(pieces.map(named), LEFT_OUT_SHOWN, "; ")).filter(|names| !names.is_empty())
 }

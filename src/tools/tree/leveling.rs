@@ -8,8 +8,8 @@ use crate::bridge;
 use crate::judge::{Aim, Goal};
 use crate::model::{AddTreeSpec, Edit, Result};
 use crate::search::Request;
+use crate::tools::Context;
 use crate::tools::advising::study;
-use crate::tools::{Context, build_args};
 use crate::tree::leveling::Allowance;
 use crate::tree::worths::worths;
 use crate::tree::{Kind, Node, leveling};
@@ -19,7 +19,7 @@ const MOST_LEVELS: usize = 20;
 /// By each of these levels, players of either game can have two more ascendancy points.
 const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
 
-build_args!(LevelingArgs {
+args!(LevelingArgs {
     /// Default: every 12th.
     levels: Option<Vec<u32>>,
     /// Metric to weight. Default: damage and defence alike.
@@ -29,7 +29,7 @@ build_args!(LevelingArgs {
     #[serde(default)]
     #[schemars(extend("x-switch" = true))]
     apply: bool,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct LevelingPlan {

@@ -3,12 +3,12 @@
 use serde::Serialize;
 
 use crate::model::Result;
-use crate::tools::{Context, build_args};
+use crate::tools::Context;
 use crate::tree::{Graph, Kind, map};
 
 const DEFAULT_RADIUS: u32 = 10;
 
-build_args!(MapArgs {
+args!(MapArgs {
     /// The passive at the region's centre.
     #[schemars(extend("x-aliases" = ["center", "centre", "node", "near"]))]
     around: Option<String>,
@@ -18,7 +18,7 @@ build_args!(MapArgs {
     /// Default: true for a region.
     #[schemars(extend("x-aliases" = ["include_stats"]))]
     stats: Option<bool>,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct TreeMap {

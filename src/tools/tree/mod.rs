@@ -9,6 +9,7 @@ mod routes;
 
 use std::sync::Arc;
 
+pub(super) use self::picture::draw;
 use super::{Context, Toolset, toolset};
 use crate::bridge;
 use crate::model::{Result, Revision};
@@ -23,9 +24,9 @@ pub(super) const TOOLSET: Toolset = toolset! { "tree":
     picture::render_tree(picture::PictureArgs): Reads;
     /// Spend passive points where PoB says they help most, and keep the result. Picks masteries and attributes too.
     /// Call again to improve on it.
-    optimise::auto_allocate_passives(optimise::AllocateArgs): EditsBuild, recorded;
+    optimise::auto_allocate_passives(optimise::AllocateArgs): EditsBuild, core, recorded;
     /// Respec advice for a finished tree: what to refund and take, and keystones to consider. Previews unless `apply`.
-    optimise::optimize_passive_tree(optimise::OptimizeArgs): EditsBuild, recorded;
+    optimise::optimize_passive_tree(optimise::OptimizeArgs): EditsBuild, core, recorded;
     /// Tree specs for the way to the finished tree, most valuable passives first. Previews unless `apply`.
     leveling::plan_leveling(leveling::LevelingArgs): EditsBuild, recorded;
 };

@@ -9,7 +9,7 @@ use crate::judge::{Aim, Mending, anchor};
 use crate::model::{Edit, Points, ResetTree, Result};
 use crate::search::{Optimum, Request};
 use crate::tools::Context;
-use crate::tools::advising::{LONGEST_TIME_LIMIT_S, advice_args, keep, study};
+use crate::tools::advising::{keep, study};
 use crate::tree::moves::keystone_options;
 use crate::tree::plan::{self, Scope, TIE_BREAK};
 use crate::tree::search::Effort;
@@ -21,43 +21,29 @@ const WRAP_UP_SHARE: f64 = 0.3;
 const WRAP_UP: Duration = Duration::from_millis(1200);
 const ANOINT_SHARE: f64 = 0.15;
 
-advice_args!(AllocateArgs, 30 s {
+args!(AllocateArgs {
     /// Default: all that are free.
     points: Option<u32>,
-    /// Passives to leave alone.
-    #[serde(default)]
-    avoid: Vec<String>,
     /// Also choose the amulet's anointment.
     #[serde(default)]
     anoint: bool,
     /// Add the best path each time instead: weaker.
     #[serde(default)]
     greedy: bool,
-    /// With seed, repeats exactly.
-    max_calculations: Option<u32>,
-    /// Varies the search.
-    seed: Option<u32>,
-});
+}, advice(30), tree_search);
 
-advice_args!(OptimizeArgs, 15 s {
+args!(OptimizeArgs {
     /// Most nodes and mastery effects to refund. Default: 10.
     max_respec: Option<u32>,
     /// Unspent points to use too. Default: all.
     points: Option<u32>,
     /// Get this many points back at the least loss.
     free_points: Option<u32>,
-    /// Passives to leave alone.
-    #[serde(default)]
-    avoid: Vec<String>,
     /// Keep the result.
     #[serde(default)]
     #[schemars(extend("x-switch" = true))]
     apply: bool,
-    /// With seed, repeats exactly.
-    max_calculations: Option<u32>,
-    /// Varies the search.
-    seed: Option<u32>,
-});
+}, advice(15), tree_search);
 
 fn effort(context: &Context, most: Option<u32>, seed: u32, is_greedy: bool) -> Result<Effort> {
     if most == Some(0) {
@@ -74,16 +60,13 @@ fn deadline(study: &Study, set_aside: f64) -> Instant {
 }
 
 pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Result<Report> {
-    // A run that is to repeat exactly must not be cut short by the clock.
-    let seconds =
-        args.max_calculations.filter(|_| args.time_limit_s.is_none()).map_or(args.seconds(), |_| LONGEST_TIME_LIMIT_S);
     let build = context.build(&args.build)?;
     let ((points, mut remarks), placed) =
         (points_to_spend(&build.revision.summary.points, args.points), &build.step().anchor.placed);
     // A second call takes another way than the first.
     let seed = args.seed.unwrap_or(if placed.is_empty() { 0 } else { build.step().changes });
     let effort = effort(context, args.max_calculations, seed, args.greedy)?;
-    let study = study(context, &args.build, &args.given, Some(seconds)).await?;
+    let study = study(context, &args.build, &args.given, args.longest()).await?;
     if points == 0 && placed.is_empty() {
         refuse!(
             "There are no points to spend. Raise the level with set_level, refund with reset_tree, or ask \
@@ -134,24 +117,23 @@ async fn anoint(study: &Study<'_>, aim: &Aim, avoid: &[String], plan: &mut Optim
 }
 
 pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Result<Report> {
-    let seconds =
-        args.max_calculations.filter(|_| args.time_limit_s.is_none()).map_or(args.seconds(), |_| LONGEST_TIME_LIMIT_S);
     let effort = effort(context, args.max_calculations, args.seed.unwrap_or_default(), false)?;
     let build = context.build(&args.build)?;
     let (summary, to_free) = (&build.revision.summary, args.free_points.filter(|&count| count > 0));
     let (refunds, used) = (args.max_respec.or(to_free).unwrap_or(DEFAULT_RESPEC), summary.points.used);
     let (points, remarks) = match to_free {
         Some(_) if args.points.is_some_and(|points| points > 0) => {
-            refuse!("Give `points` to spend or `free_points` to get back, not both.");
+            refuse!("Give `points` to spend or `free_points` to get back, not both.")
         }
         Some(count) if count > refunds.min(used as u32) => {
-            refuse!("`free_points` cannot be more than `max_respec` ({refunds}) or the points in use ({used}).");
+            refuse!("`free_points` cannot be more than `max_respec` ({refunds}) or the points in use ({used}).")
         }
         Some(count) => (-(count as i32), Vec::new()),
         // An automatic level leaves no point unspent: using more raises it.
         None => points_to_spend(&summary.points, args.points.or(summary.automatic_level.then_some(0))),
     };
-    let study = study(context, &args.build, &args.given, Some(seconds)).await?;
+    let study = study(context, &args.build, &args.given, args.longest()).await?;
+    let least_time = study.timed.time_left().unwrap_or_default() / 20;
     if args.apply {
         require_same_tree(context, &build, &args.given).await?;
     }
@@ -163,7 +145,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let mut report = Report::new(&request.judge, &plan, &plan.optimum.change, args.apply);
     report.remarks.extend(remarks);
     if request.judge.is_guarded() {
-        let time = study.timed.time_left().unwrap_or_default().max(Duration::from_secs_f64(seconds / 20.0));
+        let time = study.timed.time_left().unwrap_or_default().max(least_time);
         let after = Study { timed: study.job.within(time).with_progress(|_| {}), ..plan.optimum.study_after(&study) };
         report.keystone_options = keystone_options(&after, &Request::new(&after, &args.aim(), 1).await?).await?;
         report.guarded = request.judge.guards().map(|(name, floor)| (name.to_owned(), floor)).collect();
@@ -178,7 +160,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
 /// Refuses before the search what `keep` would refuse after it: `given` edits that put another tree in place.
 async fn require_same_tree(context: &Context, build: &Build, given: &[Edit]) -> Result<()> {
     let of_the_tree = [Edit::ResetTree(ResetTree::default())];
-    context.workspace().require_same_targets(&build.revision, &of_the_tree, [given, &[]], &context.job).await
+    context.workspace().require_same_targets(build, &build.step().id, &of_the_tree, [given, &[]], &context.job).await
 }
 
 /// With a remark if that is fewer than were asked for.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{map, routes};
 use crate::model::{Edit, Error, Result};
-use crate::tools::{Context, build_args};
+use crate::tools::Context;
 use crate::tree::picture::{Scene, State};
 use crate::tree::{Graph, Kind};
 
@@ -12,7 +12,7 @@ const DEFAULT_RADIUS: u32 = 7;
 /// A tree with fewer nodes than this says too little about where to look.
 const LEAST_TO_FRAME: usize = 10;
 
-build_args!(PictureArgs {
+args!(PictureArgs {
     /// Show the cheapest route to these passives.
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["route", "highlight"]))]
@@ -32,7 +32,7 @@ build_args!(PictureArgs {
     /// The whole tree, not just the part in use.
     #[serde(default)]
     whole: bool,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct Caption {
@@ -50,7 +50,7 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
     };
     edits.extend(args.edits);
     let shown = match &args.other {
-        Some(_) if !edits.is_empty() => return Err(Error::input("Give `other` or changes to show, not both.")),
+        Some(_) if !edits.is_empty() => refuse!("Give `other` or changes to show, not both."),
         Some(_) => context.build(&args.other)?.revision,
         None => context.workspace().preview(&build.revision, &edits, &context.job).await?.after,
     };
@@ -71,14 +71,10 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
     let focus = match &args.around {
         Some(name) => {
             let region = map::region(&graph, graph.find(name)?, args.radius.unwrap_or(DEFAULT_RADIUS));
-            (0..region.len()).filter(|&node| region[node]).collect()
+            Some((0..region.len()).filter(|&node| region[node]).collect())
         }
-        None if args.radius.is_some() => {
-            refuse!("`radius` needs `around`, the passive to zoom in on.");
-        }
-        None => Some(with_state(|state| state > State::Granted))
-            .filter(|used| !args.whole && used.len() >= LEAST_TO_FRAME)
-            .unwrap_or_default(),
+        None if args.radius.is_some() => refuse!("`radius` needs `around`, the passive to zoom in on."),
+        None => args.whole.then(Vec::new),
     };
     let summary = &shown.summary;
     let title = format!(
@@ -106,10 +102,16 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
         added: named(&added, &large),
         refunded: named(&refunded, &large),
     };
-    let draw = move || Scene { graph: &graph, states: &states, focus: &focus, title: &title }.png();
-    let png = tokio::task::spawn_blocking(draw).await.map_err(|_| Error::internal("The tree could not be drawn."))?;
-    context.attach_png(png);
+    context.attach_png(draw(graph, states, focus, title).await?);
     Ok(caption)
+}
+
+/// Without a `focus`, of the part in use.
+pub async fn draw(graph: Graph, states: Vec<State>, focus: Option<Vec<usize>>, title: String) -> Result<Vec<u8>> {
+    let used: Vec<_> = (0..states.len()).filter(|&node| states[node] > State::Granted).collect();
+    let focus = focus.unwrap_or(if used.len() >= LEAST_TO_FRAME { used } else { Vec::new() });
+    let draw = move || Scene { graph: &graph, states: &states, focus: &focus, title: &title }.png();
+    tokio::task::spawn_blocking(draw).await.map_err(|_| Error::internal("The tree could not be drawn."))
 }
 
 fn mark_changes(before: &Graph, after: &Graph, states: &mut [State]) {

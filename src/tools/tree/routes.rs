@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use crate::model::{AllocatePath, Edit, Error, Result};
+use crate::tools::Context;
 use crate::tools::edit::report::{Outcome, Shown};
-use crate::tools::{Context, build_args};
 use crate::tree::{Graph, Kind, changes, routes};
 use crate::workspace::Change;
 
 const ROUTES: usize = 3;
 const MOST_STOPS: usize = 40;
 
-build_args!(RouteArgs {
+args!(RouteArgs {
     /// Passives to reach, by name or id.
     #[schemars(extend("x-aliases" = ["target", "targets", "node", "nodes"]))]
     to: Vec<String>,
@@ -21,7 +21,7 @@ build_args!(RouteArgs {
     /// Passives not to take.
     #[serde(default)]
     avoid: Vec<String>,
-});
+}, build);
 
 #[derive(Serialize)]
 pub struct Routes {

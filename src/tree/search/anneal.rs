@@ -51,8 +51,8 @@ pub(super) struct Proposal {
     pub prices: Prices,
 }
 
-/// A count with a most, priced by the method of multipliers.
-struct Ration {
+/// The most of a count, priced by the method of multipliers.
+struct PricedLimit {
     most: usize,
     price: f32,
 }
@@ -63,7 +63,7 @@ struct Best {
     merit: f32,
 }
 
-impl Ration {
+impl PricedLimit {
     fn marginal(&self, count: usize, stiffness: f32) -> f32 {
         (self.price + stiffness * (count as f32 - self.most as f32)).max(0.0)
     }
@@ -99,8 +99,8 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
     }
 
     let counts = |walk: &Walk| [walk.members.len(), walk.refunded, walk.novel];
-    let mut rations = [(board.capacity, task.prices.point), (board.refunds, 0.0), (task.reach, 0.0)]
-        .map(|(most, price)| Ration { most, price });
+    let mut limits = [(board.capacity, task.prices.point), (board.refunds, 0.0), (task.reach, 0.0)]
+        .map(|(most, price)| PricedLimit { most, price });
     let mut visits = vec![0; board.picks.len()];
     let mut best = None;
     remember(&mut best, &walk, board, model, task);
@@ -109,15 +109,15 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
     for look in 0..looks {
         let progress = look as f32 / looks as f32;
         // The point is the natural unit, whatever it turns out to be worth.
-        let scale = rations[0].price.clamp(0.5, 2.0);
+        let scale = limits[0].price.clamp(0.5, 2.0);
         let temperature = scale * task.heat * (COLDEST / task.heat).powf(progress);
         let stiffness = scale * (0.05 + 0.25 * progress * progress);
-        let price = rations[0].marginal(walk.members.len(), stiffness);
+        let price = limits[0].marginal(walk.members.len(), stiffness);
         let radius = task.reach.min(LONGEST_PATH);
         walk.look_around(&prices, price, scale + 2.0 * temperature, radius, random);
 
         let energy = |walk: &Walk| {
-            let rent: f32 = rations.iter().zip(counts(walk)).map(|(ration, n)| ration.cost(n, stiffness)).sum();
+            let rent: f32 = limits.iter().zip(counts(walk)).map(|(limit, n)| limit.cost(n, stiffness)).sum();
             merit(&walk.features, &prices) - upkeep(walk.members.len(), walk.refunded) - rent
         };
         let mut present = energy(&walk);
@@ -142,14 +142,14 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
             }
         }
 
-        rations.iter_mut().zip(counts(&walk)).for_each(|(ration, count)| ration.adjust(count));
+        limits.iter_mut().zip(counts(&walk)).for_each(|(limit, count)| limit.adjust(count));
         for (feature, price) in prices.iter_mut().enumerate().skip(1) {
             let factor = if walk.features[feature] < -1e-4 { 1.05 } else { 0.99 };
             *price = (*price * factor).clamp(LOWEST_PRICE, HIGHEST_PRICE).min(model.fines[feature]);
         }
     }
 
-    let prices = Prices { features: prices, point: rations[0].price };
+    let prices = Prices { features: prices, point: limits[0].price };
     let best = best.or_else(|| shrink(&mut walk, board, model, task, random));
     let tree = best.map(|best| polish(best, &walk.frozen, &prices, board, model, task, random));
     Proposal { tree, visits, prices }
@@ -168,7 +168,7 @@ fn remember(best: &mut Option<Best>, walk: &Walk, board: &Board, model: &Model, 
     }
 }
 
-/// For a walk that began over its points and never got within all its rations: refunds ends of branches.
+/// For a walk that began over its points and never got within all its limits: refunds ends of branches.
 fn shrink(walk: &mut Walk, board: &Board, model: &Model, task: &Task, random: &mut Random) -> Option<Best> {
     for node in 0..walk.tree.len() {
         if walk.tree[node] != task.from[node] {
@@ -185,7 +185,7 @@ fn shrink(walk: &mut Walk, board: &Board, model: &Model, task: &Task, random: &m
     best
 }
 
-/// Tries exchanges that stay within every ration, and keeps those that are better.
+/// Tries exchanges that stay within every limit, and keeps those that are better.
 fn polish(
     mut best: Best,
     frozen: &[bool],

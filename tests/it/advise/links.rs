@@ -64,6 +64,7 @@ async fn a_condition_that_the_link_stops_causing_is_unticked() {
         { "op": "create_socket_group", "gems": link, "set_main": true },
         { "op": "set_config", "key": "conditionCritRecently", "value": true },
         { "op": "set_config", "key": "conditionEnemyIgnited", "value": true },
+        { "op": "add_custom_mod", "text": "Regenerate 200 Mana per second" },
     ]);
     apply(&session, edits).await;
     let plan = optimise(&session, json!({ "only": ["Elemental Focus"], "links": 2, "group": "Fireball" })).await;

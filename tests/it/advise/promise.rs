@@ -39,9 +39,9 @@ async fn floors_outlast_advice_undo_and_reopening_and_follow_the_players_edits()
     let session = start();
     let build = session.load(sample("poe1")).await["build"].take();
     let (floor, ehp) = (ehp_floor(&session).await, session.stat("TotalEHP").await);
-    let refunds = session.call("rank_passives", json!({ "mode": "remove", "limit": 60 })).await;
-    let is_slight = |row: &&Value| row["breaks"] == json!([]) && row["worse"].to_string().contains("EHP");
-    apply(&session, rows(&refunds, "results").iter().find(is_slight).unwrap()["edits"].clone()).await;
+    let uniques = session.call("rank_uniques", json!({ "slot": "Gloves", "targets": { "TotalEHP": floor } })).await;
+    let lowers_it = |row: &&Value| row["worse"].to_string().contains("EHP");
+    apply(&session, rows(&uniques, "results").iter().find(lowers_it).unwrap()["edits"].clone()).await;
     let advised = session.stat("TotalEHP").await;
     assert!(advised < ehp && is_close(ehp_floor(&session).await, floor, 1e-9));
 

@@ -153,10 +153,14 @@ async fn gems_keep_their_sockets_and_hands_go_together() {
     let shield = |damage: u32| {
         rare("Kind Ward", "Twig Spirit Shield", &[resistance, &format!("{damage}% increased Spell Damage")])
     };
-    let two_handed = choose(&session, &[staff, shield(80)]).await;
+    let pile = json!({ "items": [staff, shield(80)], "metric": "DPS" });
+    let guarded = unhurried(&session, "choose_best_gear", pile.clone()).await;
+    assert!(guarded["trade_offs"][0]["breaks"].to_string().contains("block"), "{guarded}");
+    let unguarded = |items: Value| json!({ "items": items, "metric": "DPS", "guards": false });
+    let two_handed = unhurried(&session, "choose_best_gear", unguarded(pile["items"].clone())).await;
     assert_eq!(steps(&two_handed), ["Weapon 1: Long Song, Gnarled Branch", "Weapon 2: nothing"]);
     session.call("apply_changes", json!({ "edits": two_handed["edits"] })).await;
-    let back = choose(&session, &[shield(400)]).await;
+    let back = unhurried(&session, "choose_best_gear", unguarded(json!([shield(400)]))).await;
     assert_eq!(steps(&back), ["Weapon 1: Storm Song, Opal Wand", "Weapon 2: Kind Ward, Twig Spirit Shield"]);
     assert_promise_holds(&session, &back).await;
 }

@@ -97,6 +97,15 @@ function M.of(item)
 	}
 end
 
+---@param item Item
+---@param describe fun(affix: Affix): any
+---@return table
+function M.report(item, describe)
+	local known = M.of(item) --[[@as table]]
+	known.name, known.affixes, known.unrecognised = item.name, core.map(known.affixes, describe), known.unknown
+	return known
+end
+
 ---@param item Item A copy, which this changes
 ---@param removed Affix Of the original
 local function remove(item, removed)

@@ -207,11 +207,7 @@ local function read_body(source, scales_itself)
 			properties[#properties + 1] = property
 		elseif index >= first_mod or line:find("^Grants Skill:") then
 			local mod = read_mod(line, header)
-			section.marked = section.marked
-				or header ~= nil
-				or #core.map(core.sorted_keys(mod.tags), function(tag)
-					return mod.tags[tag]
-				end) > 0
+			section.marked = section.marked or header ~= nil or #core.values(mod.tags) > 0
 			table.insert(section, mod)
 		end
 	end

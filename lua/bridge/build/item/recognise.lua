@@ -37,9 +37,7 @@ local shapes = setmetatable({}, { __mode = "k" })
 ---@return Move?
 local function candidate_for(item, mod, by_shape)
 	shapes[mod] = shapes[mod] or core.map(mod.lines, lines.shape)
-	local stats = core.map(shapes[mod], function(shape)
-		return by_shape[shape]
-	end)
+	local stats = core.values(by_shape, shapes[mod])
 	if #stats < #mod.lines then
 		return nil
 	end

@@ -9,7 +9,6 @@ local M = {}
 
 local MAX_INFLUENCES = 2
 local MAX_ADDED_IMPLICITS = 2
-local DAMAGE_TYPES = { "Physical", "Fire", "Cold", "Lightning", "Chaos" }
 
 ---@class Claim One place among a limited number
 ---@field key string
@@ -87,7 +86,7 @@ end
 ---@return string?
 local function todays_group(mod)
 	local group = mod.group
-	local is_typed = core.matches_any(group, DAMAGE_TYPES)
+	local is_typed = core.matches_any(group, core.DAMAGE_TYPES)
 	if group:find("GemLevel") and group:find("^Global") and (is_typed or mod.kind == "suffix") then
 		return "skill levels"
 	elseif group:find("WeaponSpellDamage$") or group:find("DamageWeaponPrefix") then
@@ -118,14 +117,8 @@ function M.unknown_claims(item, known)
 	for index = 1, 2 * #known.unknown do
 		claims[index] = { key = index % 2 == 0 and "prefix modifier" or "suffix modifier", room = 0 }
 	end
-	local function is_crafted(one)
-		return one.crafted
-	end
-	if
-		data.masterMods
-		and core.filter(item.explicitModLines, is_crafted)[1]
-		and not core.filter(known.affixes, is_crafted)[1]
-	then
+	local has_craft = data.masterMods and core.where(item.explicitModLines, "crafted")[1]
+	if has_craft and not core.where(known.affixes, "crafted")[1] then
 		table.insert(claims, { key = "crafted modifier", room = 0 })
 	end
 	return claims

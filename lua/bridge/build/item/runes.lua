@@ -34,9 +34,7 @@ function M.list(item)
 			by_name[entry.name] = rune
 		end
 	end
-	return core.map(core.sorted_keys(by_name), function(name)
-		return by_name[name]
-	end)
+	return core.values(by_name)
 end
 
 ---@param item Item

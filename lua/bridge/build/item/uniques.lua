@@ -30,9 +30,7 @@ local sorted = nil
 function M.list()
 	if not sorted then
 		session.finish_item_databases()
-		sorted = core.map(core.sorted_keys(main.uniqueDB.list), function(name)
-			return main.uniqueDB.list[name]
-		end)
+		sorted = core.values(main.uniqueDB.list)
 	end
 	return sorted
 end

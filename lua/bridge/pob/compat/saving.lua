@@ -62,10 +62,7 @@ local function keep_item_ids()
 		if item.id or not without_equipping then
 			return add(tab, item, without_equipping, position)
 		end
-		local taken = {}
-		for _, id in ipairs(item_ids(tab.build.xmlSectionList or {}, {})) do
-			taken[id] = true
-		end
+		local taken = core.set_of(item_ids(tab.build.xmlSectionList or {}, {}))
 		item.id = 1
 		while taken[item.id] or tab.items[item.id] do
 			item.id = item.id + 1

@@ -10,16 +10,14 @@ use super::character::Analysis;
 use super::figures::Row;
 use super::{character, figures};
 use crate::bridge;
-use crate::model::{DAMAGE_TYPES, DPS, Error, Result, Revision, code, is_infinite, max_hit, number, signed_percent};
+use crate::model::{DAMAGE_TYPES, DPS, Result, Revision, code, is_infinite, max_hit, number, signed_percent};
 use crate::review::steps::{Step, Thoroughness};
 use crate::tools::{Context, tree};
-use crate::tree::picture::{Scene, State};
+use crate::tree::picture::State;
 use crate::workspace::Build;
 
 /// The page runs nothing and loads nothing, whatever got into it.
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
-/// A tree with fewer nodes than this is shown whole.
-const LEAST_TO_FRAME: usize = 10;
 
 pub async fn write(context: &Context, build: &Build) -> Result<String> {
     let revision = &build.revision;
@@ -30,7 +28,9 @@ pub async fn write(context: &Context, build: &Build) -> Result<String> {
         context.read(build, bridge::build::passives()).await?,
     );
     let notes: String = context.read(build, bridge::build::notes()).await?;
-    let picture = STANDARD.encode(draw_tree(context, build).await?);
+    let graph = tree::graph(context, revision, true).await?;
+    let states: Vec<_> = graph.nodes.iter().map(State::of).collect();
+    let picture = STANDARD.encode(tree::draw(graph, states, None, figures::points(revision)).await?);
     let (skill, title) = (&revision.summary.main_skill.name, figures::title(revision));
     let page = html! {
         (DOCTYPE)
@@ -71,15 +71,6 @@ pub async fn write(context: &Context, build: &Build) -> Result<String> {
         }
     };
     Ok(page.into_string())
-}
-
-async fn draw_tree(context: &Context, build: &Build) -> Result<Vec<u8>> {
-    let (graph, title) = (tree::graph(context, &build.revision, true).await?, figures::points(&build.revision));
-    let states: Vec<_> = graph.nodes.iter().map(State::of).collect();
-    let used: Vec<_> = (0..states.len()).filter(|&node| states[node] > State::Granted).collect();
-    let focus = if used.len() >= LEAST_TO_FRAME { used } else { Vec::new() };
-    let draw = move || Scene { graph: &graph, states: &states, focus: &focus, title: &title }.png();
-    tokio::task::spawn_blocking(draw).await.map_err(|_| Error::internal("The tree could not be drawn."))
 }
 
 fn headline(revision: &Revision, analysis: &Analysis) -> Markup {

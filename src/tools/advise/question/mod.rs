@@ -12,18 +12,20 @@ use crate::model::{ErrorKind, Job, Result};
 use crate::online::claude::Claude;
 use crate::tools::advising::study;
 use crate::tools::registry::render;
-use crate::tools::{Context, Reply, build_args};
+use crate::tools::{Context, Reply};
 
 const LONGEST_QUESTION: usize = 8_000;
 const LEAST_TOOL_TIME: Duration = Duration::from_secs(1);
 
-build_args!(Args {
-    /// In plain words.
-    #[schemars(extend("x-aliases" = ["query"]))]
-    question: String,
-    /// Default 40.
-    time_limit_s: Option<f64>,
-});
+args!(
+    Args {
+        /// In plain words.
+        #[schemars(extend("x-aliases" = ["query"]))]
+        question: String,
+    },
+    build,
+    seconds(40)
+);
 
 #[derive(Default, Serialize)]
 pub struct Answer {
@@ -71,7 +73,7 @@ pub async fn natural_language_query(context: &Context, args: Args) -> Result<Ans
     }
     let build = context.build(&args.build)?;
     let handle = build.handle().to_owned();
-    let timed = study(context, &Some(handle.clone()), &[], args.time_limit_s).await?.timed;
+    let timed = study(context, &Some(handle.clone()), &[], args.seconds()).await?.timed;
     let (desk, settings) = (Desk { context, handle, timed }, &context.app.settings);
     let mut reason = "No model was asked, as no API key is in use (a server also needs --ask-claude)";
     let has_key = settings.online.anthropic_api_key.is_some();

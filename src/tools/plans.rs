@@ -1,17 +1,27 @@
-//! What a plan for gear gives after a real edit, as the three tools that make one report it.
+//! The reply of a tool that plans several changes to gear or gems: what they give after a real edit.
 
 use serde::Serialize;
 
 use crate::gear::outfit::Step;
-use crate::judge::{Judge, Verdict};
-use crate::model::{DPS, EHP, change_percent, number, rounded, signed_percent, union};
-use crate::search::Row;
+use crate::judge::Judge;
+use crate::model::text::first_few;
+use crate::model::{Advice, DPS, EHP, change_percent, number, rounded, signed_percent, union};
+use crate::search::{Optimum, Row};
 use crate::workspace::Change;
 
 const STEPS_NAMED: usize = 3;
 
 #[derive(Serialize)]
-pub struct Promise {
+pub struct Planned<T> {
+    answer: String,
+    #[serde(flatten)]
+    details: T,
+    #[serde(flatten)]
+    plan: Plan,
+}
+
+#[derive(Serialize)]
+pub struct Plan {
     metric: String,
     before: f64,
     after: f64,
@@ -24,6 +34,12 @@ pub struct Promise {
     pub breaks: Vec<String>,
     unmet: Vec<String>,
     warnings: Vec<String>,
+    pub trade_offs: Vec<Row>,
+    pub notes: Vec<String>,
+    incomplete: Option<bool>,
+    basis: String,
+    #[serde(flatten)]
+    pub advice: Advice,
     #[serde(skip)]
     overall: Option<String>,
 }
@@ -35,10 +51,9 @@ struct StatChange {
     after: f64,
 }
 
-impl Promise {
-    /// `row` is the plan that led to `change`; without one, nothing changes.
-    pub fn new(judge: &Judge, change: &Change, row: Option<&Row>) -> Self {
-        let (Change { before, after, .. }, metric) = (change, judge.shown());
+impl Plan {
+    pub fn new(judge: &Judge, optimum: &Optimum, notes: Vec<String>, basis: String) -> Self {
+        let (Change { before, after, .. }, metric, row) = (&optimum.change, judge.shown(), optimum.best.as_ref());
         let headlines =
             [DPS, EHP, "Life", "EnergyShield", "FireResist", "ColdResist", "LightningResist", "ChaosResist"];
         let changes = union(headlines.into_iter().chain([metric])).into_iter();
@@ -46,8 +61,7 @@ impl Promise {
             changes.map(|name| StatChange { before: before.stat(&name), after: after.stat(&name), stat: name });
         // The count of lines that PoB does not calculate changes with most items, and `unmeasured` names them.
         let is_news = |one: &&String| !before.warnings.contains(one) && !one.starts_with("PoB does not calculate");
-        let verdict = row.map_or_else(Verdict::default, |row| row.verdict.clone());
-        let gain_percent = row.and_then(|row| row.gain_percent).unwrap_or_default();
+        let (verdict, gain_percent) = (optimum.verdict(), row.and_then(|row| row.gain_percent).unwrap_or_default());
         Self {
             metric: metric.to_owned(),
             before: before.stat(metric),
@@ -59,8 +73,18 @@ impl Promise {
             breaks: verdict.breaks(),
             unmet: verdict.unmet(),
             warnings: after.warnings.iter().filter(is_news).cloned().collect(),
+            trade_offs: optimum.trade_offs(),
+            notes,
+            incomplete: None,
+            basis,
+            advice: optimum.advice(),
             overall: (judge.label() != metric).then(|| format!("{} overall", signed_percent(gain_percent))),
         }
+    }
+
+    pub fn reply<T>(self, answer: String, details: T, is_cut_short: bool) -> Planned<T> {
+        let answer = answer + if is_cut_short { " The time ran out, so this is the best so far." } else { "" };
+        Planned { answer, details, plan: Self { incomplete: is_cut_short.then_some(true), ..self } }
     }
 
     /// Such as `DPS 100 to 120 (+20%), TotalEHP 50 to 49 (-2.0%)`.
@@ -77,10 +101,8 @@ impl Promise {
 
     /// The first steps, what all of them give, and what else has to be done.
     pub fn summary(&self, steps: &[Step]) -> String {
-        let named: Vec<_> =
-            steps.iter().take(STEPS_NAMED).map(|step| format!("{} in {}", step.name, step.slot)).collect();
-        let more = (steps.len() > STEPS_NAMED).then(|| format!(" and {} more", steps.len() - STEPS_NAMED));
+        let named = first_few(steps.iter().map(|step| format!("{} in {}", step.name, step.slot)), STEPS_NAMED, "; ");
         let repairs = (!self.repairs.is_empty()).then(|| format!(" With repairs: {}.", self.repairs.join("; ")));
-        format!("{}{}: {}.{}", named.join("; "), more.unwrap_or_default(), self.in_words(), repairs.unwrap_or_default())
+        format!("{named}: {}.{}", self.in_words(), repairs.unwrap_or_default())
     }
 }
