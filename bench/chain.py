@@ -155,7 +155,7 @@ def follow(server: Server, stock: Server, path: Path, seconds: float | None) -> 
         except ToolError as error:
             steps[name] = {"error": str(error)}
             continue
-        first = next(iter(reply["results"]), {}) if "results" in reply else reply
+        first: Result = next(iter(reply["results"]), {}) if "results" in reply else reply
         steps[name] = {"answer": reply.get("answer"), "seconds": time.monotonic() - began}
         if first.get("edits"):
             server.call("apply_changes", edits=first["edits"])

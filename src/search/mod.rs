@@ -45,6 +45,8 @@ pub trait Mender: Send + Sync {
     ) -> BoxFuture<'a, Result<Option<Move>>>;
 }
 
+type Affords = dyn Fn(&Move) -> bool + Send + Sync;
+
 /// What a caller wants of a ranking or a search.
 #[derive(Clone)]
 pub struct Request {
@@ -56,7 +58,7 @@ pub struct Request {
     pub per_point: bool,
     /// Confirms the first row even if its probe is of a kind known to be exact.
     pub confirm_first: bool,
-    pub affords: Option<Arc<dyn Fn(&Move) -> bool + Send + Sync>>,
+    pub affords: Option<Arc<Affords>>,
     pub mender: Option<Arc<dyn Mender>>,
 }
 

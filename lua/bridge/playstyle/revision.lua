@@ -75,7 +75,7 @@ function M.describe(build, only)
 	local summary = summarise(build)
 	local numbers = stats.all(build.calcsTab.mainOutput)
 	numbers.DPS = numbers[summary.dps.metric] or 0
-	numbers.OpenResistances = figures.OURS.OpenResistances(build.calcsTab.mainEnv)
+	numbers.OpenResistances = figures.OURS.OpenResistances(build.calcsTab.mainEnv) or 0
 	local listed = warnings.list(build, summary.stage)
 	return { stats = numbers, summary = summary, warnings = listed, skills = roster.read(build, numbers, only) }
 end

@@ -42,7 +42,7 @@ pub(crate) struct Login {
 pub(crate) enum Access {
     /// The player has to open this address and allow access.
     SignIn(String),
-    Granted(Session),
+    Granted(Box<Session>),
 }
 
 /// Reads the account with a valid token.
@@ -98,7 +98,7 @@ impl Login {
         let Some(tokens) = tokens else { return self.start(app).await.map(Access::SignIn) };
         let token = tokens.granted.access_token().secret().clone();
         self.state.send_replace(State::SignedIn(tokens));
-        Ok(Access::Granted(Session { app, token, state: self.state.clone() }))
+        Ok(Access::Granted(Box::new(Session { app, token, state: self.state.clone() })))
     }
 
     /// Returns once the player has answered in the browser, or after `limit`.
