@@ -15,7 +15,7 @@ fn files(root: &str) -> impl Iterator<Item = (Vec<String>, String)> {
     })
 }
 
-/// `import` finds the name of a folder in a file's text.
+/// `import` finds the name of a folder, or a list of them, in a file's text.
 fn check(root: &str, outside_the_map: &[&str], import: &str) {
     let row = Regex::new(&format!(r"(?m)^\| `{root}/(\w+)")).unwrap();
     let map: Vec<_> = row.captures_iter(include_str!("../docs/architecture.md")).map(|row| row[1].to_owned()).collect();
@@ -25,12 +25,9 @@ fn check(root: &str, outside_the_map: &[&str], import: &str) {
         let own = place(&path[0]).unwrap_or_else(|| panic!("{root}/{} is not in the code map", path[0]));
         seen[own] = true;
         for found in import.captures_iter(&text) {
-            assert!(
-                place(&found[1]) >= Some(own),
-                "{root}/{} imports {}, which is not below it",
-                path.join("/"),
-                &found[1]
-            );
+            for name in found[1].trim_matches(['{', '}']).split(", ") {
+                assert!(place(name) >= Some(own), "{root}/{} imports {name:?}, which is not below it", path.join("/"));
+            }
         }
     }
     assert!(seen.len() > 10 && seen.iter().all(|&seen| seen), "the code map names what is gone: {map:?} {seen:?}");
@@ -38,7 +35,7 @@ fn check(root: &str, outside_the_map: &[&str], import: &str) {
 
 #[test]
 fn rust_imports_run_down_the_code_map() {
-    check("src", &["lib.rs", "main.rs"], r"\bcrate::(\{|\w+)");
+    check("src", &["lib.rs", "main.rs"], r"\bcrate::(\{[^;]*|\w+)");
 }
 
 #[test]

@@ -54,10 +54,9 @@ async fn a_build_is_opened_on_one_instance_and_edited_on_another() {
     // The floors are those of the build before the advice, on whichever instance.
     let guards = json!({ "build": build, "max_calculations": 1 });
     let floors = one.call("optimize_passive_tree", guards.clone()).await["guarded"].take();
-    let refund = json!({ "build": build, "mode": "remove", "metric": "Life", "limit": 30, "guards": false });
-    let rows = one.call("rank_passives", refund).await["results"].take();
-    let is_slight = |row: &&Value| row["breaks"] == json!([]) && row["worse"].to_string().contains("EHP");
-    let edits = &rows.as_array().unwrap().iter().find(is_slight).expect("a refund within the floors")["edits"];
+    let rows = one.call("rank_uniques", json!({ "build": build, "slot": "Gloves" })).await["results"].take();
+    let lowers_it = |row: &&Value| row["worse"].to_string().contains("EHP");
+    let edits = &rows.as_array().unwrap().iter().find(lowers_it).expect("advice that costs some EHP")["edits"];
     two.call("apply_changes", json!({ "build": build, "edits": edits })).await;
     assert_eq!(one.call("optimize_passive_tree", guards).await["guarded"]["TotalEHP"], floors["TotalEHP"]);
     one.call("undo_last_change", this.clone()).await;

@@ -185,7 +185,9 @@ async fn the_owner_of_a_client_id_signs_in_and_imports() {
         settings.online.oauth_redirect = format!("http://127.0.0.1:{port}/callback");
     });
     let mut ann = items()["character"].take();
-    services.answer("www.pathofexile.com/oauth/token", ok(json!({ "access_token": "secret" }))).await;
+    services
+        .answer("www.pathofexile.com/oauth/token", ok(json!({ "access_token": "secret", "token_type": "bearer" })))
+        .await;
     services.answer("api.pathofexile.com/character", ok(json!({ "characters": [ann] }))).await;
     (ann["equipment"], ann["passives"]) = (items()["items"].take(), tree());
     ann["passives"]["bandit_choice"] = json!("Alira");

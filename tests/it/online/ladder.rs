@@ -118,7 +118,10 @@ async fn with_permission_the_ladder_is_counted_and_opened() {
         .await;
     services.answer(searches, search(&["Ann", "Bob"], [30, 10], [40, 8])).await;
     for (hash, [first, second]) in [("class", ["Deadeye", "Slayer"]), ("items", ["Rare Ring", "Mageblood"])] {
-        let names = ResponseTemplate::new(200).set_body_bytes([field(2, first), field(2, second)].concat());
+        let (header, lengths) =
+            ([2, 0, 2, 0, 0, 16, 0, 2].map(u32::to_le_bytes), [first.len() as u8, second.len() as u8]);
+        let body = [b"NDIC", header.as_flattened(), &lengths, first.as_bytes(), second.as_bytes()].concat();
+        let names = ResponseTemplate::new(200).set_body_bytes(body);
         services.answer(&format!("poe.ninja/api/lookup/poe1/builds/dictionary/{hash}"), names).await;
     }
     at("poe.ninja/poe1/pob/raw/overview/code")
