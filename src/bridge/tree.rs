@@ -142,7 +142,7 @@ pub struct Circumstances {
     pub opposed: Opposed,
 }
 
-/// Passives and mastery effects with a line that pays only while one of the unused conditions is off.
+/// Passives and mastery effects that pay only while an unused condition is off, or have an uncalculated drawback.
 #[derive(Deserialize)]
 pub struct Opposed {
     pub nodes: Vec<u32>,

@@ -44,6 +44,14 @@ local function add_unmeasured(into, is_lost, line)
 	end
 end
 
+---@param passive { sd: string[]? } A node, or a mastery's effect
+---@return boolean
+function M.has_drawback(passive)
+	return core.filter(passive.sd or {}, function(line)
+		return core.matches_any(line:lower(), DRAWBACKS) and not lines.is_calculated(line)
+	end)[1] ~= nil
+end
+
 ---Whether it is a unique that does something for which PoB has no number, and on which a build may rest.
 ---@param item Item?
 ---@return boolean

@@ -2,6 +2,7 @@
 
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
+local inspect = require("bridge.probe.inspect")
 
 local M = {}
 
@@ -39,21 +40,21 @@ local function is_unused(option, env)
 		and not any_used(option.implyEnemyCond, env.enemyConditionsUsed)
 end
 
----@param mods table[]?
+---@param passive table A node, or a mastery's effect
 ---@param names table<string, true>
 ---@return boolean
-local function pays_without(mods, names)
-	for _, mod in ipairs(mods or {}) do
+local function misleads(passive, names)
+	for _, mod in ipairs(passive.modList or {}) do
 		for _, tag in ipairs(mod) do
 			if (tag.neg or tag.upper) and any_used(tag.varList or tag.var, names) then
 				return true
 			end
 		end
 	end
-	return false
+	return inspect.has_drawback(passive)
 end
 
----Counting an option as off would switch these on, though they give the build nothing.
+---What a guarded search must not take: what pays only because an option counts as off, or has an uncalculated drawback.
 ---@param spec Spec
 ---@param options table[]
 ---@return { nodes: integer[], effects: integer[] }
@@ -68,10 +69,10 @@ local function opposed_to(spec, options)
 	end
 	return {
 		nodes = core.filter(core.sorted_keys(spec.nodes), function(id)
-			return spec.nodes[id].type ~= "Mastery" and pays_without(spec.nodes[id].modList, names)
+			return spec.nodes[id].type ~= "Mastery" and misleads(spec.nodes[id], names)
 		end),
 		effects = core.filter(core.sorted_keys(spec.tree.masteryEffects or {}), function(id)
-			return pays_without(spec.tree.masteryEffects[id].modList, names)
+			return misleads(spec.tree.masteryEffects[id], names)
 		end),
 	}
 end
@@ -85,10 +86,7 @@ function M.describe(build)
 		local is_on = value == true or type(value) == "number" and value > 0
 		return is_on and value ~= build.configTab.defaultState[option.var] and is_unused(option, env)
 	end)
-	return {
-		unused_conditions = core.pluck(unused, "var"),
-		opposed = opposed_to(build.spec, unused),
-	}
+	return { unused_conditions = core.pluck(unused, "var"), opposed = opposed_to(build.spec, unused) }
 end
 
 ---From this level, a character has the points that bandits and ascendancy passives grant.

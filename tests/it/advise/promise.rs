@@ -15,6 +15,7 @@ tests![
     ; shared:
     a_side_skill_keeps_its_supports_and_its_weapon,
     an_uncalculated_drawback_makes_a_trade_off,
+    a_tree_is_built_without_an_uncalculated_drawback,
     the_other_weapon_sets_passives_are_no_refunds,
     a_limit_holds_whatever_the_titles_capitals,
     what_slows_clearing_is_a_trade_off,
@@ -130,6 +131,14 @@ async fn an_uncalculated_drawback_makes_a_trade_off() {
     let session = Session::on(shared("poe1/3_28-chieftain-righteous-fire.xml")).await;
     let ranking = session.call("rank_uniques", json!({ "slot": "jewels", "metric": "DPS", "limit": 20 })).await;
     assert!(held_back(&ranking, "Dissolution of the Flesh").contains("drawback"));
+}
+
+async fn a_tree_is_built_without_an_uncalculated_drawback() {
+    let session = Session::on(shared("poe2/0_5-chronomancer-essence-drain.xml")).await;
+    apply(&session, json!([{ "op": "reset_tree" }])).await;
+    let before = session.stat("DPS").await;
+    let tree = session.call("auto_allocate_passives", json!({ "metric": "DPS", "max_calculations": 1200 })).await;
+    assert!(session.stat("DPS").await > 2.0 * before && !tree.to_string().contains("drawback"), "{tree}");
 }
 
 async fn the_other_weapon_sets_passives_are_no_refunds() {
