@@ -10,15 +10,13 @@ use crate::bridge::gems::{Socketed, Support};
 use crate::bridge::review::Sourcing;
 use crate::judge::{Depth, Judge, Standing};
 use crate::model::{Move, Result, Tweak, Variant, rounded};
-use crate::search::{Estimator, Space};
+use crate::search::{Estimator, OWN_SHARE, Space};
 
 /// Of each screening, this many supports go on to be combined.
 const SHORTLIST: usize = 9;
 const BEAM: usize = 3;
 /// How many of the sets that hold go on to be confirmed, and how many of those that do not.
 const FINALISTS: usize = 4;
-/// A support that keeps less than this share of its gain without the unsourced conditions lives off them.
-const OWN_SHARE: f64 = 0.5;
 /// Each new gem must give this much, so that nobody buys one for a rounding error.
 const WORTH_A_GEM: f64 = 0.003;
 /// The rest of the time is for confirming the result.

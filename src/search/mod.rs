@@ -13,7 +13,7 @@ use futures::future::BoxFuture;
 
 pub use self::estimate::{Estimator, losses, weakest_first};
 pub use self::optimise::{Optimum, Space, optimise};
-pub use self::ranking::{Ranking, Scores, rank, scores};
+pub use self::ranking::{OWN_SHARE, Ranking, Scores, rank, scores};
 pub use self::row::{Price, Row};
 use crate::bridge;
 use crate::evaluate::Study;

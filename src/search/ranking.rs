@@ -23,7 +23,7 @@ const LARGEST_BATCH: usize = 48;
 /// Once the time is up, this many more are judged.
 const LAST_BATCH: usize = 12;
 /// A gain that keeps less than this share without a condition is that condition's, not the move's.
-const OWN_SHARE: f64 = 0.5;
+pub const OWN_SHARE: f64 = 0.5;
 /// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
 const LENIENCE: f64 = 1.0 / 12.0;
 
