@@ -163,6 +163,22 @@ impl Judge {
         self.objective.start_at(&self.now);
     }
 
+    /// The same judge for a long search, which calculates only the skills that its objective or a target needs. The
+    /// others are checked on what it proposes, and `widen` brings back one that suffers.
+    pub fn focused(&self, build: &Readout) -> Self {
+        let skill_of = |metric: &Metric| split_metric(self.metrics.name(*metric)).map(|(label, _)| label);
+        let mut needed = vec![build.skill_as_saved().map(|skill| skill.label.as_str()), None];
+        let targets = self.limits.iter().filter(|limit| limit.duty == Duty::Target).map(|limit| &limit.quantity);
+        for quantity in self.objective.terms.iter().map(|term| &term.quantity).chain(targets) {
+            quantity.visit(&mut |metric| needed.push(skill_of(metric)));
+        }
+        let mut judge = self.clone();
+        for (metric, _) in self.metrics.iter().filter(|(metric, _)| !needed.contains(&skill_of(metric))) {
+            judge.depths[metric.index()] = Depth::Everything;
+        }
+        judge
+    }
+
     /// Has a metric measured that no rule reads.
     pub fn watch(&mut self, name: &str, build: &Readout) -> Metric {
         let metric = self.metrics.add(name);

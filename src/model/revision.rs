@@ -160,6 +160,11 @@ impl Readout {
         self.skills.iter().any(|skill| skill.is_main && skill.figures[0].by_minion)
     }
 
+    /// The main skill, if it is played as it is saved, so that the character's own calculation gives its numbers.
+    pub fn skill_as_saved(&self) -> Option<&Skill> {
+        self.skills.iter().find(|skill| skill.is_main && skill.saved_part.is_none())
+    }
+
     /// The stats of the main skill and the character.
     pub fn own_stats(&self) -> impl Iterator<Item = (&String, &f64)> {
         self.stats.iter().filter(|(name, _)| split_metric(name).is_none())

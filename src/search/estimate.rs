@@ -59,7 +59,7 @@ impl Study<'_> {
         let is_off = |((metric, _), idle): &((Metric, &str), &f64)| {
             (**idle - judge.now()[metric.index()]).abs() > 1e-7 * idle.abs().max(1.0)
         };
-        let main = self.revision.skills.iter().find(|skill| skill.is_main && skill.saved_part.is_none());
+        let main = self.revision.skill_as_saved();
         let is_of_a_skill =
             |name| split_metric(name).is_some_and(|(label, _)| main.is_none_or(|one| one.label != label));
         let off = metrics.into_iter().zip(names).zip(idle.iter()).filter(is_off);

@@ -85,8 +85,8 @@ pub async fn plan(
     let task = Task { study, graph: &graph, assumptions: &assumptions, freedom, from, effort, time };
     let mut space = TreeSpace { task, deadline, proposed: IndexMap::new(), calculations: 0, is_exhausted: false };
     let listing = if frees > 0 { Listing::LeastLoss } else { Listing::Gains };
-    let optimum =
-        optimise(study, &Request { mender: None, ..request.listing(listing) }, &mut space, Vec::new()).await?;
+    let request = Request { judge: judge.focused(&study.revision), mender: None, ..request.listing(listing) };
+    let optimum = optimise(study, &request, &mut space, Vec::new()).await?;
     if frees > 0 && optimum.best.is_none() {
         refuse!(
             "No way to free {frees} points was found. Keystones, some jewels and their routes stay; try fewer points, \

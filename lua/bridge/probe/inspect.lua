@@ -44,11 +44,11 @@ local function add_unmeasured(into, is_lost, line)
 	end
 end
 
----@param passive { sd: string[]? } A node, or a mastery's effect
+---@param passive Node A node, or a mastery's effect
 ---@return boolean
 function M.has_drawback(passive)
-	return core.filter(passive.sd or {}, function(line)
-		return core.matches_any(line:lower(), DRAWBACKS) and not lines.is_calculated(line)
+	return core.filter(passives.unsupported(passive), function(line)
+		return core.matches_any(line:lower(), DRAWBACKS)
 	end)[1] ~= nil
 end
 
