@@ -61,7 +61,6 @@ pub struct Node {
     pub grants_skill: bool,
     /// By a tattoo or a runegraft.
     pub tattooed: bool,
-    pub anointable: bool,
     /// No search may change it: PoB cannot say what it is worth, or no character today could take it.
     pub locked: bool,
     /// It costs no point.

@@ -85,11 +85,6 @@ pub struct Term {
 }
 
 impl Aim {
-    #[cfg(test)]
-    pub fn at_metric(metric: &str) -> Self {
-        Self { metric: Some(metric.to_owned()), ..Self::default() }
-    }
-
     pub fn is_default(&self) -> bool {
         self.metric.is_none() && self.weights.is_empty() && self.goal.is_none()
     }

@@ -60,8 +60,8 @@ fn without_guards_only_requirements_hold_and_a_target_replaces_its_guard() {
 
 #[test]
 fn a_cost_is_minimised_and_goals_take_both_spellings() {
-    let gain =
-        verdict(&Aim::at_metric("ManaCost"), &build(&[]), &Anchor::default(), &build(&[("ManaCost", 20.0)])).gain;
+    let aim = Aim { metric: Some("ManaCost".into()), ..Aim::default() };
+    let gain = verdict(&aim, &build(&[]), &Anchor::default(), &build(&[("ManaCost", 20.0)])).gain;
     assert!(gain > 0.6, "{gain}");
     assert_eq!(schemars::schema_for!(Goal).get("x-spellings").unwrap()["defense"], json!("defence"));
 }

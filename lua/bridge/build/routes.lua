@@ -40,14 +40,12 @@ end
 ---@param spec Spec
 ---@return Node[]
 local function starts(spec)
-	local found = {}
-	for _, id in ipairs(core.sorted_keys(spec.allocNodes)) do
+	return core.map(core.sorted_keys(spec.allocNodes), function(id)
 		local node, jewel = spec.allocNodes[id], spec:GetJewel(spec.jewels[id])
 		local class = jewel and jewel.jewelData.alternateClassStart
 		local other_start = class and spec.nodes[(spec.tree.classStartNodeNameMap or {})[class]]
-		found[#found + 1] = M.is_start(node) and node or other_start or nil
-	end
-	return found
+		return M.is_start(node) and node or other_start
+	end)
 end
 
 ---@class Search

@@ -122,12 +122,9 @@ end
 ---@param mark string?
 ---@return SetRow?
 local function partner(rows, spec, mark)
-	for _, row in ipairs(rows) do
-		if #rows == 1 or (mark and isValueInArray(marks(row.name), mark)) or (not mark and row.name == spec.name) then
-			return row
-		end
-	end
-	return nil
+	return core.filter(rows, function(row)
+		return #rows == 1 or (mark and isValueInArray(marks(row.name), mark)) or (not mark and row.name == spec.name)
+	end)[1]
 end
 
 ---The tree specs that have an item, skill and config set of the same title or mark, as PoB pairs them.

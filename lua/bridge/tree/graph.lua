@@ -167,7 +167,6 @@ local function describe(build, node)
 		granted = build.calcsTab.mainEnv.grantedPassives[node.id],
 		grants_skill = node.type ~= "Mastery" and node.modKey:find("ExtraSkill|", 1, true) and true or nil,
 		tattooed = spec.hashOverrides[node.id] and not choices[1].id or nil,
-		anointable = node.recipe and not node.conqueredBy and not passives.is_gone(spec, node.id) or nil,
 		locked = is_locked(build, node) or nil,
 		free = (node.isFreeAllocate or node.ascendancyName and node.isMultipleChoiceOption) and true or nil,
 	}

@@ -69,7 +69,8 @@ impl Stash {
 
     /// With how many sets it calculated.
     async fn search(&self, effort: Effort) -> (Set, usize) {
-        let (aim, build) = (Aim::at_metric(DPS), Readout::of_stats(self.stats(&[], 0.0)));
+        let (aim, build) =
+            (Aim { metric: Some(DPS.into()), ..Aim::default() }, Readout::of_stats(self.stats(&[], 0.0)));
         let judge = Judge::new(&aim, &build, &Default::default(), None).unwrap();
         let search = SetSearch::run(self, self, &judge, effort).await.unwrap();
         (search.best(), search.measured.len())
