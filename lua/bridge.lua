@@ -10,7 +10,9 @@ local session = require("bridge.pob.session")
 ---@field failure Failure? An expected failure, worded for the caller
 ---@field crash string? The message of any other error
 ---@field traceback string?
+---@field absent string[]? The data files that PoB lacked before that error
 ---@field held integer? The revision that the engine now holds
+---@field has_loaded boolean? This state has seen a build
 ---@field retire boolean? This Lua state must not be used again
 
 ---@param problem any
@@ -19,7 +21,7 @@ local function describe(problem)
 	if type(problem) == "table" and problem.is_failure then
 		return { failure = problem }
 	end
-	return { crash = tostring(problem), traceback = debug.traceback("", 2), retire = true }
+	return { crash = tostring(problem), traceback = debug.traceback("", 2), absent = files.absent, retire = true }
 end
 
 ---@param method string
@@ -28,6 +30,7 @@ end
 ---@param read_xml fun(): string Its text, fetched only if the engine holds another
 ---@return Reply
 return function(method, args, revision, read_xml)
+	files.absent = {}
 	local ok, result = xpcall(function()
 		if revision then
 			session.hold(revision, read_xml)
@@ -37,12 +40,13 @@ return function(method, args, revision, read_xml)
 	end, describe)
 
 	heap.tend(method:find("^probe") ~= nil or method:find("moves$") ~= nil)
+	local unloaded = next(files.unloaded_jewel_tables)
 	if host.out_of_memory then
 		return { crash = "not enough memory", retire = true }
-	elseif files.unloaded_jewel_table then
-		return { failure = session.missing_jewel_table(files.unloaded_jewel_table), retire = true }
+	elseif unloaded then
+		return { failure = session.missing_jewel_table(unloaded), retire = true }
 	elseif ok then
-		return { value = result, held = session.held() }
+		return { value = result, held = session.held(), has_loaded = session.build.spec ~= nil }
 	end
 	-- After a load that failed half way, PoB fails later loads too.
 	result.retire = result.retire or session.loading

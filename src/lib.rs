@@ -22,6 +22,7 @@ mod judge;
 mod model;
 mod net;
 mod online;
+mod pob;
 mod review;
 mod search;
 mod server;

@@ -21,7 +21,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@stable
       - uses: Swatinem/rust-cache@v2
       - uses: ./.github/pob
@@ -29,5 +29,7 @@ jobs:
           poe1: ${{ matrix.branch }}
           poe2: ${{ matrix.branch }}
       - run: sudo apt-get update -q && sudo apt-get install -qy redis-server
-      - run: cargo run --locked -- doctor
-      - run: cargo test --locked --no-fail-fast
+      - name: Run the self-check, and fail if a fast path goes off
+        run: cargo run --locked -- doctor --strict
+      - if: ${{ !cancelled() }}
+        run: cargo test --locked --no-fail-fast

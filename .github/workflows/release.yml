@@ -17,12 +17,13 @@ jobs:
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
           - { os: macos-15, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
-          # The oldest runner, as a binary needs a glibc no older than the one that it was built on.
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
+          # An old system, as a binary needs a glibc no older than the one that it was built on.
+          - { os: ubuntu-latest, container: "buildpack-deps:jammy", target: x86_64-unknown-linux-gnu }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: ./.github/pob
         with:
@@ -35,7 +36,7 @@ jobs:
           rm -r lua
           installed/bin/pathofbuilding-mcp --offline review samples/poe1.xml
           installed/bin/pathofbuilding-mcp --offline review samples/poe2.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: installed/bin/
@@ -45,7 +46,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
       - name: Check that the tag names the crate's version
         if: github.ref_type == 'tag'
@@ -59,15 +60,15 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: binaries
           pattern: "*-*-*"
       - run: npm install --global @anthropic-ai/mcpb@2.1.2
       - run: .ci/package binaries dist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist/

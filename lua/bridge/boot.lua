@@ -10,10 +10,10 @@ function M.start()
 	session.boot(fast)
 end
 
----@return { version: string, latest_tree: string, conventions: string[], missing: string[], fast_paths: string[] }
+---@return { latest_tree: string, conventions: string[], missing: string[], fast_paths: table[] }
 function M.about()
 	local about = compat.features(session.any_build()) --[[@as table]]
-	about.version, about.latest_tree, about.fast_paths = launch.versionNumber, latestTreeVersion, fast.active
+	about.latest_tree, about.fast_paths = latestTreeVersion, fast.list()
 	return about
 end
 

@@ -8,6 +8,7 @@ local M = { DAMAGE_TYPES = { "Physical", "Fire", "Cold", "Lightning", "Chaos" } 
 ---@field is_failure true
 ---@field message string
 ---@field missing string[]? Data that PoB lacks, relative to its script folder
+---@field needs_update boolean? A newer PoB may know what this one does not
 
 ---@param template string
 ---@return Failure
@@ -20,6 +21,14 @@ end
 ---@return any never So that it can stand after `or`
 function M.fail(template, ...)
 	return error(M.failure(template, ...), 0)
+end
+
+---The same for something of a league that this PoB has not heard of.
+---@param template string
+function M.fail_as_outdated(template, ...)
+	local failure = M.failure(template, ...)
+	failure.needs_update = true
+	error(failure, 0)
 end
 
 ---@param problem any What `pcall` caught

@@ -13,9 +13,16 @@ M.NOT_FOUND = "No such file or directory"
 ---These would start the updater, or reopen the player's last build.
 local HIDDEN = { ["first.run"] = true, ["installed.cfg"] = true, ["Settings.xml"] = true }
 
----The timeless jewel table that PoB began to load and has not got. PoB may go on without it.
+---The timeless jewel tables that PoB began to load and has not got. It may go on without them.
+---@type table<string, true>
+M.unloaded_jewel_tables = {}
+
 ---@type string?
-M.unloaded_jewel_table = nil
+local last_jewel_table = nil
+
+---The data scripts that PoB has looked for in vain during this request. Our download can fetch them.
+---@type string[]
+M.absent = {}
 
 ---The file that PoB read last, which names the text that it compiles next.
 ---@type string?
@@ -31,7 +38,9 @@ end
 ---@return boolean
 function M.exists(path)
 	path = relative(path)
-	return not HIDDEN[path] and native.exists(path)
+	local exists = not HIDDEN[path] and native.exists(path)
+	M.absent[#M.absent + 1] = not exists and path:find("^Data/.*%.lua$") and path or nil
+	return exists
 end
 
 ---@param path string
@@ -98,9 +107,9 @@ local function open(path, mode)
 	local found = M.exists(path)
 	local jewel_table, extension = path:match("TimelessJewelData/(%w+)%.(%a+)")
 	if extension == "zip" then
-		M.unloaded_jewel_table = jewel_table
+		M.unloaded_jewel_tables[jewel_table], last_jewel_table = true, jewel_table
 	elseif extension == "bin" and found then
-		M.unloaded_jewel_table = nil
+		M.unloaded_jewel_tables[jewel_table] = nil
 	end
 	if not found then
 		return nil, path .. ": " .. M.NOT_FOUND
@@ -112,8 +121,8 @@ end
 ---@return string?, string?
 local function inflate(bytes)
 	local inflated, reason = native.inflate(bytes)
-	if inflated then
-		M.unloaded_jewel_table = nil
+	if inflated and last_jewel_table then
+		M.unloaded_jewel_tables[last_jewel_table] = nil
 	end
 	return inflated, reason
 end

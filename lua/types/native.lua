@@ -2,7 +2,7 @@
 
 ---What src/engine/native.rs gives to Lua. Paths are relative to PoB's script folder.
 ---@class Native
----@field fast_paths boolean
+---@field allows_fast_path fun(name: string, is_harmless: boolean?): boolean
 ---@field exists fun(path: string): boolean
 ---@field read fun(path: string): string?
 ---@field list fun(folder: string): { name: string, modified: number, is_folder: boolean }[]

@@ -32,6 +32,7 @@ pub struct Group {
     pub granted_by: Option<String>,
     pub main: Option<bool>,
     pub disabled: Option<bool>,
+    pub weapon_set: Option<u32>,
     pub on_other_weapon_set: Option<bool>,
     pub in_full_dps: Option<bool>,
     pub imbued_support: Option<String>,

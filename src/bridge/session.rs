@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use crate::model::{Edit, Readout, RevisionId, Variant};
+use crate::model::{Edit, Readout, RevisionId, Tweak, Variant};
 
 calls! {
     /// `dropped` was lost before `xml`.
@@ -22,6 +22,7 @@ calls! {
     /// One small step of getting ready for a scan. True once there is no more.
     fn prepare() -> bool = "pob.session.prepare";
     fn about() -> About = "boot.about";
+    fn specimen(number: u32) -> Case = "check.case.make";
 }
 
 #[derive(Deserialize)]
@@ -47,12 +48,44 @@ pub struct Answer {
 }
 
 /// What a running PoB says of itself.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct About {
-    pub version: String,
     pub latest_tree: String,
     pub conventions: Vec<String>,
     /// What the bridge needs and this PoB lacks.
     pub missing: Vec<String>,
-    pub fast_paths: Vec<String>,
+    pub fast_paths: Vec<FastPath>,
+}
+
+#[derive(Deserialize)]
+pub struct FastPath {
+    pub name: String,
+    pub state: FastPathState,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FastPathState {
+    On,
+    /// It is not allowed, or rests on one that is not on.
+    Off,
+    /// PoB does not look as it expects.
+    Unfit,
+    /// PoB has nothing for it to save.
+    Needless,
+}
+
+/// A build for the self-check, and what to try on it.
+#[derive(Deserialize)]
+pub struct Case {
+    pub xml: String,
+    pub pairs: Vec<Pair>,
+    pub scan: Vec<Vec<Tweak>>,
+}
+
+/// A probe of one kind, and the real edits that must give the same numbers.
+#[derive(Deserialize)]
+pub struct Pair {
+    pub probe: Vec<Tweak>,
+    pub edits: Vec<Edit>,
 }

@@ -76,8 +76,8 @@ enum Command {
         #[arg(long)]
         game: Option<Game>,
     },
-    /// Say what was found, where it was looked for, and what to do next
-    Doctor,
+    /// Say what was found, how it did in the self-check, and what to do next
+    Doctor(doctor::DoctorOptions),
 }
 
 /// The whole program.
@@ -131,7 +131,7 @@ async fn execute(command: Option<Command>, app: Arc<App>) -> Result<()> {
         }
         Some(Command::Call { tool, arguments, build }) => call(&app, &tool, arguments, build).await,
         Some(Command::Setup { game }) => setup::run(&app, game).await,
-        Some(Command::Doctor) => doctor::run(&app).await,
+        Some(Command::Doctor(options)) => doctor::run(&app, &options).await,
     }
 }
 

@@ -20,13 +20,12 @@ pub async fn run(app: &App, only: Option<Game>) -> Result<()> {
 }
 
 async fn provide(app: &App, game: Game) -> Result<String> {
-    let installer = &app.workspace.engines.installer;
-    let search = installer.find(game);
-    let (install, remark) = match (search.problem, search.found) {
-        (Some(problem), _) => return Err(problem),
-        (_, Some(own)) if own.layout != Layout::OurDownload => (own, " It is yours to update."),
-        _ => (installer.update(game, &Bar::new().job()).await?, ""),
-    };
+    let engines = &app.workspace.engines;
+    let install = engines.provide(game, &Bar::new().job()).await?;
+    let remark = if install.layout == Layout::OurDownload { "" } else { " It is yours to update." };
+    if let Some(obstacle) = engines.current(game).and_then(|running| running.fitness.as_ref()?.obstacle()) {
+        refuse!("Path of Building {} failed this server's check. {obstacle} Update this server.", install.version);
+    }
     Ok(format!(
         "Path of Building {} ({}) in {}.{remark}",
         install.version,

@@ -15,7 +15,8 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::plain::Plain;
-pub use self::pool::Pool;
+pub use self::pool::{FastPaths, Pool, Setup};
+pub use self::vm::bridge_digest;
 pub use self::watchdog::Watchdog;
 pub use self::worker::Engine;
 use crate::model::Revision;
@@ -27,7 +28,7 @@ pub struct Request {
     pub method: &'static str,
     args: Arc<Value>,
     /// The build that the function sees. The engine loads it first unless it holds it already.
-    revision: Option<Arc<Revision>>,
+    pub revision: Option<Arc<Revision>>,
 }
 
 impl Request {

@@ -11,6 +11,7 @@ use flate2::read::ZlibDecoder;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use mlua::{BorrowedBytes, Function, Lua, Table};
 
+use super::FastPaths;
 use super::bytecode::Compiler;
 use super::vm::Blueprint;
 use crate::model::document::{self, Carried, Element};
@@ -31,7 +32,15 @@ fn fallible<T>(result: Result<T, impl ToString>) -> Fallible<T> {
 
 pub fn module(lua: &Lua, blueprint: &Blueprint) -> mlua::Result<Table> {
     let native = lua.create_table()?;
-    native.set("fast_paths", blueprint.fast_paths)?;
+    let fast_paths = blueprint.setup.fast_paths.clone();
+    let allows = move |_: &Lua, (name, is_harmless): (String, bool)| {
+        Ok(match &fast_paths {
+            FastPaths::None => false,
+            FastPaths::Harmless => is_harmless,
+            FastPaths::AllBut(off) => !off.contains(&name),
+        })
+    };
+    native.set("allows_fast_path", lua.create_function(allows)?)?;
     add_files(lua, &native, &blueprint.install.script_dir)?;
     add_loaders(lua, &native, blueprint)?;
     add_compression(lua, &native)?;

@@ -1,11 +1,12 @@
 //! The engines of one copy of PoB.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::vm::Blueprint;
 use super::{Engine, Request, Watchdog};
-use crate::install::{Install, Stamp};
+use crate::install::Install;
 use crate::model::{Job, Result, Settings};
 
 /// A helper engine that has had no work for this long frees its state.
@@ -13,20 +14,34 @@ const HELPER_IDLE_LIMIT: Duration = Duration::from_secs(180);
 /// No ordinary request runs for this long.
 const LONG_REQUEST: Duration = Duration::from_secs(2);
 
+/// How PoB is run.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Setup {
+    pub fast_paths: FastPaths,
+    /// Each build gets a Lua state that has seen no other.
+    pub is_isolated: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum FastPaths {
+    None,
+    /// Those that cannot change a number.
+    Harmless,
+    AllBut(BTreeSet<String>),
+}
+
 pub struct Pool {
     blueprint: Arc<Blueprint>,
-    stamp: Stamp,
     /// The main engine, then the helpers.
     engines: Vec<Engine>,
 }
 
 impl Pool {
-    pub fn new(install: Install, settings: &Settings, watchdog: &Arc<Watchdog>) -> Self {
-        let stamp = install.stamp();
+    pub fn new(install: Install, setup: Setup, settings: &Settings, watchdog: &Arc<Watchdog>) -> Self {
         let copy = xxhash_rust::xxh3::xxh3_64(install.script_dir.as_os_str().as_encoded_bytes());
         let blueprint = Arc::new(Blueprint {
             install,
-            fast_paths: settings.fast_paths,
+            setup,
             bytecode_dir: settings.fast_paths.then(|| settings.data_dir.join("bytecode").join(format!("{copy:016x}"))),
             memory_limit: settings.engine_memory,
             time_limit: settings.engine_timeout,
@@ -35,16 +50,15 @@ impl Pool {
             let idle_limit = if index == 0 { Duration::MAX } else { HELPER_IDLE_LIMIT };
             Engine::new(blueprint.clone(), watchdog.clone(), idle_limit)
         };
-        Self { engines: (0..settings.workers.max(1)).map(engine).collect(), blueprint, stamp }
+        Self { engines: (0..settings.workers.max(1)).map(engine).collect(), blueprint }
     }
 
     pub fn install(&self) -> &Install {
         &self.blueprint.install
     }
 
-    /// PoB updates itself in place and loads its classes lazily, so a running state would mix versions.
-    pub fn is_outdated(&self) -> bool {
-        self.install().stamp() != self.stamp
+    pub fn setup(&self) -> &Setup {
+        &self.blueprint.setup
     }
 
     /// Runs a request on the main engine or, while a long request holds that up, on the first helper. Where users

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::brake::{Brake, Fitted};
 use super::plain::Plain;
-use super::{Request, native};
+use super::{Request, Setup, native};
 use crate::install::Install;
 use crate::model::{Error, ErrorKind, Job, Result};
 
@@ -21,7 +21,7 @@ struct Scripts;
 /// All that it takes to boot a state.
 pub struct Blueprint {
     pub install: Install,
-    pub fast_paths: bool,
+    pub setup: Setup,
     pub bytecode_dir: Option<PathBuf>,
     pub memory_limit: usize,
     /// Of one request.
@@ -37,12 +37,20 @@ pub struct Vm {
     pub retired: bool,
     /// The id of the revision that the state is known to hold.
     pub held: Option<u32>,
+    has_loaded: bool,
 }
 
 #[derive(Deserialize)]
 struct Failure {
     message: String,
     missing: Option<Vec<PathBuf>>,
+    needs_update: Option<bool>,
+}
+
+/// Changes with any of our own scripts.
+pub fn bridge_digest() -> u64 {
+    let digest = |name: &str| Scripts::get(name).map_or(0, |file| xxhash_rust::xxh3::xxh3_64(&file.data));
+    Scripts::iter().fold(0, |sum: u64, name| sum.wrapping_add(digest(&name)))
 }
 
 impl Vm {
@@ -55,7 +63,7 @@ impl Vm {
                 install.version,
                 install.script_dir.display()
             );
-            Error::engine(message)
+            Error { message, ..error }
         })?;
         Ok(vm)
     }
@@ -71,7 +79,13 @@ impl Vm {
         let preloaded: Function = package.get::<Table>("loaders")?.get(1)?;
         package.set("loaders", [preloaded, lua.create_function(|lua, name: String| own_module(lua, &name))?])?;
         let dispatch = lua.load("return require('bridge')").eval()?;
-        Ok(Self { _brake: brake.fit(&lua, blueprint.memory_limit)?, lua, dispatch, retired: false, held: None })
+        let _brake = brake.fit(&lua, blueprint.memory_limit)?;
+        Ok(Self { _brake, lua, dispatch, retired: false, held: None, has_loaded: false })
+    }
+
+    /// Whether the request would meet no build in this state but its own.
+    pub fn is_clean_for(&self, request: &Request) -> bool {
+        !self.has_loaded || self.held.is_some() && self.held == request.revision.as_ref().map(|revision| revision.id.0)
     }
 
     pub fn call(&mut self, request: &Request, job: &Job) -> Result<Plain> {
@@ -96,16 +110,20 @@ impl Vm {
             self.dispatch.call((request.method, args, revision.map(|held| held.id.0), read_xml))
         })?;
         (self.retired, self.held) = (reply.get("retire")?, reply.get("held")?);
+        self.has_loaded |= reply.get::<Option<bool>>("has_loaded")?.unwrap_or(true);
 
         if let Some(message) = reply.get::<Option<mlua::LuaString>>("crash")? {
             // The message may quote a build; the traceback only names code.
             tracing::warn!(method = request.method, traceback = reply.get::<Option<String>>("traceback")?, "Lua error");
-            return Ok(Err(crashed(&message.to_string_lossy())));
+            let error = crashed(&message.to_string_lossy());
+            let absent = reply.get::<Option<Vec<PathBuf>>>("absent")?.filter(|paths| !paths.is_empty());
+            return Ok(Err(Error { kind: absent.map_or(ErrorKind::Engine, ErrorKind::MissingData), ..error }));
         }
-        if let Some(Failure { message, missing }) =
+        if let Some(Failure { message, missing, needs_update }) =
             Option::deserialize(Plain::copy(reply.get("failure")?)?).map_err(mlua::Error::external)?
         {
-            return Ok(Err(Error::new(missing.map_or(ErrorKind::Input, ErrorKind::MissingData), message)));
+            let kind = if needs_update.is_some() { ErrorKind::PobTooOld } else { ErrorKind::Input };
+            return Ok(Err(Error::new(missing.map_or(kind, ErrorKind::MissingData), message)));
         }
         Plain::copy(reply.get("value")?).map(Ok)
     }

@@ -116,6 +116,7 @@ impl Shared {
                 status.lock().busy = Some((Instant::now(), job.caller().user.clone()));
                 vm.call(&sent, &job)
             };
+            state.take_if(|vm| blueprint.setup.is_isolated && !vm.is_clean_for(&sent));
             let result = match state {
                 Some(vm) => call(vm),
                 None => Vm::boot(&blueprint, &brake).and_then(|vm| call(state.insert(vm))),

@@ -16,8 +16,9 @@ pub use self::study::Study;
 use crate::bridge;
 use crate::bridge::Call;
 use crate::bridge::session::Answer;
-use crate::engine::{Engine, Pool};
-use crate::model::{DPS, FULL_DPS, Job, Result, Revision, Stats, Variant, split_metric};
+use crate::engine::Engine;
+use crate::model::{DPS, Error, FULL_DPS, Job, Result, Revision, Stats, Variant, split_metric};
+use crate::pob::Running;
 use crate::workspace::Workspace;
 
 /// An engine returns after this long, so that other calls get their turn and a scan can stop.
@@ -27,6 +28,8 @@ const SLICE_COST: usize = 96;
 /// Smaller batches are done before a helper engine has loaded the build.
 const WORTH_A_HELPER: usize = 16;
 const MEMO_BYTES: u64 = 48 << 20;
+const NO_EXACT_WAY: &str =
+    "This Path of Building's what-if calculator cannot be trusted with such a change; `doctor` says why.";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
@@ -46,9 +49,11 @@ pub struct Evaluator {
 
 struct Batch<'a> {
     workspace: &'a Workspace,
-    pool: Arc<Pool>,
+    pob: Arc<Running>,
     revision: &'a Arc<Revision>,
     variants: &'a [Variant],
+    names: &'a [&'a str],
+    /// The same as the bridge reads them.
     metrics: Vec<String>,
     job: &'a Job,
     state: Mutex<State>,
@@ -66,6 +71,14 @@ impl Outcome {
         match self {
             Outcome::Measured(values) => Some(values),
             _ => None,
+        }
+    }
+
+    pub fn required(self) -> Result<Arc<[f64]>> {
+        match self {
+            Outcome::Measured(values) => Ok(values),
+            Outcome::Failed(reason) => Err(Error::engine(reason)),
+            Outcome::Skipped => Err(Error::cancelled()),
         }
     }
 
@@ -92,10 +105,10 @@ impl Evaluator {
         workspace: &Workspace,
         revision: &Arc<Revision>,
         variants: &[Variant],
-        metrics: &[&str],
+        names: &[&str],
         job: &Job,
     ) -> Result<Vec<Outcome>> {
-        let metrics: Vec<_> = metrics.iter().map(|name| for_the_bridge(revision, name)).collect();
+        let metrics: Vec<_> = names.iter().map(|name| for_the_bridge(revision, name)).collect();
         let shared_key = xxh3_128(json!([revision.id, metrics]).to_string().as_bytes());
         let key = |variant| shared_key ^ xxh3_128(&serde_json::to_vec(variant).expect("variants are plain data"));
         let keys: Vec<_> = variants.iter().map(key).collect();
@@ -109,9 +122,14 @@ impl Evaluator {
         }
 
         let state = Mutex::new(State { waiting: unknown.iter().copied().collect(), running: 0, outcomes });
-        let pool = workspace.engines.pool(revision.game, job).await?;
-        let batch = Batch { workspace, pool, revision, variants, metrics, job, state };
-        let finished = batch.run().await;
+        let pob = workspace.engines.get(revision.game, job).await?;
+        let mut batch = Batch { workspace, pob, revision, variants, names, metrics, job, state };
+        let mut finished = batch.run().await;
+        // Faster engines take over when the self-check ends.
+        while finished.is_ok() && batch.pob.is_replaced() && !batch.state.get_mut().waiting.is_empty() {
+            batch.pob = workspace.engines.get(revision.game, job).await?;
+            finished = batch.run().await;
+        }
         let outcomes = batch.state.into_inner().outcomes;
         for index in unknown {
             if let Outcome::Measured(values) = &outcomes[index] {
@@ -146,7 +164,7 @@ impl Batch<'_> {
         let is_of_use = |(index, engine): &(usize, &Engine)| {
             *index == 0 || cost >= WORTH_A_HELPER || engine.holds(self.revision.id)
         };
-        let engines = self.pool.engines().iter().enumerate().filter(is_of_use).map(|entry| entry.1).take(count);
+        let engines = self.pob.pool.engines().iter().enumerate().filter(is_of_use).map(|entry| entry.1).take(count);
         let mut workers: FuturesUnordered<_> = engines.map(|engine| self.work(engine)).collect();
         while let Some(ended) = workers.next().await {
             ended?;
@@ -161,7 +179,7 @@ impl Batch<'_> {
     async fn work(&self, engine: &Engine) -> Result<()> {
         let call = async |call: Call<Option<Vec<Answer>>>| {
             let call = call.on(self.revision);
-            call.reply(self.workspace.engines.run(self.revision.game, Some(engine), &call.request, self.job).await?)
+            call.reply(self.pob.run(Some(engine), &call.request, self.job).await?)
         };
         if !engine.holds(self.revision.id) {
             // An engine takes no work until it is ready for it.
@@ -174,10 +192,15 @@ impl Batch<'_> {
                 return Ok(());
             }
             let variants: Vec<_> = claimed.iter().map(|&index| &self.variants[index]).collect();
-            let answers = match call(bridge::session::slice(&variants, &self.metrics, SLICE_MS)).await {
+            let is_alone = !matches!(variants[0], Variant::Probe(_));
+            let answers = match is_alone && self.pob.pool.setup().is_isolated {
+                true => self.in_a_new_state(variants[0]).await,
+                false => call(bridge::session::slice(&variants, &self.metrics, SLICE_MS)).await,
+            };
+            let answers = match answers {
                 Ok(answers) => answers.unwrap_or_default(),
                 // A real edit comes alone in its slice, so the fault is that variant's.
-                Err(error) if error.kind.is_about_the_input() && matches!(variants[..], [Variant::Edits(_)]) => {
+                Err(error) if error.kind.is_about_the_input() && is_alone => {
                     vec![Answer { values: None, failure: Some(error.message) }]
                 }
                 Err(error) => return Err(error),
@@ -186,21 +209,30 @@ impl Batch<'_> {
         }
     }
 
+    /// For a PoB in which one load changes the numbers of the next.
+    async fn in_a_new_state(&self, variant: &Variant) -> Result<Option<Vec<Answer>>> {
+        let Variant::Edits(edits) = variant else { refuse!("{NO_EXACT_WAY}") };
+        let after = self.workspace.preview(self.revision, edits, self.job).await?.after;
+        let values = self.names.iter().map(|name| after.stat(name)).collect();
+        Ok(Some(vec![Answer { values: Some(values), failure: None }]))
+    }
+
     /// The variants for an engine's next slice. While the other engines have enough to do, it keeps those that its
     /// last slice did not reach, as it may already know some of their answers.
     fn claim(&self, unreached: Vec<usize>) -> Vec<usize> {
         let mut state = self.state.lock();
-        let is_plenty = state.waiting.len() >= unreached.len() * (self.pool.engines().len() - 1);
-        if !unreached.is_empty() && is_plenty && !self.job.should_stop() {
+        let is_plenty = state.waiting.len() >= unreached.len() * (self.pob.pool.engines().len() - 1);
+        let should_stop = self.job.should_stop() || self.pob.is_replaced();
+        if !unreached.is_empty() && is_plenty && !should_stop {
             return unreached;
         }
         state.running -= unreached.len();
         unreached.into_iter().rev().for_each(|index| state.waiting.push_front(index));
         // Smaller shares towards the end, so that the engines finish together.
-        let share = state.waiting.len().div_ceil(self.pool.engines().len()).min(SLICE_COST);
+        let share = state.waiting.len().div_ceil(self.pob.pool.engines().len()).min(SLICE_COST);
         let is_probe = |index: &&usize| matches!(self.variants[**index], Variant::Probe(_));
         let probes = state.waiting.iter().take(share).take_while(is_probe).count();
-        let count = if self.job.should_stop() { 0 } else { probes.max(1).min(state.waiting.len()) };
+        let count = if should_stop { 0 } else { probes.max(1).min(state.waiting.len()) };
         state.running += count;
         state.waiting.drain(..count).collect()
     }

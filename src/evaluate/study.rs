@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use serde::de::DeserializeOwned;
 
-use super::{Evaluator, Outcome};
+use super::{Evaluator, NO_EXACT_WAY, Outcome};
 use crate::bridge::Call;
 use crate::judge::anchor;
 use crate::model::step::Anchor;
@@ -60,9 +60,21 @@ impl Study<'_> {
         Ok(Self { revision, anchor, ..self.clone() })
     }
 
+    /// Fit only to steer by, as this PoB's what-if calculator may not be trusted.
+    pub async fn what_ifs(&self, variants: &[Variant], metrics: &[&str], job: &Job) -> Result<Vec<Outcome>> {
+        self.evaluator.evaluate(self.workspace, &self.revision, variants, metrics, job).boxed().await
+    }
+
+    /// Fit for a reply: a probe of a kind that the self-check has not passed is measured the slow way.
     pub async fn outcomes(&self, variants: &[Variant], metrics: &[impl AsRef<str>], job: &Job) -> Result<Vec<Outcome>> {
         let metrics: Vec<_> = metrics.iter().map(AsRef::as_ref).collect();
-        self.evaluator.evaluate(self.workspace, &self.revision, variants, &metrics, job).boxed().await
+        self.what_ifs(&self.trustworthy(variants).boxed().await?, &metrics, job).await
+    }
+
+    /// Waiting for the check takes less time than a few probes do the slow way.
+    pub async fn trustworthy(&self, variants: &[Variant]) -> Result<Vec<Variant>> {
+        let distrusted = self.workspace.engines.checked(self.revision.game, &self.job).await?.distrusted();
+        variants.iter().map(|variant| variant.without(&distrusted).ok_or_else(|| Error::engine(NO_EXACT_WAY))).collect()
     }
 
     /// None for a variant that failed, or that the time did not reach.
@@ -72,11 +84,7 @@ impl Study<'_> {
 
     /// One variant that must work, whatever the time.
     pub async fn values(&self, variant: Variant, metrics: &[impl AsRef<str>]) -> Result<Arc<[f64]>> {
-        match self.outcomes(&[variant], metrics, &self.job).await?.remove(0) {
-            Outcome::Measured(values) => Ok(values),
-            Outcome::Failed(reason) => Err(Error::engine(reason)),
-            Outcome::Skipped => Err(Error::cancelled()),
-        }
+        self.outcomes(&[variant], metrics, &self.job).await?.remove(0).required()
     }
 
     /// The same by name.

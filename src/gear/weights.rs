@@ -8,7 +8,6 @@ use crate::bridge;
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
 use crate::model::{DPS, EHP, Game, Result, Stats, Tweak, Variant, change_percent, rounded, stat};
-use crate::search::Estimator;
 
 /// A good roll of each stat, as one affix gives it.
 #[rustfmt::skip]
@@ -135,7 +134,7 @@ pub async fn weigh(study: &Study<'_>, mut judge: Judge, lines: &[String], slot: 
     let variants: Vec<_> = steps.iter().map(|(_, tweak)| Variant::Probe(vec![tweak.clone()])).collect();
 
     let (mut weights, before) = (Weights::default(), named(judge.now()));
-    for ((line, _), outcome) in steps.into_iter().zip(study.estimate(&judge, Depth::Offence, &variants, 1.0).await?) {
+    for ((line, _), outcome) in steps.into_iter().zip(study.figures(&judge, Depth::Offence, &variants, 1.0).await?) {
         let Some((score, after)) = outcome.values().map(|values| (judge.gain(values), named(values))) else {
             weights.failed.push(line);
             continue;

@@ -2,28 +2,41 @@
 //!
 //! A game's folder holds one subfolder per version, and a file `current` that names the one in use.
 //! Files gather in `partial`, each checked before it is stored, and the folder gets its version's
-//! name only when it is whole.
+//! name only when it is whole. The file `next-look` says when to look for a release again.
 
 use std::fs::{self, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
+use jiff::Timestamp;
+use parking_lot::Mutex;
 use reqwest::StatusCode;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+use tokio::time::Instant;
 use url::Url;
 
+use super::Install;
 use super::manifest::{File, Manifest};
 use super::places::subfolders;
 use crate::model::{Error, Game, Result};
-use crate::net::{Client, Request};
+use crate::net::{Client, Reply, Request};
 
 /// Marks a folder as our download, and says where more of its files can be had.
 pub(super) const RECEIPT: &str = "download.json";
 const PARALLEL_REQUESTS: usize = 8;
 const ATTEMPTS: u32 = 3;
+/// Of one request, while the site limits requests. The pause doubles each time, or is as long as the site asks.
+const ATTEMPTS_WHEN_LIMITED: u32 = 8;
+const LONGEST_PAUSE: Duration = Duration::from_secs(3600);
+const BETWEEN_LOOKS: Duration = Duration::from_secs(24 * 3600);
+const AFTER_FAILED_LOOK: Duration = Duration::from_secs(3600);
+const VERSIONS: &str = "GameVersions.lua";
+/// Hundreds of files that PoB2 reads only for tooltips.
+const SKILL_DESCRIPTIONS: &str = "Data/StatDescriptions/Specific_Skill_Stat_Descriptions/";
 
 #[derive(Serialize, Deserialize)]
 struct Receipt {
@@ -39,6 +52,8 @@ pub(super) struct Downloads {
     client: Client,
     /// Files done and files in all, of the download under way.
     pub progress: watch::Sender<(u64, u64)>,
+    /// All requests wait until then.
+    paused_until: Arc<Mutex<Instant>>,
 }
 
 /// A manifest, and the tag or branch whose files it describes.
@@ -49,12 +64,17 @@ struct Release {
 
 impl Downloads {
     pub fn new(game: Game, data_dir: &Path, client: Client) -> Self {
-        Self { game, root: data_dir.join("pob").join(game.id()), client, progress: watch::Sender::new((0, 0)) }
+        let (progress, paused_until) = (watch::Sender::new((0, 0)), Arc::new(Mutex::new(Instant::now())));
+        Self { game, root: data_dir.join("pob").join(game.id()), client, progress, paused_until }
+    }
+
+    pub fn marker(&self) -> PathBuf {
+        self.root.join("current")
     }
 
     /// The folder of the version in use; before any download, the folder that will hold it.
     pub fn current(&self) -> PathBuf {
-        fs::read_to_string(self.root.join("current")).map_or_else(|_| self.root.clone(), |name| self.root.join(name))
+        fs::read_to_string(self.marker()).map_or_else(|_| self.root.clone(), |name| self.root.join(name))
     }
 
     /// Waits until no other task or process is downloading this game. Dropping the file ends the turn.
@@ -71,16 +91,43 @@ impl Downloads {
         }
     }
 
-    /// Makes the newest release current, and mends it if it is so already.
-    pub async fn install_newest(&self) -> Result<()> {
+    pub fn is_look_due(&self) -> bool {
+        let next = fs::read_to_string(self.root.join("next-look")).ok().and_then(|text| text.parse::<Timestamp>().ok());
+        next.is_none_or(|next| next <= Timestamp::now())
+    }
+
+    fn look_again_after(&self, wait: Duration) {
+        _ = store(&self.root.join("next-look"), (Timestamp::now() + wait).to_string().as_bytes());
+    }
+
+    pub async fn newer_release(&self, than: &Install, of_new_league: bool) -> Result<Option<String>> {
+        // Until the release is here, should there be one.
+        self.look_again_after(AFTER_FAILED_LOOK);
+        let manifest = Manifest::parse(&self.get(self.manifest_url("master")?).await?.success()?.text())?;
+        let versions = manifest.files.iter().find(|file| file.name == VERSIONS);
+        let is_newer = match versions.filter(|_| of_new_league && than.is_older_than(&manifest.version)) {
+            Some(file) => {
+                let theirs = self.get(manifest.address(file, "master")?).await?.success()?;
+                latest_tree(&theirs.text()) != latest_tree_in(&than.script_dir)
+            }
+            None => than.is_older_than(&manifest.version),
+        };
+        if !is_newer {
+            self.look_again_after(BETWEEN_LOOKS);
+        }
+        Ok(is_newer.then_some(manifest.version))
+    }
+
+    /// Puts the newest release beside the current one, or mends it if it is there. The caller has the turn.
+    pub async fn fetch_newest(&self) -> Result<Install> {
         let (release, xml) = self.newest_release().await?;
         let (previous, target) = (self.current(), self.root.join(&release.manifest.version));
         let staging = if target.is_dir() { target.clone() } else { self.root.join("partial") };
 
         let files = &release.manifest.files;
-        let versions: Vec<&File> = files.iter().filter(|file| file.name == "GameVersions.lua").collect();
+        let versions: Vec<&File> = files.iter().filter(|file| file.name == VERSIONS).collect();
         self.fetch_all(&release, &versions, &staging, &previous).await?;
-        let latest_tree = latest_tree(&staging.join("src/GameVersions.lua"));
+        let latest_tree = latest_tree_in(&staging.join("src"));
         let needed: Vec<&File> = files.iter().filter(|file| is_needed_at_boot(file, latest_tree.as_deref())).collect();
         self.fetch_all(&release, &needed, &staging, &previous).await?;
 
@@ -91,13 +138,23 @@ impl Downloads {
         if fs::read(&manifest).ok().as_ref() != Some(&xml) {
             store(&manifest, &xml)?;
         }
-        super::folder::inspect(&staging)
-            .map_err(|outcome| Error::network(format!("The downloaded folder is not usable: {outcome}.")))?;
+        let inspect = |folder: &Path| {
+            let unusable = |outcome| Error::network(format!("The downloaded folder is not usable: {outcome}."));
+            super::folder::inspect(folder).map_err(unusable)
+        };
+        inspect(&staging)?;
         if staging != target {
             fs::rename(&staging, &target).map_err(cannot_write(&target))?;
         }
-        store(&self.root.join("current"), release.manifest.version.as_bytes())?;
+        self.look_again_after(BETWEEN_LOOKS);
+        inspect(&target)
+    }
+
+    /// Makes a downloaded version the current one. The caller has the turn.
+    pub fn adopt(&self, version: &str) -> Result<()> {
+        let (previous, target) = (self.current(), self.root.join(version));
         if previous != target {
+            store(&self.marker(), version.as_bytes())?;
             // The previous version stays, since a running server may still be reading it.
             for old in subfolders(self.root.clone()).iter().filter(|old| ![&previous, &target].contains(old)) {
                 _ = fs::remove_dir_all(old);
@@ -132,9 +189,9 @@ impl Downloads {
 
     /// `master` names the release, and its tag keeps the files from moving while we fetch them.
     async fn newest_release(&self) -> Result<(Release, Vec<u8>)> {
-        let master = self.client.send(&Request::get(self.manifest_url("master")?)).await?.success()?;
+        let master = self.get(self.manifest_url("master")?).await?.success()?;
         let tag = format!("v{}", Manifest::parse(&master.text())?.version);
-        let tagged = self.client.send(&Request::get(self.manifest_url(&tag)?)).await?;
+        let tagged = self.get(self.manifest_url(&tag)?).await?;
         let (reply, git_ref) = match tagged.status {
             StatusCode::NOT_FOUND => (master, "master".to_owned()),
             _ => (tagged.success()?, tag),
@@ -181,10 +238,10 @@ impl Downloads {
     }
 
     async fn request(&self, release: &Release, file: &File) -> Result<Vec<u8>> {
-        let request = Request::get(release.manifest.address(file, &release.git_ref)?).large();
+        let address = release.manifest.address(file, &release.git_ref)?;
         let mut attempt = 1;
         loop {
-            let failure = match self.client.send(&request).await {
+            let failure = match self.get(address.clone()).await {
                 Ok(reply) if reply.status.is_client_error() => return reply.success().map(|reply| reply.body),
                 Ok(reply) => match reply.success() {
                     Ok(reply) if file.matches(&reply.body) => return Ok(reply.body),
@@ -200,6 +257,27 @@ impl Downloads {
             attempt += 1;
         }
     }
+
+    /// One request, made again for as long as the site limits requests.
+    async fn get(&self, address: Url) -> Result<Reply> {
+        let (request, mut attempt) = (Request::get(address).large(), 1);
+        loop {
+            let paused_until = *self.paused_until.lock();
+            if paused_until > Instant::now() {
+                tokio::time::sleep_until(paused_until).await;
+                continue;
+            }
+            let reply = self.client.send(&request).await?;
+            let asked = reply.retry_after();
+            let pause = asked.unwrap_or_default().max(Duration::from_millis(500 << attempt));
+            let is_limited = reply.status == StatusCode::TOO_MANY_REQUESTS || asked.is_some();
+            if !is_limited || attempt == ATTEMPTS_WHEN_LIMITED || pause > LONGEST_PAUSE {
+                return Ok(reply);
+            }
+            let mut paused_until = self.paused_until.lock();
+            (*paused_until, attempt) = ((*paused_until).max(Instant::now() + pause), attempt + 1);
+        }
+    }
 }
 
 fn stored_release(folder: &Path) -> Result<Release> {
@@ -209,20 +287,26 @@ fn stored_release(folder: &Path) -> Result<Release> {
     Ok(Release { manifest: Manifest::parse(&read("manifest.xml")?).map_err(|_| damaged())?, git_ref: receipt.git_ref })
 }
 
-/// The last entry of PoB's `treeVersionList`.
-fn latest_tree(game_versions: &Path) -> Option<String> {
-    let source = fs::read_to_string(game_versions).ok()?;
-    let list = regex_lite::Regex::new(r#"treeVersionList\s*=\s*\{[^}]*"([^"]+)"[\s,]*\}"#).ok()?;
-    Some(list.captures(&source)?[1].to_owned())
+fn latest_tree_in(script_dir: &Path) -> Option<String> {
+    latest_tree(&fs::read_to_string(script_dir.join(VERSIONS)).ok()?)
 }
 
-/// All Lua but the older trees, and PoB's own text files. If the latest tree is not known, every tree.
+/// The last entry of PoB's `treeVersionList`.
+fn latest_tree(source: &str) -> Option<String> {
+    let list = regex_lite::Regex::new(r#"treeVersionList\s*=\s*\{[^}]*"([^"]+)"[\s,]*\}"#).ok()?;
+    Some(list.captures(source)?[1].to_owned())
+}
+
+/// PoB's scripts, data and text files, but for the older trees and what comes on demand. If the latest tree is not known, every tree.
 fn is_needed_at_boot(file: &File, latest_tree: Option<&str>) -> bool {
     let is_lua = file.name.ends_with(".lua");
     match (file.part.as_str(), file.name.split('/').collect::<Vec<_>>().as_slice()) {
         ("default", _) => true,
         ("runtime", [folder, ..]) => is_lua && *folder == "lua",
         (_, ["TreeData", version, "tree.lua" | "sprites.lua"]) => latest_tree.is_none_or(|latest| latest == *version),
+        // The folder of the jewel tables also has scripts that PoB loads as it starts.
+        ("program", ["Data", "TimelessJewelData", _]) => is_lua,
+        ("program", ["Data", ..]) => !file.name.starts_with(SKILL_DESCRIPTIONS),
         (part, _) => is_lua && matches!(part, "program" | "tree"),
     }
 }

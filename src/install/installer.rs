@@ -3,11 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use futures::FutureExt;
+
 use super::download::Downloads;
 use super::places::Folders;
 use super::{Install, Layout, folder};
 use crate::model::{Error, ErrorKind, Game, Job, Result, Settings};
 use crate::net::Client;
+
+const DOWNLOADING: &str = "Downloading Path of Building";
 
 #[derive(Clone)]
 pub struct Installer {
@@ -22,8 +26,11 @@ pub struct Installer {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Search {
+    /// The one in a folder that the user named, or else the newest.
     pub found: Option<Install>,
-    /// In order, up to the place that settled the search.
+    /// The first that is not our download. Its Builds folder is the player's.
+    pub own: Option<Install>,
+    pub is_named: bool,
     pub looked: Vec<Looked>,
     /// Set when the user named a folder that holds no PoB. No other copy stands in for it.
     pub problem: Option<Error>,
@@ -58,7 +65,7 @@ impl Installer {
         }
     }
 
-    /// Looks in the folders that the user named, then the usual ones, then our own download.
+    /// Looks in the folders that the user named; failing those, in the usual ones and at our own download.
     pub fn find(&self, game: Game) -> Search {
         let mut search = Search::default();
         let mut named = [("--pob-path", &self.pob_path), ("--pob2-path", &self.pob2_path)];
@@ -68,7 +75,7 @@ impl Installer {
         for (flag, path) in named {
             let Some(path) = path else { continue };
             match search.look(path, game) {
-                Outcome::Found => return Search { problem: None, ..search },
+                Outcome::Found => return Search { problem: None, is_named: true, ..search },
                 Outcome::OtherGame(_) => {}
                 // A wrong PoE2 folder says nothing about PoE1, while --pob-path may be meant for either.
                 _ if flag == "--pob2-path" && game == Game::Poe1 => {}
@@ -76,31 +83,65 @@ impl Installer {
             }
         }
         if search.problem.is_none() {
-            let mut places = self.folders.usual_places(game).into_iter().chain([self.downloads(game).current()]);
-            places.any(|place| search.look(&place, game) == Outcome::Found);
+            for place in self.folders.usual_places(game).into_iter().chain([self.downloads(game).current()]) {
+                search.look(&place, game);
+            }
         }
         search
     }
 
     /// The PoB for `game`, downloaded first if there is none.
     pub async fn ensure(&self, game: Game, job: &Job) -> Result<Install> {
+        let downloads = self.downloads(game).clone();
+        let download = async move {
+            let _turn = downloads.take_turn().await?;
+            // Whoever had the turn before may have done the work.
+            if let Ok(install) = folder::inspect(&downloads.current()) {
+                return Ok(install);
+            }
+            let install = downloads.fetch_newest().await?;
+            downloads.adopt(&install.version).map(|()| install)
+        };
         match self.find(game) {
             Search { found: Some(install), .. } => Ok(install),
             Search { problem: Some(problem), .. } => Err(problem),
-            _ => self.download(game, false, job).await.map_err(|error| match error.kind {
-                ErrorKind::Cancelled | ErrorKind::PobMissing => error,
-                _ => missing(game, &error),
-            }),
+            _ => {
+                self.client.require_online("Downloading it").map_err(|error| missing(game, &error))?;
+                let task = tokio::spawn(download).map(joined);
+                self.wait(game, DOWNLOADING, job, task).await.map_err(|error| match error.kind {
+                    ErrorKind::Cancelled | ErrorKind::PobMissing => error,
+                    _ => missing(game, &error),
+                })
+            }
         }
     }
 
-    /// Brings our own download up to the newest release. The player's own PoB, which updates itself,
-    /// is returned as it is.
-    pub async fn update(&self, game: Game, job: &Job) -> Result<Install> {
-        match self.find(game).found {
-            Some(install) if install.layout == Layout::OurDownload => self.download(game, true, job).await,
-            _ => self.ensure(game, job).await,
-        }
+    /// The file that names the download in use.
+    pub fn marker(&self, game: Game) -> PathBuf {
+        self.downloads(game).marker()
+    }
+
+    /// Whether it is time for the daily look for a release.
+    pub fn is_look_due(&self, game: Game) -> bool {
+        self.client.require_online("").is_ok() && self.downloads(game).is_look_due()
+    }
+
+    /// The version of the newest release, if that is newer. With `of_new_league`, only if its tree is too.
+    pub async fn newer_release(&self, than: &Install, of_new_league: bool) -> Result<Option<String>> {
+        self.client.require_online("Looking for a newer Path of Building")?;
+        self.downloads(than.game).newer_release(than, of_new_league).await
+    }
+
+    /// Downloads the newest release, or mends it if it is here. It is not used until it is adopted.
+    pub async fn fetch_newest(&self, game: Game) -> Result<Install> {
+        self.client.require_online(DOWNLOADING)?;
+        let _turn = self.downloads(game).take_turn().await?;
+        self.downloads(game).fetch_newest().await
+    }
+
+    pub async fn adopt(&self, download: &Install) -> Result<()> {
+        let _turn = self.downloads(download.game).take_turn().await?;
+        self.downloads(download.game).adopt(&download.version)
     }
 
     /// Adds an older tree or a jewel table to our own download, by prefixes of script-relative names.
@@ -111,36 +152,20 @@ impl Installer {
         };
         let (folder, downloads) = (folder.to_owned(), self.downloads(install.game).clone());
         let prefixes: Vec<String> = relative.iter().map(|path| path.to_string_lossy().replace('\\', "/")).collect();
-        let work = async move { downloads.add(&folder, &prefixes).await };
-        self.in_background(install.game, "Downloading game data", job, work).await
+        let task = tokio::spawn(async move { downloads.add(&folder, &prefixes).await }).map(joined);
+        self.wait(install.game, "Downloading game data", job, task).await
     }
 
-    async fn download(&self, game: Game, replace: bool, job: &Job) -> Result<Install> {
-        self.client.require_online("Downloading it")?;
-        let downloads = self.downloads(game).clone();
-        let work = async move {
-            let _turn = downloads.take_turn().await?;
-            // Whoever had the turn before may have done the work.
-            if replace || folder::inspect(&downloads.current()).is_err() {
-                downloads.install_newest().await?;
-            }
-            folder::inspect(&downloads.current())
-                .map_err(|outcome| Error::internal(format!("The downloaded folder is not usable: {outcome}.")))
-        };
-        self.in_background(game, "Downloading Path of Building", job, work).await
-    }
-
-    /// Runs `work` as a task of its own, so that it goes on when the caller stops waiting.
-    async fn in_background<T: Send + 'static>(
+    /// Waits for a task that downloads, and reports its progress. The task goes on when the caller stops waiting.
+    pub async fn wait<T>(
         &self,
         game: Game,
         stage: &str,
         job: &Job,
-        work: impl Future<Output = Result<T>> + Send + 'static,
+        task: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        let mut progress = self.downloads(game).progress.subscribe();
-        let mut task = tokio::spawn(work);
-        let finished = job.unless_cancelled(async {
+        let (mut progress, mut task) = (self.downloads(game).progress.subscribe(), std::pin::pin!(task));
+        let finished = job.wait_for(async {
             loop {
                 tokio::select! {
                     biased;
@@ -148,14 +173,16 @@ impl Installer {
                         let (done, total) = *progress.borrow_and_update();
                         job.report(stage, done, total);
                     }
-                    result = &mut task => return result.map_err(|error| Error::internal(error.to_string()))?,
+                    result = &mut task => return result,
                 }
             }
         });
-        let Some(time_left) = job.time_left() else { return finished.await };
-        tokio::time::timeout(time_left, finished).await.unwrap_or_else(|_| {
-            let message = format!("{stage} takes longer than this call may, and goes on. Try again in a minute.");
-            Err(Error::new(ErrorKind::PobMissing, message))
+        finished.await?.ok_or_else(|| {
+            let (done, total) = *self.downloads(game).progress.borrow();
+            let so_far = if total > 0 { format!(", with {done} of {total} files here") } else { String::new() };
+            let message =
+                format!("{stage} takes longer than this call may, and goes on{so_far}. Try again in a minute.");
+            Error::new(ErrorKind::PobMissing, message)
         })
     }
 
@@ -164,11 +191,21 @@ impl Installer {
     }
 }
 
+fn joined<T>(outcome: Result<Result<T>, tokio::task::JoinError>) -> Result<T> {
+    outcome.map_err(|error| Error::internal(error.to_string()))?
+}
+
 impl Search {
+    /// Where the player's builds are. The folder may not exist yet.
+    pub fn builds_dir(&self) -> Option<PathBuf> {
+        self.own.as_ref().or(self.found.as_ref())?.builds_dir()
+    }
+
     fn look(&mut self, path: &Path, game: Game) -> Outcome {
         let outcome = match folder::inspect(path) {
             Ok(install) if install.game == game => {
-                self.found = Some(install);
+                self.own = self.own.take().or((install.layout != Layout::OurDownload).then(|| install.clone()));
+                self.found = self.found.take().filter(|first| !first.is_older_than(&install.version)).or(Some(install));
                 Outcome::Found
             }
             Ok(install) => Outcome::OtherGame(install.game),

@@ -10,10 +10,13 @@ mod tests;
 mod user_data;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-pub use self::installer::{Installer, Outcome};
+use walkdir::{DirEntry, WalkDir};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+pub use self::installer::{Installer, Outcome, Search};
 use crate::model::Game;
 
 /// One copy of PoB on disk.
@@ -44,21 +47,52 @@ pub enum Layout {
     OurDownload,
 }
 
-/// Differs from an earlier stamp once PoB has updated itself in place.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Stamp([Option<(SystemTime, u64)>; 2]);
+/// Tells when any of some files has changed.
+pub struct Stamp(Vec<(PathBuf, Option<(SystemTime, u64)>)>);
+
+impl Stamp {
+    pub fn of(paths: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self(paths.into_iter().map(|path| (path.clone(), Self::read(&path))).collect())
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.0.iter().all(|(path, seen)| Self::read(path) == *seen)
+    }
+
+    fn read(path: &Path) -> Option<(SystemTime, u64)> {
+        let metadata = path.metadata().ok()?;
+        Some((metadata.modified().ok()?, metadata.len()))
+    }
+}
 
 impl Install {
-    pub fn stamp(&self) -> Stamp {
-        let of = |path: &PathBuf| {
-            let metadata = path.metadata().ok()?;
-            Some((metadata.modified().ok()?, metadata.len()))
-        };
-        Stamp([self.manifest.as_ref().and_then(of), of(&self.script_dir.join("Launch.lua"))])
+    /// The files that change whenever PoB updates itself in place.
+    pub fn markers(&self) -> impl Iterator<Item = PathBuf> {
+        self.manifest.clone().into_iter().chain([self.script_dir.join("Launch.lua")])
+    }
+
+    /// Of its code, and of its manifest, which has the hashes of its data.
+    pub fn digest(&self, seed: u64) -> u64 {
+        let scripts = ["", "Classes", "Modules"].into_iter().flat_map(|folder| {
+            let entries = WalkDir::new(self.script_dir.join(folder)).max_depth(1).sort_by_file_name();
+            entries
+                .into_iter()
+                .flatten()
+                .map(DirEntry::into_path)
+                .filter(|path| path.extension() == Some("lua".as_ref()))
+        });
+        let files = scripts.chain(self.manifest.clone());
+        files.fold(seed, |digest, path| xxh3_64_with_seed(&std::fs::read(path).unwrap_or_default(), digest))
+    }
+
+    pub fn is_older_than(&self, version: &str) -> bool {
+        let numbers =
+            |version: &str| version.split(['.', '-']).map_while(|part| part.parse().ok()).collect::<Vec<u32>>();
+        numbers(&self.version) < numbers(version)
     }
 
     /// Where this PoB keeps its builds. The folder may not exist yet.
-    pub fn builds_dir(&self) -> Option<PathBuf> {
+    fn builds_dir(&self) -> Option<PathBuf> {
         user_data::builds_dir(self, &places::Folders::of_this_user())
     }
 }

@@ -143,10 +143,25 @@ fn the_builds_folder_follows_settings_xml_and_the_stamp_follows_updates() {
     let install = installer(&settings).find(Game::Poe1).found.unwrap();
     assert_eq!((install.layout, install.builds_dir()), (Layout::Portable, Some(builds)));
 
-    let before = install.stamp();
-    assert_eq!(install.stamp(), before);
+    let (stamp, digest) = (Stamp::of(install.markers()), install.digest(0));
+    assert!(stamp.is_current() && install.digest(0) == digest);
+    write(&root.join("Modules/Build.lua"), "-- changed");
+    assert_ne!(install.digest(0), digest);
     write(&root.join("manifest.xml"), "<PoBVersion><Version number=\"1.10.0\"/></PoBVersion>");
-    assert_ne!(install.stamp(), before);
+    assert!(!stamp.is_current());
+}
+
+#[test]
+fn the_newest_copy_is_used_unless_a_folder_is_named() {
+    let (_home, mut settings) = home();
+    let [old, new] = ["PathOfBuilding/src", "data/RustyPathOfBuilding1"].map(|place| settings.data_dir.join(place));
+    [&old, &new].into_iter().for_each(|root| plant(root, Game::Poe1));
+    assert_eq!(installer(&settings).find(Game::Poe1).found.unwrap().script_dir, old);
+    write(&new.join("manifest.xml"), "<PoBVersion><Version number=\"1.10.0\"/></PoBVersion>");
+    let search = installer(&settings).find(Game::Poe1);
+    assert_eq!((search.builds_dir(), search.found.unwrap().script_dir), (Some(old.join("Builds")), new));
+    settings.pob_path = Some(old.clone());
+    assert_eq!(installer(&settings).find(Game::Poe1).found.unwrap().script_dir, old);
 }
 
 #[tokio::test]
@@ -164,6 +179,8 @@ const FILES: &[(&str, &str, &str)] = &[
     ("program", "GameVersions.lua", "treeVersionList = { \"3_25\",\n\"3_28_ruthless\", \"3_28\", }\n"),
     ("program", "Modules/Build.lua", "return 1\n"),
     ("program", "Data/A{space}B.lua", "return 2\n"),
+    ("program", "Data/Map.jsonc", "{}"),
+    ("program", "Data/StatDescriptions/Specific_Skill_Stat_Descriptions/arc.lua", "return 9\n"),
     ("program", "Assets/a.png", "picture"),
     ("program", "Data/TimelessJewelData/GloriousVanity.zip.part0", "part\n0"),
     ("program", "Data/TimelessJewelData/GloriousVanity.zip.part1", "part\n1"),
@@ -228,10 +245,10 @@ async fn two_processes_download_what_boot_needs_once_with_progress() {
     assert_eq!(install, b.unwrap());
     assert_eq!((install.layout, &*install.version), (Layout::OurDownload, "2.0.0"));
     assert_eq!(fs::read_to_string(install.script_dir.join("Data/A B.lua")).unwrap(), "return 2\n");
-    assert_eq!(seen.lock().last(), Some(&(9, 9)));
+    assert_eq!(seen.lock().last(), Some(&(10, 10)));
     assert_eq!(
         downloaded(&services).await.join(" "),
-        "LICENSE.md runtime/lua/xml.lua src/Data/A%7Bspace%7DB.lua src/GameVersions.lua src/Launch.lua \
+        "LICENSE.md runtime/lua/xml.lua src/Data/A%7Bspace%7DB.lua src/Data/Map.jsonc src/GameVersions.lua src/Launch.lua \
          src/Modules/Build.lua src/TreeData/3_19/Assets.lua src/TreeData/3_28/tree.lua src/TreeData/legion/tree-legion.lua"
     );
 }
@@ -259,7 +276,7 @@ async fn a_download_outlives_a_call_that_ran_out_of_time() {
     services.answer(&format!("{REPOSITORY}/v2.0.0/src/Modules/Build.lua"), slow).await;
     publish(&services, "2.0.0", "v2.0.0", FILES).await;
     let installer = installer(&services.settings);
-    let error = installer.ensure(Game::Poe1, &Job::default().within(Duration::from_millis(1))).await.unwrap_err();
+    let error = installer.ensure(Game::Poe1, &Job::default().by("", Some(Duration::from_millis(1)))).await.unwrap_err();
     assert!(error.message.contains("goes on"), "{error}");
     let finished = async {
         while installer.find(Game::Poe1).found.is_none() {
@@ -267,6 +284,39 @@ async fn a_download_outlives_a_call_that_ran_out_of_time() {
         }
     };
     tokio::time::timeout(Duration::from_secs(60), finished).await.expect("the download should finish by itself");
+}
+
+#[tokio::test]
+async fn a_download_waits_as_long_as_the_site_asks() {
+    let services = Services::start().await;
+    for file in ["master/manifest.xml", "v2.0.0/src/Launch.lua"] {
+        let limited = wiremock::Mock::given(wiremock::matchers::path(format!("/{REPOSITORY}/{file}")));
+        limited
+            .respond_with(status(429).insert_header("retry-after", "2"))
+            .up_to_n_times(1)
+            .mount(&services.server)
+            .await;
+    }
+    publish(&services, "2.0.0", "v2.0.0", FILES).await;
+    let began = std::time::Instant::now();
+    installer(&services.settings).ensure(Game::Poe1, &Job::default()).await.unwrap();
+    assert!(began.elapsed() >= Duration::from_secs(4));
+}
+
+#[tokio::test]
+async fn a_release_is_looked_for_once_a_day_and_an_own_install_gives_way_only_to_a_new_league() {
+    let services = Services::start().await;
+    let (installer, own) = (installer(&services.settings), services.settings.data_dir.join("PathOfBuilding/src"));
+    plant(&own, Game::Poe1);
+    write(&own.join("GameVersions.lua"), FILES[2].2);
+    publish(&services, "2.0.0", "master", FILES).await;
+    let install = installer.find(Game::Poe1).found.unwrap();
+    assert!(installer.is_look_due(Game::Poe1));
+    assert_eq!(installer.newer_release(&install, true).await.unwrap(), None);
+    assert!(!installer.is_look_due(Game::Poe1));
+    assert_eq!(installer.newer_release(&install, false).await.unwrap().unwrap(), "2.0.0");
+    write(&own.join("GameVersions.lua"), "treeVersionList = { \"3_25\" }");
+    assert_eq!(installer.newer_release(&install, true).await.unwrap().unwrap(), "2.0.0");
 }
 
 #[tokio::test]
@@ -300,7 +350,10 @@ async fn an_update_fetches_only_changes_and_keeps_one_older_version() {
         files[1].2 = version;
         services.server.reset().await;
         publish(&services, version, &format!("v{version}"), &files).await;
-        installs.push(installer.update(Game::Poe1, &Job::default()).await.unwrap());
+        let install = installer.fetch_newest(Game::Poe1).await.unwrap();
+        assert_eq!(installer.find(Game::Poe1).found.as_ref(), installs.last());
+        installer.adopt(&install).await.unwrap();
+        installs.push(install);
     }
     assert_eq!(downloaded(&services).await, ["src/Launch.lua"]);
     assert_eq!(installer.find(Game::Poe1).found.unwrap().version, "2.2.0");
@@ -308,7 +361,7 @@ async fn an_update_fetches_only_changes_and_keeps_one_older_version() {
 
     services.server.reset().await;
     services.answer(&format!("{REPOSITORY}/master/manifest.xml"), status(503)).await;
-    assert!(installer.update(Game::Poe1, &Job::default()).await.is_err());
+    assert!(installer.fetch_newest(Game::Poe1).await.is_err());
     assert_eq!(installer.find(Game::Poe1).found.as_ref(), installs.last());
 }
 

@@ -23,6 +23,10 @@ pub enum ErrorKind {
     Network,
     /// No Path of Building was found, and none could be downloaded.
     PobMissing,
+    /// The build is of a league that this PoB does not know.
+    PobTooOld,
+    /// Another PoB has taken over since the build was calculated.
+    PobChanged,
     /// PoB lacks these data files or folders, named relative to its script folder.
     MissingData(Vec<PathBuf>),
     /// PoB raised an error, ran out of memory or got stuck.
@@ -78,6 +82,8 @@ impl ErrorKind {
             Self::Offline => "offline",
             Self::Network => "network",
             Self::PobMissing => "pob_missing",
+            Self::PobTooOld => "pob_too_old",
+            Self::PobChanged => "pob_changed",
             Self::MissingData(_) => "missing_data",
             Self::Engine => "engine",
             Self::Cancelled => "cancelled",

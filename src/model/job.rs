@@ -22,6 +22,8 @@ pub struct Caller {
     pub user: String,
     /// How long it has had engines to itself before it had to give way.
     pub engine_time: Mutex<Duration>,
+    /// When it stops waiting for work that goes on without it, such as a download.
+    waits_until: Option<Instant>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -52,8 +54,9 @@ impl Job {
 
     /// The job of a new call by this user.
     #[must_use]
-    pub(crate) fn by(self, user: &str) -> Self {
-        Self { caller: Arc::new(Caller { user: user.to_owned(), ..Caller::default() }), ..self }
+    pub(crate) fn by(self, user: &str, patience: Option<Duration>) -> Self {
+        let waits_until = patience.map(|patience| Instant::now() + patience);
+        Self { caller: Arc::new(Caller { user: user.to_owned(), waits_until, ..Caller::default() }), ..self }
     }
 
     pub(crate) fn caller(&self) -> &Arc<Caller> {
@@ -82,6 +85,15 @@ impl Job {
 
     pub fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
+    }
+
+    /// Waits for work that goes on in the background. None if the call cannot wait that long.
+    pub(crate) async fn wait_for<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let work = self.unless_cancelled(work);
+        match self.deadline.into_iter().chain(self.caller.waits_until).min() {
+            Some(end) => tokio::time::timeout_at(end.into(), work).await.ok().transpose(),
+            None => work.await.map(Some),
+        }
     }
 
     /// Runs `work`, dropping it if the job is cancelled first.

@@ -26,11 +26,16 @@ const NICKNAMES: [(&str, &str); 12] = [
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 pub struct RevisionId(pub u32);
 
+/// Stands for one PoB, by its content, and the way that it is run. Numbers of two editions are never compared.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Edition(pub u64);
+
 /// Immutable. An engine is only a cache of one of these.
 #[derive(Debug, Clone)]
 pub struct Revision {
     pub id: RevisionId,
     pub game: Game,
+    pub edition: Edition,
     pub xml: String,
     pub readout: Arc<Readout>,
     /// What PoB left out of its calculation when it read the XML that this revision was made from.
@@ -47,6 +52,9 @@ pub struct Readout {
     pub summary: Summary,
     pub skills: Vec<Skill>,
     pub warnings: Vec<String>,
+    /// The stats that we rely on, and that this PoB gives for no build.
+    #[serde(default)]
+    pub lacks: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -234,7 +242,8 @@ impl Readout {
             "stage": { "level": 1, "contradictions": [] }, "other_weapon_set": [], "imbued": [], "has_flasks_on": false,
             "shortfalls": [], "assumptions": [], "loadouts": [],
         });
-        Self { stats, summary: serde_json::from_value(summary).unwrap(), skills: Vec::new(), warnings: Vec::new() }
+        let (skills, warnings, lacks) = Default::default();
+        Self { stats, summary: serde_json::from_value(summary).unwrap(), skills, warnings, lacks }
     }
 }
 
@@ -242,6 +251,7 @@ impl Readout {
 impl Revision {
     pub fn of_xml(xml: &str) -> Arc<Self> {
         let (id, xml, readout) = (RevisionId::next(), xml.to_owned(), Arc::new(Readout::of_stats(Stats::new())));
-        Arc::new(Self { id, game: Game::Poe1, xml, readout, losses: Vec::new(), dropped: Vec::new() })
+        let (edition, losses, dropped) = Default::default();
+        Arc::new(Self { id, game: Game::Poe1, edition, xml, readout, losses, dropped })
     }
 }

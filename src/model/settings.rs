@@ -25,6 +25,10 @@ pub struct Settings {
     pub workers: usize,
     pub offline: bool,
     pub fast_paths: bool,
+    /// Whether each PoB is checked, and new releases are looked for. Without it, every shortcut is trusted.
+    pub maintenance: bool,
+    /// How long a call waits for a download or a check. None in a process that ends with its one call.
+    pub patience: Option<Duration>,
     /// Whether to offer the guide's tool, prompts and resources.
     pub guide: bool,
     pub redis_url: Option<String>,
@@ -54,6 +58,8 @@ impl Settings {
             workers: 1,
             offline: false,
             fast_paths: true,
+            maintenance: true,
+            patience: Some(Duration::from_secs(30)),
             guide: true,
             redis_url: None,
             mirror: None,

@@ -13,6 +13,26 @@ pub enum Variant {
     Probe(Vec<Tweak>),
     /// A real edit, save and reload: exactly what applying the edits would give, at the cost of two loads.
     Edits(Vec<Edit>),
+    /// A probe, the slow way: `saved` is made and the build saved and loaded, and `after` is tried on that.
+    Reloaded { saved: Vec<Tweak>, after: Vec<Tweak> },
+}
+
+/// Tweaks of one kind reach PoB's calculation in one way, so they are right or wrong together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ProbeKind {
+    Passives,
+    Items,
+    Gems,
+    Settings,
+}
+
+impl ProbeKind {
+    pub const ALL: [Self; 4] = [Self::Passives, Self::Items, Self::Gems, Self::Settings];
+
+    pub fn name(self) -> &'static str {
+        ["passives", "items", "gems", "settings"][self as usize]
+    }
 }
 
 /// One change in a probe. Each is a function of the same name in `lua/bridge/probe/tweaks.lua`.
@@ -89,6 +109,20 @@ impl Move {
 }
 
 impl Tweak {
+    pub fn kind(&self) -> ProbeKind {
+        use Tweak::*;
+        match self {
+            AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. } | Tattoo { .. } => {
+                ProbeKind::Passives
+            }
+            Timeless { .. } | NoTimeless => ProbeKind::Passives,
+            Item { .. } | Unique { .. } | Affixes { .. } | Anoint { .. } | ItemMods { .. } => ProbeKind::Items,
+            Flask { .. } | Rune { .. } => ProbeKind::Items,
+            Gem { .. } | Group { .. } | NewGroup => ProbeKind::Gems,
+            Config { .. } | Mods { .. } | EnemyHit { .. } => ProbeKind::Settings,
+        }
+    }
+
     pub fn gem_off(group: u32, index: u32) -> Self {
         Self::Gem { group, index: Some(index), gem: None, level: None, quality: None, enabled: Some(false) }
     }
@@ -104,7 +138,22 @@ impl Variant {
     pub fn cost(&self) -> usize {
         match self {
             Variant::Probe(_) => 1,
-            Variant::Edits(_) => 40,
+            Variant::Edits(_) | Variant::Reloaded { .. } => 40,
         }
+    }
+
+    /// The same without trusting the what-if calculator for these kinds. None if there is no such way.
+    pub fn without(&self, distrusted: &[ProbeKind]) -> Option<Self> {
+        let is_distrusted = |tweak: &Tweak| distrusted.contains(&tweak.kind());
+        let Self::Probe(probe) = self else { return Some(self.clone()) };
+        if !probe.iter().any(is_distrusted) && (!probe.is_empty() || distrusted.len() < ProbeKind::ALL.len()) {
+            return Some(self.clone());
+        }
+        let can_be_saved = |tweak: &Tweak| match tweak {
+            Tweak::AddNodes { .. } | Tweak::RemoveNodes { .. } => is_distrusted(tweak),
+            _ => tweak.kind() != ProbeKind::Passives,
+        };
+        let (saved, after): (Vec<_>, Vec<_>) = probe.iter().cloned().partition(can_be_saved);
+        (!after.iter().any(is_distrusted)).then_some(Self::Reloaded { saved, after })
     }
 }

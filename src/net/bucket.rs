@@ -74,7 +74,7 @@ impl Feedback {
     pub fn of(reply: &Reply) -> Self {
         let limited = reply.status.as_u16() == 429;
         let mut feedback = Self { failed: limited || reply.status.is_server_error(), ..Self::default() };
-        let retry_after = reply.header("retry-after").and_then(|seconds| seconds.trim().parse().ok());
+        let retry_after = reply.retry_after().map(|wait| wait.as_secs() as i64);
         feedback.pause_s = retry_after.filter(|_| feedback.failed).unwrap_or(0);
 
         // GGG lists each rule's windows as `max:period:penalty`, and their state as `hits:period:penalty`.

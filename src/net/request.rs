@@ -90,6 +90,14 @@ impl Reply {
         self.headers.get(name)?.to_str().ok()
     }
 
+    /// How long a refusal asks us to wait, in seconds or until a date.
+    pub fn retry_after(&self) -> Option<Duration> {
+        let text = self.header("retry-after").filter(|_| !self.status.is_success())?.trim();
+        let until = || jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
+        let seconds = text.parse().ok().or_else(|| Some(until()?.as_second() - jiff::Timestamp::now().as_second()))?;
+        Some(Duration::from_secs(seconds.max(0).unsigned_abs()))
+    }
+
     pub fn text(&self) -> Cow<'_, str> {
         encoding_rs::UTF_8.decode(&self.body).0
     }

@@ -234,8 +234,9 @@ async fn a_damaged_database_costs_only_the_disk_tier() {
 }
 
 #[tokio::test]
+#[ignore = "needs redis-server"]
 async fn two_instances_on_one_redis_make_one_request_and_outlive_it() {
-    let Some(redis) = RedisServer::start() else { return };
+    let redis = RedisServer::start();
     let services = Services::start().await;
     services.answer("poe.ninja/n", ok("7").set_delay(Duration::from_millis(200))).await;
     services.answer("poe.ninja/other", ok("8")).await;
@@ -255,8 +256,9 @@ async fn two_instances_on_one_redis_make_one_request_and_outlive_it() {
 }
 
 #[tokio::test]
+#[ignore = "needs redis-server"]
 async fn instances_on_one_redis_share_their_allowance_and_penalties() {
-    let Some(redis) = RedisServer::start() else { return };
+    let redis = RedisServer::start();
     let services = Services::start().await;
     services.answer("www.pathofexile.com/a", ok("")).await;
     services.answer("www.pathofexile.com/b", status(429).insert_header("retry-after", "600")).await;

@@ -47,8 +47,8 @@ impl Freshness {
     }
 }
 
-/// A recorded reply from the material beside the repository, where there is any.
+/// A recorded reply from the material beside the repository.
 #[cfg(test)]
-fn recording(name: &str) -> Option<Vec<u8>> {
-    std::fs::read(format!("{}/../shared/reference/samples/{name}", env!("CARGO_MANIFEST_DIR"))).ok()
+fn recording(name: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/../shared/reference/samples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }

@@ -1,5 +1,7 @@
 //! Where every search gets the numbers that it steers by.
 
+use std::borrow::Cow;
+
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Depth, Judge};
 use crate::model::{Metric, Result, Tweak, Variant, is_infinite, split_metric};
@@ -23,11 +25,33 @@ pub trait Estimator: Sync {
 
 impl Estimator for Study<'_> {
     async fn estimate(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        self.judged_values(judge, depth, variants, share, false).await
+    }
+}
+
+impl Study<'_> {
+    /// Like `estimate`, for numbers that go into a reply without a confirmation.
+    pub async fn figures(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        self.judged_values(judge, depth, variants, share, true).await
+    }
+
+    async fn judged_values(
+        &self,
+        judge: &Judge,
+        depth: Depth,
+        variants: &[Variant],
+        share: f64,
+        are_shown: bool,
+    ) -> Result<Vec<Outcome>> {
         if variants.is_empty() {
             return Ok(Vec::new());
         }
         let (metrics, names): (Vec<_>, Vec<_>) = judge.metrics(depth).unzip();
         let drift = self.drift(judge, depth).await?;
+        let variants = &match are_shown {
+            true => Cow::Owned(self.trustworthy(variants).await?),
+            false => Cow::Borrowed(variants),
+        }[..];
         let job = if share.is_finite() { self.share(share) } else { self.job.clone() };
         let spread = |(outcome, variant): (Outcome, &Variant)| {
             let Outcome::Measured(measured) = outcome else { return outcome };
@@ -46,16 +70,14 @@ impl Estimator for Study<'_> {
             }
             Outcome::Measured(values.into())
         };
-        Ok(self.outcomes(variants, &names, &job).await?.into_iter().zip(variants).map(spread).collect())
+        Ok(self.what_ifs(variants, &names, &job).await?.into_iter().zip(variants).map(spread).collect())
     }
-}
 
-impl Study<'_> {
     /// On a few builds the what-if calculator is off even with no change. Each such metric comes with the calculator's
     /// figure, and with whether it is another skill's, which that calculator measures after a real edit too.
     pub(super) async fn drift(&self, judge: &Judge, depth: Depth) -> Result<Vec<(Metric, f64, bool)>> {
         let (metrics, names): (Vec<_>, Vec<_>) = judge.metrics(depth).unzip();
-        let idle = self.values(Variant::Probe(Vec::new()), &names).await?;
+        let idle = self.what_ifs(&[Variant::Probe(Vec::new())], &names, &self.job).await?.remove(0).required()?;
         let is_off = |((metric, _), idle): &((Metric, &str), &f64)| {
             (**idle - judge.now()[metric.index()]).abs() > 1e-7 * idle.abs().max(1.0)
         };

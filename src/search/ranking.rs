@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use super::{Estimator, Listing, Request, Row};
 use crate::bridge;
+use crate::bridge::session::Pair;
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Breach, Depth, Verdict, is_a_protection};
-use crate::model::{Error, Move, Result, Tweak, Variant, rounded, union};
+use crate::model::{Error, Move, ProbeKind, Result, Tweak, Variant, rounded, union};
 
 /// The rest of the time is for the leaders.
 const SCAN_SHARE: f64 = 0.6;
@@ -26,6 +27,8 @@ const LAST_BATCH: usize = 12;
 pub const OWN_SHARE: f64 = 0.5;
 /// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
 const LENIENCE: f64 = 1.0 / 12.0;
+/// A probe's gain is this far from its real edit's only if one of them is wrong.
+const DISAGREEMENT: f64 = 1e-3;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Ranking {
@@ -84,6 +87,8 @@ pub(super) struct Ranker<'a> {
     entries: Vec<Entry>,
     notes: Vec<String>,
     impossible: HashSet<String>,
+    /// Every row that is shown with such a probe gets its real edit.
+    distrusted: Vec<ProbeKind>,
     untried: usize,
     batch: usize,
 }
@@ -131,8 +136,10 @@ impl<'a> Ranker<'a> {
             (!too_dear.is_empty()).then(|| format!("{} are over the budget, or have no price.", too_dear.len())),
         );
         let (entries, impossible, batch) = (Vec::new(), HashSet::new(), request.limit.min(LARGEST_BATCH));
-        let mut ranker = Self { study, request, are_plans, entries, notes, impossible, untried: 0, batch };
+        let mut ranker =
+            Self { study, request, are_plans, entries, notes, impossible, distrusted: Vec::new(), untried: 0, batch };
         ranker.scan(moves).await?;
+        ranker.distrusted = study.workspace.engines.get(study.revision.game, &study.job).await?.distrusted();
         loop {
             if study.job.is_cancelled() {
                 return Err(Error::cancelled());
@@ -256,7 +263,9 @@ impl<'a> Ranker<'a> {
         let at =
             |stage, indexes: &[usize]| indexes.iter().copied().filter(|&i| self.entries[i].stage == stage).collect();
         let (unjudged, unchecked): (Vec<_>, Vec<_>) = (at(Stage::Scanned, results), at(Stage::Judged, results));
-        let others: Vec<_> = at(Stage::Judged, &[&trade_offs[..], blocked].concat());
+        let (others, mut doubtful): (Vec<_>, Vec<_>) =
+            [Stage::Judged, Stage::Checked].map(|stage| at(stage, &[&trade_offs[..], blocked].concat())).into();
+        doubtful.retain(|&index| self.is_distrusted(&self.entries[index]));
         if !unjudged.is_empty() {
             self.judge_from(unjudged[0]).await?;
         } else if !unchecked.is_empty() {
@@ -264,6 +273,8 @@ impl<'a> Ranker<'a> {
         } else if self.confirm(results).await? {
         } else if !others.is_empty() {
             self.check(&others).await?;
+        } else if !doubtful.is_empty() {
+            self.make_edits(&doubtful, 1.0, false).await?;
         } else {
             return Ok(false);
         }
@@ -387,7 +398,7 @@ impl<'a> Ranker<'a> {
             .any(|(metric, name)| name == judge.shown() && drift.iter().any(|off| off.0 == metric));
         let is_due = |&(place, &index): &(usize, &usize)| match self.entries[index].stage {
             Stage::Checked => {
-                drifts || self.entries[index].change.inexact || (place == 0 && self.request.confirm_first)
+                drifts || self.is_doubtful(&self.entries[index]) || (place == 0 && self.request.confirm_first)
             }
             stage => stage == Stage::Unconfirmed && place == 0,
         };
@@ -395,12 +406,41 @@ impl<'a> Ranker<'a> {
         // The first row is confirmed however late it is.
         let is_late = self.study.timed.should_stop() && !due.is_empty() && due[0] == results[0];
         due.truncate(if is_late { 1 } else { usize::MAX });
+        self.make_edits(&due, if is_late { f64::INFINITY } else { 1.0 }, drift.is_empty()).await?;
+        Ok(!due.is_empty())
+    }
+
+    /// With `must_agree`, a probe that was taken to be exact and is not puts its whole kind in doubt.
+    async fn make_edits(&mut self, due: &[usize], share: f64, must_agree: bool) -> Result<()> {
+        let (study, judge) = (self.study, &self.request.judge);
         let variants: Vec<_> =
             due.iter().map(|&index| Variant::Edits(self.entries[index].change.edits.clone())).collect();
-        let share = if is_late { f64::INFINITY } else { 1.0 };
-        let outcomes = self.study.estimate(judge, Depth::Everything, &variants, share).await?;
-        due.iter().zip(outcomes).for_each(|(&index, outcome)| self.settle(index, outcome, Stage::Confirmed));
-        Ok(!due.is_empty())
+        for (&index, outcome) in due.iter().zip(study.estimate(judge, Depth::Everything, &variants, share).await?) {
+            let entry @ Entry { change: Move { probe, edits, .. }, values, .. } = &self.entries[index];
+            let differs =
+                outcome.values().is_some_and(|real| (judge.gain(real) - judge.gain(values)).abs() > DISAGREEMENT);
+            if let Some(kind) =
+                probe.first().map(Tweak::kind).filter(|_| must_agree && differs && !self.is_doubtful(entry))
+            {
+                tracing::debug!(kind = kind.name(), "a confirmation disagrees with its probe");
+                // An automatic level moves with the points spent, which no probe follows.
+                let moves_level = kind == ProbeKind::Passives && study.revision.summary.automatic_level;
+                if probe.iter().all(|tweak| tweak.kind() == kind) && !moves_level {
+                    study.workspace.engines.doubt(&study.revision, Pair { probe: probe.clone(), edits: edits.clone() });
+                }
+                self.distrusted.extend(probe.iter().map(Tweak::kind).collect::<Vec<_>>());
+            }
+            self.settle(index, outcome, Stage::Confirmed);
+        }
+        Ok(())
+    }
+
+    fn is_distrusted(&self, entry: &Entry) -> bool {
+        entry.change.probe.iter().any(|tweak| self.distrusted.contains(&tweak.kind()))
+    }
+
+    fn is_doubtful(&self, entry: &Entry) -> bool {
+        entry.change.inexact || self.is_distrusted(entry)
     }
 
     fn finish(mut self, selection: &Selection) -> Ranking {
@@ -432,7 +472,8 @@ impl<'a> Ranker<'a> {
         let mut row = Row::new(&self.request.judge, entry.change.clone(), &entry.values, entry.verdict.clone());
         row.gain_percent_per_point =
             row.gain_percent.filter(|_| self.request.per_point).map(|gain| gain / entry.points());
-        let is_doubtful = entry.stage == Stage::Unconfirmed || (entry.stage == Stage::Checked && entry.change.inexact);
+        let is_doubtful =
+            entry.stage == Stage::Unconfirmed || (entry.stage == Stage::Checked && self.is_doubtful(entry));
         Row { unconfirmed: is_doubtful.then_some(true), ..row }
     }
 }

@@ -10,6 +10,9 @@ use crate::tools::App;
 /// Calls that follow each other more closely than this leave no time worth using.
 const PAUSE: Duration = Duration::from_millis(100);
 
+/// How often a server asks itself whether it is time to look for a release.
+const BETWEEN_ROUNDS: Duration = Duration::from_secs(3600);
+
 /// Counts the calls under way.
 #[derive(Clone)]
 pub struct Activity(watch::Sender<usize>);
@@ -20,6 +23,13 @@ pub struct Busy(watch::Sender<usize>);
 impl Activity {
     pub fn start(app: Arc<App>) -> Self {
         let (calls, mut changes) = watch::channel(0);
+        let engines = app.workspace.engines.clone();
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(BETWEEN_ROUNDS).await;
+                engines.tend().await;
+            }
+        });
         tokio::spawn(async move {
             let workspace = &app.workspace;
             workspace.engines.warm_up().await;

@@ -227,8 +227,9 @@ mod tests {
     }
 
     #[tokio::test]
+    #[ignore = "needs redis-server"]
     async fn a_change_is_kept_only_from_the_step_that_the_build_stands_at() {
-        let Some(server) = RedisServer::start() else { return };
+        let server = RedisServer::start();
         let (shared, first) =
             (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(&Revision::of_xml("")));
         let (winner, loser) = (next(&first), next(&first));
@@ -244,8 +245,9 @@ mod tests {
     }
 
     #[tokio::test]
+    #[ignore = "needs redis-server"]
     async fn a_dropped_connection_is_no_outage() {
-        let Some(server) = RedisServer::start() else { return };
+        let server = RedisServer::start();
         let (redis, other) = (Redis::at(server.url()), Redis::at(server.url()));
         assert!(redis.is_up().await);
         assert_eq!(other.query(redis::cmd("CLIENT").arg(&["KILL", "TYPE", "normal"])).await, Some(1));
@@ -253,8 +255,9 @@ mod tests {
     }
 
     #[tokio::test]
+    #[ignore = "needs redis-server"]
     async fn builds_undo_steps_and_proposals_are_bounded() {
-        let Some(server) = RedisServer::start() else { return };
+        let server = RedisServer::start();
         let (shared, mut step) =
             (Shared::new(Arc::new(Redis::at(server.url())), "user"), Step::first(&Revision::of_xml("")));
         for handle in ["a", "b", "c"] {

@@ -15,23 +15,17 @@ pub(crate) struct RedisServer {
 }
 
 impl RedisServer {
-    /// `None` where Redis is not installed, unless `POB_MCP_TEST_STRICT` demands it.
-    pub fn start() -> Option<Self> {
+    pub fn start() -> Self {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let mut command = Command::new("redis-server");
         command.args(["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()]).stdout(Stdio::null());
-        let Ok(process) = command.spawn() else {
-            assert!(std::env::var_os("POB_MCP_TEST_STRICT").is_none(), "redis-server is not installed");
-            eprintln!("skipped: redis-server is not installed");
-            return None;
-        };
-        let server = Self { process, port };
+        let server = Self { process: command.spawn().unwrap(), port };
         let is_up = (0..500).any(|_| {
             std::thread::sleep(Duration::from_millis(20));
             TcpStream::connect(("127.0.0.1", port)).is_ok()
         });
         assert!(is_up, "redis-server did not start");
-        Some(server)
+        server
     }
 
     pub fn url(&self) -> String {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::context::View;
 use super::order::{Claim, Place, Resource};
 use super::registry::schema;
-use super::{App, Effect, Tool, folder};
+use super::{App, Context, Effect, Tool, folder};
 use crate::model::{Job, Result};
 
 /// More than any tool takes in one call.
@@ -50,6 +50,22 @@ impl App {
             place.narrow(|own| own.retain(|claim| claim.changes || !matches!(claim.resource, Resource::Build(_))));
         }
         Ok(view)
+    }
+
+    /// Has the builds that a call sees calculated again, if another PoB has taken over.
+    pub(super) async fn recalculate_view(&self, tool: &Tool, context: &mut Context) -> Result<()> {
+        let View { default, named, .. } = &mut context.view;
+        let mut surveyed = if tool.name == folder::CHANGES { self.workspace.builds() } else { Vec::new() };
+        let builds: Vec<_> = default.iter_mut().flatten().chain(named).chain(&mut surveyed).collect();
+        for build in builds {
+            match self.workspace.recalculated(build, &context.job).await {
+                Ok(current) => *build = current,
+                // Even a build that the new PoB cannot open can be handed over.
+                Err(_) if matches!(tool.effect, Effect::Exports | Effect::WritesFiles) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
     }
 
     /// `AnyBuild` stands for the default build, which an earlier call may yet change.

@@ -34,6 +34,14 @@ pub async fn study<'a>(
     }
     context.finish_reading_files();
     let (workspace, job, build) = (context.workspace(), context.job.clone(), context.build(handle)?);
+    if !build.revision.lacks.is_empty() {
+        let lacks = build.revision.lacks.join(", ");
+        refuse!("This needs {lacks}, which this Path of Building no longer gives. Update this server.");
+    }
+    // A process that ends with this call is done sooner with the check than without the shortcuts.
+    if context.app.settings.patience.is_none() {
+        workspace.engines.checked(build.revision.game, &job).await?;
+    }
     let timed = job.within(Duration::from_secs_f64(seconds));
     let revision = workspace.preview(&build.revision, given, &job).await?.after;
     let advised = context.app.proposals.advised(given, workspace.shared()).await;

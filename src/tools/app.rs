@@ -17,12 +17,13 @@ use super::registry::{self, arguments, render, trim};
 use super::{Context, Effect, TOOLSETS, Tool, folder, guide, history};
 use crate::evaluate::Evaluator;
 use crate::model::text::one_line;
-use crate::model::{DPS, Error, Job, Result, Settings, names};
+use crate::model::{DPS, Error, ErrorKind, Job, Result, Settings, names};
 use crate::net;
 use crate::online::pathofexile::Login;
+use crate::pob::Engines;
 use crate::store::Redis;
 use crate::store::shared::UNCONFIRMED;
-use crate::workspace::{Engines, Workspace};
+use crate::workspace::Workspace;
 
 /// Everything that a server keeps between one user's calls.
 pub struct App {
@@ -137,7 +138,12 @@ impl App {
         arguments: Value,
         job: Job,
     ) -> Result<Reply> {
-        self.run(name, arguments, Context { place: Some(place), ..Context::new(self, job.by(&self.user)) }).await
+        self.run(
+            name,
+            arguments,
+            Context { place: Some(place), ..Context::new(self, job.by(&self.user, self.settings.patience)) },
+        )
+        .await
     }
 
     /// Runs a tool that only reads, as a part of another call, and on the builds as that call sees them.
@@ -156,7 +162,18 @@ impl App {
             }
             context.extras.get_mut().given = serde_json::from_value(arguments["given"].clone()).unwrap_or_default();
             let asked = history::arguments_to_keep(tool, &arguments);
-            let mut value = (tool.run)(&context, arguments).await?;
+            self.recalculate_view(tool, &mut context).boxed().await?;
+            let mut outcome = (tool.run)(&context, arguments.clone()).await;
+            // A call that fails changes nothing, so it can begin again on the new PoB.
+            if outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::PobChanged) {
+                self.recalculate_view(tool, &mut context).boxed().await?;
+                context.extras.get_mut().subject = None;
+                outcome = (tool.run)(&context, arguments).await;
+            }
+            let mut value = outcome?;
+            if let (Value::Object(fields), Some(_)) = (&mut value, &context.place) {
+                fields.extend(self.workspace.pob_news().map(|news| ("pob_notice".to_owned(), news.into())));
+            }
             drop_nulls(&mut value);
             history::conclude(&context, tool, asked, &mut value).await;
             Ok(value)

@@ -102,7 +102,11 @@ impl Workspace {
     pub async fn glance(&self, before: &Arc<Revision>, edits: &[Edit], job: &Job) -> Result<Glance> {
         let is_config = |edit: &Edit| matches!(edit, Edit::SetConfig(_));
         let is_paid_for = before.skills.iter().all(|skill| skill.is_affordable);
-        if self.fast_paths && is_paid_for && (1..=MOST_GLANCED).contains(&edits.len()) && edits.iter().all(is_config) {
+        if is_paid_for
+            && before.lacks.is_empty()
+            && (1..=MOST_GLANCED).contains(&edits.len())
+            && edits.iter().all(is_config)
+        {
             let played = Playstyle::of(before).played;
             let skills: BTreeMap<_, _> =
                 played.iter().map(|skill| (skill.label.as_str(), skill.key.as_str())).collect();

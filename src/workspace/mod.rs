@@ -3,10 +3,10 @@
 mod anchoring;
 mod builds;
 mod changes;
-mod engines;
 pub mod folder;
 mod history;
 pub mod imports;
+mod recalculation;
 mod room;
 pub mod save;
 mod shared;
@@ -15,20 +15,21 @@ pub mod stash;
 
 use std::sync::Arc;
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 pub use self::builds::{Build, Origin};
 use self::builds::{OpenBuild, OpenBuilds, Timeline};
 pub use self::changes::{Change, Glance};
-pub use self::engines::Engines;
 use crate::bridge::Call;
 use crate::bridge::session::Snapshot;
 use crate::judge::{Playstyle, Upkeep};
-use crate::model::document::{check_limits, check_size, for_pob};
+use crate::model::document::{check_size, for_pob};
 use crate::model::paths::Files;
 use crate::model::step::KnownFile;
-use crate::model::{Document, Error, Game, Job, Readout, Result, Revision, RevisionId, Settings};
+use crate::model::{Document, Game, Job, Readout, Result, Revision, RevisionId, Settings};
+use crate::pob::Engines;
 use crate::store::Content;
 use crate::store::history::History;
 use crate::store::shared::Shared;
@@ -38,7 +39,8 @@ use crate::{bridge, net};
 pub struct Workspace {
     pub engines: Arc<Engines>,
     client: net::Client,
-    fast_paths: bool,
+    /// How much of the engines' news this user has had.
+    news_seen: Mutex<usize>,
     files: Files,
     builds: Mutex<OpenBuilds>,
     last_game: Mutex<Game>,
@@ -52,7 +54,7 @@ impl Workspace {
     /// `user` names whose history and shared builds these are; it is empty for the host's own user.
     pub fn new(settings: &Settings, client: net::Client, engines: Arc<Engines>, user: &str) -> Self {
         Self {
-            fast_paths: settings.fast_paths,
+            news_seen: Mutex::new(engines.news(0).len()),
             files: settings.files(),
             builds: Mutex::new(OpenBuilds::new(settings.over_http)),
             last_game: Mutex::new(if settings.over_http { Game::Poe1 } else { engines.last_game() }),
@@ -102,14 +104,13 @@ impl Workspace {
 
     /// A revision from stored XML, which it keeps to the letter.
     async fn recalculate(&self, game: Game, xml: String, job: &Job) -> Result<Arc<Revision>> {
-        let id = RevisionId::next();
-        let snapshot = self.engines.call(game, bridge::session::open(&xml, &[], id), job).await?;
-        Ok(Snapshot { xml, ..snapshot }.into_revision(id, game).0)
+        let (revision, _) = self.make_revision(game, |id| bridge::session::open(&xml, &[], id), job).await?;
+        Ok(Arc::new(Revision { xml, ..Arc::unwrap_or_clone(revision) }))
     }
 
     async fn revision_of(&self, game: Game, content: &Content, job: &Job) -> Result<Arc<Revision>> {
         match content {
-            Content::Calculated(revision) => Ok(revision.clone()),
+            Content::Calculated(revision) => self.up_to_date(revision, job).await,
             Content::Packed(xml) => self.recalculate(game, xml.text()?, job).await,
         }
     }
@@ -184,16 +185,17 @@ impl Workspace {
         job: &Job,
     ) -> Result<(Arc<Revision>, Vec<String>)> {
         let id = RevisionId::next();
-        let snapshot = self.engines.call(game, call(id), job).await?;
-        check_limits(&snapshot.xml).map_err(|excess| Error::input(format!("The build would have {excess}.")))?;
-        Ok(snapshot.into_revision(id, game))
+        let (revision, notes) = self.engines.revise(game, id, call(id), job).boxed().await?;
+        let readout = with_upkeep_warnings(Arc::unwrap_or_clone(revision.readout));
+        Ok((Arc::new(Revision { readout, ..revision }), notes))
     }
-}
 
-impl Snapshot {
-    fn into_revision(self, id: RevisionId, game: Game) -> (Arc<Revision>, Vec<String>) {
-        let Snapshot { xml, readout, losses, dropped, notes } = self;
-        (Arc::new(Revision { id, game, xml, readout: with_upkeep_warnings(readout), losses, dropped }), notes)
+    /// What this user has yet to be told of the PoB in use.
+    pub fn pob_news(&self) -> Option<String> {
+        let mut seen = self.news_seen.lock();
+        let news = self.engines.news(*seen);
+        *seen += news.len();
+        (!news.is_empty()).then(|| news.join(" "))
     }
 }
 

@@ -50,6 +50,8 @@ fn main() {
         guide::tests(),
         core::commands::tests(),
         core::faults::tests(),
+        core::features::tests(),
+        core::self_check::tests(),
         #[cfg(unix)]
         core::first_use::tests(),
         core::generations::tests(),

@@ -18,12 +18,12 @@ tests![
     supports_suit_the_link_and_fit_in_it,
     a_gain_that_rests_on_an_unsourced_condition_says_so,
     an_item_that_adds_nothing_gets_no_row,
+    what_ifs_are_the_same_without_fast_paths,
     ; shared:
     the_best_row_holds_in_a_fresh_engine,
     minion_and_full_dps_builds_are_ranked_by_their_own_figure,
     refunding_a_timeless_socket_loses_what_its_jewel_gave,
     the_main_link_keeps_its_sockets,
-    what_ifs_are_the_same_without_fast_paths,
     a_passive_that_an_earlier_build_had_on_a_weapon_set_is_still_ranked,
 ];
 
@@ -78,11 +78,13 @@ async fn one_worker_and_two_give_the_same_rows() {
 
 async fn what_ifs_are_the_same_without_fast_paths() {
     // One has jewels that change the passives in their radius; the other looks up lists of names with gaps.
-    for build in ["poe1/3_28-ascendant-cyclone.xml", "poe1/3_28-slayer-dual-strike-of-ambidexterity.xml"] {
+    let players =
+        || ["poe1/3_28-ascendant-cyclone.xml", "poe1/3_28-slayer-dual-strike-of-ambidexterity.xml"].map(shared).into();
+    for build in crate::support::samples_and(players) {
         let mut results = Vec::new();
         for fast_paths in [true, false] {
             let session = Session::with(|settings| (settings.fast_paths, settings.workers) = (fast_paths, 1));
-            session.load(shared(build)).await;
+            session.load(&build).await;
             let mut found = Vec::new();
             for (tool, arguments) in [
                 ("rank_passives", json!({ "max_points": 1, "limit": 12 })),
@@ -94,8 +96,8 @@ async fn what_ifs_are_the_same_without_fast_paths() {
             }
             results.push(found);
         }
-        assert!(results[0].len() > 4, "{build}: {:?}", results[0]);
-        assert_eq!(results[0], results[1], "{build}");
+        assert!(results[0].len() > 4, "{build:?}: {:?}", results[0]);
+        assert_eq!(results[0], results[1], "{build:?}");
     }
 }
 

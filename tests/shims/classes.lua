@@ -1,6 +1,7 @@
 -- Appended to Modules/Common.lua. Gives everything but PoB's own scripts the `new` of PoB 2.68 and later.
 
 local positional = _G.new
+_G.new_positional = positional
 
 local function is_pob(source)
 	return source:find("^@Classes/") or source:find("^@Modules/") or source:find("^@Data/")

@@ -2,6 +2,7 @@
 
 local core = require("bridge.core")
 local mod_text = require("bridge.build.item.lines")
+local weapon_sets = require("bridge.pob.compat.weapon_sets")
 
 local M = {}
 
@@ -13,14 +14,15 @@ local EXPLICIT_LISTS = { "explicitModLines", "crucibleModLines" }
 -- stylua: ignore
 local LINE_TAGS = {
 	"crafted", "crucible", "custom", "desecrated", "eater", "enchant", "exarch", "fractured", "mutated", "rune",
-	"scourge", "synthesis",
+	"scourge", "synthesis", "disabled",
 }
 
 ---Header lines that only serve PoB's item editor.
 -- stylua: ignore
 local EDITOR_HEADERS = {
 	"^Unique ID:", "^Variant:", "^Selected .*Variant", "^Has Alt Variant", "^Crafted:", "^Prefix:", "^Suffix:",
-	"^League:", "^Source:", "^Upgrade:", "^Allow Duplicate Variants", "^{variant:",
+	"^League:", "^Source:", "^Upgrade:", "^Allow Duplicate Variants", "^{variant:", "^{version:", "^{group:",
+	"^Version:", "^Selected Version:", "^Base Variant:",
 }
 
 local FOOTERS = { "Split", "Mirrored", "Sanctified", "Twice Corrupted", "Corrupted" }
@@ -38,11 +40,19 @@ local function collect_lines(item, lists, into)
 	return into
 end
 
----The modifier lines of the item's selected variants.
+---@param item Item
+---@return table[]
+local function all_lines(item)
+	return collect_lines(item, EXPLICIT_LISTS, collect_lines(item, IMPLICIT_LISTS, {}))
+end
+
+---The modifier lines of the item's selected variants, but for those that the player has switched off.
 ---@param item Item
 ---@return table[]
 function M.mod_lines(item)
-	return collect_lines(item, EXPLICIT_LISTS, collect_lines(item, IMPLICIT_LISTS, {}))
+	return core.filter(all_lines(item), function(line)
+		return not line.disabled
+	end)
 end
 
 ---A modifier line as the game would show it, with its roll filled in.
@@ -94,7 +104,7 @@ function M.text(item)
 		return not line.line:find("^Requires Class")
 	end
 	table.insert(lines, "Implicits: " .. #core.filter(collect_lines(item, IMPLICIT_LISTS, {}), is_modifier))
-	for _, line in ipairs(core.filter(M.mod_lines(item), is_modifier)) do
+	for _, line in ipairs(core.filter(all_lines(item), is_modifier)) do
 		table.insert(lines, tagged(line))
 	end
 	for _, footer in ipairs(FOOTERS) do
@@ -114,7 +124,20 @@ end
 ---@param slot Slot
 ---@return boolean
 function M.on_other_weapon_set(build, slot)
-	return slot.weaponSet ~= nil and slot.weaponSet ~= (build.itemsTab.activeItemSet.useSecondWeaponSet and 2 or 1)
+	return slot.weaponSet ~= nil and slot.weaponSet ~= weapon_sets.in_hand(build)
+end
+
+---A body part for the Wickerman. It has no affixes, and PoB counts it even on a tree that hides its slot.
+---@param item Item? Or a base
+---@return boolean
+function M.is_viscera(item)
+	return item ~= nil and item.type == "Viscera"
+end
+
+---@param slot Slot
+---@return boolean
+local function is_shown(slot)
+	return type(slot.shown) ~= "function" or not not slot.shown()
 end
 
 ---Whether the character has this slot: its socket is allocated, its parent item has that socket, and so on.
@@ -130,7 +153,7 @@ function M.slot_exists(build, slot)
 	elseif slot.weaponSet then
 		return true
 	end
-	return type(slot.shown) ~= "function" or not not slot.shown()
+	return is_shown(slot) or M.is_viscera(build.calcsTab.mainEnv.player.itemList[slot.slotName])
 end
 
 ---@param build Build
@@ -148,7 +171,7 @@ function M.worn_gear(build)
 	return core.map(M.existing_slots(build), function(slot)
 		local is_gear = not (slot.nodeId or slot.parentSlot or slot.controls.activate)
 		local item = is_gear and not M.on_other_weapon_set(build, slot) and M.in_slot(build, slot)
-		return item and { slot = slot.slotName, item = item }
+		return item and not M.is_viscera(item) and { slot = slot.slotName, item = item }
 	end)
 end
 
@@ -182,7 +205,7 @@ end
 function M.exists_today(build, slot)
 	local spec, version = build.spec, build.spec.treeVersion
 	spec.treeVersion = latestTreeVersion
-	local exists = M.slot_exists(build, slot)
+	local exists = M.slot_exists(build, slot) and (not M.is_viscera(M.in_slot(build, slot)) or is_shown(slot))
 	spec.treeVersion = version
 	return exists
 end

@@ -4,6 +4,7 @@ local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
 local mod_text = require("bridge.build.item.lines")
+local weapon_sets = require("bridge.pob.compat.weapon_sets")
 
 local M = {}
 
@@ -96,7 +97,7 @@ end
 ---@param build Build
 ---@return integer[]
 function M.of_other_weapon_set(build)
-	local other, nodes = build.itemsTab.activeItemSet.useSecondWeaponSet and 1 or 2, build.spec.allocNodes
+	local other, nodes = 3 - weapon_sets.in_hand(build), build.spec.allocNodes
 	return core.filter(core.sorted_keys(nodes), function(id)
 		return nodes[id].allocMode == other
 	end)

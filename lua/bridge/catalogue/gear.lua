@@ -25,19 +25,17 @@ end
 local function describe_unique(unique)
 	local current, common = uniques.current_variants(unique), {}
 	local own_lines = {}
-	for _, list in ipairs({ unique.enchantModLines, unique.implicitModLines, unique.explicitModLines }) do
-		for _, line in ipairs(list) do
-			local text, owners = line.line:gsub("\n", " "), {}
-			for _, variant in ipairs(line.variantList and current or {}) do
-				owners[#owners + 1] = line.variantList[variant.index] and variant or nil
-			end
-			if not line.variantList or #owners == #current or line.variantList[uniques.version_variant(unique)] then
-				table.insert(common, text)
-			else
-				for _, variant in ipairs(owners) do
-					own_lines[variant] = own_lines[variant] or {}
-					table.insert(own_lines[variant], text)
-				end
+	for _, line in ipairs(uniques.all_lines(unique)) do
+		local text, owners = line.line:gsub("\n", " "), {}
+		for _, variant in ipairs(line.variantList and current or {}) do
+			owners[#owners + 1] = line.variantList[variant.index] and variant or nil
+		end
+		if not line.variantList or #owners == #current or line.variantList[uniques.version_variant(unique)] then
+			table.insert(common, text)
+		else
+			for _, variant in ipairs(owners) do
+				own_lines[variant] = own_lines[variant] or {}
+				table.insert(own_lines[variant], text)
 			end
 		end
 	end

@@ -1,11 +1,14 @@
 -- Edits of socket groups and their gems.
 
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
+local granted_groups = require("bridge.pob.compat.granted_groups")
 local lookup = require("bridge.edit.lookup")
 local native = require("native")
 local sets = require("bridge.pob.sets")
 local skills = require("bridge.build.skills")
+local weapon_sets = require("bridge.pob.compat.weapon_sets")
 
 local M = {}
 
@@ -25,31 +28,59 @@ local function require_room(build, new_groups, new_gems)
 	end
 end
 
----@param build Build
----@param wanted string
----@return string? name
-local function find_slot(build, wanted)
-	if lookup.is_none(wanted) then
-		return nil
-	end
-	local names = core.pluck(build.skillsTab.controls.groupSlot.list, "slotName")
-	return names[lookup.position("slot that holds gems", lookup.number(wanted) and "" or wanted, names)]
-end
-
----PoB rewrites a granted group at every calculation.
+---PoB rewrites a granted group at every calculation. Later PoB2 rewrites only its first gem.
 ---@param build Build
 ---@param group Group
-local function refuse_if_granted(build, group)
-	if group.source then
-		local gem = group.gemList[1]
-		local way_out = gem and gem.gemData and " To support it, create a group of the same skill and the supports."
-			or group.slot and (" To support it, create a group of supports in the slot %s."):format(group.slot)
+---@param position integer? Of the gem that is to change
+local function refuse_if_granted(build, group, position)
+	if not group.source then
+		return
+	end
+	local gem, has_supports = group.gemList[1], granted_groups.holds_supports(build, group)
+	local way_out = has_supports and " Its supports can be changed."
+		or gem and gem.gemData and " To support it, create a group of the same skill and the supports."
+		or group.slot and (" To support it, create a group of supports in the slot %s."):format(group.slot)
+	if not (has_supports and position and position > 1) then
 		core.fail(
 			"An item or a passive grants %s, which set_group_enabled can only switch off.%s",
 			gems.group_label(build, group),
 			way_out or ""
 		)
 	end
+end
+
+---@param build Build
+---@param group Group
+---@param set integer 0 for both
+---@return string
+local function tie_to_weapons(build, group, set)
+	if not compat_items.has_runes() then
+		core.fail("Only Path of Exile 2 ties a skill to a weapon set. Give `slot` to move its gems to a weapon.")
+	elseif set > 2 then
+		core.fail("`weapon_set` is 1, 2, or 0 for both; not %d.", set)
+	elseif weapon_sets.is_fixed(build, group) then
+		core.fail("The weapon set of %s follows from what it is or what grants it.", gems.group_label(build, group))
+	end
+	weapon_sets.tie(build, group, set > 0 and set or nil)
+	return set > 0 and ("on weapon set %d"):format(set) or "on both weapon sets"
+end
+
+---@param build Build
+---@param group Group
+---@param wanted string
+---@return string
+local function move_to_slot(build, group, wanted)
+	local is_tied = weapon_sets.are_per_skill(build)
+	local names = is_tied and { "Weapon 1", "Weapon 1 Swap" }
+		or core.pluck(build.skillsTab.controls.groupSlot.list, "slotName")
+	local position = not lookup.is_none(wanted)
+		and lookup.position("slot that holds gems", lookup.number(wanted) and "" or wanted, names)
+	if is_tied then
+		return tie_to_weapons(build, group, position or 0)
+	end
+	refuse_if_granted(build, group)
+	group.slot = names[position]
+	return "in " .. (group.slot or "no slot")
 end
 
 ---@param group Group
@@ -83,7 +114,6 @@ function M.create_socket_group(build, edit, note)
 	local group = {
 		label = edit.label and edit.label:find("%S") and lookup.title(edit.label) or "",
 		enabled = true,
-		slot = edit.slot and find_slot(build, edit.slot),
 		includeInFullDPS = edit.full_dps == true,
 		mainActiveSkill = 1,
 		mainActiveSkillCalcs = 1,
@@ -91,6 +121,10 @@ function M.create_socket_group(build, edit, note)
 			return gems.new(build, gem.name, gem, note)
 		end),
 	}
+	weapon_sets.tie(build, group, nil)
+	if edit.slot then
+		move_to_slot(build, group, edit.slot)
+	end
 	local has_own_skill = core.filter(groups, function(other)
 		return not other.source and skills.gems_of_kind(other, false)[1]
 	end)[1]
@@ -135,7 +169,7 @@ end
 ---@return string
 function M.add_gem(build, edit, note)
 	local group = gems.find_group(build, edit.group)
-	refuse_if_granted(build, group)
+	refuse_if_granted(build, group, #group.gemList + 1)
 	if #group.gemList >= MOST_GEMS then
 		core.fail("A socket group takes 1 to %d gems.", MOST_GEMS)
 	end
@@ -151,7 +185,7 @@ end
 ---@return string
 function M.remove_gem(build, edit)
 	local group, position = gems.find_socketed(build, edit)
-	refuse_if_granted(build, group)
+	refuse_if_granted(build, group, position)
 	local label, gem = gems.group_label(build, group), table.remove(group.gemList, position)
 	forget_skills_of(group, gem)
 	return ("Removed %s from %s."):format(gems.label(gem), label)
@@ -163,7 +197,7 @@ end
 ---@return string
 function M.replace_gem(build, edit, note)
 	local group, position = gems.find_socketed(build, edit)
-	refuse_if_granted(build, group)
+	refuse_if_granted(build, group, position)
 	local label, old, new =
 		gems.group_label(build, group), group.gemList[position], gems.new(build, edit.with, edit, note)
 	if skills.effect(new).support and chosen_gem(group) ~= old then
@@ -184,7 +218,7 @@ function M.set_gem(build, edit, note)
 	if not (edit.level or edit.quality or edit.count) and edit.enabled == nil then
 		core.fail("Give `level`, `quality`, `enabled` or `count`.")
 	elseif edit.level then
-		refuse_if_granted(build, group)
+		refuse_if_granted(build, group, position)
 	end
 	if edit.enabled == false then
 		forget_skills_of(group, gem)
@@ -196,7 +230,7 @@ function M.set_gem(build, edit, note)
 end
 
 ---@param build Build
----@param edit { group: string, enabled: boolean?, full_dps: boolean?, slot: string? }
+---@param edit { group: string, enabled: boolean?, full_dps: boolean?, slot: string?, weapon_set: integer? }
 ---@param note Note
 ---@return string
 function M.set_group_enabled(build, edit, note)
@@ -209,13 +243,10 @@ function M.set_group_enabled(build, edit, note)
 		group.includeInFullDPS = edit.full_dps
 		table.insert(said, edit.full_dps and "counted in Full DPS" or "left out of Full DPS")
 	end
-	if edit.slot then
-		refuse_if_granted(build, group)
-		group.slot = find_slot(build, edit.slot)
-		table.insert(said, "in " .. (group.slot or "no slot"))
-	end
+	said[#said + 1] = edit.slot and move_to_slot(build, group, edit.slot)
+	said[#said + 1] = edit.weapon_set and tie_to_weapons(build, group, edit.weapon_set)
 	if not said[1] then
-		core.fail("Give `enabled`, `full_dps` or `slot`.")
+		core.fail("Give `enabled`, `full_dps`, `slot` or `weapon_set`.")
 	elseif edit.enabled == false and group == build.skillsTab.socketGroupList[build.mainSocketGroup] then
 		note("PoB calculates the main skill even while its group is off; set_main_skill chooses another.")
 	end

@@ -301,6 +301,9 @@ function M.set_rune(build, edit, note)
 		core.fail("%s has room for %s.", item.name, core.counted(room, "rune"))
 	end
 	local old, had_unknown = names[socket] or runes.EMPTY, not runes.all_known(item)
+	if old ~= rune and runes.is_bound(old) then
+		note("Warning: %s is bound to its socket, so in the game this takes another item.", old)
+	end
 	for index = 1, math.max(socket, #names) do
 		names[index] = index == socket and rune
 			or data.itemMods.Runes[names[index] or ""] and names[index]

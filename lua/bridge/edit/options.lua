@@ -147,7 +147,7 @@ end
 ---@return number
 local function number(option, value)
 	local parsed = type(value) == "string" and tonumber((value:gsub("%%%s*$", ""))) or value
-	local whole, signed = option.type ~= "float", option.type == "integer"
+	local whole, signed = option.type ~= "float", option.type == "integer" or option.type == "countAllowZero"
 	if
 		type(parsed) ~= "number"
 		or not (math.abs(parsed) < LARGEST)

@@ -11,6 +11,7 @@ local sets = require("bridge.pob.sets")
 local skills = require("bridge.build.skills")
 local specs = require("bridge.edit.specs")
 local targets = require("bridge.edit.targets")
+local weapon_sets = require("bridge.pob.compat.weapon_sets")
 
 local M = {}
 
@@ -343,6 +344,9 @@ function M.swap_weapons(build, _, note)
 			"The main skill is now in %s.",
 			gems.group_label(build, build.skillsTab.socketGroupList[build.mainSocketGroup])
 		)
+	end
+	if weapon_sets.in_hand(build) ~= set then
+		note("The main skill is tied to weapon set %d, and stays with it; set_group_enabled changes that.", 3 - set)
 	end
 	local weapon = tab.items[tab.slots[set == 1 and "Weapon 1" or "Weapon 1 Swap"].selItemId]
 	return ("Weapon set %d is in hand, with %s."):format(set, weapon and weapon.name or "no weapon")

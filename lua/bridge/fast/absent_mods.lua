@@ -5,7 +5,7 @@ local compat = require("bridge.pob.compat")
 local shortcuts = require("bridge.fast.shortcuts")
 local unread = require("bridge.fast.unread")
 
-local M = { name = "absent modifiers not searched for" }
+local M = { name = "absent modifiers not searched for", needs = { "shortcuts" } }
 
 ---A shorter list is searched faster than it is indexed.
 local FEWEST_INDEXED = 6

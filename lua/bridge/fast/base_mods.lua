@@ -3,7 +3,7 @@
 
 local compat = require("bridge.pob.compat")
 
-local M = { name = "base modifiers made once" }
+local M = { name = "base modifiers made once", needs = { "scripts" } }
 
 ---The fields of a calculation that PoB copies into conditions along with them.
 local MODES = { "mode_buffs", "mode_combat", "mode_effective" }

@@ -4,7 +4,7 @@
 
 local files = require("host.files")
 
-local M = { name = "hot code compiled" }
+local M = { name = "hot code compiled", is_harmless = true }
 
 local HOT = {
 	["Classes/ModDB.lua"] = true,

@@ -7,12 +7,19 @@ local options = require("bridge.edit.options")
 local revision = require("bridge.playstyle.revision")
 local session = require("bridge.pob.session")
 
-local M = {}
+local M = { name = "config previews" }
+
+local is_on = false
+
+function M.install()
+	is_on = true
+end
 
 ---To tell whether some skill costs too much takes a calculation of each. While these stay as they are, none is taken to.
 -- stylua: ignore
 local POOLS_AND_COSTS = {
 	"LifeUnreserved", "ManaUnreserved", "EnergyShield", "Rage", "LifeCost", "ManaCost", "ESCost", "RageCost",
+	"Ward", "WardCost",
 }
 
 ---Keys that can change the tree, the skills or the party.
@@ -63,7 +70,7 @@ end
 ---@return table? previewed Nil if only a real edit can tell, or can word the error
 function M.preview(build, args)
 	for _, edit in ipairs(args.edits) do
-		if core.matches_any(core.fold(edit.key), BEYOND_THE_TAB) then
+		if not is_on or core.matches_any(core.fold(edit.key), BEYOND_THE_TAB) then
 			return nil
 		end
 	end

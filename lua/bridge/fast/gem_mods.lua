@@ -2,10 +2,11 @@
 -- level and quality alone, so what-ifs keep them. In PoB2 they also depend on the other gems.
 
 local compat = require("bridge.pob.compat")
+local compat_items = require("bridge.pob.compat.items")
 local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 
-local M = { name = "kept gem modifiers" }
+local M = { name = "kept gem modifiers", needs = { "shortcuts" } }
 
 ---@class GemMods
 ---@field level integer
@@ -16,6 +17,8 @@ local M = { name = "kept gem modifiers" }
 local function empty()
 	return {}
 end
+
+M.is_needless = compat_items.has_runes
 
 function M.install()
 	local calcs = compat.calcs()

@@ -1,42 +1,68 @@
--- Fast paths. Each wraps or skips some of PoB's work at run time, gives equal output, and stays off
--- when PoB does not look as it expects. docs/performance.md lists them.
+-- Fast paths. Each wraps or skips some of PoB's work at run time, and gives equal output. It stays off when PoB does
+-- not look as it expects, or when the self-check has found it at fault. docs/performance.md lists them.
 
+local core = require("bridge.core")
 local native = require("native")
 
 local M = {}
 
----The names of the fast paths that are on.
----@type string[]
-M.active = {}
-
 ---@class FastPath
 ---@field name string
 ---@field install fun(): boolean? False, with nothing changed, if PoB looks different
+---@field needs string[]? The modules of the fast paths that it rests on
+---@field is_harmless boolean? It cannot change a number, so it does not wait for the self-check
+---@field is_needless (fun(): boolean)? This PoB has nothing for it to save
 
----@param modules string[]
-local function install(modules)
-	for _, module in ipairs(native.fast_paths and modules or {}) do
-		---@type FastPath
-		local path = require("bridge.fast." .. module)
-		if path.install() ~= false then
-			table.insert(M.active, path.name)
+-- stylua: ignore
+local STAGES = {
+	{ "compiler", "scripts" },
+	{ "mod_stores", "mod_patterns", "trees", "xml_reader" },
+	{
+		"opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods", "base_mods", "stages", "pruning",
+		"variants", "ready_uniques", "config_preview", "shortcuts", "tree_mods", "gem_mods", "empty_sockets",
+		"absent_mods", "room",
+	},
+}
+
+---@type table<string, "on"|"off"|"unfit"|"needless">
+local states = {}
+
+---@param path FastPath
+---@return string
+local function try(path)
+	local unmet = core.filter(path.needs or {}, function(module)
+		return states[module] ~= "on"
+	end)
+	if path.is_needless and path.is_needless() then
+		return "needless"
+	elseif unmet[1] or not native.allows_fast_path(path.name, path.is_harmless) then
+		return "off"
+	end
+	return path.install() == false and "unfit" or "on"
+end
+
+---@param stage integer
+---@return fun()
+local function installer(stage)
+	return function()
+		for _, module in ipairs(STAGES[stage]) do
+			states[module] = try(require("bridge.fast." .. module))
 		end
 	end
 end
 
-function M.before_launch()
-	install({ "compiler", "scripts" })
-end
+---The second is for when PoB's modules have loaded, before it sets up the latest tree.
+M.before_launch, M.before_init, M.after_init = installer(1), installer(2), installer(3)
 
----When PoB's modules have loaded, before it sets up the latest tree.
-function M.before_init()
-	install({ "mod_stores", "mod_patterns", "trees", "xml_reader" })
-end
-
-function M.after_init()
-	install({ "opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods" })
-	install({ "base_mods", "stages", "pruning", "variants", "ready_uniques" })
-	install({ "shortcuts", "tree_mods", "gem_mods", "empty_sockets", "absent_mods", "room" })
+---@return { name: string, state: string }[] paths In the order in which they are installed
+function M.list()
+	local paths = {}
+	for _, modules in ipairs(STAGES) do
+		for _, module in ipairs(modules) do
+			table.insert(paths, { name = require("bridge.fast." .. module).name, state = states[module] })
+		end
+	end
+	return paths
 end
 
 return M

@@ -6,12 +6,15 @@ local M = { name = "masteries parsed once" }
 
 local RESULT = { "sd", "mods", "modList", "modKey", "allMasteryOptions", "unknown", "extra" }
 
+---Later PoE1 keeps them by itself, in a field that its function names.
+function M.is_needless()
+	local add_options = compat.class("PassiveSpec").AddMasteryEffectOptionsToNode
+	return not add_options or string.dump(add_options):find("masteryCache", 1, true) ~= nil
+end
+
 function M.install()
 	local class = compat.class("PassiveSpec")
 	local add_options = class.AddMasteryEffectOptionsToNode
-	if not add_options then
-		return false
-	end
 	---By the list of effects, which belongs to one node of one tree, and goes when that tree is freed.
 	---@type table<table, table<string, any>>
 	local results = setmetatable({}, { __mode = "k" })
@@ -32,7 +35,6 @@ function M.install()
 			node[field] = value
 		end
 	end
-	return true
 end
 
 return M

@@ -3,9 +3,9 @@
 
 local compat = require("bridge.pob.compat")
 
-local M = { name = "kept node modifiers" }
+local M = { name = "kept node modifiers", needs = { "scripts" } }
 
-local KNOWN_PARAMETERS = { ["node"] = true, ["node,incSmallPassiveSkill,includeKeystoneMods"] = true }
+local KNOWN_PARAMETERS = { "node", "node,reuse", "node,incSmallPassiveSkill,includeKeystoneMods" }
 
 ---@class KeptList
 ---@field source table The node's own list, when this one was built
@@ -56,11 +56,15 @@ end
 function M.install()
 	local calcs = compat.calcs()
 	local build_list = calcs.buildModListForNode
-	if not (build_list and KNOWN_PARAMETERS[table.concat(compat.parameters(build_list), ",")]) then
+	local parameters = build_list and table.concat(compat.parameters(build_list), ",")
+	if not isValueInArray(KNOWN_PARAMETERS, parameters) then
 		return false
 	end
+	-- Later PoE1 offers one list for all nodes, which cannot be kept.
+	local offers_list = parameters == "node,reuse"
 
 	calcs.buildModListForNode = function(env, node, effect, keystone_mods)
+		effect = not offers_list and effect or nil
 		local source, allocated, count = node.modList, env.allocNodes[node.id] ~= nil, find_jewels(env, node.id)
 		-- The first of the two passes knows no jewels yet.
 		local place = count == 0 and "kept_mods" or "kept_mods_in_radius"
@@ -82,6 +86,8 @@ function M.install()
 		end
 
 		local explosions = #env.explodeSources
+		-- PoB may empty this table to use it again.
+		node.grantedSkills = nil
 		local list, second = build_list(env, node, effect, keystone_mods)
 		count = count and find_jewels(env, node.id)
 		-- A node of the tree itself outlives the build, and PoB2 notes an exploding one in the calculation.

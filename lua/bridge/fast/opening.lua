@@ -1,4 +1,4 @@
--- Opens a build without a frame: nothing is drawn, and the item databases wait until something needs them.
+-- Opens a build without the rest of the window: nothing is drawn, and the item databases wait until something needs them.
 
 local session = require("bridge.pob.session")
 
@@ -7,6 +7,7 @@ local M = { name = "no drawing" }
 local function open_build()
 	local build = session.build
 	main.screenW, main.screenH = _G.GetVirtualScreenSize()
+	main.viewPort = { x = 0, y = 0, width = main.screenW, height = main.screenH }
 	if main.mode then
 		main:CallMode("Shutdown")
 	end
@@ -14,9 +15,7 @@ local function open_build()
 	build.spec = nil
 	main.mode, main.newMode = main.newMode, nil
 	launch.promptMsg = _G.PCall(main.CallMode, main, "Init", unpack(main.newModeArgs)) or launch.promptMsg
-	if build.buildFlag and not launch.promptMsg then
-		session.calculate(build)
-	end
+	launch.promptMsg = launch.promptMsg or not main.newMode and _G.PCall(session.frame, build) or nil
 end
 
 function M.install()

@@ -5,7 +5,7 @@ local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local session = require("bridge.pob.session")
 
-local M = { name = "one pass a calculation" }
+local M = { name = "one pass a calculation", needs = { "scripts" } }
 
 local function nothing() end
 
@@ -37,11 +37,11 @@ function M.install()
 		calcs.buildActiveSkill, calcs.perform = nothing, perform_main_skill_only
 	end
 
-	tab.BuildOutput = function(self)
+	tab.BuildOutput = function(self, ...)
 		calcs.buildOutput, calcs.getMiscCalculator, calcs.getNodeCalculator = sidebar_only, nothing, nothing
 		calcs.perform = session.numbers_only and perform_main_skill_only or perform
 		-- An error here retires the state, so nothing needs putting back.
-		build_tab_output(self)
+		build_tab_output(self, ...)
 		calcs.buildOutput, calcs.getMiscCalculator, calcs.getNodeCalculator =
 			build_output, misc_calculator, node_calculator
 		calcs.buildActiveSkill, calcs.perform = build_skill, perform

@@ -9,7 +9,7 @@ local shortcuts = require("bridge.fast.shortcuts")
 local tweaks = require("bridge.probe.tweaks")
 local unread = require("bridge.fast.unread")
 
-local M = { name = "unread modifiers skipped" }
+local M = { name = "unread modifiers skipped", needs = { "scripts" } }
 
 ---Watching costs about two calculations.
 local FEWEST_WATCHED = 8

@@ -5,7 +5,7 @@ local compat = require("bridge.pob.compat")
 local new_table = require("table.new")
 local shortcuts = require("bridge.fast.shortcuts")
 
-local M = { name = "tables sized ahead" }
+local M = { name = "tables sized ahead", needs = { "shortcuts" } }
 
 local FIELDS_OF_A_MOD = 7
 local NAMES_IN_A_DATABASE = 255

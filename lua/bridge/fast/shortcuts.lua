@@ -7,7 +7,7 @@ local compat = require("bridge.pob.compat")
 local session = require("bridge.pob.session")
 local stats = require("bridge.pob.stats")
 
-local M = { name = "what-if shortcuts checked" }
+local M = { name = "what-if shortcuts checked", needs = { "scripts" } }
 
 ---Each makes its changes through the trial.
 ---@type fun(trial: Trial)[]

@@ -7,7 +7,7 @@ local session = require("bridge.pob.session")
 local stats = require("bridge.pob.stats")
 local subjects = require("bridge.playstyle.subject")
 
-local M = { name = "unneeded stages skipped" }
+local M = { name = "unneeded stages skipped", needs = { "scripts" } }
 
 local FULL_DPS = { FullDPS = true, FullDotDPS = true }
 

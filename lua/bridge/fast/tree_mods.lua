@@ -3,10 +3,11 @@
 -- gathers them, and goes without.
 
 local compat = require("bridge.pob.compat")
+local compat_items = require("bridge.pob.compat.items")
 local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 
-local M = { name = "kept tree modifiers" }
+local M = { name = "kept tree modifiers", needs = { "shortcuts", "node_mods" } }
 
 ---@class Gathered
 ---@field inputs any[]
@@ -50,6 +51,8 @@ local function are_equal(first, second)
 	end
 	return true
 end
+
+M.is_needless = compat_items.has_runes
 
 function M.install()
 	local calcs = compat.calcs()

@@ -72,12 +72,12 @@ end
 
 function M.install()
 	local class = compat.class("PassiveSpec")
-	if not (class.BuildAllDependsAndPaths and class.PostLoad and class.BuildPathFromNode) then
+	if not (class.BuildAllDependsAndPaths and class.PostLoad) then
 		return false
-	elseif table.concat(compat.parameters(class.BuildPathFromNode), ",") ~= "root" then
-		return false
+	elseif class.BuildPathFromNode and table.concat(compat.parameters(class.BuildPathFromNode), ",") == "root" then
+		-- Later PoE1 finds all paths in one quick search of the rebuild itself.
+		defer_paths(class)
 	end
-	defer_paths(class)
 	rebuild_once(class)
 	return true
 end

@@ -53,6 +53,8 @@ function M.install()
 	class.BuildConnector = function()
 		return no_lines
 	end
+	-- The window cannot draw the tree without them.
+	compat.class("PassiveTreeView").Draw = function() end
 	remember_flag_names()
 	free_unused_trees()
 	return true

@@ -3,13 +3,14 @@
 
 local Trial = require("bridge.pob.trial")
 local compat = require("bridge.pob.compat")
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local evaluate = require("bridge.probe.init")
 local session = require("bridge.pob.session")
 local tweaks = require("bridge.probe.tweaks")
 local unread = require("bridge.fast.unread")
 
-local M = { name = "unread variants skipped" }
+local M = { name = "unread variants skipped", needs = { "scripts" } }
 
 ---Watching costs about two calculations.
 local FEWEST_WATCHED = 5
@@ -23,6 +24,7 @@ local TEXT = {
 	classRequirementModLines = true, crucibleModLines = true, enchantModLines = true, explicitModLines = true,
 	implicitModLines = true, scourgeModLines = true, variant = true, variantList = true, variantAlt = true,
 	variantAlt2 = true, variantAlt3 = true, variantAlt4 = true, variantAlt5 = true,
+	variantGroups = true, variantGroupSelections = true,
 }
 
 ---Tables that nest deeper than any modifier may refer to themselves, and count as different.
@@ -231,9 +233,11 @@ local function add_answers(build, variants, metrics, answers)
 	end
 end
 
+---PoB2, which has runes, goes through items' modifiers without look-ups in several places.
+M.is_needless = compat_items.has_runes
+
 function M.install()
-	-- PoB2, which has runes, goes through items' modifiers without look-ups in several places.
-	if data.itemMods.Runes or not unread.find_look_ups() then
+	if not unread.find_look_ups() then
 		return false
 	end
 	local known_answers = evaluate.known_answers

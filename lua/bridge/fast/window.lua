@@ -10,17 +10,18 @@ local function nothing() end
 function M.install()
 	compat.class("GemSelectControl").PopulateGemList = nothing
 
-	if compat.has_named_constructors() then
-		return
-	end
 	local new = _G.new
 	_G.new = function(class, build, ...)
 		if class ~= "CompareTab" then
 			return new(class, build, ...)
 		end
-		return core.lazily(function()
-			return new(class, build)
-		end)
+		local function construct(_, owner)
+			return core.lazily(function()
+				return build and new(class, owner) or new(class):CompareTab(owner)
+			end)
+		end
+		-- Later PoB calls the constructor as a method.
+		return build and construct(nil, build) or { CompareTab = construct }
 	end
 end
 

@@ -28,8 +28,12 @@ local MOST_WEAPON_BASES = 12
 local function takes_ordinary_affixes(name)
 	local base = data.itemBases[name]
 	local implicit = (base.implicit or ""):lower()
-	return not (bases.is_flask(base) or NO_ORDINARY_RARE[base.subType] or name:find("^Energy Blade"))
-		and not (implicit:find("modifiers? allowed") or implicit:find("magnitude") and implicit:find("modifier"))
+	return not (
+			bases.is_flask(base)
+			or items.is_viscera(base)
+			or NO_ORDINARY_RARE[base.subType]
+			or name:find("^Energy Blade")
+		) and not (implicit:find("modifiers? allowed") or implicit:find("magnitude") and implicit:find("modifier"))
 end
 
 ---@param name string

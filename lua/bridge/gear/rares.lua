@@ -51,7 +51,7 @@ end
 function M.list(build, args)
 	return core.map(slots.matching(build, args.slot), function(slot)
 		local item = items.in_slot(build, slot)
-		local is_rare = item and item.rarity == "RARE" and not item.clusterJewel
+		local is_rare = item and item.rarity == "RARE" and not item.clusterJewel and not items.is_viscera(item)
 		return item and is_rare and describe(slot, item, moves.level_limit(build, args.max_level))
 	end)
 end

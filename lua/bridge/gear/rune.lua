@@ -1,5 +1,6 @@
 -- Runes, soul cores and idols, each in the socket of each item that gives the least.
 
+local limits = require("bridge.build.item.limits")
 local moves = require("bridge.probe.moves")
 local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
@@ -35,7 +36,9 @@ function M.survey(build)
 		elseif item and item.base.socketLimit then
 			for socket, rune in ipairs(sockets_of(item)) do
 				local emptied = { kind = "rune", slot = name, socket = socket, rune = runes.EMPTY }
-				places[#places + 1] = not seen[rune] and { id = name .. "|" .. socket, probe = { emptied } } or nil
+				places[#places + 1] = not (seen[rune] or runes.is_bound(rune))
+						and { id = name .. "|" .. socket, probe = { emptied } }
+					or nil
 				seen[rune] = true
 			end
 		end
@@ -46,9 +49,9 @@ end
 
 ---Of runes that differ only in their numbers, the strongest that the character can use.
 ---@param item Item
----@param level integer
+---@param is_usable fun(rune: Rune): boolean
 ---@return Rune[]
-local function strongest(item, level)
+local function strongest(item, is_usable)
 	local best, sizes = {}, {}
 	for _, rune in ipairs(runes.list(item)) do
 		rune.lines = core.filter(rune.lines, function(line)
@@ -59,7 +62,7 @@ local function strongest(item, level)
 			size = size + value
 		end
 		local shape = lines.shape(text)
-		if rune.level <= level and core.filter(rune.lines, lines.is_calculated)[1] and size > (sizes[shape] or -1) then
+		if is_usable(rune) and core.filter(rune.lines, lines.is_calculated)[1] and size > (sizes[shape] or -1) then
 			best[shape], sizes[shape] = rune, size
 		end
 	end
@@ -76,7 +79,10 @@ function M.moves(build, args)
 		local item, socket = items.in_slot(build, build.itemsTab.slots[slot]), tonumber(number)
 		---@cast item Item
 		local old = runes.on(item)[socket] or runes.EMPTY
-		for _, rune in ipairs(done[slot] and {} or strongest(item, args.level)) do
+		local function is_usable(rune)
+			return rune.level <= args.level and limits.allow_rune(build, rune.name, old)
+		end
+		for _, rune in ipairs(done[slot] and {} or strongest(item, is_usable)) do
 			found[#found + 1] = rune.name ~= old
 					and {
 						id = rune.name .. place,

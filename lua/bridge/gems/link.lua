@@ -4,6 +4,7 @@ local conditions = require("bridge.playstyle.conditions")
 local core = require("bridge.core")
 local gem_mods = require("bridge.playstyle.gem_mods")
 local gems = require("bridge.edit.gems")
+local granted_groups = require("bridge.pob.compat.granted_groups")
 local items = require("bridge.build.items")
 local moves = require("bridge.probe.moves")
 local skills = require("bridge.build.skills")
@@ -14,12 +15,12 @@ local M = {}
 
 local MOST_LINKS = 6
 
----The supports of a skill that an item grants are those of another group in that item.
+---The supports of a skill that an item grants may be those of another group in that item.
 ---@param build Build
 ---@param group Group
 ---@return Group?
 local function holder_of_supports(build, group)
-	return not group.source and group
+	return (not group.source or granted_groups.holds_supports(build, group)) and group
 		or core.filter(build.skillsTab.socketGroupList, function(other)
 			return other.enabled and not other.source and group.slot and other.slot == group.slot
 		end)[1]
@@ -48,7 +49,7 @@ local function socketed(build, group, level_limit)
 	return core.map(group.gemList, function(gem, index)
 		local known = gem.enabled and gem.gemData
 		local effect, quality = known and known.grantedEffect, gem.quality or 0
-		local is_support = known and effect.support == true
+		local is_support, is_fixed = known and effect.support == true, imbued[gem] or group.source and index == 1
 		return known
 			and {
 				index = index,
@@ -57,9 +58,9 @@ local function socketed(build, group, level_limit)
 				quality = quality,
 				best_level = math.max(
 					gem.level,
-					not imbued[gem] and supports.usable_level(build, known, level_limit) or 1
+					not is_fixed and supports.usable_level(build, known, level_limit) or 1
 				),
-				best_quality = math.max(quality, imbued[gem] and 0 or supports.usual_quality(effect)),
+				best_quality = math.max(quality, is_fixed and 0 or supports.usual_quality(effect)),
 				support = is_support,
 				fixed = imbued[gem] and "is imbued, with no socket of its own"
 					or is_support and (supports.changes_delivery(effect) or effect.hidden) and "decides how the skill is used"

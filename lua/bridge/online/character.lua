@@ -2,6 +2,7 @@
 
 local core = require("bridge.core")
 local importer = require("bridge.pob.compat.import")
+local items = require("bridge.build.items")
 local original = require("bridge.pob.original")
 local revision = require("bridge.playstyle.revision")
 local session = require("bridge.pob.session")
@@ -42,8 +43,8 @@ local function settle_class(build, character)
 		character.class = ascendancy > 0 and numbered.classes[ascendancy].name or numbered.name
 	end
 	if not class then
-		core.fail(
-			"Path of Building %s knows no class named %q. Update it, or run `pathofbuilding-mcp setup`.",
+		core.fail_as_outdated(
+			"Path of Building %s knows no class named %q.",
 			launch.versionNumber,
 			character.class:sub(1, 40)
 		)
@@ -115,11 +116,11 @@ local function is_known_gem(gem)
 end
 
 ---Gives each item an id, since the importer takes items with equal ids for one, and lists unknown gems.
----@param items table[]
+---@param list table[]
 ---@param prefix string
 ---@param unknown_gems string[]
-local function survey(items, prefix, unknown_gems)
-	for index, item in ipairs(items) do
+local function survey(list, prefix, unknown_gems)
+	for index, item in ipairs(list) do
 		item.id = type(item.id) == "string" and item.id:match("^%x+$") or prefix .. index
 		if item.frameType == 4 and not is_known_gem(item) then
 			table.insert(unknown_gems, item.typeLine:sub(1, 60))
@@ -164,6 +165,17 @@ local function lost_passives(build, wanted)
 end
 
 ---@param build Build
+---@param character table
+---@return string?
+local function lost_viscera(build, character)
+	local head = character.is_from_profile and data.viscera and build.itemsTab.slots.Head
+	return head
+			and items.slot_exists(build, head)
+			and "The public profile holds no Viscera. If the character has any, add them with equip_item."
+		or nil
+end
+
+---@param build Build
 ---@param args { character: table, warnings: string[], revision: integer }
 ---@return table
 function M.import(build, args)
@@ -177,7 +189,7 @@ function M.import(build, args)
 	character.equipment = core.map(character.equipment, function(item)
 		return not NOT_WORN[item.inventoryId] and item
 	end)
-	for _, list in ipairs({ "equipment", "jewels", "skills" }) do
+	for _, list in ipairs({ "equipment", "jewels", "skills", "guardian" }) do
 		survey(character[list], list, unknown)
 	end
 	local has_level, has_rewards = character.level ~= nil, (passives.quest_stats or {})[1] ~= nil
@@ -210,6 +222,10 @@ function M.import(build, args)
 		table.insert(warnings, ("The import left out what PoB does not know: %s."):format(core.some(unknown, 8)))
 	end
 	warnings[#warnings + 1] = lost_passives(build, passives.hashes)
+	warnings[#warnings + 1] = lost_viscera(build, character)
+	if character.guardian[1] and not importer.reads_guardian(build) then
+		table.insert(warnings, "The import left out the animated guardian's items, which this PoB does not import.")
+	end
 	snapshot.losses, snapshot.dropped = warnings, warnings
 	return snapshot
 end

@@ -75,7 +75,8 @@ local function at_once(env, by_minion)
 		return "totem", output.TotemsSummoned or output.ActiveTotemLimit or 0
 	elseif SkillType.Grenade and skill.skillTypes[SkillType.Grenade] then
 		return "grenade", output.ProjectileCount or 0
-	elseif SkillType.Brand and skill.skillTypes[SkillType.Brand] then
+	elseif SkillType.Brand and skill.skillTypes[SkillType.Brand] and not output.AttachedBrandCount then
+		-- Later PoE1 has the attached brands in its DPS already.
 		return "brand", skill.skillModList:Sum("BASE", skill.skillCfg, "BrandsAttachedLimit")
 	end
 	return nil, 0
@@ -90,7 +91,7 @@ local function figure_of(env, by_minion)
 	local noun, most = at_once(env, by_minion)
 	local group, gem = skill.socketGroup or {}, skill.activeEffect.srcInstance or {}
 	-- On a skill that summons, a count is that of its minions.
-	local is_counted = by_minion or not env.minion
+	local is_counted = by_minion or not (env.minion or env.player.output.AttachedBrandCount)
 	local corrected = is_counted and (correction.of(env.build, group, skill.activeEffect.grantedEffect) or {}).count
 	local set = is_counted and (group.groupCount or gem.count) or 1
 	return {

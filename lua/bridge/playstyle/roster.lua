@@ -10,6 +10,7 @@ local skills = require("bridge.build.skills")
 local stats = require("bridge.pob.stats")
 local subjects = require("bridge.playstyle.subject")
 local triggers = require("bridge.playstyle.triggers")
+local weapon_sets = require("bridge.pob.compat.weapon_sets")
 
 local M = {}
 
@@ -35,7 +36,7 @@ local ROLES = {
 	{ "Warcry", "buff" }, { "Guard", "buff" }, { "Meta", "buff" },
 }
 
-local COSTS = { "Life", "Mana", "ES", "Rage", "LifePercentCostPercent", "ManaPercentCostPercent" }
+local COSTS = { "Life", "Mana", "ES", "Rage", "Ward", "LifePercentCostPercent", "ManaPercentCostPercent" }
 
 ---@class Member: Subject
 ---@field label string Its name; of several with one name, all but the best supported add their group
@@ -186,7 +187,7 @@ local function describe(build, member, numbers, is_settled)
 		in_full_dps = member.group.includeInFullDPS == true,
 		part = names[member.part or saved],
 		saved_part = member.part and names[saved],
-		on_other_weapon_set = member.swapped == true,
+		on_other_weapon_set = env.weaponSet and env.weaponSet ~= weapon_sets.in_hand(build) or member.swapped == true,
 		weapons = core.sorted_keys(member.effect.weaponTypes or {}),
 		problem = problem_of(env),
 		is_affordable = not core.filter(COSTS, function(cost)

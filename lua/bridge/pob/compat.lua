@@ -166,14 +166,17 @@ function M.remove_custom_mod(build, unwanted)
 	set.input.customMods = without(set.input.customMods)
 end
 
----Replaces all custom modifiers of the active config set. The caller rebuilds the mod list.
+---Replaces the custom modifiers that are in force. The caller rebuilds the mod list.
 ---@param build Build
 ---@param text string
 function M.set_custom_mods(build, text)
 	local set = M.config_set(build)
 	set.input.customMods = nil
-	if set.customModsList then
-		wipeTable(set.customModsList)
+	local blocks = set.customModsList or {}
+	for index = #blocks, 1, -1 do
+		if blocks[index].enabled ~= false then
+			table.remove(blocks, index)
+		end
 	end
 	if text:find("%S") then
 		M.add_custom_mods(build, text)

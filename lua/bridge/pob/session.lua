@@ -34,6 +34,8 @@ local held = nil
 ---@type table<string, any>
 local derived = {}
 
+local function nothing() end
+
 ---PoB reports errors in a prompt or a popup, and carries on.
 ---@return string?
 local function take_complaint()
@@ -48,9 +50,8 @@ local function require_trees(versions)
 	local absent, seen = {}, {}
 	for _, version in ipairs(versions) do
 		if not treeVersions[version] then
-			core.fail(
-				"This build uses passive tree %s, which Path of Building %s does not know: its newest is %s. "
-					.. "Update Path of Building, or run `pathofbuilding-mcp setup`.",
+			core.fail_as_outdated(
+				"This build uses passive tree %s, which Path of Building %s does not know: its newest is %s.",
 				version:sub(1, 40),
 				launch.versionNumber,
 				latestTreeVersion
@@ -90,7 +91,7 @@ function M.boot(hooks)
 	host.install()
 	hooks.before_launch()
 	dofile("Launch.lua")
-	launch.CheckForUpdate = function() end
+	launch.CheckForUpdate = nothing
 	local load_protected = _G.PLoadModule
 	_G.PLoadModule = function(name, ...)
 		_G.PLoadModule = load_protected
@@ -140,13 +141,25 @@ function M.derived(key, compute)
 	return derived[key]
 end
 
+---The parts of a frame that only serve the window.
+local DRAWING = { "ProcessControlsInput", "RefreshSkillSelectControls", "DrawControls" }
+
+---One frame of PoB's own, with no tab on show. It calculates if the build has changed, after whatever steps it needs.
+---@param build Build
+function M.frame(build)
+	local trial = Trial.new(build)
+	for _, method in ipairs(DRAWING) do
+		trial:set(build, method, nothing)
+	end
+	trial:set(build, "viewMode", "NONE")
+	build:OnFrame({}, main.viewPort)
+	trial:revert()
+end
+
 ---@param build Build
 function M.calculate(build)
-	wipeGlobalCache()
-	build.outputRevision = (build.outputRevision or 0) + 1
-	build.buildFlag = false
-	build.calcsTab:BuildOutput()
-	build:RefreshStatList()
+	build.buildFlag = true
+	M.frame(build)
 end
 
 ---PoB adjusts an automatic level, and counts points for its warnings, only while drawing.
@@ -204,11 +217,13 @@ function M.load(xml, numbers_only)
 	M.open_build()
 	local complaint = take_complaint()
 	if complaint or main.newMode or main.mode ~= "BUILD" or not build.calcsTab.mainOutput then
-		core.fail(
+		local failure = core.failure(
 			"Path of Building %s could not open this build: %s. If the build opens in a newer Path of Building, update this one.",
 			launch.versionNumber,
 			(complaint or "it gave no numbers"):sub(1, 300)
 		)
+		failure.missing = files.absent[1] and files.absent
+		error(failure, 0)
 	end
 	settle_level(build)
 	M.loading = false

@@ -6,6 +6,7 @@ local compat = require("bridge.pob.compat")
 ---@field build Build
 ---@field override table PoB's what-if override
 ---@field mods table[] Parsed modifiers to add to the character
+---@field lines string[] Their text
 ---@field config_changed boolean?
 ---@field may_grant_supports boolean?
 ---@field private undo any[] Triples of table, key and old value
@@ -18,7 +19,7 @@ local FIRST_ITEM_ID = 1000000
 ---@param build Build
 ---@return Trial
 function Trial.new(build)
-	return setmetatable({ build = build, override = {}, mods = {}, undo = {} }, Trial)
+	return setmetatable({ build = build, override = {}, mods = {}, lines = {}, undo = {} }, Trial)
 end
 
 ---Sets a field until the trial ends.
@@ -90,8 +91,23 @@ function Trial:fork_config()
 	end
 end
 
+---Later PoE1 gives quality to a gem in a socket of its colour, and works that out before it calculates.
+---@private
+function Trial:match_sockets()
+	local tab = self.build.skillsTab
+	for _, group in ipairs(tab.socketGroupList) do
+		for _, gem in ipairs(group.gemList) do
+			self:set(gem, "matchesSocket", gem.matchesSocket)
+		end
+	end
+	tab:UpdateSocketGroups()
+end
+
 ---Call after the last change, before calculating.
 function Trial:prepare()
+	if self.build.skillsTab.UpdateSocketGroups then
+		self:match_sockets()
+	end
 	local config = self.build.configTab
 	if self.config_changed then
 		self:fork_config()

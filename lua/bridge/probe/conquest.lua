@@ -29,6 +29,23 @@ function M.in_radius(spec, socket, item)
 	end)
 end
 
+---The passives that a worn jewel has conquered. An Abyss jewel takes its own from a table, and has no radius.
+---@param spec Spec
+---@param socket integer
+---@param item Item
+---@return Node[] nodes By id
+function M.conquered_by(spec, socket, item)
+	if item.jewelRadiusIndex then
+		return M.in_radius(spec, socket, item)
+	end
+	return core.filter(core.values(spec.nodes), function(node)
+		return node.conqueredBy
+			and CONQUERABLE[node.type]
+			and node.conqueredBy.conqueror.type == item.jewelData.conqueredBy.conqueror.type
+			and spec.tree.nodes[node.id]
+	end)
+end
+
 ---@param build Build
 ---@param node Node
 ---@return boolean
@@ -83,7 +100,7 @@ local function take_off(trial, keep_keystones)
 	local build = trial.build
 	for _, socket in ipairs(M.worn(build)) do
 		local item = build.itemsTab.items[build.spec.jewels[socket]]
-		local freed = core.filter(M.in_radius(build.spec, socket, item), function(node)
+		local freed = core.filter(M.conquered_by(build.spec, socket, item), function(node)
 			return M.is_held(build, node) and not (keep_keystones and node.type == "Keystone")
 		end)
 		redraw(trial, freed)

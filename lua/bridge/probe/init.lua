@@ -5,6 +5,7 @@ local calculator = require("bridge.probe.calculator")
 local config = require("bridge.build.config")
 local core = require("bridge.core")
 local edit = require("bridge.edit.init")
+local lasting = require("bridge.probe.lasting")
 local metrics = require("bridge.probe.metrics")
 local native = require("native")
 local session = require("bridge.pob.session")
@@ -68,12 +69,17 @@ function M.known_answers()
 	return {}
 end
 
----Answers for the first variants, as many as fit in the time: one real edit, or some probes.
+---Answers for the first variants, as many as fit in the time: one that needs a reload, or some probes.
 ---@param build Build
 ---@param args { variants: table[], metrics: string[], budget_ms: number }
 ---@return Answer[]
 function M.slice(build, args)
-	if args.variants[1].edits then
+	local reloaded = args.variants[1].reloaded
+	if reloaded then
+		lasting.make(build, reloaded.saved)
+		local rest = reloaded.after[1] and M.probe(build, reloaded.after, args.metrics)
+		return { rest or { values = read(build, args.metrics) } }
+	elseif args.variants[1].edits then
 		local enemy = config.scaling_enemy(build)
 		edit.perform(build, args.variants[1].edits, { numbers_only = true })
 		local now = config.scaling_enemy(build)

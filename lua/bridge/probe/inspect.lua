@@ -1,6 +1,7 @@
 -- Looks at what a probe changes, for all that PoB's what-if calculator gets wrong or does not check.
 
 local Trial = require("bridge.pob.trial")
+local compat_items = require("bridge.pob.compat.items")
 local conditions = require("bridge.playstyle.conditions")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
@@ -75,7 +76,7 @@ end
 
 ---@param item Item?
 ---@return boolean
-local function fools_calculator(item)
+function M.fools_calculator(item)
 	if not item then
 		return false
 	end
@@ -106,7 +107,7 @@ local function inspect_node(build, node, is_lost, into)
 	end
 	core.append(into.lines, not is_lost and passives.stat_lines(node) or {})
 	local jewel = build.itemsTab.items[build.spec.jewels[node.id]]
-	into.inexact = into.inexact or fools_calculator(jewel) or (node.grantedSkills or {})[1] ~= nil
+	into.inexact = into.inexact or M.fools_calculator(jewel) or (node.grantedSkills or {})[1] ~= nil
 end
 
 ---@param build Build
@@ -134,7 +135,7 @@ local function inspect_swap(build, swap, into)
 		end
 	end
 	local same_item = swap.old and swap.new and swap.old.name == swap.new.name
-	into.inexact = into.inexact or (not same_item and (fools_calculator(swap.old) or fools_calculator(swap.new)))
+	into.inexact = into.inexact or (not same_item and (M.fools_calculator(swap.old) or M.fools_calculator(swap.new)))
 	into.inexact = into.inexact or M.shapes_tree(swap.new)
 	into.impossible = into.impossible or not limits.allow(build, swap.new, swap.slot)
 	local class = swap.new and swap.new.classRestriction
@@ -151,8 +152,7 @@ end
 ---@return boolean
 local function has_distance_jewel(build)
 	for id in pairs(build.spec.allocNodes) do
-		local jewel = build.itemsTab.items[build.spec.jewels[id]]
-		if jewel and jewel.jewelData and jewel.jewelData.jewelIncEffectFromClassStart then
+		if compat_items.follows_the_way(build.itemsTab.items[build.spec.jewels[id]]) then
 			return true
 		end
 	end

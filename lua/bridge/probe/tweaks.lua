@@ -198,6 +198,7 @@ end
 ---@param trial Trial
 ---@param tweak { lines: string[] }
 function M.mods(trial, tweak)
+	core.append(trial.lines, tweak.lines)
 	for _, line in ipairs(tweak.lines) do
 		for _, mod in ipairs(mods_of(line)) do
 			table.insert(trial.mods, modLib.setSource(mod, "Custom"))

@@ -121,7 +121,7 @@ async fn read_tables<'a>(
     survey: &'a TimelessSurvey,
 ) -> Result<(Vec<(&'a Jewel, Table)>, Vec<String>)> {
     let engines = &study.workspace.engines;
-    let pool = engines.pool(study.revision.game, &study.job).await?;
+    let pool = engines.get(study.revision.game, &study.job).await?.pool.clone();
     let passives = survey.sites.iter().flat_map(|site| site.held.iter().chain(&site.open));
     let columns: BTreeSet<_> = passives.map(|passive| passive.column).collect();
     let read = async |jewel: &Jewel| {

@@ -134,6 +134,8 @@ arguments! {
         pub full_dps: Option<bool>,
         /// Moves the gems to this item, or "None".
         pub slot: Option<String>,
+        /// PoE2: the skill's own set, 1 or 2; 0 for both.
+        pub weapon_set: Option<u32>,
     }
 }
 

@@ -31,9 +31,17 @@ pub(crate) struct Character {
     realm: String,
     pub equipment: Vec<Item>,
     pub jewels: Vec<Item>,
+    /// The Viscera. They join `equipment`, as PoB imports both alike.
+    #[serde(skip_serializing)]
+    wickerman: Vec<Item>,
+    /// What the animated guardian wears.
+    guardian: Vec<Item>,
     /// PoE2's gems, which sit in no item.
     pub skills: Vec<Item>,
     pub passives: Passives,
+    /// The public profile holds no Viscera.
+    #[serde(skip_deserializing)]
+    is_from_profile: bool,
     /// The build code that poe.ninja made of this character.
     #[serde(skip)]
     pub export: Option<String>,
@@ -112,7 +120,8 @@ impl Character {
             (Some(mut json), _) => {
                 let about =
                     json.get_mut("character").map_or_else(|| Ok(Self::default()), |about| typed(about.take()))?;
-                Self { equipment: typed(json["items"].take())?, ..about }
+                let guardian = json.get_mut("guardian").map_or_else(|| Ok(Vec::new()), |items| typed(items.take()))?;
+                Self { equipment: typed(json["items"].take())?, guardian, ..about }
             }
             (None, Some(_)) => {
                 Self { gaps: vec!["gear, gems and the level (get-items is missing)"], ..Self::default() }
@@ -132,11 +141,15 @@ impl Character {
             None => character.gaps.push("the passive tree and its jewels (get-passive-skills is missing)"),
         }
         character.gaps.push("the bandit and pantheon choices");
+        character.is_from_profile = true;
         Ok(character)
     }
 
     fn checked(mut self) -> Result<Self> {
-        let items: usize = self.equipment.iter().chain(&self.jewels).chain(&self.skills).map(Item::count).sum();
+        self.equipment.append(&mut self.wickerman);
+        let lists = [&mut self.equipment, &mut self.jewels, &mut self.skills, &mut self.guardian];
+        let mut all: Vec<_> = lists.into_iter().flatten().collect();
+        let items: usize = all.iter().map(|item| item.count()).sum();
         if items > MAX_ITEMS || self.passives.hashes.len() > MAX_PASSIVES {
             refuse!("No character has more than {MAX_ITEMS} items or {MAX_PASSIVES} passives.");
         }
@@ -146,7 +159,7 @@ impl Character {
         if self.level.is_some_and(|level| !(1..=100).contains(&level)) {
             refuse!("That character's level is not between 1 and 100.");
         }
-        self.equipment.iter_mut().chain(&mut self.jewels).chain(&mut self.skills).for_each(Item::modernise);
+        all.iter_mut().for_each(|item| item.modernise());
         Ok(self)
     }
 }

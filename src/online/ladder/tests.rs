@@ -18,18 +18,18 @@ fn a_dictionary_is_read_and_no_cut_one_is() {
 }
 
 #[test]
+#[ignore = "needs the recordings in ../shared/reference/samples"]
 fn recorded_replies_are_read() {
-    let Some(classes) = recording("poe-ninja-builds/poe1-dictionary-class.ndic") else { return };
+    let classes = recording("poe-ninja-builds/poe1-dictionary-class.ndic");
     let classes = dictionary::parse(&classes).unwrap();
     assert_eq!((classes.len(), &*classes[0], &*classes[27]), (28, "Ascendant", "Witch"));
 
-    let retired = Search::parse(&recording("poe-ninja-builds/poe2-search-2026-06.pb").unwrap());
+    let retired = Search::parse(&recording("poe-ninja-builds/poe2-search-2026-06.pb"));
     assert!(retired.is_err_and(|error| error.message.contains("no characters or classes")));
     for name in ["poe1-index-state-2026-07", "poe2-index-state-2026-11"] {
-        let index: Index = json(HOST, &recording(&format!("poe-ninja-builds/{name}.json")).unwrap()).unwrap();
+        let index: Index = json(HOST, &recording(&format!("poe-ninja-builds/{name}.json"))).unwrap();
         assert_eq!(index.build_leagues.len(), 9);
     }
-    let snapshots: Vec<Snapshot> =
-        json(HOST, &recording("poe-ninja-builds/poe2-snapshot-versions.json").unwrap()).unwrap();
+    let snapshots: Vec<Snapshot> = json(HOST, &recording("poe-ninja-builds/poe2-snapshot-versions.json")).unwrap();
     assert_eq!(snapshots[0].snapshot_name, "runes-of-aldur");
 }

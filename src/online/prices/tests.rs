@@ -145,6 +145,7 @@ fn budgets_read_as_players_write_them() {
 }
 
 #[test]
+#[ignore = "needs the recordings in ../shared/reference/samples"]
 fn recorded_replies_are_read_whole() {
     for (name, lines, currency) in [
         ("poe1-exchange-Currency", 102, "chaos"),
@@ -154,7 +155,7 @@ fn recorded_replies_are_read_whole() {
         ("poe2-exchange-Currency", 8, "divine"),
         ("poe2-item-UniqueWeapons", 4, "divine"),
     ] {
-        let Some(body) = recording(&format!("poe-ninja-economy/{name}.json")) else { return };
+        let body = recording(&format!("poe-ninja-economy/{name}.json"));
         let overview = Overview::parse(&body).unwrap();
         assert_eq!(overview.currency(), currency);
         assert_eq!(overview.listings().count(), lines, "{name}");

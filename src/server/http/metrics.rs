@@ -45,7 +45,7 @@ pub(super) async fn page(State(host): State<Arc<Host>>) -> impl IntoResponse {
     let named = |rows: &[(&str, u64)]| rows.iter().map(|&(key, count)| (key.to_owned(), count as f64)).collect();
     let sum = |counts: Vec<u64>| counts.into_iter().map(|count| (String::new(), count as f64)).collect();
     let engines = Game::ALL.map(|game| {
-        let pool = app.workspace.engines.running(game);
+        let pool = app.workspace.engines.running(game).map(|running| running.pool.clone());
         (game.id(), pool.map_or(0, |pool| pool.engines().iter().filter_map(Engine::memory).count() as u64))
     });
     let responses = host.responses.0.lock().iter().map(|(status, &count)| (status.to_string(), count as f64)).collect();

@@ -2,14 +2,13 @@
 
 use std::any::Any;
 use std::collections::HashMap;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 use crate::bridge::Call;
-use crate::engine::Pool;
-use crate::model::{Error, Game, Result};
+use crate::model::{Edition, Error, Game, Result};
 use crate::tools::Context;
 use crate::workspace::Build;
 
@@ -19,8 +18,7 @@ pub struct Catalogue {
 }
 
 struct Export {
-    /// An updated PoB gets a new pool.
-    pool: Weak<Pool>,
+    edition: Edition,
     rows: Arc<dyn Any + Send + Sync>,
 }
 
@@ -30,14 +28,14 @@ where
     T: DeserializeOwned + Send + Sync + 'static,
 {
     let (engines, exports) = (&context.workspace().engines, &context.app.catalogue.exports);
-    let (pool, method) = (engines.pool(game, &context.job).await?, call.request.method);
-    let is_current = |export: &&Export| export.pool.as_ptr() == Arc::as_ptr(&pool);
+    let (pob, method) = (engines.get(game, &context.job).await?, call.request.method);
+    let is_current = |export: &&Export| export.edition == pob.edition;
     let kept = exports.lock().get(&(game, method)).filter(is_current).map(|export| export.rows.clone());
     if let Some(rows) = kept.and_then(|rows| rows.downcast().ok()) {
         return Ok(rows);
     }
-    let rows: Arc<T> = Arc::new(engines.call(game, call, &context.job).await?);
-    exports.lock().insert((game, method), Export { pool: Arc::downgrade(&pool), rows: rows.clone() });
+    let rows: Arc<T> = Arc::new(pob.call(&call, &context.job).await?);
+    exports.lock().insert((game, method), Export { edition: pob.edition, rows: rows.clone() });
     Ok(rows)
 }
 

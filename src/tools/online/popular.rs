@@ -295,7 +295,7 @@ fn folder_of(context: &Context, source: &Option<String>, game: Option<Game>) -> 
         if context.files() == Files::Closed {
             refuse!("The Builds folder is off over HTTP. Give poe.ninja as `source`.");
         }
-        let pobs = || context.workspace().engines.installer.find(context.game(game)).found?.builds_dir();
+        let pobs = || context.workspace().engines.installer.find(context.game(game)).builds_dir();
         let folder = context.app.settings.builds_path.clone().or_else(pobs).filter(|folder| folder.is_dir());
         let none =
             || Error::input("No Builds folder was found. Give a folder of builds as `source`, or set --builds-path.");

@@ -13,7 +13,7 @@ use crate::model::{Error, Game, Result, Revision, Tweak, Variant, rounded};
 use crate::online::pathofexile::Realm;
 use crate::online::prices::{Budget, find_league};
 use crate::online::trade::{MAX_WEIGHTED_FILTERS, Search, league_as_typed};
-use crate::search::{Estimator, Request};
+use crate::search::Request;
 use crate::tools::Context;
 use crate::tools::advising::study;
 use crate::workspace::Build;
@@ -107,7 +107,7 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
 
     let mut warnings = Vec::new();
     let (stats, shortfall) = weigh(&study, &slot, &judge, &mut warnings).await?;
-    let needs = needs(context, &build, &slot).await?;
+    let needs = needs(&study, &build, &slot).await?;
     let search = Search {
         game,
         realm: args.realm.unwrap_or_default(),
@@ -156,7 +156,7 @@ async fn weigh<'a>(
     let items: IndexSet<&str> =
         [&slot.reference].into_iter().chain(slot.trials.iter().map(|trial| &trial.item)).map(String::as_str).collect();
     let variants: Vec<Variant> = items.iter().map(|item| slot.holding(item)).collect();
-    let outcomes = study.estimate(judge, Depth::Offence, &variants, 1.0).await?;
+    let outcomes = study.figures(judge, Depth::Offence, &variants, 1.0).await?;
     let score = |item: &str| Some(judge.gain(outcomes[items.get_index_of(item)?].values()?));
     let reference = score(&slot.reference)
         .ok_or_else(|| Error::engine(format!("PoB could not calculate a {} in {}.", slot.base, slot.slot)))?;
@@ -207,10 +207,9 @@ fn least_sum(stats: &[Weighed], slot: &TradeSlot, shortfall: f64, warnings: &mut
 }
 
 /// The resistances and attributes that the build would lack without the worn item's mods.
-async fn needs(context: &Context, build: &Build, slot: &TradeSlot) -> Result<Vec<Need>> {
+async fn needs(study: &Study<'_>, build: &Build, slot: &TradeSlot) -> Result<Vec<Need>> {
     let (metrics, variants) = (NEEDS.map(|need| need.0), [slot.holding(&slot.blank)]);
-    let outcomes =
-        context.app.evaluator.evaluate(context.workspace(), &build.revision, &variants, &metrics, &context.job).await?;
+    let outcomes = study.outcomes(&variants, &metrics, &study.job).await?;
     let need = |((metric, required, id, unit), without): ((&str, Option<&str>, &'static str, &str), &f64)| {
         let now = build.revision.stat(metric);
         let amount = (required.map_or(now, |required| build.revision.stat(required).min(now)) - without).ceil();

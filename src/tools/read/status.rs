@@ -34,6 +34,7 @@ struct PobStatus {
     game: Game,
     version: String,
     path: Option<PathBuf>,
+    self_check: Option<&'static str>,
     engines_running: usize,
     lua_heap_mb: usize,
 }
@@ -93,13 +94,20 @@ pub async fn server_status(context: &Context, _: StatusArgs) -> Result<Status> {
 
 fn pob_status(context: &Context, game: Game) -> PobStatus {
     let engines = &context.workspace().engines;
-    let pool = engines.running(game);
-    let install = pool.as_ref().map(|pool| pool.install().clone()).or_else(|| engines.installer.find(game).found);
-    let heaps: Vec<_> = pool.iter().flat_map(|pool| pool.engines()).filter_map(Engine::memory).collect();
+    let running = engines.running(game);
+    let install = running.as_ref().map(|pob| pob.pool.install().clone()).or_else(|| engines.installer.find(game).found);
+    let heaps: Vec<_> = running.iter().flat_map(|pob| pob.pool.engines()).filter_map(Engine::memory).collect();
+    let self_check = running.map(|pob| match &pob.fitness {
+        None => "not finished",
+        Some(fitness) if fitness.obstacle().is_some() => "failed",
+        Some(fitness) if fitness.workarounds().is_empty() => "passed",
+        Some(_) => "passed with workarounds",
+    });
     PobStatus {
         game,
         version: install.as_ref().map_or_else(|| "not found".to_owned(), |install| install.version.clone()),
         path: install.map(|install| install.script_dir).filter(|_| !context.app.settings.over_http),
+        self_check: self_check.filter(|_| context.app.settings.maintenance),
         engines_running: heaps.len(),
         lua_heap_mb: heaps.iter().sum::<usize>() >> 20,
     }

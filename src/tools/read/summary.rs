@@ -42,11 +42,11 @@ pub struct BuildSummary {
     tree_version: String,
     points: Points,
     main_skill: MainSkill,
-    dps: f64,
+    dps: Option<f64>,
     dps_metric: String,
     dps_meaning: String,
     enemy: String,
-    playstyle: PlaystyleReport,
+    playstyle: Option<PlaystyleReport>,
     offence: StatMap,
     defence: StatMap,
     assumptions: Vec<String>,
@@ -77,11 +77,11 @@ impl BuildSummary {
             tree_version: summary.tree_version,
             points: summary.points,
             main_skill: summary.main_skill,
-            dps: revision.stat(DPS),
+            dps: revision.stats.get(DPS).copied(),
             dps_metric: summary.dps.metric,
             dps_meaning: summary.dps.meaning,
             enemy: summary.enemy,
-            playstyle: PlaystyleReport::of(revision),
+            playstyle: revision.lacks.is_empty().then(|| PlaystyleReport::of(revision)),
             offence: offence(revision),
             defence: defence(revision),
             assumptions: summary.assumptions,
@@ -102,7 +102,7 @@ fn offence(revision: &Readout) -> StatMap {
 }
 
 fn defence(revision: &Readout) -> StatMap {
-    let resistances = RESISTANCES.iter().map(|&name| (name.to_owned(), revision.stat(name)));
+    let resistances = RESISTANCES.iter().filter_map(|&name| Some((name.to_owned(), *revision.stats.get(name)?)));
     non_zero(revision, "", DEFENCE).chain(resistances).collect()
 }
 
@@ -163,7 +163,7 @@ pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult
             context.allow_any_size();
         }
     } else if stats.is_empty() && unmeasured.is_empty() {
-        stats.insert(DPS.to_owned(), revision.stat(DPS));
+        stats.extend(revision.stats.get(DPS).map(|&dps| (DPS.to_owned(), dps)));
         stats.extend(non_zero(&revision, "", &["CombinedDPS", "Minion.CombinedDPS"]));
         stats.extend(headline_stats(&revision).map(|name| (name.clone(), revision.stat(&name))));
     }

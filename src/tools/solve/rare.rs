@@ -79,7 +79,13 @@ pub async fn design_rare(context: &Context, args: Args) -> Result<Planned<Bluepr
     if !base.carried_over.is_empty() {
         plan.notes.push(format!("They include what you would put on it again: {}.", base.carried_over.join(", ")));
     }
-    let url = trade_link(context, &study, design, &args.league, &mut plan.notes).await?;
+    let url = match trade_link(context, &study, design, &args.league, &mut plan.notes).await {
+        Err(error) if error.kind.is_about_the_input() => {
+            plan.notes.push(format!("There is no trade link. {error}"));
+            None
+        }
+        url => url?,
+    };
     let rows = affixes.iter().map(|affix| AffixRow {
         kind: if affix.kind == AffixKind::Prefix { "prefix" } else { "suffix" },
         stats: affix.lines.join(", "),

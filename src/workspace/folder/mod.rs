@@ -41,8 +41,7 @@ impl Folder {
         if let Some(path) = &settings.builds_path {
             return Ok(vec![Folder { root: resolve(path), game: None }]);
         }
-        let of_game =
-            |game| Some(Folder { root: resolve(&installer.find(game).found?.builds_dir()?), game: Some(game) });
+        let of_game = |game| Some(Folder { root: resolve(&installer.find(game).builds_dir()?), game: Some(game) });
         match &Game::ALL.into_iter().filter_map(of_game).collect::<Vec<_>>()[..] {
             [] => Err(Error::input("No Builds folder was found, as no Path of Building was. Set --builds-path.")),
             [one, other] if one.root == other.root => Ok(vec![Folder { root: one.root.clone(), game: None }]),

@@ -13,6 +13,7 @@ tests![
     a_pob_that_allocates_for_ever_costs_one_call,
     a_stuck_pob_that_allocates_is_ended,
     a_pob_that_updates_itself_is_started_again,
+    open_builds_are_calculated_again_after_an_update,
 ];
 
 fn with_notes(notes: &str) -> Value {
@@ -112,4 +113,23 @@ async fn a_pob_that_updates_itself_is_started_again() {
     copy.on_notes("xml[1] = 'updated'");
     copy.set_version("2.0.10");
     assert_eq!(session.call("get_notes", json!({})).await["notes"], "updated");
+}
+
+async fn open_builds_are_calculated_again_after_an_update() {
+    let copy = PobCopy::new().await;
+    let (session, level) = (copy.session(), json!({ "edits": [{ "op": "set_level", "level": 76 }] }));
+    session.load(sample("poe1")).await;
+    let life = session.stat("Life").await;
+    session.call("apply_changes", level).await;
+    let base = "calcs.initModDB(env, modDB)\n\t\tmodDB";
+    copy.replace("Modules/CalcSetup.lua", base, &format!("modDB:NewMod('Life', 'MORE', 30, 'Base') {base}"));
+    copy.set_version("2.0.10");
+
+    let noted = session.call("apply_changes", json!({ "edits": [{ "op": "set_notes", "text": "Hello" }] })).await;
+    assert!(noted["changes"].as_array().is_none_or(Vec::is_empty), "{noted}");
+    assert!(noted["pob_notice"].as_str().unwrap().contains("from 2.0.0 to 2.0.10"), "{noted}");
+    for _ in 0..2 {
+        session.call("undo_last_change", json!({})).await;
+    }
+    assert!(crate::support::is_close(session.stat("Life").await, 1.3 * life, 1e-3));
 }

@@ -15,12 +15,7 @@ fn modernise(copy: &PobCopy) {
     if fs::read_to_string(scripts.join("Classes/ControlHost.lua")).unwrap().contains(":ControlHost(") {
         return;
     }
-    let replace = |script: &str, from: &str, to: &str| {
-        copy.patch(script, |source| {
-            assert!(source.contains(from), "{script} has no {from}");
-            source.replace(from, to)
-        });
-    };
+    let replace = |script: &str, from: &str, to: &str| copy.replace(script, from, to);
     replace("Modules/Common.lua", "LoadModule(\"Classes/\"..className)", "require(\"Classes.\"..className)");
     for (script, module) in [
         ("Classes/ConfigTab.lua", "Modules/ConfigOptions"),
@@ -34,7 +29,21 @@ fn modernise(copy: &PobCopy) {
     replace("Classes/PassiveSpec.lua", "used = used + 1", "used += node?.absent?.field ?? 1");
     replace("Classes/CalcsTab.lua", "self.calcs.getNodeCalculator(self.build)", "");
     replace("Modules/Calcs.lua", "function calcs.getNodeCalculator", "local function unused");
-    copy.patch("Modules/Common.lua", |source| source + "\n" + include_str!("../../shims/classes.lua"));
+    copy.append("Modules/Common.lua", include_str!("../../shims/classes.lua"));
+    copy.append("Modules/Common.lua", include_str!("../../shims/named_stores.lua"));
+    copy.replace_everywhere(r#"new\("(ModList|ModDB|CompareTab)"(?:, ([\w.]+))?\)"#, r#"new("$1"):$1($2)"#);
+    replace(
+        "Modules/CalcSetup.lua",
+        "ForNode(env, node)\n\tlocal modList = ",
+        "ForNode(env, node, reuse)\n\tlocal modList = reuse and scrub(reuse) or ",
+    );
+    replace(
+        "Modules/CalcSetup.lua",
+        "= calcs.buildModListForNode(env, node)",
+        "= calcs.buildModListForNode(env, node, env.mode ~= 'MAIN' and scratch_list() or nil)",
+    );
+    replace("Modules/CalcSetup.lua", "node.grantedSkills = { }", "node.grantedSkills = wipeTable(node.grantedSkills)");
+    replace("Classes/PassiveSpec.lua", "BuildPathFromNode", "FindPathsFrom");
     if !fs::read_to_string(scripts.join("Classes/ConfigTab.lua")).unwrap().contains("customModsList") {
         replace("Classes/PassiveSpec.lua", "self:ImportFromNodeList(", "self:ImportFromNodeList(nil, ");
         replace("Classes/PassiveSpec.lua", "Class:ImportFromNodeList(", "Class:ImportFromNodeList(className, ");
@@ -53,6 +62,7 @@ async fn the_conventions_of_newer_pob_give_the_same_results() {
     let (succeeded, report) = run(pob::command().args(["doctor", "--pob-path"]).arg(copy.path()));
     assert!(succeeded, "{report}");
     assert_says(&report, &["named constructors, modules by require, custom modifier blocks"]);
+    assert!(!report.contains("do not fit") && !report.contains("Fast paths off"), "{report}");
 
     let old_field = "<Input name=\"customMods\" string=\"+100 to maximum Life\"/></ConfigSet>";
     let xml = fs::read_to_string(sample("poe1")).unwrap().replace("</ConfigSet>", old_field);
@@ -94,4 +104,11 @@ async fn the_conventions_of_newer_pob_give_the_same_results() {
     assert_same_stats(&modern.stats().await, &usual.stats().await, "with the new conventions");
     let saved = modern.call("export_build", json!({ "format": "xml" })).await["xml"].to_string();
     assert_eq!(saved.matches("<CustomModifierBlock").count(), 2);
+
+    let switched_off = r#"<CustomModifierBlock title="Later" enabled="false">+9 to Strength</CustomModifierBlock>"#;
+    modern.load(xml.replace("</ConfigSet>", &format!("{switched_off}</ConfigSet>"))).await;
+    modern.call("apply_changes", json!({ "edits": [{ "op": "set_config", "key": "customMods", "value": "" }] })).await;
+    assert!(
+        modern.call("export_build", json!({ "format": "xml" })).await["xml"].to_string().contains("+9 to Strength")
+    );
 }

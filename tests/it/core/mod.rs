@@ -2,6 +2,7 @@
 
 pub mod commands;
 pub mod faults;
+pub mod features;
 // Windows takes the home folder from the system, so a PoB that is installed there cannot be hidden.
 #[cfg(unix)]
 pub mod first_use;
@@ -12,5 +13,6 @@ pub mod memory;
 pub mod order;
 pub mod players;
 pub mod read;
+pub mod self_check;
 pub mod stdio;
 pub mod strangers;

@@ -7,11 +7,11 @@ use pathofbuilding_mcp::Job;
 use serde_json::{Value, json};
 
 use crate::support::copy::PobCopy;
-use crate::support::{Session, assert_same_stats, is_close, shared, shared_builds};
+use crate::support::{Session, assert_same_stats, is_close, samples_and, shared, shared_builds};
 
 tests![
-    ; shared:
     numbers_do_not_depend_on_earlier_builds_and_agree_with_the_saved_ones,
+    ; shared:
     an_export_keeps_every_number_and_part,
     a_triggered_skill_keeps_its_numbers_when_its_build_is_loaded_again,
     an_automatic_level_follows_a_refund_without_fast_paths,
@@ -57,14 +57,17 @@ fn assert_agrees_with_saved(path: &Path, stats: &Value) {
 async fn numbers_do_not_depend_on_earlier_builds_and_agree_with_the_saved_ones() {
     // Each of these has been seen to change with the builds loaded before it.
     let sensitive = ["poe1/3_28-occultist-blight.xml", "poe2/0_3-witchhunter-spear-throw.xml"].map(shared);
-    let builds: Vec<PathBuf> = [shared_builds("poe1", 9), shared_builds("poe2", 7), sensitive.into()].concat();
+    let builds: Vec<PathBuf> =
+        samples_and(|| [shared_builds("poe1", 9), shared_builds("poe2", 7), sensitive.into()].concat());
     let mut fresh = Vec::new();
     for path in &builds {
         let stock = Session::with(|settings| settings.fast_paths = false);
         let mut summary = stock.load(path).await;
         summary["build"].take();
         let stats = stock.stats().await;
-        assert_agrees_with_saved(path, &stats);
+        if path.starts_with(shared("")) {
+            assert_agrees_with_saved(path, &stats);
+        }
         fresh.push((path, stats, summary));
     }
     let session = Session::fresh();

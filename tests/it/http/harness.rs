@@ -23,40 +23,36 @@ impl Drop for Running {
     }
 }
 
-/// A Redis and its address. `None` where it is not installed, unless `POB_MCP_TEST_STRICT` demands it.
-pub fn redis() -> Option<(Running, String)> {
+/// A Redis and its address.
+pub fn redis() -> (Running, String) {
     start_redis("redis", &["--port"])
 }
 
 /// The same with TLS alone, and the file of the certificate to trust.
-pub fn redis_with_tls(folder: &Path) -> Option<(Running, String, PathBuf)> {
+pub fn redis_with_tls(folder: &Path) -> (Running, String, PathBuf) {
     let made = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
     let (certificate, key) = (folder.join("certificate.pem"), folder.join("key.pem"));
     std::fs::write(&certificate, made.cert.pem())
         .and_then(|()| std::fs::write(&key, made.signing_key.serialize_pem()))
         .unwrap();
-    let files = ["--tls-cert-file", certificate.to_str()?, "--tls-key-file", key.to_str()?];
+    let files = ["--tls-cert-file", certificate.to_str().unwrap(), "--tls-key-file", key.to_str().unwrap()];
     let (server, url) =
-        start_redis("rediss", &[&files[..], &["--port", "0", "--tls-auth-clients", "no", "--tls-port"]].concat())?;
-    Some((server, url, certificate))
+        start_redis("rediss", &[&files[..], &["--port", "0", "--tls-auth-clients", "no", "--tls-port"]].concat());
+    (server, url, certificate)
 }
 
 /// The last of `flags` takes the port.
-fn start_redis(scheme: &str, flags: &[&str]) -> Option<(Running, String)> {
+fn start_redis(scheme: &str, flags: &[&str]) -> (Running, String) {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let mut command = Command::new("redis-server");
     command.args(["--bind", "127.0.0.1", "--save", ""]).args(flags).arg(port.to_string()).stdout(Stdio::null());
-    let Ok(process) = command.spawn().map(Running) else {
-        assert!(std::env::var_os("POB_MCP_TEST_STRICT").is_none(), "redis-server is not installed");
-        eprintln!("skipped: redis-server is not installed");
-        return None;
-    };
+    let process = Running(command.spawn().unwrap());
     let is_up = (0..1500).any(|_| {
         std::thread::sleep(Duration::from_millis(20));
         TcpStream::connect(("127.0.0.1", port)).is_ok()
     });
     assert!(is_up, "redis-server did not start");
-    Some((process, format!("{scheme}://127.0.0.1:{port}")))
+    (process, format!("{scheme}://127.0.0.1:{port}"))
 }
 
 /// The users have new names each time, as the tests share a data folder and so a history.

@@ -9,13 +9,14 @@ use crate::support::copy::PobCopy;
 use crate::support::{assert_same_stats, pob, sample};
 
 tests![
-    a_build_is_opened_on_one_instance_and_edited_on_another,
     a_token_owns_its_builds_proposals_and_history,
     the_host_is_out_of_reach,
     the_hosts_api_key_is_not_used,
-    a_users_rate_is_limited_over_all_instances,
     another_address_needs_tokens,
     one_users_faults_shut_out_only_that_user,
+    ; redis:
+    a_users_rate_is_limited_over_all_instances,
+    a_build_is_opened_on_one_instance_and_edited_on_another,
     redis_is_reached_over_tls_and_a_bad_address_is_refused,
     redis_closes_unedited_builds_first,
 ];
@@ -30,7 +31,7 @@ fn set_level(build: &Value, level: u32) -> Value {
 }
 
 async fn a_build_is_opened_on_one_instance_and_edited_on_another() {
-    let Some((server, url)) = redis() else { return };
+    let (server, url) = redis();
     let tokens = tokens_file();
     let flags = ["--redis-url", &url, "--tokens-file", tokens.path().to_str().unwrap()];
     let (one, two) = (Instance::start(&flags), Instance::start(&flags));
@@ -211,9 +212,9 @@ async fn a_users_rate_is_limited_over_all_instances() {
     let mut flags = vec!["--rate-limit", "1", "--pob-path", nowhere.path().to_str().unwrap()];
     flags.extend(["--tokens-file", tokens.path().to_str().unwrap()]);
     let alone = Instance::start(&flags);
-    flags.extend(redis.iter().flat_map(|(_, url)| ["--redis-url", url]));
-    let shared = redis.as_ref().map(|_| (Instance::start(&flags), Instance::start(&flags)));
-    for (one, two) in [(&alone, &alone)].into_iter().chain(shared.iter().map(|(one, two)| (one, two))) {
+    flags.extend(["--redis-url", &redis.1]);
+    let shared = (Instance::start(&flags), Instance::start(&flags));
+    for (one, two) in [(&alone, &alone), (&shared.0, &shared.1)] {
         let list = async |at: &Instance, token| {
             at.post(&[("authorization", &format!("bearer {token}"))], "prompts/list", json!({})).await
         };
@@ -259,7 +260,7 @@ async fn redis_is_reached_over_tls_and_a_bad_address_is_refused() {
     assert!(said.contains("--redis-url") && !said.contains("secret") && !output.status.success(), "{said}");
 
     let folder = tempfile::tempdir().unwrap();
-    let Some((_server, url, certificate)) = redis_with_tls(folder.path()) else { return };
+    let (_server, url, certificate) = redis_with_tls(folder.path());
     let start = || {
         let mut command = pob::command();
         command.env("SSL_CERT_FILE", &certificate);
@@ -270,7 +271,7 @@ async fn redis_is_reached_over_tls_and_a_bad_address_is_refused() {
 }
 
 async fn redis_closes_unedited_builds_first() {
-    let Some((_server, url)) = redis() else { return };
+    let (_server, url) = redis();
     let instance = Instance::start(&["--redis-url", &url, "--history-mb", "0"]);
     let (edited, unedited) = (open(&instance).await, open(&instance).await);
     instance.call("apply_changes", set_level(&edited, 80)).await;

@@ -16,10 +16,11 @@ tests![
     worn_uniques_are_priced_and_added_up,
     old_prices_are_served_with_their_age_when_the_service_is_down,
     price_check_says_what_to_do_when_the_service_fails,
-    two_instances_on_one_redis_make_one_request_between_them,
     rankings_show_prices_and_keep_to_a_budget,
     a_budget_without_prices_is_said_not_to_apply,
     gear_keeps_to_a_budget_in_any_currency,
+    ; redis:
+    two_instances_on_one_redis_make_one_request_between_them,
 ];
 
 /// poe.ninja with these lists by their `type`, and every other list empty. A divine is 100 chaos.
@@ -139,9 +140,7 @@ async fn two_instances_on_one_redis_make_one_request_between_them() {
     }
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let flags = ["--bind", "127.0.0.1", "--save", "", "--port", &port.to_string()];
-    let Ok(_redis) = Command::new("redis-server").args(flags).stdout(Stdio::null()).spawn().map(Stopped) else {
-        return assert!(std::env::var_os("POB_MCP_TEST_STRICT").is_none(), "redis-server is not installed");
-    };
+    let _redis = Stopped(Command::new("redis-server").args(flags).stdout(Stdio::null()).spawn().unwrap());
     for _ in (0..500).take_while(|_| TcpStream::connect(("127.0.0.1", port)).is_err()) {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
@@ -150,6 +149,7 @@ async fn two_instances_on_one_redis_make_one_request_between_them() {
     let instance = async || {
         let data = TempDir::new().unwrap();
         let mut command = tokio::process::Command::new(crate::support::pob::BINARY);
+        command.env("POB_MCP_MAINTENANCE", "0");
         command.args(["call", "price_check", &wrappings().to_string()]).env("POB_MCP_DATA_DIR", data.path());
         command.env("POB_MCP_MIRROR", &services.mirror).env("POB_MCP_REDIS_URL", format!("redis://127.0.0.1:{port}"));
         let output = command.env_remove("POB_MCP_OFFLINE").output().await.unwrap();

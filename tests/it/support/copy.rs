@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pathofbuilding_mcp::Settings;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -74,6 +75,36 @@ impl PobCopy {
         fs::write(&path, change(fs::read_to_string(&path).unwrap())).unwrap();
     }
 
+    /// Replaces text that the script must have.
+    pub fn replace(&self, script: &str, from: &str, to: &str) {
+        self.patch(script, |source| {
+            let source = source.replace("\r\n", "\n");
+            assert!(source.contains(from), "{script} has no {from}");
+            source.replace(from, to)
+        });
+    }
+
+    pub fn append(&self, script: &str, code: &str) {
+        self.patch(script, |source| format!("{source}\n{code}"));
+    }
+
+    /// Replaces a pattern in all of PoB's classes and modules.
+    pub fn replace_everywhere(&self, pattern: &str, to: &str) {
+        let pattern = regex_lite::Regex::new(pattern).unwrap();
+        let anchor = pattern.as_str().split(['\\', '(']).next().unwrap().to_owned();
+        for folder in ["Classes", "Modules"] {
+            for file in files_in(&self.path().join("src").join(folder)) {
+                self.patch(&format!("{folder}/{file}"), |source| {
+                    let is_affected = |line: &str| line.contains(&anchor);
+                    let lines = source.split_inclusive('\n');
+                    lines
+                        .map(|line| if is_affected(line) { pattern.replace_all(line, to) } else { line.into() })
+                        .collect()
+                });
+            }
+        }
+    }
+
     /// Runs `code` whenever PoB loads a build's notes, which it sees as `notes`.
     pub fn on_notes(&self, code: &str) {
         self.patch("Classes/NotesTab.lua", |source| {
@@ -90,9 +121,14 @@ impl PobCopy {
     }
 
     pub fn session(&self) -> Session {
+        self.session_with(|_| {})
+    }
+
+    pub fn session_with(&self, adjust: impl FnOnce(&mut Settings)) -> Session {
         Session::with(|settings| {
             (settings.pob_path, settings.pob2_path) = (Some(self.path().to_owned()), None);
             settings.data_dir = self.path().join("data");
+            adjust(settings);
         })
     }
 }

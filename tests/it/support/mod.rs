@@ -13,14 +13,14 @@ use serde_json::Value;
 
 pub use self::session::Session;
 
-/// Lists a module's tests, each an `async fn()`, in a function named `tests`:
-/// `tests![a, b]` for tests that need PoB, `tests![a, b; shared: c]` where `c` also needs `../shared/builds`.
+/// Lists a module's tests, each an `async fn()`, in a function named `tests`: `tests![a, b]` for tests that need PoB,
+/// and `tests![a, b; shared: c; redis: d]` where some have one of the further needs of `lack`.
 macro_rules! tests {
-    ($($test:ident),* $(,)? $(; shared: $($shared:ident),* $(,)?)?) => {
+    ($($test:ident),* $(,)? $(; $need:ident: $($needy:ident),* $(,)?)*) => {
         pub fn tests() -> Vec<libtest_mimic::Trial> {
             vec![
-                $($crate::support::trial(module_path!(), stringify!($test), false, $test),)*
-                $($($crate::support::trial(module_path!(), stringify!($shared), true, $shared),)*)?
+                $($crate::support::trial(module_path!(), stringify!($test), "", $test),)*
+                $($($crate::support::trial(module_path!(), stringify!($needy), stringify!($need), $needy),)*)*
             ]
         }
     };
@@ -36,16 +36,28 @@ pub fn run(modules: impl IntoIterator<Item = Vec<Trial>>) -> ! {
     libtest_mimic::run(&arguments, modules.into_iter().flatten().collect()).exit()
 }
 
-pub fn trial<F: Future<Output = ()> + 'static>(module: &str, name: &str, needs_shared: bool, test: fn() -> F) -> Trial {
-    Trial::ignorable_test(format!("{}::{name}", module.trim_start_matches("it::")), move || {
-        if let Err(reason) = pob::provide() {
-            let required = std::env::var_os("POB_MCP_REQUIRE_POB").is_some();
-            return if required { Err(reason.into()) } else { Ok(Completion::ignored_with(reason)) };
-        } else if needs_shared && !shared("").is_dir() {
-            return Ok(Completion::ignored_with("needs the players' builds in ../shared/builds"));
+/// Why a test with this need cannot run, and the variable that makes that a failure.
+fn lack(need: &str) -> Option<(&'static str, Option<&'static str>)> {
+    let has_redis = || std::process::Command::new("redis-server").arg("--version").output().is_ok();
+    match (pob::provide(), need) {
+        (Err(reason), _) => Some((reason, Some("POB_MCP_REQUIRE_POB"))),
+        (_, "shared") if !shared("").is_dir() => Some(("needs the players' builds in ../shared/builds", None)),
+        (_, "redis") if !has_redis() => Some(("needs redis-server", Some("POB_MCP_TEST_STRICT"))),
+        (Ok(found), "baseline") if !(found.contains(" 2.65.0 ") && found.contains(" 0.20.0 ")) => {
+            Some(("its shims are for PoB 2.65.0 and PoB2 0.20.0", None))
         }
-        RUNTIME.block_on(test());
-        Ok(Completion::Completed)
+        _ => None,
+    }
+}
+
+pub fn trial<F: Future<Output = ()> + 'static>(module: &str, name: &str, need: &'static str, test: fn() -> F) -> Trial {
+    Trial::ignorable_test(format!("{}::{name}", module.trim_start_matches("it::")), move || match lack(need) {
+        Some((reason, Some(variable))) if std::env::var_os(variable).is_some() => Err(reason.into()),
+        Some((reason, _)) => Ok(Completion::ignored_with(reason)),
+        None => {
+            RUNTIME.block_on(test());
+            Ok(Completion::Completed)
+        }
     })
 }
 
@@ -71,6 +83,11 @@ pub fn shared_builds(folder: &str, step: usize) -> Vec<PathBuf> {
     let Ok(words) = std::env::var("POB_MCP_ALL_BUILDS") else { return paths.into_iter().step_by(step).collect() };
     paths.retain(|path| words == "1" || words.split(',').any(|word| path.to_string_lossy().contains(word)));
     paths
+}
+
+/// Our two samples, and those of these players' builds that are here.
+pub fn samples_and(players: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
+    [sample("poe1"), sample("poe2")].into_iter().chain(shared("").is_dir().then(players).unwrap_or_default()).collect()
 }
 
 pub fn is_close(actual: f64, expected: f64, tolerance: f64) -> bool {

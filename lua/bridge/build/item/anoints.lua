@@ -65,7 +65,9 @@ end
 ---@param item Item
 ---@return string[] names
 function M.on(item)
-	return core.map(item.enchantModLines, anointed_name)
+	return core.map(item.enchantModLines, function(line)
+		return not line.disabled and anointed_name(line)
+	end)
 end
 
 ---@param item Item

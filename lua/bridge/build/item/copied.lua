@@ -34,6 +34,7 @@ local HINTS = {
 	"^Place into ", "^Right [Cc]lick ", "^Used automatically ", "^Unidentified", "^Unmodifiable$", "^Foil Unique",
 	"^Relic Unique$", "^Has .* Skin%f[%A]", "^Has .* Effect%. ", "^Can only be equipped if ", "^Currently has %d+ Charges",
 	"^Consumes .* Charges on use", "^Lasts .* Seconds?$", "^Recovers .* over .* Seconds?$", "^Quality %(",
+	"^Take this to the Wickerman",
 }
 
 ---Words of an advanced copy's headers, and of the marks behind lines, with PoB's tag for each.

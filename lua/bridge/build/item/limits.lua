@@ -1,8 +1,9 @@
--- Items that are "Limited to" a number. Past it PoB counts some and not others, and not the same ones on each run.
+-- Items and runes that are "Limited to" a number. Past it PoB counts some and not others, and not the same ones on each run.
 
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
+local runes = require("bridge.build.item.runes")
 
 local M = {}
 
@@ -30,7 +31,7 @@ end
 function M.of(item)
 	if not item or item.type ~= "Jewel" then
 		return nil
-	elseif item.base.subType == "Timeless" then
+	elseif item.base.subType == "Timeless" or (item.jewelData or {}).conqueredBy then
 		return { key = "timeless", room = 1 }
 	end
 	local limit = item.limit or (item.rarity == "UNIQUE" or item.rarity == "RELIC") and limit_of_unique(item.title)
@@ -59,6 +60,33 @@ function M.allow(build, item, slot)
 	return not claim or #holding(build, claim, slot) < claim.room
 end
 
+---@param build Build
+---@return table<string, { room: integer, names: string[] }> worn By the key of each limit
+local function limited_runes(build)
+	local worn = {}
+	for _, piece in ipairs(items.worn_gear(build)) do
+		for _, name in ipairs(runes.on(piece.item)) do
+			local claim = runes.limit(name)
+			if claim then
+				worn[claim.key] = worn[claim.key] or { room = claim.room, names = {} }
+				table.insert(worn[claim.key].names, name)
+			end
+		end
+	end
+	return worn
+end
+
+---Whether a rune would be within its limit in the place of another.
+---@param build Build
+---@param name string
+---@param replaced string
+---@return boolean
+function M.allow_rune(build, name, replaced)
+	local claim = runes.limit(name)
+	local worn = claim and limited_runes(build)[claim.key]
+	return not (claim and worn) or #worn.names < claim.room or (runes.limit(replaced) or {}).key == claim.key
+end
+
 ---@alias Breaches table<string, { excess: integer, sentence: string }> By kind
 
 ---None if the build has told PoB to ignore limits.
@@ -80,6 +108,10 @@ function M.breaches(build)
 			)
 			found[claim.key] = { excess = #names - claim.room, sentence = sentence }
 		end
+	end
+	for key, worn in pairs(limited_runes(build)) do
+		local sentence = ("%s share a limit of %d."):format(table.concat(worn.names, " and "), worn.room)
+		found[key] = #worn.names > worn.room and { excess = #worn.names - worn.room, sentence = sentence } or nil
 	end
 	return found
 end

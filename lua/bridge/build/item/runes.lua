@@ -27,7 +27,7 @@ function M.list(item)
 	for _, entry in ipairs(session.any_build().itemsTab:GetValidRunesForItem(item)) do
 		local mod = (data.itemMods.Runes[entry.name] or {})[entry.slot]
 		if mod then
-			local rune = by_name[entry.name] or { name = entry.name, level = mod.rank and mod.rank[1] or 0, lines = {} }
+			local rune = by_name[entry.name] or { name = entry.name, level = entry.req or 0, lines = {} }
 			for _, line in ipairs(mod) do
 				rune.lines[#rune.lines + 1] = not isValueInArray(rune.lines, line) and line or nil
 			end
@@ -35,6 +35,27 @@ function M.list(item)
 		end
 	end
 	return core.values(by_name)
+end
+
+---What later PoB2 says of a rune besides its modifiers, which is the same for every kind of item.
+---@param name string
+---@return { limit: integer?, limitId: string?, isSocketBound: boolean? }
+local function facts_of(name)
+	return core.values((data.itemMods.Runes or {})[name] or {})[1] or {}
+end
+
+---@param name string
+---@return Claim? claim For a rune of which a character can have only so many, or of whose kind
+function M.limit(name)
+	local facts = facts_of(name)
+	return facts.limit and { key = "rune " .. (facts.limitId or name), room = facts.limit }
+end
+
+---Whether it can never leave its socket.
+---@param name string
+---@return boolean
+function M.is_bound(name)
+	return facts_of(name).isSocketBound == true
 end
 
 ---@param item Item

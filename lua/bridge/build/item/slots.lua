@@ -31,7 +31,11 @@ end
 function M.named(build, name)
 	local tab, folded = build.itemsTab, core.fold(name)
 	for slot_name, slot in pairs(tab.slots) do
-		if core.fold(slot_name) == folded then
+		-- Viscera have the slots Head and Body, which are also what players call two others.
+		if
+			core.fold(slot_name) == folded
+			and (not NICKNAMES[folded] or slot_name == name and items.slot_exists(build, slot))
+		then
 			return slot
 		end
 	end
@@ -108,6 +112,11 @@ function M.choose(build, item, name)
 	local fitting = M.fitting(build, item)
 	if name then
 		local slot = M.find(build, name)
+		for _, other in ipairs(M.fits(build, item, slot) and {} or fitting) do
+			slot = (other.slotName == NICKNAMES[core.fold(name)] or core.fold(other.slotName) == core.fold(name))
+					and other
+				or slot
+		end
 		local fits, reason = M.fits(build, item, slot)
 		if not fits then
 			core.fail("%s%s", reason, fitting[1] and (" It fits %s."):format(core.some(M.names(fitting), 6)) or "")

@@ -204,7 +204,7 @@ function M.shortfalls(build)
 		if link and not group.slot then
 			local cause = ("no item links more than %d gems"):format(link)
 			found[#found + 1] = shortfall(name, { group }, sockets_needed(build, group), link, cause)
-		elseif not link and gems_of(group) > 0 then
+		elseif not link and group.enabled then
 			local cause = ("a skill has room for %d supports"):format(MOST_SUPPORTS)
 			found[#found + 1] = shortfall(name, { group }, #skills.gems_of_kind(group, true), MOST_SUPPORTS, cause)
 		end

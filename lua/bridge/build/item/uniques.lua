@@ -5,6 +5,7 @@ local core = require("bridge.core")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
 local session = require("bridge.pob.session")
+local variant_groups = require("bridge.pob.compat.variant_groups")
 
 local M = {}
 
@@ -21,6 +22,8 @@ local VARIANT_FIELDS = {
 	{ "variantAlt4", "hasAltVariant4" },
 	{ "variantAlt5", "hasAltVariant5" },
 }
+
+local LINE_LISTS = { "enchantModLines", "implicitModLines", "explicitModLines" }
 
 ---@type Item[]?
 local sorted = nil
@@ -93,7 +96,7 @@ end
 ---@return string[]
 local function variant_fields(item)
 	return core.map(VARIANT_FIELDS, function(field)
-		return item[field[2]] and field[1]
+		return item[field[2]] and item[field[1]] and not variant_groups.are_used(item) and field[1]
 	end)
 end
 
@@ -109,7 +112,8 @@ end
 function M.current_variants(unique)
 	local all, version = M.variants(unique), M.version_variant(unique)
 	local current = core.filter(all, function(variant)
-		return not is_legacy(variant.name) and variant.name ~= "None" and variant.index ~= version
+		local is_offered = not variant_groups.are_used(unique) or variant_groups.offering(unique, variant.index)[1]
+		return is_offered and not is_legacy(variant.name) and variant.name ~= "None" and variant.index ~= version
 	end)
 	return current[1] and current or { all[#all] }
 end
@@ -117,18 +121,32 @@ end
 ---@param unique Item
 ---@return integer count How many of `current_variants` it has at once
 function M.variant_slots(unique)
-	return #variant_fields(unique) - (M.version_variant(unique) and 1 or 0)
+	return #variant_groups.of(unique) + #variant_fields(unique) - (M.version_variant(unique) and 1 or 0)
 end
 
 ---@param item Item
 ---@return string[] names
 function M.selected_variants(item)
-	local names = {}
-	for _, field in ipairs(variant_fields(item)) do
-		local name = item.variantList[item[field]]
+	local names, selected = {}, core.values(item, variant_fields(item))
+	core.append(selected, core.values(item.variantGroupSelections or {}, variant_groups.of(item)))
+	for _, index in ipairs(selected) do
+		local name = item.variantList[index]
 		names[#names + 1] = name ~= "None" and not isValueInArray(names, name) and name or nil
 	end
 	return names
+end
+
+---The lines of all its variants, in today's version.
+---@param unique Item
+---@return table[]
+function M.all_lines(unique)
+	local all = {}
+	for _, list in ipairs(LINE_LISTS) do
+		core.append(all, unique[list])
+	end
+	return core.filter(all, function(line)
+		return variant_groups.is_in_version(unique, line)
+	end)
 end
 
 ---The lines that a variant brings, with their ranges.
@@ -136,13 +154,9 @@ end
 ---@param index integer
 ---@return string[]
 function M.variant_lines(unique, index)
-	local found = {}
-	for _, list in ipairs({ unique.enchantModLines, unique.implicitModLines, unique.explicitModLines }) do
-		for _, line in ipairs(list) do
-			found[#found + 1] = line.variantList and line.variantList[index] and line.line:gsub("\n", " ") or nil
-		end
-	end
-	return found
+	return core.map(M.all_lines(unique), function(line)
+		return line.variantList and line.variantList[index] and line.line:gsub("\n", " ")
+	end)
 end
 
 ---A scan looks up each variant of a unique among all the others.
@@ -202,10 +216,14 @@ end
 ---@param item Item
 ---@param queries string[]
 local function select_variants(item, queries)
-	local fields = variant_fields(item)
-	local chosen = core.map(fields[1] and queries or {}, function(query)
+	queries = variant_groups.select_version(item, queries)
+	local fields, is_grouped = variant_fields(item), variant_groups.are_used(item)
+	local chosen = core.map((fields[1] or is_grouped) and queries or {}, function(query)
 		return find_variant(item, query)
 	end)
+	if is_grouped then
+		return variant_groups.select(item, chosen)
+	end
 	local versions = core.map(chosen, function(index)
 		return item.variantList[index] == "Current" or item.variantList[index]:find("^Pre [%d.]+$")
 	end)
@@ -297,7 +315,7 @@ end
 local function make_lean(unique, variants)
 	local draft = setmetatable(copyTable(unique, true), getmetatable(unique))
 	select_variants(draft, variants)
-	for _, list in ipairs({ "enchantModLines", "implicitModLines", "explicitModLines" }) do
+	for _, list in ipairs(LINE_LISTS) do
 		draft[list] = core.map(unique[list], function(line)
 			return draft:CheckModLineVariant(line) and copyTable(line, true)
 		end)
@@ -315,7 +333,7 @@ function M.to_try(name, variants)
 		-- PoB may settle on another of its bases when it reads the item again.
 		return M.make(name, { variants = variants })
 	end
-	local differs = variants ~= nil
+	local differs = variants ~= nil or unique.versionList ~= nil and unique.selectedVersion ~= #unique.versionList
 	for _, field in ipairs(variant_fields(unique)) do
 		differs = differs or is_legacy(unique.variantList[unique[field]])
 	end

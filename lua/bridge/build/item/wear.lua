@@ -50,7 +50,7 @@ function M.inherit(build, item, slot)
 			fitting[rune.name] = true
 		end
 		local movable = core.filter(runes.on(worn), function(name)
-			return fitting[name]
+			return fitting[name] and not runes.is_bound(name)
 		end)
 		local has_jewel_sockets = (item.jewelSocketCount or 0) > 0
 		local sockets =

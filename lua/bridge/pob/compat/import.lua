@@ -71,6 +71,12 @@ local function import_as_replies(tab, character)
 	tab:ImportItemsAndSkills({ items = character.equipment, character = character })
 end
 
+---@param build Build
+---@return boolean
+function M.reads_guardian(build)
+	return build.importTab.GetOrCreateGuardianItemSet ~= nil
+end
+
 ---Imports into an empty build.
 ---@param build Build
 ---@param character table In the shape of GGG's OAuth API, with the class also by number
@@ -78,7 +84,7 @@ end
 function M.character(build, character, on_dropped)
 	local tab = build.importTab
 	if not reads_mod_objects(build) then
-		for _, list in ipairs({ character.equipment, character.jewels, character.skills }) do
+		for _, list in ipairs({ character.equipment, character.jewels, character.skills, character.guardian }) do
 			core.map(list, mods_to_strings)
 		end
 	end

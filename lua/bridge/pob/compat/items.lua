@@ -75,6 +75,16 @@ function M.knows_seeds(title)
 	return isValueInArray(data.timelessJewelTypes or {}, title) ~= nil
 end
 
+---Whether what a jewel does depends on the allocated way from its socket to the class's start, as with Split
+---Personality and Zorath's Abyss jewel. PoB finds that way only when it rebuilds the tree.
+---@param item Item?
+---@return boolean
+function M.follows_the_way(item)
+	local jewel = item and item.jewelData or {}
+	local conqueror = jewel.conqueredBy and jewel.conqueredBy.conqueror or {}
+	return jewel.jewelIncEffectFromClassStart ~= nil or conqueror.type == "abyss_special"
+end
+
 ---@param build Build
 ---@return integer
 function M.charm_limit(build)
