@@ -12,6 +12,7 @@ tests![
     points_that_cost_a_guard_anyway_are_freed_without_giving_up_the_damage,
     a_respec_gives_up_no_damage_for_spirit_that_was_already_short,
     a_refunded_runegraft_can_be_taken_again,
+    no_search_gives_up_an_explosion,
     a_condition_counted_as_off_does_not_switch_its_opposite_on,
     a_new_build_is_allocated_under_given_edits_and_anointed,
     routes_differ_and_measure_as_their_edits_do,
@@ -172,6 +173,19 @@ async fn a_respec_gives_up_no_damage_for_spirit_that_was_already_short() {
 
     let arguments = json!({ "targets": { "SpiritUnreserved": 0 }, "max_calculations": 1 });
     assert!(session.call("optimize_passive_tree", arguments).await["unmet"].to_string().contains("SpiritUnreserved"));
+}
+
+async fn no_search_gives_up_an_explosion() {
+    let session = Session::on(sample("poe1")).await;
+    let edits = json!([
+        { "op": "reset_tree" },
+        { "op": "allocate_node", "node": "Heart of Flame" },
+        { "op": "set_mastery", "node": "Fire Mastery", "effect": "explode" },
+    ]);
+    assert!(apply(&session, edits).await.to_string().contains("Explosion"));
+    let arguments = json!({ "max_respec": 1, "points": 0, "max_calculations": 80, "seed": 1 });
+    let reply = session.call("optimize_passive_tree", arguments).await;
+    assert!(!reply.to_string().contains("Explosion"), "{reply}");
 }
 
 async fn a_refunded_runegraft_can_be_taken_again() {

@@ -1,5 +1,6 @@
 -- The build's passive tree as plain data, for src/tree/graph.rs.
 
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local effects = require("bridge.build.effects")
 local limits = require("bridge.build.item.limits")
@@ -94,7 +95,7 @@ local function describe_jewel(item)
 		)
 				and true
 			or nil,
-		scales_with_distance = facts.jewelIncEffectFromClassStart and true or nil,
+		scales_with_distance = compat_items.follows_the_way(item) or nil,
 	}
 end
 
@@ -137,6 +138,14 @@ local function is_locked(build, node)
 		or socket ~= nil and not limits.allow(build, build.itemsTab.items[build.spec.jewels[node.id]], socket)
 end
 
+---PoB also makes a skill of the explosions that a passive causes.
+---@param node Node
+---@return boolean
+local function grants_skill(node)
+	local key = (node.alloc or node.type ~= "Mastery") and node.modKey or ""
+	return core.matches_any(key, { "ExtraSkill|", node.alloc and "CanExplode|" or nil })
+end
+
 ---@param build Build
 ---@param node Node
 ---@return table
@@ -165,7 +174,7 @@ local function describe(build, node)
 		needs = needs[1] and needs,
 		anchors = anchors[1] and anchors,
 		granted = build.calcsTab.mainEnv.grantedPassives[node.id],
-		grants_skill = node.type ~= "Mastery" and node.modKey:find("ExtraSkill|", 1, true) and true or nil,
+		grants_skill = grants_skill(node) or nil,
 		tattooed = spec.hashOverrides[node.id] and not choices[1].id or nil,
 		locked = is_locked(build, node) or nil,
 		free = (node.isFreeAllocate or node.ascendancyName and node.isMultipleChoiceOption) and true or nil,

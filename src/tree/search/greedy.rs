@@ -16,7 +16,17 @@ const LONGEST_PATH: usize = 12;
 const READINGS: usize = 80;
 
 impl Search<'_> {
+    /// Where no tree on the way meets the limits, the last is the result: an early one that comes nearer leaves points unspent.
     pub(super) fn add_greedily(&mut self) -> Result<()> {
+        self.add_paths()?;
+        let (best, last) = (self.standing(self.records.last().unwrap_or(&self.centre)), self.standing(&self.centre));
+        if best.0 < 0.0 || (best.1 < 0.0 && last.0 >= 0.0) {
+            self.records = vec![self.centre.clone()];
+        }
+        Ok(())
+    }
+
+    fn add_paths(&mut self) -> Result<()> {
         let random = &mut Random::seed_from_u64(0);
         loop {
             let free = self.board.capacity.saturating_sub(self.board.members(&self.centre.tree).count());

@@ -194,6 +194,13 @@ fn crosses_barren_ground_that_the_greedy_method_does_not() {
 }
 
 #[test]
+fn the_greedy_method_spends_its_points_though_a_target_is_out_of_reach() {
+    let sketch = giving(Sketch::of(&[&[0, 1], &[0, 2]]), &[(1, "90 damage"), (2, "80 speed"), (2, "-1 life")]);
+    let case = Case { least_life: 500.0, ..Case::new(sketch, 2) };
+    assert_eq!(case.search(Effort { is_greedy: true, ..effort(0) }).0, [Some(0); 3]);
+}
+
+#[test]
 fn reroutes_to_save_a_point_but_not_past_a_jewel_that_counts_its_distance() {
     let respec = |scales_with_distance| {
         let sketch = Sketch::of(&[&[0, 1, 2, 3], &[0, 4, 3, 5]])
