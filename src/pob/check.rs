@@ -191,10 +191,11 @@ impl Check {
     }
 }
 
+/// Makes the last one first, as this engine goes on to read them backwards.
 async fn specimens(pob: &Running) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
-    for number in 1..=SPECIMENS {
-        cases.push(pob.call(&bridge::session::specimen(number), &Job::default()).await?);
+    for number in (1..=SPECIMENS).rev() {
+        cases.insert(0, pob.call(&bridge::session::specimen(number), &Job::default()).await?);
     }
     Ok(cases)
 }

@@ -81,13 +81,15 @@ async fn what_ifs_are_the_same_without_fast_paths() {
     let players =
         || ["poe1/3_28-ascendant-cyclone.xml", "poe1/3_28-slayer-dual-strike-of-ambidexterity.xml"].map(shared).into();
     for build in crate::support::samples_and(players) {
-        let mut results = Vec::new();
+        // Few passives next to a sample's tree gain anything.
+        let (reach, mut results) =
+            (if build.starts_with(sample("poe1").parent().unwrap()) { 4 } else { 1 }, Vec::new());
         for fast_paths in [true, false] {
             let session = Session::with(|settings| (settings.fast_paths, settings.workers) = (fast_paths, 1));
             session.load(&build).await;
             let mut found = Vec::new();
             for (tool, arguments) in [
-                ("rank_passives", json!({ "max_points": 1, "limit": 12 })),
+                ("rank_passives", json!({ "max_points": reach, "limit": 12 })),
                 ("rank_uniques", json!({ "slot": "Boots", "limit": 2 })),
             ] {
                 let result = session.call(tool, arguments).await;

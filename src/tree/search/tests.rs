@@ -195,7 +195,7 @@ fn crosses_barren_ground_that_the_greedy_method_does_not() {
 
 #[test]
 fn the_greedy_method_spends_its_points_though_a_target_is_out_of_reach() {
-    let sketch = giving(Sketch::of(&[&[0, 1], &[0, 2]]), &[(1, "90 damage"), (2, "80 speed"), (2, "-1 life")]);
+    let sketch = giving(Sketch::of(&[&[0, 1], &[0, 2]]), &[(1, "90 life"), (2, "80 speed"), (2, "-1 life")]);
     let case = Case { least_life: 500.0, ..Case::new(sketch, 2) };
     assert_eq!(case.search(Effort { is_greedy: true, ..effort(0) }).0, [Some(0); 3]);
 }

@@ -88,7 +88,7 @@ async fn a_unique_has_one_variant_of_each_group() {
     let ring = "Test Loop\nIron Ring\nVersion: Pre 3.25\nVersion: Current\nVariant: Might\nVariant: Wit\nVariant: Sparks
 Variant: Haste\nVariant: Wealth\nImplicits: 0\n{version:1}+90 to maximum Life\n{version:2}+40 to maximum Life
 {variant:1}{group:1}+30 to Strength\n{variant:2}{group:1}+30 to Intelligence\n{variant:3}{group:2}9% increased Lightning Damage
-{variant:4}{group:2}190% increased Cast Speed\n{version:1}{variant:5}{group:2}+70 to maximum Mana";
+{variant:4}{group:2}900% increased Spell Damage\n{version:1}{variant:5}{group:2}+70 to maximum Mana";
     copy.replace("Modules/Data.lua", "data.uniques = { }", "data.uniques = { test = { test_ring } }");
     copy.patch("Modules/Data.lua", |source| format!("local test_ring = [[\n{ring}\n]]\n{source}"));
     let session = on(&copy, "poe1").await;
@@ -103,7 +103,7 @@ Variant: Haste\nVariant: Wealth\nImplicits: 0\n{version:1}+90 to maximum Life\n{
     assert!(apply(&session, equip(json!(["Haste", "Wit"]))).await.contains("Variant: Wit; Haste."));
     let text = worn().await;
     assert!(
-        ["+30 to Intelligence", "190% increased Cast Speed", "+40 to"].iter().all(|line| text.contains(line)),
+        ["+30 to Intelligence", "900% increased Spell Damage", "+40 to"].iter().all(|line| text.contains(line)),
         "{text}"
     );
     assert!(!text.contains("Strength") && !text.contains("Version"), "{text}");
