@@ -48,7 +48,7 @@ function class:ParseRaw(raw, ...)
 	self.selectedVersion = self.versionList and (self.selectedVersion or #self.versionList)
 	self:NormaliseVariantSelections()
 	parse(self, rest, ...)
-	self.variant = not self.variantGroups[1] and self.variant or nil
+	self.raw, self.variant = raw, not self.variantGroups[1] and self.variant or nil
 end
 
 function class:CheckModLineVariant(line)

@@ -16,18 +16,17 @@ const LONGEST_PATH: usize = 12;
 const READINGS: usize = 80;
 
 impl Search<'_> {
-    /// Where no tree on the way meets the limits, the last is the result: an early one that comes nearer leaves points unspent.
+    /// If no tree on the way meets the limits, the last is the result: one that comes nearer leaves points unspent.
     pub(super) fn add_greedily(&mut self) -> Result<()> {
         self.add_paths()?;
-        let (best, last) = (self.standing(self.records.last().unwrap_or(&self.centre)), self.standing(&self.centre));
-        if best.0 < 0.0 || (best.1 < 0.0 && last.0 >= 0.0) {
+        if self.records.last().is_some_and(|best| self.standing(best) < (0.0, 0.0, f32::MIN)) {
             self.records = vec![self.centre.clone()];
         }
         Ok(())
     }
 
     fn add_paths(&mut self) -> Result<()> {
-        let random = &mut Random::seed_from_u64(0);
+        let (random, mut banned) = (&mut Random::seed_from_u64(0), Vec::new());
         loop {
             let free = self.board.capacity.saturating_sub(self.board.members(&self.centre.tree).count());
             if free == 0 {
@@ -37,7 +36,8 @@ impl Search<'_> {
             self.survey.centre_on(&self.centre, &mut self.meter)?;
             self.survey.explore(usize::MAX, radius, &mut self.meter)?;
             self.survey.refresh(READINGS, &self.interest, &mut self.meter)?;
-            let model = self.survey.model(&self.centre);
+            let mut model = self.survey.model(&self.centre);
+            model.frozen.extend(&banned);
             let prices: Vec<_> = model.fines.iter().map(|fine| fine.min(SHORTFALL_PRICE)).collect();
             let is_short = |feature: usize| model.origin[feature] < 0.0;
             let mut weights: Vec<_> = (0..prices.len()).map(|f| if is_short(f) { prices[f] } else { 0.0 }).collect();
@@ -59,6 +59,10 @@ impl Search<'_> {
             rates.iter().for_each(|(rate, lead)| self.interest[lead.pick] = (rate / best_rate).max(0.0).powi(2));
             walk.follow(lead);
             match self.judge(vec![walk.tree])?.pop().flatten() {
+                // Nothing that it adds later may be able to mend a limit that must hold.
+                Some(next) if self.standing(&next).0 < self.standing(&self.centre).0 => {
+                    banned.push(self.board.picks[lead.pick].node);
+                }
                 Some(next) => self.centre = next,
                 None => return Ok(()),
             }
