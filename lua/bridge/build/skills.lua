@@ -158,7 +158,7 @@ local function describe_group(build, group, index, imbued)
 		granted_by = group.source and core.plain(group.sourceItem and group.sourceItem.name or group.source),
 		main = index == build.mainSocketGroup or nil,
 		disabled = not group.enabled or nil,
-		weapon_set = weapon_sets.are_per_skill(build) and weapon_sets.of(build, group) or nil,
+		weapon_set = weapon_sets.of(group),
 		on_other_weapon_set = group.slotEnabled == false or nil,
 		in_full_dps = group.includeInFullDPS or nil,
 		imbued_support = group.imbuedSupport and core.plain(group.imbuedSupport),

@@ -2,6 +2,7 @@
 
 local bases = require("bridge.build.item.bases")
 local compat = require("bridge.pob.compat")
+local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local lines = require("bridge.build.item.lines")
 local moves = require("bridge.probe.moves")
@@ -209,7 +210,7 @@ function M.begin(number, attempt)
 	for place = 1, math.min(SUPPORTS, #supports) do
 		table.insert(link, M.pick(supports, place / (SUPPORTS + 1)))
 	end
-	local body = not data.itemMods.Runes and "Body Armour" or nil
+	local body = not compat_items.has_runes() and "Body Armour" or nil
 	table.insert(edits, group_of(link, body))
 	edits[#edits + 1] = group_of({ M.pick(M.skills({ "Herald", "HasReservation" }), share) })
 	edits[#edits + 1] = group_of({ M.pick(M.skills({ "AppliesCurse" }), share) })

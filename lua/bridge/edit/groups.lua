@@ -71,8 +71,7 @@ end
 ---@return string
 local function move_to_slot(build, group, wanted)
 	local is_tied = weapon_sets.are_per_skill(build)
-	local names = is_tied and { "Weapon 1", "Weapon 1 Swap" }
-		or core.pluck(build.skillsTab.controls.groupSlot.list, "slotName")
+	local names = is_tied and weapon_sets.SLOTS or core.pluck(build.skillsTab.controls.groupSlot.list, "slotName")
 	local position = not lookup.is_none(wanted)
 		and lookup.position("slot that holds gems", lookup.number(wanted) and "" or wanted, names)
 	if is_tied then

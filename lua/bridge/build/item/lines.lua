@@ -72,9 +72,12 @@ function M.is_roll_of(line, ranged)
 		return false
 	end
 	local values = M.values(line)
-	return not core.map(M.bounds(ranged), function(bound, index)
-		return not values[index] or values[index] < bound.low or values[index] > bound.high
-	end)[1]
+	for index, bound in ipairs(M.bounds(ranged)) do
+		if not values[index] or values[index] < bound.low or values[index] > bound.high then
+			return false
+		end
+	end
+	return true
 end
 
 ---@param roll number?
@@ -96,9 +99,13 @@ end
 ---@type table<string, boolean>
 local names_gems = setmetatable({}, {
 	__index = function(known, keyword)
-		known[keyword] = core.filter(core.values(data.gems), function(gem)
-			return calcLib.gemIsType(setmetatable({ corrupted = true }, { __index = gem }), keyword, true)
-		end)[1] ~= nil
+		known[keyword] = false
+		for _, gem in pairs(data.gems) do
+			if calcLib.gemIsType(setmetatable({ corrupted = true }, { __index = gem }), keyword, true) then
+				known[keyword] = true
+				break
+			end
+		end
 		return known[keyword]
 	end,
 })

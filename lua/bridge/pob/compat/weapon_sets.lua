@@ -1,8 +1,6 @@
 -- Which weapons a skill is used with. Later PoB2 gives each group its own sets; before, a group's slot tells.
 
-local M = {}
-
-local SLOTS = { "Weapon 1", "Weapon 1 Swap" }
+local M = { SLOTS = { "Weapon 1", "Weapon 1 Swap" } }
 
 ---@param build Build
 ---@return boolean
@@ -19,14 +17,10 @@ function M.in_hand(build)
 		or 1
 end
 
----@param build Build
 ---@param group Group
----@return integer? set Nil for a group that is used with both
-function M.of(build, group)
-	if M.are_per_skill(build) then
-		return group.set2 == false and 1 or group.set1 == false and 2 or nil
-	end
-	return (build.itemsTab.slots[group.slot or ""] or {}).weaponSet
+---@return integer? set Nil for a group that is used with both, or has no sets of its own
+function M.of(group)
+	return group.set2 == false and 1 or group.set1 == false and 2 or nil
 end
 
 ---@param build Build
@@ -47,7 +41,7 @@ function M.tie(build, group, set)
 	if M.are_per_skill(build) then
 		group.set1, group.set2 = set ~= 2, set ~= 1
 	else
-		group.slot = SLOTS[set]
+		group.slot = M.SLOTS[set]
 	end
 end
 
