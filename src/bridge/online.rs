@@ -16,7 +16,6 @@ calls! {
     fn trade_trials(slot: &str, base: Option<&str>) -> TradeSlot = "online.trade.trials";
     fn trade_filters(slot: &str, base: &str, lines: &[&String]) -> Filters = "online.trade.filters";
     fn worn() -> Vec<WornGoods> = "build.names.worn";
-    fn links_by_slot() -> Vec<(String, u32)> = "build.names.links_by_slot";
     fn passive_names() -> PassiveNames = "build.names.passives";
 }
 
@@ -33,6 +32,7 @@ pub struct Planned<Plan> {
 #[derive(Deserialize)]
 pub struct WornGoods {
     pub slot: String,
+    pub links: u32,
     pub unique: Option<Unique>,
 }
 

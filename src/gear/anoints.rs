@@ -6,16 +6,10 @@ use crate::evaluate::Study;
 use crate::model::Result;
 use crate::search::{Ranking, Request, rank};
 
-pub struct RankedAnoints {
-    pub ranking: Ranking,
-    pub current: Vec<String>,
-    /// Why the item cannot be anointed.
-    pub obstacle: Option<String>,
-}
-
-pub async fn rank_anoints(study: &Study<'_>, request: &Request, slot: Option<&str>) -> Result<RankedAnoints> {
-    let Anoints { moves, current, obstacle } = study.read(bridge::gear::anoints(slot)).await?;
+/// With what the item has now, or why it cannot be anointed.
+pub async fn rank_anoints(study: &Study<'_>, request: &Request, slot: Option<&str>) -> Result<(Ranking, Anoints)> {
+    let mut found = study.read(bridge::gear::anoints(slot)).await?;
     // The what-if calculator is exact for them.
-    let ranking = rank(study, &Request { confirm_first: false, ..request.clone() }, moves).await?;
-    Ok(RankedAnoints { ranking, current, obstacle })
+    let request = Request { confirm_first: false, ..request.clone() };
+    Ok((rank(study, &request, std::mem::take(&mut found.moves)).await?, found))
 }

@@ -161,7 +161,7 @@ impl Finder<'_> {
                     rares::rank_upgrades(study, &request, &filter).await?,
                 )
             }
-            Source::Anoint => ("Anoint", "rank_anoints", anoints::rank_anoints(study, &request, None).await?.ranking),
+            Source::Anoint => ("Anoint", "rank_anoints", anoints::rank_anoints(study, &request, None).await?.0),
             Source::Passive => {
                 let reach = Reach { max_points: FARTHEST_PASSIVE, ..Reach::default() };
                 let tool =

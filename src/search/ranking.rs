@@ -211,7 +211,8 @@ impl<'a> Ranker<'a> {
 
     /// What has not been judged yet counts as safe, so that it is judged if it would be shown.
     fn sort(&mut self) {
-        let key = |entry: &Entry| {
+        let mut entries = std::mem::take(&mut self.entries);
+        entries.sort_by_cached_key(|entry| {
             let (standing, is_unsafe) = (entry.verdict.standing, entry.is_unsafe());
             let (class, worth) = match self.request.listing {
                 Listing::Gains | Listing::Differences => (0, standing.worth),
@@ -221,11 +222,8 @@ impl<'a> Ranker<'a> {
             };
             let balance = rounded(self.request.judge.balance(&entry.values));
             (class, Reverse((self.value(entry, worth), balance)), entry.change.id.clone())
-        };
-        let mut keyed: Vec<_> = self.entries.iter().map(key).zip(0..).collect();
-        keyed.sort();
-        let mut entries: Vec<_> = self.entries.drain(..).map(Some).collect();
-        self.entries = keyed.into_iter().filter_map(|(_, at): (_, usize)| entries[at].take()).collect();
+        });
+        self.entries = entries;
     }
 
     /// The entries that would be shown as things stand.

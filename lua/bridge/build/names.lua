@@ -3,21 +3,9 @@
 local core = require("bridge.core")
 local items = require("bridge.build.items")
 local session = require("bridge.pob.session")
+local sockets = require("bridge.build.item.sockets")
 
 local M = {}
-
----@param item Item
----@return integer
-function M.links(item)
-	local sizes, most = {}, 0
-	for _, socket in ipairs(item.sockets or {}) do
-		if socket.group then
-			sizes[socket.group] = (sizes[socket.group] or 0) + 1
-			most = math.max(most, sizes[socket.group])
-		end
-	end
-	return most
-end
 
 ---@param item Item
 ---@return boolean
@@ -32,26 +20,18 @@ function M.unique(item)
 	return {
 		name = item.title,
 		base = item.baseName:gsub(" %(.*", ""),
-		links = M.links(item),
+		links = select(2, sockets.of(item)),
 		mods = core.map(items.mod_lines(item), items.line_text),
 	}
 end
 
 ---@param build Build
----@return { slot: string, unique: table? }[]
+---@return { slot: string, links: integer, unique: table? }[]
 function M.worn(build)
 	return core.map(items.existing_slots(build), function(slot)
 		local item = items.in_slot(build, slot)
-		return item and { slot = slot.slotName, unique = M.is_unique(item) and M.unique(item) or nil }
-	end)
-end
-
----@param build Build
----@return [string, integer][]
-function M.links_by_slot(build)
-	return core.map(items.existing_slots(build), function(slot)
-		local item = items.in_slot(build, slot)
-		return item and { slot.slotName, M.links(item) }
+		local unique = item and M.is_unique(item) and M.unique(item) or nil
+		return item and { slot = slot.slotName, links = select(2, sockets.of(item)), unique = unique }
 	end)
 end
 

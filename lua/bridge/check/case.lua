@@ -6,7 +6,6 @@ local core = require("bridge.core")
 local edit = require("bridge.edit.init")
 local inspect = require("bridge.probe.inspect")
 local items = require("bridge.build.items")
-local moves = require("bridge.probe.moves")
 local runes = require("bridge.build.item.runes")
 local session = require("bridge.pob.session")
 local slots = require("bridge.build.item.slots")
@@ -121,7 +120,7 @@ local function of_the_tree(build)
 	add(
 		pair,
 		{ kind = "add_nodes", nodes = path },
-		{ op = "allocate_path", nodes = moves.texts(path), attribute = spec.allocMode and "Strength" }
+		{ op = "allocate_path", nodes = core.map(path, tostring), attribute = spec.allocMode and "Strength" }
 	)
 	for _, id in ipairs(path) do
 		pair.probe[#pair.probe + 1] = spec.nodes[id].isAttribute and { kind = "attribute", node = id, choice = 1 }

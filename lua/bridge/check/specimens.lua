@@ -5,7 +5,6 @@ local compat = require("bridge.pob.compat")
 local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local lines = require("bridge.build.item.lines")
-local moves = require("bridge.probe.moves")
 local pool = require("bridge.build.item.pool")
 local session = require("bridge.pob.session")
 local uniques = require("bridge.build.item.uniques")
@@ -155,7 +154,7 @@ local function passives(build, socket)
 			ids[node.id] = true
 		end
 	end
-	return { op = "allocate_path", nodes = moves.texts(core.sorted_keys(ids)) }
+	return { op = "allocate_path", nodes = core.map(core.sorted_keys(ids), tostring) }
 end
 
 ---@param build Build

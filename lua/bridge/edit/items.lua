@@ -287,9 +287,7 @@ function M.set_rune(build, edit, note)
 		core.fail("Only Path of Exile 2 has runes.")
 	end
 	local item, slot = equipment.worn_in(build, edit.slot)
-	local rune, names = runes.find(item, edit.rune), runes.on(item)
-	local is_fixed = item.corrupted or item.mirrored or item.sanctified or (item.jewelSocketCount or 0) > 0
-	local room = math.max(#names, is_fixed and 0 or compat_items.ordinary_rune_sockets(item.base))
+	local rune, names, room = runes.find(item, edit.rune), runes.on(item), #runes.sockets(item)
 	local socket = edit.socket or room == 1 and 1 or isValueInArray(names, runes.EMPTY) or #names + 1
 	if not edit.socket and room > 1 and (socket > room or rune == runes.EMPTY) then
 		core.fail(

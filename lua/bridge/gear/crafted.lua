@@ -1,9 +1,8 @@
--- What jewels and flasks share: slots to fill, affixes to choose from, and the uniques that compete with them.
+-- What jewels and flasks share: slots to fill, and the uniques that compete with them.
 
 local core = require("bridge.core")
 local inspect = require("bridge.probe.inspect")
 local items = require("bridge.build.items")
-local tiers = require("bridge.gear.tiers")
 local uniques = require("bridge.gear.uniques")
 
 local M = {}
@@ -22,14 +21,6 @@ function M.places(build, slots)
 		end
 	end
 	return places
-end
-
----The best tier of each ordinary affix that PoB calculates and a character of this level finds.
----@param base string
----@param level integer
----@return PoolMod[]
-function M.affixes(base, level)
-	return (tiers.one_of_each(base, { level = level, item_level = level }))
 end
 
 ---@generic T

@@ -8,6 +8,7 @@ local crafted = require("bridge.gear.crafted")
 local items = require("bridge.build.items")
 local pool = require("bridge.build.item.pool")
 local slots = require("bridge.build.item.slots")
+local tiers = require("bridge.gear.tiers")
 
 local M = {}
 
@@ -50,7 +51,7 @@ end
 ---@param level integer
 ---@return PoolMod[]
 local function suffixes(base, level)
-	return core.where(crafted.affixes(base, level), "kind", "suffix")
+	return core.where(tiers.one_of_each(base, { level = level, item_level = level }), "kind", "suffix")
 end
 
 ---@param slot string

@@ -10,17 +10,6 @@ local runes = require("bridge.build.item.runes")
 
 local M = {}
 
----@param item Item
----@return string[] names One for each socket that the item has or can be given
-local function sockets_of(item)
-	local names = runes.on(item)
-	local is_fixed = item.corrupted or item.mirrored or item.sanctified or (item.jewelSocketCount or 0) > 0
-	for index = #names + 1, is_fixed and 0 or compat_items.ordinary_rune_sockets(item.base) do
-		names[index] = runes.EMPTY
-	end
-	return names
-end
-
 ---@param build Build
 ---@return table
 function M.survey(build)
@@ -34,7 +23,7 @@ function M.survey(build)
 		if item and item.base.socketLimit and not runes.all_known(item) then
 			table.insert(unknown, name)
 		elseif item and item.base.socketLimit then
-			for socket, rune in ipairs(sockets_of(item)) do
+			for socket, rune in ipairs(runes.sockets(item)) do
 				local emptied = { kind = "rune", slot = name, socket = socket, rune = runes.EMPTY }
 				places[#places + 1] = not (seen[rune] or runes.is_bound(rune))
 						and { id = name .. "|" .. socket, probe = { emptied } }

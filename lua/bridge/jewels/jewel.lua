@@ -11,6 +11,7 @@ local pool = require("bridge.build.item.pool")
 local routes = require("bridge.build.routes")
 local rules = require("bridge.build.item.rules")
 local slots = require("bridge.build.item.slots")
+local tiers = require("bridge.gear.tiers")
 
 local M = {}
 
@@ -71,7 +72,7 @@ end
 function M.parts(build, args)
 	local emptied, by_text = { kind = "item", slot = args.places[1] }, {}
 	for base in pairs(slots_by_base(build, args)) do
-		for _, mod in ipairs(crafted.affixes(base, args.level)) do
+		for _, mod in ipairs((tiers.one_of_each(base, { level = args.level, item_level = args.level }))) do
 			by_text[table.concat(calculated_lines(mod))] = calculated_lines(mod)
 		end
 	end
@@ -103,7 +104,7 @@ local function rare(build, base, slot, mods)
 	if path[1] then
 		local way = core.pluck(path, "id")
 		table.insert(one.probe, { kind = "add_nodes", nodes = way })
-		table.insert(one.edits, 1, { op = "allocate_path", nodes = moves.texts(way) })
+		table.insert(one.edits, 1, { op = "allocate_path", nodes = core.map(way, tostring) })
 		one.details.points, one.points, one.claims, one.inexact = #way, #way, moves.path_claims(path), true
 	end
 	return one
@@ -116,10 +117,13 @@ function M.moves(build, args)
 	local found, places = {}, slots_by_base(build, args)
 	for _, base in ipairs(core.sorted_keys(places)) do
 		local blank, chosen = bases.blank(base), {}
-		local best = crafted.best_first(crafted.affixes(base, args.level), function(mod)
-			local gain = args.gains[table.concat(calculated_lines(mod))]
-			return gain and gain - (args.gains[""] or 0) or 0
-		end)
+		local best = crafted.best_first(
+			(tiers.one_of_each(base, { level = args.level, item_level = args.level })),
+			function(mod)
+				local gain = args.gains[table.concat(calculated_lines(mod))]
+				return gain and gain - (args.gains[""] or 0) or 0
+			end
+		)
 		for _, mod in ipairs(best) do
 			chosen[#chosen + 1] = not rules.problems(blank, { mod, unpack(chosen) })[1] and mod or nil
 		end

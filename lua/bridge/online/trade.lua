@@ -169,7 +169,7 @@ function M.trials(build, args)
 		affixes_of_a_kind = slot.controls.activate and 1 or reference.type == "Jewel" and 2 or 3,
 		is_flask = slot.controls.activate ~= nil,
 		is_unused = items.on_other_weapon_set(build, slot),
-		links = worn and names.links(worn) or 0,
+		links = select(2, sockets.of(worn)),
 		reference = text,
 		blank = items.text(blank(reference.baseName)),
 		trials = trials,

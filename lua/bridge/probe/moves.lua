@@ -1,7 +1,5 @@
 -- What each part of the game hands to src/search/. src/model/moves.rs explains the fields.
 
-local core = require("bridge.core")
-
 local M = {}
 
 ---@class Move
@@ -42,15 +40,6 @@ function M.path_claims(path)
 		end
 	end
 	return claims
-end
-
----Edits take ids as text.
----@param ids integer[]
----@return string[]
-function M.texts(ids)
-	return core.map(ids, function(id)
-		return tostring(id)
-	end)
 end
 
 ---A number that sorts as text in the order that it has as a number.

@@ -200,7 +200,7 @@ local function choosing(ascendancy, allocated, choice, worth)
 		name = gained,
 		details = {},
 		probe = probe(allocated, choice.set),
-		edits = { { op = "allocate_path", nodes = moves.texts(taken) } },
+		edits = { { op = "allocate_path", nodes = core.map(taken, tostring) } },
 		inexact = not ascendancy.is_current,
 	}
 	if ascendancy.is_current then
@@ -209,7 +209,7 @@ local function choosing(ascendancy, allocated, choice, worth)
 			return choice.set[goal] and not allocated[goal] and worth[goal] > NOTICEABLE and goal.dn
 		end)
 		one.family = telling[1] and table.concat(telling, ", ") or gained
-		one.edits[1].remove = moves.texts(refunded)
+		one.edits[1].remove = core.map(refunded, tostring)
 		one.details.replaces = refunded[1] and table.concat(goal_names(ascendancy, allocated, choice.set), ", ")
 	else
 		one.name, one.family, one.details.stats = ascendancy.name, ascendancy.name, gained

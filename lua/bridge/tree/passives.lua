@@ -70,7 +70,7 @@ local function taking(node, path, attribute, effect)
 		table.insert(probe, { kind = "mastery", node = node.id, effect = effect })
 		edit.masteries = { [tostring(node.id)] = tostring(effect) }
 	end
-	edit.nodes = all[1] and moves.texts(all)
+	edit.nodes = all[1] and core.map(all, tostring)
 	return {
 		id = moves.sortable(node.id) .. (effect and " " .. moves.sortable(effect) or ""),
 		name = node.dn,

@@ -106,8 +106,8 @@ pub async fn rank_anoints(context: &Context, args: AnointArgs) -> Result<Ranked>
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
     let shopping = Shopping::begin(context, &study, Goods::Anoints, &args.budget, &args.league).await?;
     let request = shopping.limit(args.request(&study, args.aim()).await?);
-    let found = anoints::rank_anoints(&study, &request, args.slot.as_deref()).await?;
-    let mut ranked = Ranked::new(&study, &request.judge, &args.given, found.ranking);
+    let (ranking, found) = anoints::rank_anoints(&study, &request, args.slot.as_deref()).await?;
+    let mut ranked = Ranked::new(&study, &request.judge, &args.given, ranking);
     ranked.answer += &shopping.finish(&mut ranked.ranking).await;
     if let Some(obstacle) = found.obstacle {
         ranked.answer = format!("{obstacle} To rank anoints for another amulet, equip it with `given`.");

@@ -43,11 +43,10 @@ impl Shopping {
             let mut market = Market::open(&client, game, wanted.as_deref()).await?;
             market.load(goods).await.map(|()| market)
         });
-        let links: Vec<(String, u32)> =
-            if goods == Goods::Uniques { study.read(bridge::online::links_by_slot()).await? } else { Vec::new() };
+        let worn = if goods == Goods::Uniques { study.read(bridge::online::worn()).await? } else { Vec::new() };
         let mut shopping = Self {
             goods,
-            links: links.into_iter().collect(),
+            links: worn.into_iter().map(|one| (one.slot, one.links)).collect(),
             budget: budget.as_ref().map(|budget| budget.in_words(game)),
             names_league: league.is_some(),
             loading,

@@ -102,8 +102,8 @@ async fn anoint(study: &Study<'_>, aim: &Aim, avoid: &[String], plan: &mut Optim
     let after = plan.study_after(study).with_grace();
     let request =
         Request { exclude: avoid.to_vec(), ..Request::new(&after, &Aim { redoes: true, ..aim.clone() }, 1).await? };
-    let found = rank_anoints(&after, &request, None).await?;
-    let Some(row) = found.ranking.results.into_iter().next() else {
+    let (ranking, found) = rank_anoints(&after, &request, None).await?;
+    let Some(row) = ranking.results.into_iter().next() else {
         let reason = found.obstacle.map(|obstacle| format!("Not anointed: {obstacle}"));
         return Ok(reason.unwrap_or("No anointment was better than the amulet as it is.".into()));
     };

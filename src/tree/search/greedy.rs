@@ -19,7 +19,7 @@ impl Search<'_> {
     /// If no tree on the way meets the limits, the last is the result: one that comes nearer leaves points unspent.
     pub(super) fn add_greedily(&mut self) -> Result<()> {
         self.add_paths()?;
-        if self.records.last().is_some_and(|best| self.standing(best) < (0.0, 0.0, f32::MIN)) {
+        if self.records.last().is_some_and(|best| !self.meets_limits(best)) {
             self.records = vec![self.centre.clone()];
         }
         Ok(())

@@ -194,6 +194,10 @@ impl Search<'_> {
         Ok(is_approved)
     }
 
+    fn meets_limits(&self, scored: &Scored) -> bool {
+        self.standing(scored) >= (0.0, 0.0, f32::MIN)
+    }
+
     /// Guards come first, then targets, then the objective.
     fn standing(&self, scored: &Scored) -> (f32, f32, f32) {
         let slack = |duty: Duty| {

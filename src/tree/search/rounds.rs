@@ -69,7 +69,7 @@ impl Rounds<'_, '_> {
                 search.survey.refresh(REPEATED_READINGS.min(quota), &search.interest, &mut search.meter)?;
             }
             let mut model = search.survey.model(&search.centre);
-            let is_legal = search.records.last().is_some_and(|best| search.standing(best) >= (0.0, 0.0, f32::MIN));
+            let is_legal = search.records.last().is_some_and(|best| search.meets_limits(best));
             let holds_back = !is_legal && round < ROUNDS_WITHOUT_KEYSTONES;
             if holds_back {
                 // A keystone can all but meet a limit in a way that leads nowhere, and is then hard to give up.
@@ -117,8 +117,8 @@ impl Rounds<'_, '_> {
         let candidates = self.prove(model, tasks, proposals)?;
 
         let search = &mut *self.search;
-        let is_short = |scored: &Scored| search.standing(scored) < (0.0, 0.0, f32::MIN);
-        self.strictness = if is_short(&search.centre) { (self.strictness * 1.5).min(100.0) } else { 2.0 };
+        let was_short = !search.meets_limits(&search.centre);
+        self.strictness = if was_short { (self.strictness * 1.5).min(100.0) } else { 2.0 };
         let price = |(index, fine): (usize, &f32)| {
             let duty = index.checked_sub(1).map(|limit| search.limits[limit].duty);
             match duty {
@@ -135,7 +135,6 @@ impl Rounds<'_, '_> {
         };
         let best = candidates.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b)));
         let gain = best.as_ref().map_or(0.0, |best| worth(best) - worth(&search.centre));
-        let was_short = is_short(&search.centre);
         if let Some(best) = best.filter(|_| gain > 0.0) {
             search.centre = best;
         } else if was_short {
@@ -205,7 +204,7 @@ impl Rounds<'_, '_> {
                 let standing = self.search.standing(&scored);
                 let record = self.search.records.last().map(|best| self.search.standing(best));
                 let is_hopeless = record.is_some_and(|best| best >= (0.0, 0.0, standing.2));
-                if standing < (0.0, 0.0, f32::MIN) && !is_hopeless {
+                if !self.search.meets_limits(&scored) && !is_hopeless {
                     tasks.push(Task {
                         from: scored.tree.clone(),
                         features: model.scaled(&scored.features),

@@ -96,6 +96,17 @@ function M.on(item)
 end
 
 ---@param item Item
+---@return string[] names One for each socket that the item has or can be given
+function M.sockets(item)
+	local names = M.on(item)
+	local is_fixed = item.corrupted or item.mirrored or item.sanctified or (item.jewelSocketCount or 0) > 0
+	for index = #names + 1, is_fixed and 0 or compat_items.ordinary_rune_sockets(item.base) do
+		names[index] = M.EMPTY
+	end
+	return names
+end
+
+---@param item Item
 ---@return boolean
 function M.all_known(item)
 	return not core.map(M.on(item), function(name)

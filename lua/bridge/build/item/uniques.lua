@@ -193,9 +193,7 @@ local function find_variant(unique, query)
 	end
 	for _, matches in ipairs({ has_name, has_number, name_has_words, has_line, lines_have_words }) do
 		for _, variants in ipairs({ current, all }) do
-			local found = core.filter(variants, function(variant)
-				return matches(variant)
-			end)
+			local found = core.filter(variants, matches)
 			if found[2] and matches ~= has_name then
 				core.fail(
 					"%q fits several variants of %s: %s.",
@@ -299,12 +297,7 @@ end
 function M.make(name, choices)
 	choices = choices or {}
 	local item = compat.new("Item", M.find(name):BuildRaw())
-	select_variants(
-		item,
-		core.map(choices.variants or {}, function(query)
-			return tostring(query)
-		end)
-	)
+	select_variants(item, core.map(choices.variants or {}, tostring))
 	return with_rolls(item, choices)
 end
 

@@ -2,7 +2,6 @@
 
 local anoints = require("bridge.build.item.anoints")
 local compat = require("bridge.pob.compat")
-local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
 local runes = require("bridge.build.item.runes")
@@ -52,10 +51,7 @@ function M.inherit(build, item, slot)
 		local movable = core.filter(runes.on(worn), function(name)
 			return fitting[name] and not runes.is_bound(name)
 		end)
-		local has_jewel_sockets = (item.jewelSocketCount or 0) > 0
-		local sockets =
-			math.max(#runes.on(item), has_jewel_sockets and 0 or compat_items.ordinary_rune_sockets(item.base))
-		for index = 1, sockets do
+		for index in ipairs(runes.sockets(item)) do
 			names[index], kept[#kept + 1] = movable[index] or runes.EMPTY, movable[index]
 		end
 		item = movable[1] and names[1] and runes.with(item, names) or item
