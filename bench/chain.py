@@ -143,7 +143,7 @@ def gain(before: State, after: State) -> float:
     return sum(ratios) / sum(shares.values()) if shares else 1
 
 
-def follow(server: Server, stock: Server, path: Path, seconds: float | None) -> Result:
+def follow(server: Server, stock: Server, path: Path, seconds: float | None, grade: str | None) -> Result:
     server.call("load_build", source=str(path.resolve()))
     start = last = read(stock, server.call("export_build", format="xml")["xml"])
     steps: Result = {}
@@ -151,7 +151,8 @@ def follow(server: Server, stock: Server, path: Path, seconds: float | None) -> 
     for name, (tool, arguments) in CHAIN.items():
         began = time.monotonic()
         try:
-            reply = server.call(tool, **arguments, **({"time_limit_s": seconds} if seconds else {}))
+            shared = {"time_limit_s": seconds, "grade": grade if name != "tree" else None}
+            reply = server.call(tool, **arguments, **{key: value for key, value in shared.items() if value})
         except ToolError as error:
             steps[name] = {"error": str(error)}
             continue
@@ -189,6 +190,7 @@ def main() -> int:
     parser.add_argument("--out", type=Path, required=True, help="the folder for the results")
     parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
     parser.add_argument("--seconds", type=float, help="each call's time limit; default: the tool's own")
+    parser.add_argument("--grade", help="of the items and gems; default: as the worn gear")
     options = parser.parse_args()
 
     options.out.mkdir(parents=True, exist_ok=True)
@@ -199,7 +201,8 @@ def main() -> int:
             plain = {"POB_MCP_HISTORY_MB": "0"}
             stock_settings = plain | {"POB_MCP_FAST_PATHS": "0", "POB_MCP_WORKERS": "1"}
             with Server(options.binary, plain) as server, Server(options.binary, stock_settings) as stock:
-                file.write_text(json.dumps(follow(server, stock, path, options.seconds), indent=1), encoding="utf-8")
+                followed = follow(server, stock, path, options.seconds, options.grade)
+            file.write_text(json.dumps(followed, indent=1), encoding="utf-8")
         result = json.loads(file.read_text(encoding="utf-8"))
         errors = [f"{name}: {step['error']}" for name, step in result["steps"].items() if "error" in step]
         print(f"{path.stem}: {result['gain']:.2f}", *faults_of(result), *errors, sep="\n  ", flush=True)

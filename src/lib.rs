@@ -19,6 +19,7 @@ mod gems;
 mod install;
 mod jewels;
 mod judge;
+mod means;
 mod model;
 mod net;
 mod online;

@@ -165,4 +165,5 @@ pub struct Mod {
     #[serde(rename = "name")]
     pub affix: String,
     pub lines: Vec<String>,
+    pub weight: Option<f64>,
 }

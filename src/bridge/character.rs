@@ -6,21 +6,33 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::profile::Worn;
+use crate::model::ware::Tiers;
 use crate::model::{Move, Profile, Tweak};
 
 calls! {
     fn profile() -> Profile = "character.profile.describe";
     fn gear() -> Vec<Worn> = "character.profile.gear";
-    fn option_survey(kind: OptionKind, max_level: Option<u32>) -> OptionSurvey = "character.options.survey";
+    fn option_survey(query: &OptionQuery) -> OptionSurvey = "character.options.survey";
     /// `places` are those of the survey, the weakest first.
-    fn option_parts(kind: OptionKind, max_level: Option<u32>, places: &[String]) -> Vec<NamedProbe> = "character.options.parts";
-    fn option_moves(kind: OptionKind, max_level: Option<u32>, places: &[String], gains: &BTreeMap<String, f64>) -> Vec<Move>
+    fn option_parts(query: &OptionQuery, places: &[String]) -> Vec<NamedProbe> = "character.options.parts";
+    fn option_moves(query: &OptionQuery, places: &[String], gains: &BTreeMap<String, f64>) -> Vec<Move>
         = "character.options.moves";
+}
+
+#[derive(Serialize)]
+pub struct OptionQuery {
+    pub kind: OptionKind,
+    pub max_level: Option<u32>,
+    pub slot: Option<String>,
+    pub tiers: Tiers,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(extend("x-spellings" = {"charm": "flask", "cluster": "cluster_notable", "runegraft": "tattoo"}))]
+#[schemars(extend("x-spellings" = {
+    "charm": "flask", "cluster": "cluster_notable", "runegraft": "tattoo", "eldritch": "implicit", "corruption": "implicit",
+    "enchantment": "implicit"
+}))]
 pub enum OptionKind {
     Aura,
     Flask,
@@ -32,6 +44,8 @@ pub enum OptionKind {
     Ascendancy,
     Rune,
     Spirit,
+    Implicit,
+    GemUpgrade,
 }
 
 #[derive(Deserialize)]

@@ -1,24 +1,32 @@
 //! Worn rares, uniques, anoints, the parts of a new rare, and the items on offer for a set.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Call;
-use crate::model::{Claim, Edit, Move, Tweak};
+use crate::model::ware::{AffixKind, Pool, Roll, Tiers};
+use crate::model::{Claim, Edit, Grade, Move, Tweak, Ware};
 
 calls! {
-    fn rares(slot: Option<&str>, max_level: Option<u32>) -> Vec<Rare> = "gear.rares.list";
+    fn rares(slot: Option<&str>, max_level: Option<u32>, tiers: Tiers) -> Vec<Rare> = "gear.rares.list";
     /// The item's text after each `Tweak::Affixes`.
     fn changed_rares(changes: &[Tweak]) -> Vec<String> = "gear.rares.texts";
     fn anoints(slot: Option<&str>) -> Anoints = "gear.anoints.moves";
     fn unique_places(names: &[String]) -> Vec<UniquePlace> = "gear.uniques.places";
     /// Those of these uniques that are jewels with two or more modifiers from a list, such as Watcher's Eye.
     fn combinable(names: &[String]) -> Vec<String> = "gear.uniques.combinable";
-    fn affixes(bases: &[&str], tier: usize) -> Vec<DesignAffix> = "gear.design.affixes";
+    fn affixes(bases: &[&str], tiers: Tiers, grade: Grade) -> DesignAffixes = "gear.design.affixes";
     /// The slots in use; those that `names` stand for, or all, are `wanted`.
     fn slots(names: &[String]) -> Vec<Slot> = "gear.offers.slots";
+    /// Weapons, armour and jewellery; with `everything` also flasks, jewels, anoints and gems.
+    fn belongings(everything: bool) -> Vec<Belonging> = "gear.belongings.list";
+    fn bareness() -> Bareness = "gear.arms.bareness";
+    /// Each way to fill the empty hands with plain items.
+    fn arms() -> Vec<Move> = "gear.arms.moves";
+    /// Where else a ring that is equipped without a slot could go, if it has to replace one.
+    fn other_places(edit: &Edit) -> Vec<String> = "gear.pasted.other_places";
     fn locality(lines: &[String], slot: Option<&str>) -> Locality = "build.item.locality.place";
 }
 
@@ -43,8 +51,9 @@ pub struct Rare {
     pub taken: Vec<Claim>,
     /// An enchantment shrinks its resistances, which PoB does not calculate.
     pub shrinks_resistances: bool,
-    /// The best tier of each modifier that could go on it, if there is room.
+    /// One tier of each modifier that could go on it, if there is room.
     pub additions: Vec<Affix>,
+    pub pool: Pool,
 }
 
 #[derive(Deserialize)]
@@ -56,13 +65,27 @@ pub struct Affix {
     #[serde(default)]
     pub fractured: bool,
     pub text: String,
+    /// None for a worn one that is too low to matter to a buyer.
+    pub roll: Option<Roll>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum AffixKind {
-    Prefix,
-    Suffix,
+#[derive(Deserialize)]
+pub struct Belonging {
+    pub name: String,
+    /// Of an item.
+    pub slot: Option<String>,
+    pub wares: Vec<Ware>,
+    /// What takes its place where no rare can, such as a plain flask of its base.
+    pub stand_in: Option<Move>,
+    pub is_anoint: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Bareness {
+    /// For armour and jewellery, unless the build means them to be empty.
+    pub empty_slots: Vec<String>,
+    /// The main hand is empty, and the main skill is no attack that does without.
+    pub lacks_weapon: bool,
 }
 
 #[derive(Deserialize)]
@@ -117,6 +140,8 @@ pub struct Sources {
     pub uniques: Vec<UniqueChoice>,
     /// Leaves out the items that lack a skill which the worn one grants.
     pub keeps_skills: bool,
+    /// Gives the given items their `buys` too.
+    pub grades_given: bool,
 }
 
 #[derive(Serialize)]
@@ -143,6 +168,11 @@ pub struct Slot {
     /// It holds a unique that does something unmeasured, on which a build may rest.
     pub is_unmeasured: bool,
     pub emptied: Vec<Tweak>,
+    /// The oils or emotions of the worn item's anoint, which a new one gets too.
+    pub anoint: Vec<Ware>,
+    /// It is empty, or what it holds has to go.
+    #[serde(skip)]
+    pub must_change: bool,
 }
 
 #[derive(Deserialize)]
@@ -165,7 +195,8 @@ pub struct Piece {
     pub variant: Option<String>,
     /// In words.
     pub price: Option<String>,
-    /// In the budget's currency.
+    pub buys: Vec<Ware>,
+    /// In the unit of the budget.
     #[serde(skip)]
     pub cost: f64,
     /// It has a price, which `cost` leaves out for want of a rate.
@@ -183,6 +214,7 @@ pub struct Placement {
     pub edits: Vec<Edit>,
     /// Skills and jewel sockets of the worn item, in words.
     pub losses: Vec<String>,
+    pub sockets: Option<String>,
 }
 
 #[derive(Clone, Deserialize, Serialize)]
@@ -236,8 +268,11 @@ pub struct Brief {
     pub slot: String,
     pub base: Option<String>,
     pub affixes: usize,
-    /// 1 is the best.
-    pub tier: usize,
+    pub tiers: Tiers,
+    /// The highest that the affixes may come to together.
+    pub grade: Grade,
+    /// Carries the worn item's eldritch implicits over.
+    pub keeps_implicits: bool,
     /// Leaves out the bases that lack a skill which the worn item grants, if any has it.
     pub keeps_skills: bool,
 }
@@ -262,6 +297,14 @@ pub struct DesignBase {
     pub losses: Vec<String>,
     pub implicit_ids: Vec<String>,
     pub carried_over: Vec<String>,
+    pub sockets: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct DesignAffixes {
+    pub affixes: Vec<DesignAffix>,
+    /// Of each base.
+    pub pools: Vec<Pool>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -275,7 +318,8 @@ pub struct DesignAffix {
     pub lines: Vec<String>,
     /// At their lowest.
     pub least: Vec<String>,
-    pub bases: Vec<String>,
+    /// By the name of each base that can have it.
+    pub rolls: HashMap<String, Roll>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Call;
+use crate::model::Ware;
 
 calls! {
     fn reservations(max_level: Option<u32>) -> Reservations = "gems.auras.survey";
@@ -22,6 +23,8 @@ pub struct Wanted {
     pub legacy: Option<bool>,
     /// Leaves out the supports that could join.
     pub present_only: bool,
+    /// New gems come without quality.
+    pub no_quality: bool,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +49,10 @@ pub struct Socketed {
     pub quality: u32,
     pub best_level: u32,
     pub best_quality: u32,
+    /// What a corruption can raise them to.
+    pub corrupted_level: Option<u32>,
+    pub corrupted_quality: Option<u32>,
+    pub ware: Ware,
     pub support: bool,
     /// Why no other support can take its place.
     pub fixed: Option<String>,
@@ -60,6 +67,7 @@ pub struct Support {
     pub name: String,
     pub level: u32,
     pub quality: u32,
+    pub ware: Ware,
     /// The index of another version of it in the link, which it could only replace.
     pub rival: Option<u32>,
     /// The ids of its other versions among the options.
@@ -106,6 +114,7 @@ pub struct ReservingGem {
     pub gem: String,
     pub name: String,
     pub level: u32,
+    pub ware: Ware,
 }
 
 /// An unset option, and the value at which a gem would give its all.

@@ -32,7 +32,6 @@ pub struct Planned<Plan> {
 #[derive(Deserialize)]
 pub struct WornGoods {
     pub slot: String,
-    pub links: u32,
     pub unique: Option<Unique>,
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::repairs::{self, Crafting, Patched, Repair};
 use crate::evaluate::Study;
 use crate::judge::{Aim, Depth, Goal, Judge, Mending};
-use crate::model::{ATTRIBUTES, DPS, ELEMENTS, Move, Result, Stats, Tweak, Variant, rounded, stat};
+use crate::model::{ATTRIBUTES, DPS, ELEMENTS, Grade, Move, Result, Stats, Tweak, Variant, rounded, stat};
 use crate::search::{Listing, Optimum, Request, Space, optimise};
 
 /// A resistance is low on purpose if capping it leaves less than this share of the DPS.
@@ -34,6 +34,8 @@ pub struct Needs {
 struct GapSpace<'a> {
     study: &'a Study<'a>,
     max_level: Option<u32>,
+    /// Of the suffixes' tiers.
+    grade: Grade,
     repairs: Vec<Repair>,
 }
 
@@ -76,12 +78,13 @@ impl Needs {
         study: &Study<'_>,
         mut aim: Aim,
         max_level: Option<u32>,
+        grade: Grade,
     ) -> Result<(Optimum, Vec<Repair>)> {
         let stats = &study.revision.stats;
         let short = self.resistances(stats).map(|(name, need)| (format!("{name}Resist"), need));
         aim.targets.extend(short.filter(|(metric, need)| stat(stats, metric) < *need));
         let request = Request::new(study, &Aim { mending: Mending::Attributes, ..aim.or(Goal::Balanced) }, 1).await?;
-        let mut space = GapSpace { study, max_level, repairs: Vec::new() };
+        let mut space = GapSpace { study, max_level, grade, repairs: Vec::new() };
         let optimum = optimise(study, &request.listing(Listing::LeastLoss), &mut space, Vec::new()).await?;
         Ok((optimum, space.repairs))
     }
@@ -95,7 +98,7 @@ impl Space for GapSpace<'_> {
         if gaps.is_empty() {
             return Ok(Vec::new());
         }
-        let rares = repairs::craftable(study, self.max_level).await?;
+        let rares = repairs::craftable(study, self.max_level, self.grade).await?;
         let start = Patched::new(judge, &rares, &nothing, judge.now(), true);
         let lack = |patched: &Patched| (rounded(patched.lack()), patched.overspent());
         let mut best = start.clone();

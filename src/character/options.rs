@@ -4,12 +4,13 @@
 use std::collections::BTreeMap;
 
 use crate::bridge;
-use crate::bridge::character::{NamedProbe, OptionKind, OptionSurvey};
+use crate::bridge::character::{NamedProbe, OptionKind, OptionQuery, OptionSurvey};
 use crate::evaluate::Study;
-use crate::gems::auras;
-use crate::gems::auras::Options;
+use crate::gems::auras::{self, Options};
+use crate::gems::upgrades;
 use crate::judge::{Aim, Depth, Goal, Judge};
 use crate::model::{Edit, Game, Move, Result, Variant, rounded};
+use crate::online::prices::Goods;
 use crate::search::{Estimator, Listing, Request, rank, weakest_first};
 
 const PARTS_SHARE: f64 = 0.4;
@@ -22,28 +23,43 @@ pub fn aim_for(kind: OptionKind, game: Game, aim: Aim) -> Aim {
     if are_charms || matches!(kind, OptionKind::Bandit | OptionKind::Pantheon) { aim.or(Goal::Balanced) } else { aim }
 }
 
+/// What its rows buy that has a price.
+pub fn goods(kind: OptionKind) -> &'static [Goods] {
+    match kind {
+        OptionKind::Flask | OptionKind::Jewel | OptionKind::Implicit => &[Goods::Uniques],
+        OptionKind::Aura | OptionKind::Spirit | OptionKind::GemUpgrade => &[Goods::Gems],
+        OptionKind::Tattoo | OptionKind::Rune => &[Goods::Augments],
+        OptionKind::ClusterNotable | OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy => &[],
+    }
+}
+
 pub async fn rank_options(
     study: &Study<'_>,
     request: &Request,
     kind: OptionKind,
+    slot: Option<String>,
     max_level: Option<u32>,
 ) -> Result<Options> {
     match kind {
+        _ if slot.is_some() && kind != OptionKind::Implicit => refuse!("`slot` is for the kind `implicit`."),
         OptionKind::Spirit if study.revision.game == Game::Poe1 => {
             refuse!("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana.")
         }
         OptionKind::Aura | OptionKind::Spirit => return auras::rank_sets(study, request, max_level).await,
         _ => {}
     }
-    let judge = &request.judge;
-    let OptionSurvey { mut places, current, note } =
-        study.read(bridge::character::option_survey(kind, max_level)).await?;
+    let (judge, query) =
+        (&request.judge, OptionQuery { kind, max_level, slot, tiers: request.means.grade.tiers(None) });
+    let OptionSurvey { mut places, current, note } = study.read(bridge::character::option_survey(&query)).await?;
     places.retain(|place| !judge.forbids(&Move { probe: place.probe.clone(), ..Move::default() }));
     let places = weakest_first(study, judge, places.into_iter().map(|place| (place.id, place.probe)).collect()).await?;
-    let parts = study.read(bridge::character::option_parts(kind, max_level, &places)).await?;
+    let parts = study.read(bridge::character::option_parts(&query, &places)).await?;
     let gains = gains(study, judge, &parts).await?;
-    let mut moves = study.read(bridge::character::option_moves(kind, max_level, &places, &gains)).await?;
+    let mut moves = study.read(bridge::character::option_moves(&query, &places, &gains)).await?;
     count_points(study, &mut moves).await?;
+    if kind == OptionKind::GemUpgrade {
+        moves.extend(upgrades::of_every_gem(study, max_level).await?);
+    }
 
     // These choices are few, and each is a trade by its nature.
     let is_short_list = matches!(kind, OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy);

@@ -7,12 +7,13 @@ use serde::Serialize;
 use tokio::sync::OnceCell;
 
 use crate::bridge;
-use crate::bridge::gear::{Affix, AffixKind, Rare};
+use crate::bridge::gear::{Affix, Rare};
 use crate::bridge::tree::Reach;
 use crate::evaluate::Study;
 use crate::gear::rares;
 use crate::judge::{Depth, Duty, Judge, POINTS, Topic};
-use crate::model::{ATTRIBUTES, Claim, Edit, Move, Part, Result, SetAttribute, Tweak, Variant, rounded};
+use crate::model::ware::AffixKind;
+use crate::model::{ATTRIBUTES, Claim, Edit, Grade, Move, Part, Result, SetAttribute, Tweak, Variant, rounded};
 use crate::search::{Estimator, Mender};
 
 /// Giving up 5% of the objective counts as much as making a change at all.
@@ -83,7 +84,7 @@ impl Mender for Repairs {
         values: &'a [f64],
     ) -> BoxFuture<'a, Result<Option<Move>>> {
         async move {
-            let rares = self.rares.get_or_try_init(|| craftable(study, None)).await?;
+            let rares = self.rares.get_or_try_init(|| craftable(study, None, Grade::Any)).await?;
             let (mut patched, wanted) = (Patched::new(judge, rares, change, values, false), gaps(judge, None));
             if patched.lack() > 0.0 {
                 let bench = Crafting { bench_only: true, roll: 0.5, replaces: false };
@@ -106,8 +107,8 @@ impl Mender for Repairs {
     }
 }
 
-pub async fn craftable(study: &Study<'_>, max_level: Option<u32>) -> Result<Vec<Rare>> {
-    let rares = study.read(bridge::gear::rares(None, max_level)).await?;
+pub async fn craftable(study: &Study<'_>, max_level: Option<u32>, grade: Grade) -> Result<Vec<Rare>> {
+    let rares = study.read(bridge::gear::rares(None, max_level, grade.tiers(None))).await?;
     Ok(rares.into_iter().filter(|rare| rare.modifiable && !rare.shrinks_resistances).collect())
 }
 

@@ -62,7 +62,8 @@ pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()
 
 async fn show(app: &Arc<App>, build: &Build, bar: Bar) -> Result<()> {
     let analysis =
-        character::analyse(&Context::new(app, bar.job()), build, &Default::default(), Thoroughness::Quick, None).await;
+        character::analyse(&Context::new(app, bar.job()), build, &Default::default(), None, Thoroughness::Quick, None)
+            .await;
     drop(bar);
     if app.settings.json {
         let mut summary = json!(BuildSummary::of(build));

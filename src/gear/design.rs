@@ -3,15 +3,15 @@
 use std::cmp::Reverse;
 
 use crate::bridge;
-use crate::bridge::gear::{AffixKind, Brief, DesignAffix, DesignBase, DesignBases, WornRare};
+use crate::bridge::gear::{Brief, DesignAffix, DesignAffixes, DesignBase, DesignBases, WornRare};
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
-use crate::model::{Claim, CreateRare, Details, Edit, Move, Result, Tweak, Variant, rounded};
+use crate::means::QuickOdds;
+use crate::model::ware::{AffixKind, Rolls};
+use crate::model::{Claim, CreateRare, Details, Edit, Grade, Move, Result, Tweak, Variant, Ware, rounded};
 use crate::search::sets::{self, Effort, Picks, SetSearch};
 use crate::search::{Estimator, Space};
 
-/// Affixes and tier of a good rare that can be bought.
-pub const USUAL_QUALITY: (usize, usize) = (5, 2);
 /// The weight of the tie-break, so that an affix that the objective has no use for still does something.
 pub const TIE_BREAK: f64 = 0.02;
 const MOST_AFFIXES: usize = 6;
@@ -31,16 +31,24 @@ pub struct Design {
     pub base: DesignBase,
     /// Prefixes first.
     pub affixes: Vec<DesignAffix>,
+    /// In the same order.
+    pub rolls: Rolls,
 }
 
-/// The affixes are the first picks, and then come the bases. Without a pick among those, the base is the first.
-pub struct RareSpace<'a> {
-    study: &'a Study<'a>,
+/// What a rare in one slot can be made of. The affixes are the first picks, and then come the bases. Without a pick
+/// among those, the base is the first.
+pub struct Parts {
     slot: String,
-    bases: Vec<DesignBase>,
+    bases: Vec<(DesignBase, QuickOdds)>,
     affixes: Vec<DesignAffix>,
     most_affixes: usize,
+    grade: Grade,
     pub worn: Option<WornRare>,
+}
+
+pub struct RareSpace<'a> {
+    study: &'a Study<'a>,
+    pub parts: Parts,
     /// What the last search proposed, best first. The first is there even if it breaks something.
     pub designs: Vec<Design>,
     /// The best for when other items bring more or less resistance than they do.
@@ -49,13 +57,28 @@ pub struct RareSpace<'a> {
 }
 
 impl Brief {
-    /// For no slot yet. `usual` has the affixes and the tier for what is not given.
-    pub fn new(affixes: Option<usize>, tier: Option<usize>, usual: (usize, usize)) -> Result<Self> {
-        let (affixes, tier) = (affixes.unwrap_or(usual.0), tier.unwrap_or(usual.1));
-        if !(1..=MOST_AFFIXES).contains(&affixes) || tier == 0 {
+    /// For no slot yet. `affixes` and `tier` of the caller's take the place of a `grade` that is only the default.
+    pub fn new(affixes: Option<usize>, tier: Option<usize>, grade: Grade, is_default: bool) -> Result<Self> {
+        if affixes.is_some_and(|affixes| !(1..=MOST_AFFIXES).contains(&affixes)) || tier == Some(0) {
             refuse!("`affixes` is from 1 to {MOST_AFFIXES}, and `tier` from 1, the best.");
         }
-        Ok(Self { slot: String::new(), base: None, affixes, tier, keeps_skills: false })
+        let is_ungraded = is_default && affixes.or(tier).is_some();
+        Ok(Self {
+            slot: String::new(),
+            base: None,
+            affixes: affixes.unwrap_or(if is_ungraded { MOST_AFFIXES - 1 } else { MOST_AFFIXES }),
+            tiers: grade.tiers(tier),
+            grade: if is_ungraded { Grade::Any } else { grade },
+            keeps_implicits: true,
+            keeps_skills: false,
+        })
+    }
+}
+
+impl DesignBase {
+    fn worn_in(&self, slot: &str, text: String) -> Vec<Tweak> {
+        let item = Tweak::Item { slot: slot.to_owned(), text: Some(text) };
+        [item].into_iter().chain(self.tweaks.iter().cloned()).collect()
     }
 }
 
@@ -67,11 +90,6 @@ impl Design {
         [self.base.text.clone()].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
     }
 
-    fn probe(&self) -> Vec<Tweak> {
-        let item = Tweak::Item { slot: self.slot.clone(), text: Some(self.text()) };
-        [item].into_iter().chain(self.base.tweaks.iter().cloned()).collect()
-    }
-
     pub fn change(&self) -> Move {
         let ids: Vec<_> = self.affixes.iter().map(|affix| &affix.id).chain(&self.base.implicit_ids).cloned().collect();
         let (slot, base) = (Some(self.slot.clone()), Some(self.base.name.clone()));
@@ -79,8 +97,14 @@ impl Design {
         Move {
             id: format!("{} {} {ids:?}", self.slot, self.base.name),
             name: format!("a rare {}", self.base.name),
-            details: Details { slot: slot.clone(), stats: Some(stats), ..Details::default() },
-            probe: self.probe(),
+            details: Details {
+                slot: slot.clone(),
+                stats: Some(stats),
+                sockets: self.base.sockets.clone(),
+                ..Details::default()
+            },
+            probe: self.base.worn_in(&self.slot, self.text()),
+            buys: vec![Ware::Rare(self.rolls.clone())],
             edits: vec![Edit::CreateRare(CreateRare { slot, base, affixes: ids, ..CreateRare::default() })],
             inexact: true,
             unmeasured_lost: self.base.losses.clone(),
@@ -89,27 +113,17 @@ impl Design {
     }
 }
 
-impl<'a> RareSpace<'a> {
-    pub async fn new(study: &'a Study<'a>, judge: &Judge, brief: &Brief) -> Result<Self> {
+impl Parts {
+    pub async fn new(study: &Study<'_>, judge: &Judge, brief: &Brief) -> Result<Self> {
         let DesignBases { slot, bases, worn } = study.read(bridge::gear::bases(brief)).await?;
         let bases = best_bases(study, judge, &slot, bases).await?;
         let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
-        let affixes = study.read(bridge::gear::affixes(&names, brief.tier)).await?;
-        let (designs, spares) = Default::default();
-        Ok(Self {
-            study,
-            slot,
-            bases,
-            affixes,
-            most_affixes: brief.affixes,
-            worn,
-            designs,
-            spares,
-            is_cut_short: false,
-        })
+        let DesignAffixes { affixes, pools } = study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
+        let bases = bases.into_iter().zip(pools.into_iter().map(QuickOdds::new)).collect();
+        Ok(Self { slot, bases, affixes, most_affixes: brief.affixes, grade: brief.grade, worn })
     }
 
-    fn base_of(&self, set: &[usize]) -> &DesignBase {
+    fn base_of(&self, set: &[usize]) -> &(DesignBase, QuickOdds) {
         &self.bases[set.last().and_then(|last| (last + 1).checked_sub(self.affixes.len())).unwrap_or(0)]
     }
 
@@ -117,10 +131,22 @@ impl<'a> RareSpace<'a> {
         set.iter().filter_map(|&pick| self.affixes.get(pick))
     }
 
-    fn design(&self, set: &[usize]) -> Design {
-        let mut affixes: Vec<_> = self.affixes_of(set).cloned().collect();
+    pub fn design(&self, set: &[usize]) -> Design {
+        let ((base, odds), mut affixes) = (self.base_of(set), self.affixes_of(set).cloned().collect::<Vec<_>>());
         affixes.sort_by_key(|affix| affix.kind == AffixKind::Suffix);
-        Design { slot: self.slot.clone(), base: self.base_of(set).clone(), affixes }
+        let wanted = affixes.iter().filter_map(|affix| affix.rolls.get(&base.name).copied()).collect();
+        Design {
+            slot: self.slot.clone(),
+            base: base.clone(),
+            affixes,
+            rolls: Rolls { pool: odds.pool.clone(), wanted },
+        }
+    }
+}
+
+impl<'a> RareSpace<'a> {
+    pub fn new(study: &'a Study<'a>, parts: Parts) -> Self {
+        Self { study, parts, designs: Vec::new(), spares: Vec::new(), is_cut_short: false }
     }
 }
 
@@ -128,11 +154,11 @@ impl Space for RareSpace<'_> {
     const DEPTH: Depth = Depth::Character;
 
     async fn propose(&mut self, judge: &Judge) -> Result<Vec<Move>> {
-        let search = SetSearch::run(self, self.study, judge, EFFORT).await?;
+        let search = SetSearch::run(&self.parts, self.study, judge, EFFORT).await?;
         let sets: indexmap::IndexSet<_> = [search.best()].into_iter().chain(search.finalists()).collect();
         let spares = OTHER_SLOTS.into_iter().filter_map(|points| search.best_with_resistance(points));
-        let spares = spares.filter(|set| *set != sets[0]).map(|set| self.design(&set)).collect();
-        let (designs, is_cut_short) = (sets.iter().map(|set| self.design(set)), search.is_cut_short);
+        let spares = spares.filter(|set| *set != sets[0]).map(|set| self.parts.design(&set)).collect();
+        let (designs, is_cut_short) = (sets.iter().map(|set| self.parts.design(set)), search.is_cut_short);
         let designs = designs.chain(self.designs.iter().cloned()).collect();
         (self.designs, self.spares, self.is_cut_short) = (designs, spares, is_cut_short);
         Ok(self.designs.iter().map(Design::change).collect())
@@ -141,11 +167,11 @@ impl Space for RareSpace<'_> {
 
 /// The bases of the best family, as they score without affixes, best first.
 async fn best_bases(study: &Study<'_>, judge: &Judge, slot: &str, bases: Vec<DesignBase>) -> Result<Vec<DesignBase>> {
-    let blank = |base: &DesignBase| Design { slot: slot.to_owned(), base: base.clone(), affixes: Vec::new() }.probe();
+    let blank = |base: &DesignBase| base.worn_in(slot, base.text.clone());
     let variants: Vec<_> =
         bases.iter().map(|base| Variant::Probe([blank(base), vec![sets::padding(judge)]].concat())).collect();
     let outcomes = study.estimate(judge, Depth::Character, &variants, 0.3).await?;
-    let merit = |values| rounded(judge.standing(values).merit_at(LENIENCE));
+    let merit = |values| rounded(judge.promise(values, LENIENCE));
     let mut ranked: Vec<_> = outcomes.iter().map(|outcome| outcome.values().map(merit)).zip(bases).collect();
     ranked.sort_by_key(|(merit, base)| Reverse((*merit, base.is_worn)));
     let family = ranked[0].1.family.clone();
@@ -156,7 +182,7 @@ async fn best_bases(study: &Study<'_>, judge: &Judge, slot: &str, bases: Vec<Des
     Ok(of_family.enumerate().filter(is_kept).map(|(_, base)| base).collect())
 }
 
-impl Picks for RareSpace<'_> {
+impl Picks for Parts {
     fn picks(&self) -> usize {
         self.affixes.len() + self.bases.len() - 1
     }
@@ -170,10 +196,14 @@ impl Picks for RareSpace<'_> {
     }
 
     fn is_legal(&self, set: &[usize]) -> bool {
-        let (base, affixes) = (self.base_of(set), self.affixes_of(set));
-        affixes.clone().count() <= self.most_affixes
-            && Claim::fit(affixes.clone().flat_map(|affix| &affix.claims).filter(|claim| claim.room != 1), [].iter())
-            && affixes.into_iter().all(|affix| affix.bases.contains(&base.name))
+        let ((base, odds), affixes) = (self.base_of(set), self.affixes_of(set));
+        let rolls: Option<Vec<_>> = affixes.clone().map(|affix| affix.rolls.get(&base.name).copied()).collect();
+        let is_within_grade = |rolls: &[_]| self.grade == Grade::Any || odds.grade(rolls) <= self.grade;
+        rolls.is_some_and(|rolls| {
+            rolls.len() <= self.most_affixes
+                && Claim::fit(affixes.flat_map(|affix| &affix.claims).filter(|claim| claim.room != 1), [].iter())
+                && is_within_grade(&rolls)
+        })
     }
 
     fn least_gain(&self, _: usize) -> f64 {
@@ -181,6 +211,7 @@ impl Picks for RareSpace<'_> {
     }
 
     fn probe(&self, set: &[usize]) -> Vec<Tweak> {
-        self.design(set).probe()
+        let design = self.design(set);
+        design.base.worn_in(&self.slot, design.text())
     }
 }

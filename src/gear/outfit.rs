@@ -9,9 +9,10 @@ use crate::bridge;
 use crate::bridge::gear::Source;
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
-use crate::model::{Move, Result, rounded};
+use crate::means::Means;
+use crate::model::{Grade, Move, Result, Ware, rounded};
 use crate::search::sets::{Effort, Picks, Set, SetSearch};
-use crate::search::{Optimum, Request, Space, optimise};
+use crate::search::{Optimum, Request, Row, Space, optimise};
 
 const ALTERNATIVES_TRIED: usize = 8;
 const ALTERNATIVES_SHOWN: usize = 4;
@@ -42,12 +43,17 @@ pub struct Step {
     pub source: Option<Source>,
     pub number: Option<usize>,
     pub stats: Option<String>,
-    replaces: Option<String>,
+    pub replaces: Option<String>,
+    sockets: Option<String>,
+    grade: Option<Grade>,
+    odds: Option<String>,
     pub price: Option<String>,
+    #[serde(skip)]
+    buys: Vec<Ware>,
     /// On top of the steps before it. Two hands that change together have it on the first.
-    gain_percent: Option<f64>,
+    pub gain_percent: Option<f64>,
     /// Until a later step or a repair mends it.
-    breaks: Vec<String>,
+    pub breaks: Vec<String>,
     unmeasured: Vec<String>,
 }
 
@@ -62,14 +68,11 @@ impl Space for OutfitSpace<'_> {
 
     async fn propose(&mut self, judge: &Judge) -> Result<Vec<Move>> {
         let (wardrobe, search) = (self.wardrobe, SetSearch::run(self.wardrobe, self.study, judge, self.effort).await?);
-        self.proposed.extend(self.search.insert(search).finalists());
-        let plan = |set: &Set| {
-            let names = wardrobe.moves(set).into_iter().filter_map(|one| {
-                Some(format!("{} in {}", wardrobe.piece(one)?.0.name, wardrobe.slots[one.slot].name))
-            });
-            Move { name: names.collect::<Vec<_>>().join("; "), edits: wardrobe.edits(set), ..wardrobe.plan(set) }
-        };
-        Ok(self.proposed.iter().map(plan).collect())
+        let (finalists, start) = (self.search.insert(search).finalists(), wardrobe.start());
+        self.proposed.extend(finalists.into_iter().chain(Some(start).filter(|set| !set.is_empty())));
+        let fewest = self.proposed.iter().map(|set| wardrobe.left_unchanged(set)).min();
+        self.proposed.retain(|set| Some(wardrobe.left_unchanged(set)) == fewest);
+        Ok(self.proposed.iter().map(|set| wardrobe.change(set)).collect())
     }
 }
 
@@ -82,28 +85,45 @@ pub async fn choose<'a>(
     singles: Vec<Move>,
 ) -> Result<Outfit<'a>> {
     let mut space = OutfitSpace { study, wardrobe, effort, search: None, proposed: Vec::new() };
-    let optimum = optimise(study, &Request { affords: None, ..request.clone() }, &mut space, singles).await?;
+    let optimum = optimise(study, request, &mut space, singles).await?;
     let search = space.search.expect("a space proposes at least once");
     let is_best =
         |set: &Set| optimum.best.as_ref().is_some_and(|row| row.change.id.starts_with(&wardrobe.plan(set).id));
     let set = space.proposed.into_iter().find(is_best).unwrap_or_default();
-    let single =
-        optimum.best.iter().filter(|_| set.is_empty()).map(|row| Step {
-            slot: row.details.slot.clone().unwrap_or_default(),
-            name: row.name.clone(),
-            variant: row.details.variant.clone(),
-            source: Some(if super::uniques::choice(&row.change).is_some() { Source::Unique } else { Source::Rare }),
-            stats: row.details.stats.clone().or(row.details.how.clone()),
-            replaces: row.details.replaces.clone().or_else(|| {
-                wardrobe.slots.iter().find(|slot| Some(&slot.name) == row.details.slot.as_ref())?.worn.clone()
-            }),
-            gain_percent: row.gain_percent,
-            unmeasured: row.unmeasured.clone(),
-            ..Step::default()
-        });
+    let single = optimum.best.iter().filter(|_| set.is_empty()).map(|row| {
+        let worn = wardrobe.slots.iter().find(|slot| Some(&slot.name) == row.details.slot.as_ref());
+        let source = Some(if super::uniques::choice(&row.change).is_some() { Source::Unique } else { Source::Rare });
+        Step { source, replaces: row.details.replaces.clone().or_else(|| worn?.worn.clone()), ..Step::of(row) }
+    });
     let mut outfit = Outfit { steps: single.collect(), optimum, set, search };
     outfit.order_steps(study).await?;
     Ok(outfit)
+}
+
+impl Step {
+    fn of(row: &Row) -> Self {
+        Self { gain_percent: row.gain_percent, unmeasured: row.unmeasured.clone(), ..Self::making(&row.change) }
+    }
+
+    pub fn making(change: &Move) -> Self {
+        let details = change.details.clone();
+        Self {
+            slot: details.slot.unwrap_or_default(),
+            name: change.name.clone(),
+            variant: details.variant,
+            stats: details.stats.or(details.how),
+            replaces: details.replaces,
+            sockets: details.sockets,
+            buys: change.buys.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn quote(&mut self, means: &Means) {
+        let quote = means.quote(&self.buys);
+        self.price = self.price.take().or(means.price_in_words(&quote));
+        (self.grade, self.odds) = (quote.grade, quote.odds);
+    }
 }
 
 impl Outfit<'_> {
@@ -189,12 +209,12 @@ fn rows(search: &WardrobeSearch, done: &Set, pick: usize) -> Vec<Step> {
             variant: piece.and_then(|piece| piece.variant.clone()),
             source: piece.map(|piece| piece.source),
             number: piece.and_then(|piece| piece.number),
-            stats: None,
             replaces: chosen.map(|(piece, _)| piece.name.clone()).or(slot.worn.clone()),
+            sockets: wardrobe.piece(one).and_then(|(_, place)| place.sockets.clone()),
             price: piece.and_then(|piece| piece.price.clone()),
-            gain_percent: None,
-            breaks: Vec::new(),
+            buys: piece.map(|piece| piece.buys.clone()).unwrap_or_default(),
             unmeasured: lost.map(|lost| format!("loses {lost}")).collect(),
+            ..Step::default()
         }
     };
     let mut rows: Vec<_> = wardrobe.moves(&[pick]).into_iter().map(row).collect();

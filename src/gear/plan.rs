@@ -2,92 +2,216 @@
 
 use std::collections::HashMap;
 
-use super::design::{Design, RareSpace};
-use super::{rares, uniques};
+use super::design::{Design, Parts, RareSpace};
+use super::outfit::{self, Step};
+use super::wardrobe::{Thresholds, Wardrobe};
+use super::{rares, together, uniques};
 use crate::bridge;
-use crate::bridge::gear::{Brief, OfferedRare, Offers, Slot, Sources};
+use crate::bridge::gear::{Brief, OfferedRare, Slot, Source, Sources, UniqueChoice};
 use crate::evaluate::Study;
+use crate::judge::{Aim, Depth};
 use crate::model::{ErrorKind, Move, Result};
-use crate::search::{Request, Space, rank, scores};
+use crate::search::sets::Effort;
+use crate::search::{Estimator, Optimum, Request, Space, rank, scores};
 
 /// Of the time that is left at each stage. The rest is for combinations.
 const UNIQUES_SHARE: f64 = 0.35;
 const DESIGN_SHARE: f64 = 0.6;
 /// So many of the best uniques for each slot may join a set.
 const UNIQUES_A_SLOT: usize = 10;
+const EFFORT: Effort =
+    Effort { rounds: 5, proposals: 12, shortlist: 40, pairs: 60, exhaustive: 100, hopeless: f64::MIN };
+/// For rares that were designed together already.
+const LESSER_EFFORT: Effort = Effort { rounds: 3, proposals: 8, shortlist: 20, pairs: 0, ..EFFORT };
 
+#[derive(Clone)]
 pub struct Wishes {
+    pub aim: Aim,
     /// Its `slot` is filled in for each.
     pub brief: Brief,
     pub uniques: bool,
-    /// One modifier changed on a worn rare, at any tier, competes with the plan.
+    /// One modifier changed on a worn rare competes with the plan.
     pub upgrades: bool,
     /// As the caller named them.
     pub slots: Vec<String>,
 }
 
-pub struct Stock {
-    pub offers: Offers,
-    /// A piece's `number` counts in these, from 1.
-    pub designs: Vec<Design>,
-    /// The best that the rankings and `design_rare` offer for these slots.
-    pub singles: Vec<Move>,
+pub struct Purchases {
+    pub optimum: Optimum,
+    pub steps: Vec<Step>,
     pub notes: Vec<String>,
     pub is_cut_short: bool,
 }
 
-pub async fn stock(study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<Stock> {
-    let wanted: Vec<_> = slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.clone()).collect();
-    let is_wanted = |change: &Move| change.details.slot.as_ref().is_some_and(|slot| wanted.contains(slot));
-    let (mut singles, mut notes, mut is_cut_short) = (Vec::new(), Vec::new(), false);
-    let mut sources = Sources { slots: wanted.clone(), keeps_skills: request.judge.is_guarded(), ..Sources::default() };
-    let single = Request { limit: 1, confirm_first: false, ..request.sifted() };
+#[derive(Default)]
+struct Stock {
+    uniques: Vec<UniqueChoice>,
+    /// A piece's `number` counts in these, from 1.
+    designs: Vec<Design>,
+    /// So many of the first go together.
+    designed_together: usize,
+    /// The best that the rankings and `design_rare` offer for these slots.
+    singles: Vec<Move>,
+    notes: Vec<String>,
+    is_cut_short: bool,
+}
 
-    if wishes.uniques {
-        let (scan, filter) =
-            (study.within(UNIQUES_SHARE), uniques::Filter { slots: wishes.slots.clone(), ..Default::default() });
-        let (mut moves, _) = uniques::moves(&scan, request, &filter).await?;
-        notes = request.sift(&mut moves);
-        moves.retain(|change| request.affords(change));
-        let mut counts = HashMap::new();
-        for (change, _) in scores(&scan, request, &moves).await?.best_first.into_iter().filter(|one| is_wanted(one.0)) {
-            let count = counts.entry(&change.details.slot).or_insert(0);
-            *count += 1;
-            sources.uniques.extend(uniques::choice(change).filter(|_| *count <= UNIQUES_A_SLOT));
-        }
-        let ranking = rank(&scan, &single, moves).await?;
-        is_cut_short |= ranking.incomplete.is_some();
-        singles.extend(ranking.results.into_iter().map(|row| row.change));
-        sources.uniques.extend(singles.iter().filter(|one| is_wanted(one)).filter_map(uniques::choice));
+/// Where some of the slots must change, only those do.
+pub async fn make(study: &Study<'_>, request: &Request, slots: Vec<Slot>, wishes: &Wishes) -> Result<Purchases> {
+    let mut stock = Stock::default();
+    if slots.iter().any(|slot| slot.must_change) {
+        stock.refill(study, request, &slots, wishes).await?;
+    } else {
+        stock.improve(study, request, &slots, wishes).await?;
     }
-    if wishes.upgrades {
-        let exclude =
-            slots.iter().filter(|slot| !slot.wanted && !wishes.slots.is_empty()).map(|slot| slot.name.clone());
-        let request = Request { exclude: exclude.collect(), ..single };
-        let ranking = rares::rank_upgrades(&study.within(0.2), &request, &Default::default()).await?;
-        singles.extend(ranking.results.into_iter().map(|row| row.change));
-    }
-
-    let (designing, mut designs) = (study.within(DESIGN_SHARE), Vec::new());
-    let open: Vec<_> = slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks).collect();
-    for (done, slot) in open.iter().enumerate() {
-        let own = designing.within(1.0 / (open.len() - done) as f64);
-        let brief = Brief { slot: slot.name.clone(), keeps_skills: sources.keeps_skills, ..wishes.brief.clone() };
-        let mut space = match RareSpace::new(&own, &request.judge, &brief).await {
-            // No rare can go there, as in the off hand beside a two-hander.
-            Err(error) if error.kind == ErrorKind::Input => continue,
-            space => space?,
-        };
-        singles.extend(space.propose(&request.judge).await?);
-        is_cut_short |= space.is_cut_short;
-        designs.extend(space.designs.into_iter().take(1).chain(space.spares.into_iter().filter(|_| open.len() > 1)));
-    }
-    designs.retain(|design| !design.affixes.is_empty());
-    let offered = |design: &Design| OfferedRare {
+    let Stock { uniques, designs, designed_together, singles, mut notes, is_cut_short } = stock;
+    let changes: Vec<_> = designs.iter().map(Design::change).collect();
+    let offered = |(design, change): (&Design, &Move)| OfferedRare {
         slot: design.slot.clone(),
         text: design.text(),
-        edit: design.change().edits.remove(0),
+        edit: change.edits[0].clone(),
     };
-    sources.rares = designs.iter().map(offered).collect();
-    Ok(Stock { offers: study.read(bridge::gear::offers(&sources)).await?, designs, singles, notes, is_cut_short })
+    let sources = Sources {
+        slots: slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.clone()).collect(),
+        rares: designs.iter().zip(&changes).map(offered).collect(),
+        uniques,
+        keeps_skills: request.judge.is_guarded(),
+        ..Sources::default()
+    };
+    let (mut offers, means) = (study.read(bridge::gear::offers(&sources)).await?, &request.means);
+    for piece in &mut offers.pieces {
+        piece.buys.extend(piece.number.into_iter().flat_map(|number| changes[number - 1].buys.clone()));
+        let anoint = slots.iter().find(|slot| slot.name == piece.places[0].slot).map_or(&[][..], |slot| &slot.anoint);
+        piece.cost = means.budget.map_or(0.0, |_| means.quote(&piece.buys).divines + means.quote(anoint).divines);
+    }
+    let is_affordable = |change: &Move| {
+        let anoint = slots.iter().filter(|slot| Some(&slot.name) == change.filled_slot()).map(|slot| &slot.anoint);
+        let cost = |wares: &Vec<_>| means.quote(wares).divines;
+        means.budget.is_none_or(|budget| cost(&change.buys) + anoint.map(cost).sum::<f64>() <= budget)
+    };
+    let singles = singles.into_iter().filter(is_affordable).collect();
+
+    let thresholds = Thresholds { each: 0.01, for_more_than_stats: 0.02, budget: means.budget };
+    let mut wardrobe = Wardrobe::new(study, &request.judge, slots, offers, thresholds).await?;
+    wardrobe.designed_together = designed_together;
+    let effort = if designed_together > 0 { LESSER_EFFORT } else { EFFORT };
+    let outfit = outfit::choose(study, &request.at_any_price(study), &wardrobe, effort, singles).await?;
+    let mut steps = outfit.steps;
+    for step in &mut steps {
+        step.stats = step.number.take().map_or(step.stats.take(), |number| changes[number - 1].details.stats.clone());
+        step.quote(means);
+    }
+    if steps.iter().any(|step| step.source == Some(Source::Rare)) {
+        notes.push("New rares have middle rolls. Nothing prices them; trade_search finds them.".into());
+    }
+    let is_replaced = |slot: &Slot| steps.iter().any(|step| step.slot == slot.name);
+    let is_kept = |slot: &&Slot| slot.is_unmeasured && !slot.takes_flasks && !slot.takes_jewels && !is_replaced(slot);
+    let kept: Vec<_> = wardrobe.slots.iter().filter(is_kept).filter_map(|slot| slot.worn.as_deref()).collect();
+    notes
+        .extend((!kept.is_empty()).then(|| format!("Kept, as PoB does not measure all they do: {}.", kept.join(", "))));
+    Ok(Purchases { optimum: outfit.optimum, steps, notes, is_cut_short: is_cut_short || outfit.search.is_cut_short })
+}
+
+/// None where no rare can go, as in the off hand beside a two-hander.
+async fn parts(study: &Study<'_>, request: &Request, slot: &Slot, wishes: &Wishes) -> Result<Option<Parts>> {
+    let brief = Brief { slot: slot.name.clone(), keeps_skills: request.judge.is_guarded(), ..wishes.brief.clone() };
+    match Parts::new(study, &request.judge, &brief).await {
+        Err(error) if error.kind == ErrorKind::Input => Ok(None),
+        parts => parts.map(Some),
+    }
+}
+
+fn is_wanted(change: &Move, slots: &[Slot]) -> bool {
+    slots.iter().any(|slot| slot.wanted && change.details.slot.as_ref() == Some(&slot.name))
+}
+
+/// The first few for each slot.
+fn leaders<'a>(scored: impl Iterator<Item = &'a Move>, slots: &[Slot]) -> Vec<&'a Move> {
+    let mut counts = HashMap::new();
+    let has_room = |change: &&'a Move| {
+        let count = counts.entry(&change.details.slot).or_insert(0);
+        *count += 1;
+        *count <= UNIQUES_A_SLOT
+    };
+    scored.filter(|change| is_wanted(change, slots)).filter(has_room).collect()
+}
+
+impl Stock {
+    async fn unique_moves(&mut self, study: &Study<'_>, request: &Request, slots: Vec<String>) -> Result<Vec<Move>> {
+        let (mut moves, _) = uniques::moves(study, request, &uniques::Filter { slots, ..Default::default() }).await?;
+        self.notes.extend(request.sift(&mut moves));
+        moves.retain(|change| request.affords(change));
+        Ok(moves)
+    }
+
+    /// Each slot's best rare beside the worn gear.
+    async fn improve(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
+        let single = Request { limit: 1, confirm_first: false, ..request.sifted() };
+        if wishes.uniques {
+            let scan = study.within(UNIQUES_SHARE);
+            let moves = self.unique_moves(&scan, request, wishes.slots.clone()).await?;
+            let scored = scores(&scan, request, &moves).await?.best_first.into_iter().map(|(change, _)| change);
+            self.uniques.extend(leaders(scored, slots).into_iter().filter_map(uniques::choice));
+            let ranking = rank(&scan, &single, moves).await?;
+            self.is_cut_short |= ranking.incomplete.is_some();
+            self.singles.extend(ranking.results.into_iter().map(|row| row.change));
+            self.uniques.extend(self.singles.iter().filter(|one| is_wanted(one, slots)).filter_map(uniques::choice));
+        }
+        if wishes.upgrades {
+            let exclude =
+                slots.iter().filter(|slot| !slot.wanted && !wishes.slots.is_empty()).map(|slot| slot.name.clone());
+            let request = Request { exclude: exclude.collect(), ..single };
+            let ranking = rares::rank_upgrades(&study.within(0.2), &request, &Default::default()).await?;
+            self.singles.extend(ranking.results.into_iter().map(|row| row.change));
+        }
+
+        let designing = study.within(DESIGN_SHARE);
+        let open: Vec<_> = slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks).collect();
+        for (done, slot) in open.iter().enumerate() {
+            let own = designing.within(1.0 / (open.len() - done) as f64);
+            let Some(parts) = parts(&own, request, slot, wishes).await? else { continue };
+            let mut space = RareSpace::new(&own, parts);
+            self.singles.extend(space.propose(&request.judge).await?);
+            self.is_cut_short |= space.is_cut_short;
+            let spares = space.spares.into_iter().filter(|_| open.len() > 1);
+            self.designs.extend(space.designs.into_iter().take(1).chain(spares));
+        }
+        self.designs.retain(|design| !design.affixes.is_empty());
+        Ok(())
+    }
+
+    /// Rares that go together, and the uniques that would be safe to wear in place of one of them.
+    async fn refill(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
+        let (designing, mut all) = (study.within(DESIGN_SHARE), Vec::new());
+        for slot in slots.iter().filter(|slot| slot.must_change) {
+            all.extend(parts(&designing, request, slot, wishes).await?);
+        }
+        let together::Designs { best, spares, is_cut_short } =
+            together::design(&designing, &request.judge, all).await?;
+        // A new item may lack the socket of a jewel.
+        let outer = best.iter().filter(|one| slots.iter().any(|slot| slot.name == one.slot && slot.parent.is_none()));
+        let names: Vec<_> = outer.clone().map(|design| design.slot.clone()).collect();
+        if wishes.uniques && !names.is_empty() {
+            let edits: Vec<_> = outer.flat_map(|design| design.change().edits).collect();
+            let dressed = study.after(&edits).await?.within(0.5);
+            let judge = Request::new(&dressed, &Aim { guards: None, ..wishes.aim.clone() }, 1).await?.judge;
+            let request = Request { judge, ..request.clone() };
+            let moves = self.unique_moves(&dressed, &request, names).await?;
+            let gains = scores(&dressed, &request, &moves).await?.best_first.into_iter().filter(|one| one.1 > 0.0);
+            let leaders = leaders(gains.map(|(change, _)| change), slots);
+            let (probes, variants): (Vec<_>, Vec<_>) =
+                leaders.iter().map(|one| (&one.probe[..], one.variant())).unzip();
+            let outcomes = dressed.estimate(&request.judge, Depth::Character, &variants, 1.0).await?;
+            let inspections = dressed.read(bridge::inspect(&probes)).await?;
+            for ((change, outcome), found) in leaders.into_iter().zip(outcomes).zip(inspections) {
+                let verdict = outcome.values().map(|values| request.judge.verdict(values, change));
+                let is_sound = found.breaks.is_empty() && found.leans_on.is_empty();
+                let is_safe = verdict.is_some_and(|verdict| verdict.is_safe() || verdict.is_mendable());
+                self.uniques.extend(uniques::choice(change).filter(|_| is_sound && is_safe));
+            }
+        }
+        (self.designed_together, self.is_cut_short) = (best.len(), is_cut_short);
+        self.designs = [best, spares].concat();
+        Ok(())
+    }
 }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use crate::bridge;
 use crate::bridge::gear::{Affix, Rare};
 use crate::evaluate::Study;
-use crate::model::{Claim, Details, Edit, EquipItem, Move, Result, Tweak, rounded};
+use crate::model::ware::Rolls;
+use crate::model::{Claim, Details, Edit, EquipItem, Move, Result, Tweak, Ware, rounded};
 use crate::search::{Ranking, Request, Scores, losses, rank, scores};
 
 /// Of each item's changes, this many go on to the full ranking, as the best often break something.
@@ -57,6 +58,10 @@ impl Rare {
         let fitting = places.filter(|place| self.fits(place.as_slice(), &[new]));
         let place = fitting.min_by_key(|place| place.map(|place| losses.get(place).copied().map(rounded)))?;
         let old = place.map(|place| &self.affixes[place]);
+        let kept = self.affixes.iter().enumerate().filter(|(at, _)| Some(*at) != place).map(|(_, affix)| affix);
+        let rolls = Rolls { pool: self.pool.clone(), wanted: kept.chain([new]).filter_map(|one| one.roll).collect() };
+        // Any other change is as hard to get as the item that comes of it.
+        let is_on_the_bench = new.crafted && old.is_none_or(|old| old.crafted);
         Some(Move {
             id: format!("{}|{}", self.slot, new.id),
             name: new.text.clone(),
@@ -67,6 +72,7 @@ impl Rare {
                 ..Details::default()
             },
             probe: vec![self.change(place.as_slice(), &[new], None)],
+            buys: Vec::from_iter((!is_on_the_bench).then_some(Ware::Rare(rolls))),
             ..Move::default()
         })
     }
@@ -74,7 +80,8 @@ impl Rare {
 
 /// One row for each rare; or, where only one is looked at, one for each modifier.
 pub async fn rank_upgrades(study: &Study<'_>, request: &Request, filter: &Filter) -> Result<Ranking> {
-    let worn = study.read(bridge::gear::rares(filter.slot.as_deref(), filter.max_level)).await?;
+    let tiers = request.means.grade.tiers(None);
+    let worn = study.read(bridge::gear::rares(filter.slot.as_deref(), filter.max_level, tiers)).await?;
     let (rares, locked): (Vec<_>, Vec<_>) = worn.into_iter().partition(|rare| rare.modifiable);
     let mut moves = Vec::new();
     for rare in &rares {
@@ -94,12 +101,17 @@ pub async fn rank_upgrades(study: &Study<'_>, request: &Request, filter: &Filter
     // Writing out an item costs as much as trying it, so only the leaders get their edits.
     let Scores { best_first: scored, untried } = scores(study, request, &moves).await?;
     let kept = if rares.len() > 1 { KEPT_FOR_EACH } else { request.limit + KEPT_FOR_EACH };
-    let (mut leaders, mut counts) = (Vec::new(), HashMap::new());
+    let (mut leaders, mut counts, mut too_dear) = (Vec::new(), HashMap::new(), 0);
     for &(change, _) in scored.iter().filter(|(_, worth)| rounded(*worth) > 0) {
         let count = counts.entry(&change.details.slot).or_insert(0);
-        *count += 1;
-        leaders.extend((*count <= kept).then(|| change.clone()));
+        if *count < kept && request.affords(change) {
+            *count += 1;
+            leaders.push(change.clone());
+        } else {
+            too_dear += usize::from(*count < kept);
+        }
     }
+    notes.extend(request.on_too_dear(too_dear));
     let edits = edits_for(study, &leaders.iter().map(|leader| leader.probe[0].clone()).collect::<Vec<_>>()).await?;
     leaders.iter_mut().zip(edits).for_each(|(leader, edit)| leader.edits = vec![edit]);
 

@@ -7,19 +7,24 @@ use crate::bridge;
 use crate::bridge::gear::{Hand, LeftOut, Offers, Piece, Placement, Shape, Slot, Source};
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
-use crate::model::{Claim, Edit, Part, Result, Tweak, Variant, rounded};
+use crate::model::{Claim, Edit, Move, Part, Result, Tweak, Variant, rounded};
 use crate::search::Estimator;
-use crate::search::sets::Picks;
+use crate::search::sets::{Picks, Set};
 
 /// Of the weapons and off hands that can only be changed together, this many pairs are tried.
 const MOST_PAIRS_OF_HANDS: usize = 64;
+/// Of the usual threshold.
+const FOR_AN_EMPTY_SLOT: f64 = 0.01;
+/// The shortfall of giving up what PoB does not measure, and of leaving a slot that must change.
+const OF_A_BREAK: f64 = 0.5;
+const OF_A_SLOT_LEFT: f64 = 10.0;
 
 /// One slot's new content.
 #[derive(Clone, Copy)]
 pub struct SlotChange {
     pub slot: usize,
     /// The piece, and which of its places this is. None empties the slot.
-    piece: Option<(usize, usize)>,
+    pub piece: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +46,8 @@ pub struct Wardrobe {
     /// The main hand and the off hand, among `slots`.
     hands: [usize; 2],
     is_guarded: bool,
+    /// So many of the first designed rares go together.
+    pub designed_together: usize,
 }
 
 /// The slots in use. Those that `names` stand for are `wanted`, or without any, those that `is_usual`; but not those
@@ -68,8 +75,8 @@ impl Wardrobe {
     ) -> Result<Self> {
         let hands =
             [Hand::Main, Hand::Off].map(|hand| slots.iter().position(|slot| slot.hand == Some(hand)).unwrap_or(0));
-        let mut wardrobe =
-            Self { slots, offers, thresholds, moves: Vec::new(), picks: 0, hands, is_guarded: judge.is_guarded() };
+        let (moves, is_guarded) = (Vec::new(), judge.is_guarded());
+        let mut wardrobe = Self { slots, offers, thresholds, moves, picks: 0, hands, is_guarded, designed_together: 0 };
         let (mut mains, mut offs) = (Vec::new(), Vec::new());
         for one in wardrobe.every_move() {
             match wardrobe.slots[one.slot].hand {
@@ -183,6 +190,18 @@ impl Wardrobe {
             .collect()
     }
 
+    pub fn change(&self, set: &[usize]) -> Move {
+        let named = |one| Some(format!("{} in {}", self.piece(one)?.0.name, self.slots[one.slot].name));
+        let name = self.moves(set).into_iter().filter_map(named).collect::<Vec<_>>().join("; ");
+        Move { name, edits: self.edits(set), ..self.plan(set) }
+    }
+
+    /// How many of the slots that must change a set leaves as they are.
+    pub fn left_unchanged(&self, set: &[usize]) -> usize {
+        let changed = set.iter().flat_map(|&pick| &self.moves[pick]).filter(|one| self.slots[one.slot].must_change);
+        self.slots.iter().filter(|slot| slot.must_change).count().saturating_sub(changed.count())
+    }
+
     pub fn pieces(&self, set: &[usize]) -> impl Iterator<Item = &Piece> {
         set.iter().flat_map(|&pick| &self.moves[pick]).filter_map(|&one| Some(self.piece(one)?.0))
     }
@@ -228,11 +247,15 @@ impl Wardrobe {
 
     fn moves_clash(&self, a: SlotChange, b: SlotChange) -> bool {
         let (first, second) = (&self.slots[a.slot], &self.slots[b.slot]);
-        let holds = |parent: &Slot, child: &Slot| child.parent.as_ref() == Some(&parent.name);
+        let holds = |one: SlotChange, child: &Slot| {
+            let keeps_socket =
+                child.worn.is_some() && self.piece(one).is_some_and(|(_, place)| place.losses.is_empty());
+            child.parent.as_ref() == Some(&self.slots[one.slot].name) && !keeps_socket
+        };
         a.slot == b.slot
             || self.is_same_item(a, b)
-            || holds(first, second)
-            || holds(second, first)
+            || holds(a, second)
+            || holds(b, first)
             || (first.hand.is_some() && second.hand.is_some() && !self.can_hold(&[a, b]))
     }
 
@@ -270,15 +293,28 @@ impl Picks for Wardrobe {
         let least_gain = |&one: &SlotChange| {
             let (slot, thresholds) = (&self.slots[one.slot], self.thresholds);
             let has_losses = self.piece(one).is_some_and(|(_, place)| !place.losses.is_empty());
-            thresholds.each + if slot.is_unique || has_losses { thresholds.for_more_than_stats } else { 0.0 }
+            let each = if slot.worn.is_some() { thresholds.each } else { thresholds.each * FOR_AN_EMPTY_SLOT };
+            each + if slot.is_unique || has_losses { thresholds.for_more_than_stats } else { 0.0 }
         };
         // Of two sets that gain the same, the cheaper wins.
         let share_of_budget = self.thresholds.budget.map_or(0.0, |budget| self.cost(&[pick]) / budget);
         self.moves[pick].iter().map(least_gain).sum::<f64>() + 1e-5 * share_of_budget
     }
 
-    fn breaks(&self, pick: usize) -> bool {
-        self.is_guarded && self.moves[pick].iter().any(|one| self.slots[one.slot].is_unmeasured)
+    fn shortfall(&self, set: &[usize]) -> f64 {
+        let breaks =
+            |&&pick: &&usize| self.is_guarded && self.moves[pick].iter().any(|one| self.slots[one.slot].is_unmeasured);
+        OF_A_BREAK * set.iter().filter(breaks).count() as f64 + OF_A_SLOT_LEFT * self.left_unchanged(set) as f64
+    }
+
+    fn start(&self) -> Set {
+        let is_designed = |piece: &Piece| piece.source == Source::Rare && piece.number <= Some(self.designed_together);
+        let mut picks: Vec<_> = (0..self.picks).filter(|&pick| self.pieces(&[pick]).all(is_designed)).collect();
+        // An item comes after the jewels in it, which go if it lacks their sockets.
+        picks.sort_by_key(|&pick| self.slots[self.moves[pick][0].slot].parent.is_none());
+        picks
+            .into_iter()
+            .fold(Set::new(), |set, pick| Some(self.with(&set, pick)).filter(|more| self.is_legal(more)).unwrap_or(set))
     }
 
     fn probe(&self, set: &[usize]) -> Vec<Tweak> {

@@ -59,6 +59,8 @@ pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u
         .present
         .retain(|skill| !request.excludes(&skill.name) && judge.holding(&Part::Gem(skill.name.clone())).is_none());
     survey.options.retain(|gem| !request.excludes(&gem.name));
+    let too_dear = survey.options.extract_if(.., |gem| !request.means.affords(std::slice::from_ref(&gem.ware)));
+    notes.extend(request.on_too_dear(too_dear.count()));
     survey.present.sort_by_key(|skill| rounded(skill.factor));
 
     let mut search = AuraSearch { study, judge, survey, tried: BTreeMap::new(), untried: 0 };
@@ -257,6 +259,7 @@ impl Reservations {
                 ..Details::default()
             },
             drops: dropped.iter().map(|skill| skill.name.clone()).collect(),
+            buys: added.iter().map(|gem| gem.ware.clone()).collect(),
             probe,
             edits,
             ..Move::default()

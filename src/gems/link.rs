@@ -10,8 +10,9 @@ use crate::bridge;
 use crate::bridge::gems::{Link, Socketed, Support, Wanted};
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Aim, Depth, Judge, Playstyle};
+use crate::means::Means;
 use crate::model::{
-    AddGem, Details, Edit, Error, Metric, Move, RemoveGem, ReplaceGem, Result, Tweak, Variant, rounded,
+    AddGem, Details, Edit, Error, Grade, Metric, Move, RemoveGem, ReplaceGem, Result, Tweak, Variant, rounded,
 };
 use crate::search::{Estimator, Request};
 
@@ -46,6 +47,13 @@ pub async fn read(study: &Study<'_>, mut wanted: Wanted) -> Result<Option<Link>>
 pub async fn require(study: &Study<'_>, wanted: Wanted) -> Result<Link> {
     let link = read(study, wanted).await?;
     link.ok_or_else(|| Error::input("The build has no skill to support. Add one with create_socket_group."))
+}
+
+impl Wanted {
+    /// In the campaign, gems come without quality.
+    pub fn within(means: &Means) -> Self {
+        Self { no_quality: means.grade == Grade::Campaign, ..Self::default() }
+    }
 }
 
 impl Link {
@@ -101,6 +109,7 @@ impl<'a> Appraised<'a> {
             let (index, level, quality) = (removed.get(place).map(|old| old.index), Some(new.level), Some(new.quality));
             // A skill can share a support's name, but not its id.
             let (gem, group_name) = (new.gem.clone(), name.clone());
+            change.buys.push(new.ware.clone());
             change.probe.push(Tweak::Gem { group, index, gem: Some(gem.clone()), level, quality, enabled: None });
             change.edits.push(match index.map(|index| index.to_string()) {
                 Some(old) => Edit::ReplaceGem(ReplaceGem { group: group_name, gem: old, with: gem, level, quality }),

@@ -86,7 +86,9 @@ pub async fn optimise_link(
         let is_wanted = if only.is_empty() { !option.restricts_use } else { names::is_among(&option.name, only) };
         is_wanted && !request.excludes(&option.name) && option.rival.is_none_or(may_go)
     });
-    let options: Vec<_> = options.collect();
+    let (options, too_dear): (Vec<_>, Vec<_>) =
+        options.partition(|option| request.means.affords(std::slice::from_ref(&option.ware)));
+    notes.extend(request.on_too_dear(too_dear.len()));
     choices.extend(options.iter().copied().map(Choice::New));
 
     let singles = if banned.is_empty() { &options[..] } else { &[] };
@@ -97,8 +99,9 @@ pub async fn optimise_link(
     let rivals: Vec<_> = singles.into_iter().take(1).map(|row| Move { family: None, ..row.change }).collect();
 
     let request = request.listing(if banned.is_empty() { Listing::Gains } else { Listing::LeastLoss });
-    let (size, upgrades, tried) = (current.len() + free, Vec::new(), Default::default());
-    let mut space = LinkSpace { link, choices, current, banned, promising, size, upgrades, tried, ran_out: false };
+    let (size, upgrades, tried, means) = (current.len() + free, Vec::new(), Default::default(), &request.means);
+    let mut space =
+        LinkSpace { link, means, choices, current, banned, promising, size, upgrades, tried, ran_out: false };
     let optimum = optimise(link.study, &request, &mut space, rivals).await?;
 
     let change = optimum.best.as_ref().map(|row| row.change.clone()).unwrap_or_default();

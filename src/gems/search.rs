@@ -9,6 +9,7 @@ use super::upgrades::Upgrade;
 use crate::bridge::gems::{Socketed, Support};
 use crate::bridge::review::Sourcing;
 use crate::judge::{Depth, Judge, Standing};
+use crate::means::Means;
 use crate::model::{Move, Result, Tweak, Variant, rounded};
 use crate::search::{Estimator, OWN_SHARE, Space};
 
@@ -33,6 +34,7 @@ pub type Set = BTreeSet<usize>;
 
 pub struct LinkSpace<'a> {
     pub link: &'a Appraised<'a>,
+    pub means: &'a Means,
     pub choices: Vec<Choice<'a>>,
     /// The choices that the link has now, and those of them that must go.
     pub current: Set,
@@ -68,7 +70,7 @@ impl Space for LinkSpace<'_> {
 
     /// The cheapest gains come first, so that a short time limit still gives some.
     async fn propose(&mut self, judge: &Judge) -> Result<Vec<Move>> {
-        self.upgrades = upgrades::worthwhile(self.link.study, self.link.link, judge).await?;
+        self.upgrades = upgrades::worthwhile(self.link.study, self.link.link, judge, self.means).await?;
         self.tried.clear();
         let current = &self.current - &self.banned;
         self.calculate(judge, vec![current.clone()], f64::INFINITY).await?;
@@ -126,6 +128,7 @@ impl LinkSpace<'_> {
     fn leaders(&self, count: usize, admits: impl Fn(&Set, Standing) -> bool) -> Vec<Set> {
         let fits = |set: &Set| set.len() <= self.size && set.is_disjoint(&self.banned);
         let mut sets: Vec<_> = self.tried.iter().filter(|(set, one)| fits(set) && admits(set, one.1)).collect();
+        sets.retain(|(_, one)| self.means.budget.is_none() || self.means.affords(&one.0.buys));
         sets.sort_by_key(|(set, one)| {
             (Reverse(rounded(one.1.merit_at(0.1))), set.symmetric_difference(&self.current).count())
         });

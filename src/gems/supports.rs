@@ -58,6 +58,9 @@ impl Appraised<'_> {
         let names =
             self.link.options.iter().map(|option| &option.name).chain(self.link.gems.iter().map(|gem| &gem.name));
         let mut notes = request.unknown_exclusions(names.cloned());
+        let (options, too_dear): (Vec<&Support>, Vec<_>) =
+            options.iter().partition(|option| request.means.affords(std::slice::from_ref(&option.ware)));
+        notes.extend(request.on_too_dear(too_dear.len()));
 
         // First each on top of the link as it is, which shows whether PoB measures it at all.
         let rival =
@@ -66,7 +69,7 @@ impl Appraised<'_> {
         let (measured, untried) = self.measure(judge, &mut alone, 0.5).await?;
         let gains = measured.into_iter().map(|values| Some(rounded(judge.standing(&values?).worth)));
         let mut scored: Vec<_> =
-            gains.zip(options).zip(alone).filter_map(|((gain, one), alone)| Some((gain?, *one, alone))).collect();
+            gains.zip(options).zip(alone).filter_map(|((gain, one), alone)| Some((gain?, one, alone))).collect();
         scored.sort_by_key(|(gain, option, _)| (Reverse(*gain), &option.name));
 
         let (mut moves, mut idle, mut waiting, mut place) = (Vec::new(), Vec::new(), Vec::new(), 0);
@@ -83,7 +86,7 @@ impl Appraised<'_> {
                 } else {
                     2
                 };
-                place += usize::from(request.affords(&alone));
+                place += 1;
                 let swaps = movable.iter().take(tried).map(|old| self.change(&[], &[old.gem], &[option]));
                 let restriction =
                     option.restricts_use.then(|| "adds a cooldown or a condition for using the skill".into());

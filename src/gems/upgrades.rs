@@ -1,9 +1,11 @@
-//! Higher levels and quality for the gems that a link has.
+//! Higher levels and quality for the gems that a build has.
 
-use crate::bridge::gems::{Link, Socketed};
+use crate::bridge;
+use crate::bridge::gems::{Link, Socketed, Wanted};
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
-use crate::model::{Edit, Move, Result, SetGem, Tweak, rounded};
+use crate::means::Means;
+use crate::model::{Details, Edit, Grade, Move, Result, SetGem, Tweak, Ware, rounded};
 use crate::search::Estimator;
 
 #[derive(Clone)]
@@ -20,7 +22,13 @@ impl Upgrade {
         let Self { group, index, level, quality, .. } = *self;
         change.probe.push(Tweak::Gem { group, index: Some(index), gem: None, level, quality, enabled: None });
         let (group, gem) = (Some(group.to_string()), index.to_string());
+        change.buys.extend(self.ware());
         change.edits.push(Edit::SetGem(SetGem { group, gem, level, quality, ..SetGem::default() }));
+    }
+
+    /// A level costs only time.
+    fn ware(&self) -> Option<Ware> {
+        self.quality.map(|_| Ware::Craft { grade: Grade::Starter })
     }
 
     /// Such as `Arc to level 20 and 20% quality`.
@@ -47,8 +55,46 @@ fn possible(group: u32, gem: &Socketed) -> impl Iterator<Item = Upgrade> {
     level.into_iter().chain(quality)
 }
 
+/// Each level, quality and corruption of each gem, as a move of its own.
+pub async fn of_every_gem(study: &Study<'_>, max_level: Option<u32>) -> Result<Vec<Move>> {
+    let mut moves = Vec::new();
+    for group in study.read(bridge::character::profile()).await?.groups.iter().map(|group| group.index) {
+        let wanted = Wanted { group: Some(group.to_string()), max_level, present_only: true, ..Wanted::default() };
+        let Some(link) = study.read(bridge::gems::link(&wanted)).await? else { continue };
+        for gem in &link.gems {
+            let row = |upgrade: Upgrade, how: &str, buys: Option<Ware>| {
+                let replaces = Some(format!("{}/{} in group {group}, {}", gem.level, gem.quality, link.name));
+                let (mut change, how) = (together(&[upgrade]), Some(how.to_owned()));
+                change.buys = buys.map_or(change.buys, |ware| vec![ware]);
+                Move {
+                    id: format!("{group} {}", change.name),
+                    details: Details { how, replaces, ..Details::default() },
+                    ..change
+                }
+            };
+            let how = |upgrade: &Upgrade| if upgrade.level.is_some() { "level it" } else { "Gemcutter's Prisms" };
+            moves.extend(possible(group, gem).map(|upgrade| row(upgrade.clone(), how(&upgrade), None)));
+            // A corruption is a gamble, so the gem is usually bought.
+            let special = || Some(Ware::Special { of: gem.ware.clone().into() });
+            for upgrade in corrupted(group, gem) {
+                let mut change = row(upgrade, "buy it corrupted, or gamble with a Vaal Orb", special());
+                change.buys.push(Ware::Craft { grade: Grade::Modest });
+                moves.push(change);
+            }
+        }
+    }
+    Ok(moves)
+}
+
+fn corrupted(group: u32, gem: &Socketed) -> impl Iterator<Item = Upgrade> {
+    let none = Upgrade { group, index: gem.index, name: gem.name.clone(), level: None, quality: None };
+    let level = gem.corrupted_level.filter(|_| gem.fixed.is_none());
+    let level = level.map(|level| Upgrade { level: Some(level), ..none.clone() });
+    level.into_iter().chain(gem.corrupted_quality.map(|quality| Upgrade { quality: Some(quality), ..none }))
+}
+
 /// Those that raise the objective and are safe together, one for each gem.
-pub async fn worthwhile(study: &Study<'_>, link: &Link, judge: &Judge) -> Result<Vec<Upgrade>> {
+pub async fn worthwhile(study: &Study<'_>, link: &Link, judge: &Judge, means: &Means) -> Result<Vec<Upgrade>> {
     let Some(group) = link.group else { return Ok(Vec::new()) };
     let worths = async |sets: Vec<&[Upgrade]>| {
         let variants: Vec<_> = sets.into_iter().map(|set| together(set).variant()).collect();
@@ -58,12 +104,13 @@ pub async fn worthwhile(study: &Study<'_>, link: &Link, judge: &Judge) -> Result
             standings.map(|one| one.filter(|one| one.holds()).map_or(0, |one| rounded(one.worth))).collect::<Vec<_>>(),
         )
     };
-    let all: Vec<_> = link.gems.iter().flat_map(|gem| possible(group, gem)).collect();
+    let all = link.gems.iter().flat_map(|gem| possible(group, gem));
+    let all: Vec<_> = all.filter(|upgrade| means.affords(upgrade.ware().as_slice())).collect();
     let mut gains: Vec<_> =
         worths(all.chunks(1).collect()).await?.into_iter().zip(all).filter(|one| one.0 > 0).collect();
     gains.sort_by_key(|(gain, _)| -gain);
     let mut chosen: Vec<_> = gains.into_iter().map(|(_, upgrade)| upgrade).collect();
-    while chosen.len() > 1 && worths(vec![&chosen]).await?[0] <= 0 {
+    while chosen.len() > 1 && (!means.affords(&together(&chosen).buys) || worths(vec![&chosen]).await?[0] <= 0) {
         chosen.pop();
     }
 

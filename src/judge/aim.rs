@@ -50,6 +50,8 @@ pub struct Aim {
     /// The playstyle's damage may not fall at all.
     pub keeps_damage: bool,
     pub mending: Mending,
+    /// The elements whose resistances are to reach their caps, wherever a change puts those.
+    pub capped: Vec<&'static str>,
     /// The call reworks the last one's result, so the guards are those that held for that.
     pub redoes: bool,
 }
@@ -62,6 +64,7 @@ pub enum Mending {
     Attributes,
     /// All but those that the build was played with when it was loaded.
     SinceLoading,
+    Everything,
 }
 
 #[derive(Clone)]
@@ -105,6 +108,7 @@ impl Mending {
             Self::Nothing => None,
             Self::Attributes => matches!(concern.topic, Topic::Attribute(_)).then_some(concern.enough),
             Self::SinceLoading => Some(lived_with.copied().unwrap_or(concern.enough)),
+            Self::Everything => Some(concern.enough),
         }
     }
 }

@@ -59,6 +59,10 @@ impl Concern {
         Self { class: Class::Requirement, depth: Depth::Offence, ..plain }
     }
 
+    pub fn capped(kind: &'static str) -> Self {
+        Self::requirement(format!("capped {kind} resistance"), Topic::Cap(kind), over_cap(kind), 0.0)
+    }
+
     /// A stat that `keep` names.
     pub fn kept(name: &str) -> Self {
         let (topic, quantity) = match is_a_burden(name) {
@@ -85,6 +89,11 @@ impl Concern {
     pub fn floor(&self, now: f64) -> Option<f64> {
         self.applies.then(|| self.bare_floor(now))
     }
+}
+
+/// Negative for a resistance that is under its cap.
+pub fn over_cap(kind: &str) -> Quantity {
+    metric(format!("{kind}ResistOverCap")) - metric(format!("Missing{kind}Resist"))
 }
 
 /// The numbers that PoB gives for every build, of those that this one lacks. No floor rests on them.

@@ -95,6 +95,7 @@ impl Judge {
             let replaced = concerns.extract_if(.., |concern| concern.name == name).next();
             judge.aim_at(Concern::target(name, replaced), least, build);
         }
+        aim.capped.iter().for_each(|kind| judge.aim_at(Concern::capped(kind), 0.0, build));
         for concern in concerns {
             judge.guard(concern, aim, build, anchor);
         }

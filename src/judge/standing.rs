@@ -2,7 +2,7 @@
 
 use std::ops::{Add, AddAssign, Deref, DerefMut, Mul, Sub};
 
-use super::concerns::{Class, Concern};
+use super::concerns::{self, Class, Concern};
 use super::quantity::{Quantity, metric};
 use super::{Depth, Judge, LayerKind, Rule, Topic, aim};
 use crate::model::{DAMAGE_TYPES, Metric, Metrics, Stats, is_infinite, stat};
@@ -92,7 +92,7 @@ impl Standing {
 
 fn unit(concern: &Concern, floor: f64) -> Option<f64> {
     match concern.topic {
-        Topic::Attribute(_) | Topic::Resistance(_) | Topic::Avoidance(_) => Some(POINTS),
+        Topic::Attribute(_) | Topic::Resistance(_) | Topic::Cap(_) | Topic::Avoidance(_) => Some(POINTS),
         Topic::Figure(_, LayerKind::Percent) => Some(POINTS),
         Topic::Reservation(_) | Topic::Cost { .. } => Some(3.0 * POINTS),
         Topic::Headline(_) | Topic::MaxHit(_) | Topic::Sustain(_) if floor > 0.0 => None,
@@ -156,6 +156,7 @@ pub(super) fn limits(rule: &Rule, stats: &Stats, metrics: &mut Metrics) -> Vec<L
             let padding = is_capped.then(|| format!("+#% to {kind} Resistance"));
             vec![limit(metric(total), padding, true), limit(own + metric(missing), None, false)]
         }
+        Topic::Cap(kind) => vec![limit(own, Some(format!("+#% to {kind} Resistance")), false)],
         _ if !stats.contains_key(&over_cap) => vec![limit(own, None, matches!(concern.topic, Topic::Attribute(_)))],
         _ if name.ends_with("SpellSuppressionChance") && *floor == 100.0 => {
             let padding = "+#% chance to Suppress Spell Damage".to_owned();
@@ -170,7 +171,7 @@ pub(super) fn cliffs(rules: &[Rule], stats: &Stats, metrics: &mut Metrics) -> Ve
     let is_held = |kind| rules.iter().any(|rule| rule.concern.steers && rule.concern.topic == Topic::Resistance(kind));
     let free = DAMAGE_TYPES[1..].iter().filter(|&&kind| !is_held(kind) && stats.contains_key(&format!("{kind}Resist")));
     let cliff = |&kind| Limit {
-        quantity: (metric(format!("{kind}ResistOverCap")) - metric(format!("Missing{kind}Resist"))).indexed(metrics),
+        quantity: concerns::over_cap(kind).indexed(metrics),
         floor: 0.0,
         unit: Some(POINTS),
         depth: Depth::Character,
@@ -197,6 +198,14 @@ impl Judge {
     pub fn features(&self, values: &[f64]) -> Features {
         let margins = self.limits.iter().map(|limit| limit.margin(values));
         Features([self.objective(values)].into_iter().chain(margins).collect())
+    }
+
+    /// The merit of something that is yet to get its affixes, with shortfalls and targets at this share of the usual
+    /// penalty.
+    pub fn promise(&self, values: &[f64], lenience: f64) -> f64 {
+        let (standing, objective) = (self.standing(values), self.objective(values));
+        let of_targets = (standing.worth - objective) * PENALTY / PRICE_OF_A_TARGET;
+        objective + lenience * (of_targets - PENALTY * standing.shortfall)
     }
 
     /// Of estimated features.

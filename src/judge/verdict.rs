@@ -19,6 +19,8 @@ pub enum Topic {
     /// Less of it is better, so its quantity is negated.
     Burden(String),
     Resistance(&'static str),
+    /// How far a resistance is over its cap.
+    Cap(&'static str),
     Avoidance(&'static str),
     NetRegeneration,
     /// Something that a build has or lacks, with the words for its loss.

@@ -27,6 +27,7 @@ impl fmt::Display for Finding {
             Topic::Figure(name, _) => write!(f, "{name} {before} to {after}"),
             Topic::Burden(name) => write!(f, "{name} {} to {}", number(-self.before), number(-self.after)),
             Topic::Resistance(kind) => write!(f, "{} resistance {before}% to {after}%", kind.to_lowercase()),
+            Topic::Cap(kind) => write!(f, "{} resistance {:.0}% under its cap", kind.to_lowercase(), -self.after),
             Topic::Avoidance(name) if self.before >= 100.0 => write!(f, "no longer immune to {}", name.to_lowercase()),
             Topic::Avoidance(name) => write!(f, "chance to avoid {} {before}% to {after}%", name.to_lowercase()),
             Topic::NetRegeneration => write!(f, "net regeneration {before} to {after} a second"),
@@ -96,6 +97,10 @@ impl Verdict {
 
     /// Such as `Life 4,210 of 5,000`.
     pub fn unmet(&self) -> Vec<String> {
-        self.unmet.iter().map(|one| format!("{} {} of {}", one.name, number(one.after), number(one.floor))).collect()
+        let words = |one: &Finding| match one.topic {
+            Topic::Cap(_) => one.to_string(),
+            _ => format!("{} {} of {}", one.name, number(one.after), number(one.floor)),
+        };
+        self.unmet.iter().map(words).collect()
     }
 }

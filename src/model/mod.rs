@@ -17,6 +17,7 @@ mod skill;
 pub mod step;
 pub mod text;
 mod tweak;
+pub mod ware;
 
 pub use document::Document;
 pub use edit::*;
@@ -31,6 +32,7 @@ pub use settings::{OnlineSettings, Settings};
 pub use skill::{Figure, Role, Skill, Trigger, Usage, split_metric};
 pub use text::{number, signed_percent};
 pub use tweak::{ProbeKind, Tweak, Variant};
+pub use ware::{Grade, Ware};
 
 /// Property tests try the same cases on every run.
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Edit, Tweak};
+use super::{Edit, Tweak, Ware};
 
 /// Each part of the game makes its own, mostly in Lua; `lua/bridge/probe/moves.lua` declares the same shape.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -24,6 +24,7 @@ pub struct Move {
     /// What it must gain to be worth making.
     pub least_gain: f64,
     pub claims: Vec<Claim>,
+    pub buys: Vec<Ware>,
     /// The gems that it takes out on purpose.
     pub drops: Vec<String>,
     /// It takes or refunds a keystone.
@@ -52,6 +53,8 @@ pub struct Details {
     pub how: Option<String>,
     pub recipe: Option<String>,
     pub stats: Option<String>,
+    /// The colours that a new item needs for its gems.
+    pub sockets: Option<String>,
     /// What else the edits do, so that nothing breaks.
     pub repairs: Vec<String>,
 }

@@ -51,7 +51,7 @@ pub enum Tweak {
     Item { slot: String, text: Option<String> },
     /// A unique as `equip_unique` would make it, by its full name.
     Unique { slot: String, name: String, variants: Option<Vec<String>> },
-    /// The worn rare without its affixes at `remove`, from 1, and with the modifiers of these ids.
+    /// The worn item without its affixes at `remove`, from 1, and with the modifiers of these ids, implicit ones too.
     Affixes { slot: String, remove: Vec<u32>, add: Vec<String>, roll: Option<f64> },
     /// This notable in place of the worn item's anointment.
     Anoint { slot: String, node: u32 },

@@ -9,7 +9,6 @@ use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
 use super::pathofexile::Realm;
-use super::prices::Budget;
 use crate::model::{Error, Game, Result};
 
 /// The most that logged-in searches have been seen to take, in both games.
@@ -24,7 +23,9 @@ pub(crate) struct Search<'a> {
     pub league: &'a str,
     /// The site's id, such as `armour.helmet`.
     pub category: &'a str,
-    pub budget: Option<&'a Budget>,
+    /// In the game's everyday currency, into which the site converts the others. Naming a currency would find only
+    /// the listings in that one.
+    pub budget: Option<f64>,
     /// The character's.
     pub level: u32,
     pub min_links: Option<u32>,
@@ -49,12 +50,7 @@ impl Search<'_> {
             "type_filters": { "filters": { "category": { "option": self.category }, "rarity": { "option": "nonunique" } } },
         });
         if let Some(budget) = self.budget {
-            // Naming a currency finds only listings in that currency. Without one, the site converts.
-            let mut price = json!({ "max": budget.amount });
-            if budget.currency_in(self.game) != (Budget { currency: None, ..*budget }).currency_in(self.game) {
-                price["option"] = json!(budget.currency);
-            }
-            filters["trade_filters"] = json!({ "filters": { "price": price } });
+            filters["trade_filters"] = json!({ "filters": { "price": { "max": budget } } });
         }
         if self.level < HIGHEST_ITEM_LEVEL {
             filters["req_filters"] = json!({ "filters": { "lvl": { "max": self.level } } });
@@ -101,23 +97,22 @@ mod tests {
         serde_json::from_reader(flate2::read::GzDecoder::new(&packed[..])).unwrap()
     }
 
-    fn search<'a>(game: Game, league: &'a str, budget: &'a Budget) -> Search<'a> {
+    fn search<'a>(game: Game, league: &'a str, budget: f64) -> Search<'a> {
         let (category, budget) = ("accessory.ring", Some(budget));
         Search { game, realm: Realm::Pc, league, category, budget, level: 70, min_links: None }
     }
 
     #[test]
     fn a_link_is_the_sites_own_token_of_the_query() {
-        let budget = "2 div".parse().unwrap();
         let link =
-            search(Game::Poe2, "Runes of Aldur", &budget).weighted_link(&[("explicit.stat_1", 1.5)], 30.0).unwrap();
+            search(Game::Poe2, "Runes of Aldur", 600.0).weighted_link(&[("explicit.stat_1", 1.5)], 30.0).unwrap();
         assert!(link.starts_with("https://www.pathofexile.com/trade2/search/poe2/Runes%20of%20Aldur/H4sI"), "{link}");
         let expected = json!({
             "status": { "option": "securable" },
             "stats": [{ "type": "weight", "value": { "min": 30.0 }, "filters": [{ "id": "explicit.stat_1", "value": { "weight": 1.5 } }] }],
             "filters": {
                 "type_filters": { "filters": { "category": { "option": "accessory.ring" }, "rarity": { "option": "nonunique" } } },
-                "trade_filters": { "filters": { "price": { "max": 2.0, "option": "divine" } } },
+                "trade_filters": { "filters": { "price": { "max": 600.0 } } },
                 "req_filters": { "filters": { "lvl": { "max": 70 } } },
             },
         });
@@ -125,9 +120,8 @@ mod tests {
     }
 
     #[test]
-    fn a_league_stays_one_part_of_the_path_and_chaos_means_its_equivalent() {
-        let budget = "50c".parse().unwrap();
-        let console = Search { realm: Realm::Sony, ..search(Game::Poe1, "A/B?#", &budget) };
+    fn a_league_stays_one_part_of_the_path() {
+        let console = Search { realm: Realm::Sony, ..search(Game::Poe1, "A/B?#", 50.0) };
         let link = console.plain_link(&[("a", 5.0), ("b", -3.0)]).unwrap();
         assert!(link.starts_with("https://www.pathofexile.com/trade/search/sony/A%2FB%3F%23/H4sI"), "{link}");
         let query = query_of(&link);

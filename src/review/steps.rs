@@ -1,5 +1,7 @@
 //! What to do next. Each step is the best safe row of one ranking, measured alone on the build as it is configured.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use super::score::{Area, Assessment};
@@ -13,6 +15,7 @@ use crate::gear::{anoints, rares, uniques};
 use crate::gems::link::{self, Appraised};
 use crate::gems::upgrades;
 use crate::judge::Aim;
+use crate::means::Means;
 use crate::model::{Advice, EHP, ErrorKind, Game, Result, change_percent, is_infinite, max_hit, rounded};
 use crate::search::{Ranking, Request, Row, rank};
 use crate::tree::moves;
@@ -93,11 +96,13 @@ pub async fn find<'a>(
     study: &Study<'_>,
     assessment: &'a Assessment<'a>,
     aim: &Aim,
+    means: &Arc<Means>,
     thoroughness: Thoroughness,
 ) -> Result<Steps> {
     use Source::*;
-    let request =
-        async |aim: Aim| Result::Ok(Request { confirm_first: false, ..character::request(study, &aim, 1).await? });
+    let request = async |aim: Aim| {
+        Result::Ok(Request { confirm_first: false, ..character::request_within(study, &aim, 1, means).await? })
+    };
     let for_damage = request(aim.clone()).await?;
     let for_defence = if study.revision.stat(EHP) > 0.0 {
         request(Aim { metric: Some(EHP.into()), ..aim.clone() }).await?
@@ -137,12 +142,13 @@ impl Finder<'_> {
             _ => &self.for_damage,
         }
         .clone();
-        let of_kind = async |kind| Result::Ok(options::rank_options(study, &request, kind, None).await?.ranking);
+        let of_kind = async |kind| Result::Ok(options::rank_options(study, &request, kind, None, None).await?.ranking);
         let (verb, tool, ranking) = match source {
             Source::Gaps | Source::ChaosResistance => return self.close_gaps(study, source).await,
             Source::GemLevels => {
                 let link = link::require(study, Wanted { present_only: true, ..Wanted::default() }).await?;
-                let raised = upgrades::together(&upgrades::worthwhile(study, &link, &request.judge).await?);
+                let raised =
+                    upgrades::together(&upgrades::worthwhile(study, &link, &request.judge, &request.means).await?);
                 (
                     "Raise",
                     "optimize_skills",
@@ -150,7 +156,7 @@ impl Finder<'_> {
                 )
             }
             Source::Support => {
-                let link = link::require(study, Wanted::default()).await?;
+                let link = link::require(study, Wanted::within(&request.means)).await?;
                 ("Link", "optimize_skills", Appraised::new(study, &link, &mut request).await?.rank_all(&request).await?)
             }
             Source::Craft | Source::Affix => {
@@ -211,7 +217,7 @@ impl Finder<'_> {
         if needs.gaps(before).is_empty() || (source == Source::ChaosResistance && needs.chaos_resistance.is_none()) {
             return Ok(None);
         }
-        let (optimum, repairs) = needs.close(study, self.aim.clone(), None).await?;
+        let (optimum, repairs) = needs.close(study, self.aim.clone(), None, self.for_damage.means.grade).await?;
         let (after, Some(row)) = (&optimum.change.after, optimum.best.filter(|row| row.verdict.is_safe())) else {
             return Ok(None);
         };

@@ -14,10 +14,11 @@ use futures::future::BoxFuture;
 pub use self::estimate::{Estimator, losses, weakest_first};
 pub use self::optimise::{Optimum, Space, optimise};
 pub use self::ranking::{OWN_SHARE, Ranking, Scores, rank, scores};
-pub use self::row::{Price, Row};
+pub use self::row::Row;
 use crate::bridge;
 use crate::evaluate::Study;
 use crate::judge::{Aim, Judge};
+use crate::means::Means;
 use crate::model::{Move, Result, names};
 
 /// Which moves become `results`, and in what order.
@@ -45,8 +46,6 @@ pub trait Mender: Send + Sync {
     ) -> BoxFuture<'a, Result<Option<Move>>>;
 }
 
-type Affords = dyn Fn(&Move) -> bool + Send + Sync;
-
 /// What a caller wants of a ranking or a search.
 #[derive(Clone)]
 pub struct Request {
@@ -58,7 +57,7 @@ pub struct Request {
     pub per_point: bool,
     /// Confirms the first row even if its probe is of a kind known to be exact.
     pub confirm_first: bool,
-    pub affords: Option<Arc<Affords>>,
+    pub means: Arc<Means>,
     pub mender: Option<Arc<dyn Mender>>,
 }
 
@@ -72,7 +71,7 @@ impl Request {
             exclude: Vec::new(),
             per_point: false,
             confirm_first: true,
-            affords: None,
+            means: Means::unlimited(study.revision.game).into(),
             mender: None,
         })
     }
@@ -91,7 +90,18 @@ impl Request {
     }
 
     pub fn affords(&self, change: &Move) -> bool {
-        self.affords.as_ref().is_none_or(|affords| affords(change))
+        self.means.affords(&change.buys)
+    }
+
+    /// The note on candidates that were left out for their grade or their price.
+    pub fn on_too_dear(&self, count: usize) -> Option<String> {
+        let limit = self.means.budget.map_or(format!("above the grade {}", self.means.grade), |_| "too dear".into());
+        (count > 0).then(|| format!("{count} more were not tried, as they are {limit}."))
+    }
+
+    /// For plans that keep to the means by the way that they are made.
+    pub fn at_any_price(&self, study: &Study<'_>) -> Self {
+        Self { means: Means::unlimited(study.revision.game).into(), ..self.clone() }
     }
 
     pub fn allows(&self, change: &Move) -> bool {

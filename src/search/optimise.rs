@@ -22,6 +22,15 @@ pub trait Space: Send {
     fn propose(&mut self, judge: &Judge) -> impl Future<Output = Result<Vec<Move>>> + Send;
 }
 
+/// Plans that have been made already.
+impl Space for Vec<Move> {
+    const DEPTH: Depth = Depth::Everything;
+
+    async fn propose(&mut self, _: &Judge) -> Result<Vec<Move>> {
+        Ok(self.clone())
+    }
+}
+
 pub struct Optimum {
     /// None if the build is best left as it is.
     pub best: Option<Row>,

@@ -99,10 +99,6 @@ impl Ranking {
             self.notes.push(format!("Time ran out with {count} candidates untried. The same call goes on from here."));
         }
     }
-
-    pub fn rows(&mut self) -> impl Iterator<Item = &mut Row> {
-        self.results.iter_mut().chain(&mut self.trade_offs).chain(&mut self.blocked)
-    }
 }
 
 fn skipped(outcomes: &[Outcome]) -> usize {
@@ -131,10 +127,9 @@ impl<'a> Ranker<'a> {
         are_plans: bool,
     ) -> Result<Ranking> {
         let mut notes = request.sift(&mut moves);
-        let too_dear: HashSet<_> = moves.extract_if(.., |one| !request.affords(one)).map(|one| one.name).collect();
-        notes.extend(
-            (!too_dear.is_empty()).then(|| format!("{} are over the budget, or have no price.", too_dear.len())),
-        );
+        let mut too_dear: HashSet<_> = moves.extract_if(.., |one| !request.affords(one)).map(|one| one.name).collect();
+        moves.iter().for_each(|one| _ = too_dear.remove(&one.name));
+        notes.extend(request.on_too_dear(too_dear.len()));
         let (entries, impossible, batch) = (Vec::new(), HashSet::new(), request.limit.min(LARGEST_BATCH));
         let mut ranker =
             Self { study, request, are_plans, entries, notes, impossible, distrusted: Vec::new(), untried: 0, batch };
@@ -472,7 +467,10 @@ impl<'a> Ranker<'a> {
             row.gain_percent.filter(|_| self.request.per_point).map(|gain| gain / entry.points());
         let is_doubtful =
             entry.stage == Stage::Unconfirmed || (entry.stage == Stage::Checked && self.is_doubtful(entry));
-        Row { unconfirmed: is_doubtful.then_some(true), ..row }
+        let (means, quote) = (&self.request.means, self.request.means.quote(&entry.change.buys));
+        let gain = row.gain_percent.filter(|gain| *gain > 0.0);
+        row.gain_percent_per_divine = gain.zip(quote.price).map(|(gain, price)| gain / means.in_divines(price));
+        Row { quote, unconfirmed: is_doubtful.then_some(true), ..row }
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::judge::{Judge, Verdict};
+use crate::means::Quote;
 use crate::model::{Advice, Details, Move, rounded};
 
 const UNMEASURED_SHOWN: usize = 2;
@@ -19,7 +20,8 @@ pub struct Row {
     pub gain_percent_per_point: Option<f64>,
     pub gap_explained_percent: Option<f64>,
     #[serde(flatten)]
-    pub price: Price,
+    pub quote: Quote,
+    pub gain_percent_per_divine: Option<f64>,
     pub worse: Vec<String>,
     pub breaks: Vec<String>,
     pub unmet: Vec<String>,
@@ -33,14 +35,6 @@ pub struct Row {
     pub change: Move,
     #[serde(skip)]
     pub verdict: Verdict,
-}
-
-#[derive(Debug, Clone, Default, Serialize)]
-pub struct Price {
-    pub price: Option<f64>,
-    /// The price is that of the item's cheapest kind; these rolls or links may cost far more.
-    pub price_is_minimum: Option<bool>,
-    pub gain_percent_per_divine: Option<f64>,
 }
 
 impl Move {
@@ -69,7 +63,8 @@ impl Row {
             gain_percent: judge.gain_percent(values),
             gain_percent_per_point: None,
             gap_explained_percent: None,
-            price: Price::default(),
+            quote: Quote::default(),
+            gain_percent_per_divine: None,
             worse,
             breaks,
             unmet: verdict.unmet(),

@@ -9,8 +9,8 @@ use super::Context;
 use crate::evaluate::Study;
 use crate::judge::{Judge, anchor};
 use crate::model::step::Anchor;
-use crate::model::{DPS, Edit, Error, Result, number, signed_percent};
-use crate::search::{Optimum, Ranking, Row};
+use crate::model::{DPS, Edit, Error, Grade, Result, number, signed_percent};
+use crate::search::{Optimum, Ranking, Request, Row};
 use crate::workspace::{Build, Change};
 
 const USUAL_TIME_LIMIT_S: f64 = 40.0;
@@ -85,6 +85,7 @@ pub struct Ranked {
     /// What `before` and `after` are.
     metric: String,
     ranked_by: Option<String>,
+    grade: Option<Grade>,
     #[serde(flatten)]
     pub ranking: Ranking,
     basis: String,
@@ -143,6 +144,23 @@ impl Ranked {
             answer.insert_str(0, "The time ran out, so this is of the candidates tried so far. ");
         }
         let ranked_by = Some(judge.label_in_full().to_owned()).filter(|label| label != judge.shown());
-        Self { answer, metric: judge.shown().to_owned(), ranked_by, ranking, basis: basis(study, given) }
+        Self { answer, metric: judge.shown().to_owned(), ranked_by, grade: None, ranking, basis: basis(study, given) }
+    }
+
+    /// Of a ranking of things to get: says by which grade and prices.
+    pub fn within(study: &Study, request: &Request, given: &[Edit], ranking: Ranking) -> Self {
+        let (mut ranked, means) = (Self::new(study, &request.judge, given, ranking), &request.means);
+        if let Some(quote) = ranked.ranking.results.first().map(|row| &row.quote)
+            && let Some(price) = means.price_in_words(quote)
+        {
+            ranked.answer += &match (quote.price_is_minimum, means.budget) {
+                (None, _) => format!(" It costs about {price}."),
+                (Some(_), None) => format!(" It costs {price}."),
+                (Some(_), Some(_)) => format!(" It costs {price}, and this one may be over the budget."),
+            };
+        }
+        ranked.answer += &means.on_budget;
+        ranked.ranking.notes.extend(means.notes.iter().cloned());
+        Self { grade: Some(means.grade), ..ranked }
     }
 }

@@ -24,6 +24,9 @@ macro_rules! args {
             given: Vec<$crate::model::Edit>,
         } $($rest)*);
     };
+    ($name:ident { $($own:tt)* }, grade $($rest:tt)*) => {
+        args!($name { $($own)* /** Default: as the worn gear. */ grade: Option<$crate::model::Grade>, } $($rest)*);
+    };
     ($name:ident { $($own:tt)* }, prices $($rest:tt)*) => {
         args!($name {
             $($own)*
@@ -31,7 +34,13 @@ macro_rules! args {
             budget: Option<$crate::online::prices::Budget>,
             /// For prices.
             league: Option<String>,
-        } $($rest)*);
+        }, grade $($rest)*);
+        impl $name {
+            fn purse(&self) -> $crate::tools::shopping::Purse {
+                let (budget, league) = (self.budget.clone(), self.league.clone());
+                $crate::tools::shopping::Purse { grade: self.grade, budget, league }
+            }
+        }
     };
     ($name:ident { $($own:tt)* }, limit($rows:literal) $($rest:tt)*) => {
         args!($name { $($own)* #[doc = concat!("Default ", $rows, ".")] limit: Option<usize>, } $($rest)*);

@@ -20,6 +20,7 @@ mod plans;
 mod proposals;
 mod read;
 mod registry;
+mod shopping;
 mod solve;
 mod tree;
 

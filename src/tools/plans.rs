@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use crate::gear::outfit::Step;
 use crate::judge::Judge;
+use crate::means::Means;
 use crate::model::text::first_few;
-use crate::model::{Advice, DPS, EHP, change_percent, number, rounded, signed_percent, union};
+use crate::model::{Advice, DPS, EHP, Grade, change_percent, number, rounded, signed_percent, union};
 use crate::search::{Optimum, Row};
 use crate::workspace::Change;
 
@@ -27,12 +28,13 @@ pub struct Plan {
     after: f64,
     /// Of the objective, which `metric` may be only a part of.
     gain_percent: f64,
+    grade: Option<Grade>,
     changes: Vec<StatChange>,
     /// What else the edits do, so that nothing breaks.
     repairs: Vec<String>,
     worse: Vec<String>,
     pub breaks: Vec<String>,
-    unmet: Vec<String>,
+    pub unmet: Vec<String>,
     warnings: Vec<String>,
     pub trade_offs: Vec<Row>,
     pub notes: Vec<String>,
@@ -42,6 +44,8 @@ pub struct Plan {
     pub advice: Advice,
     #[serde(skip)]
     overall: Option<String>,
+    #[serde(skip)]
+    on_budget: String,
 }
 
 #[derive(Serialize)]
@@ -78,12 +82,23 @@ impl Plan {
             incomplete: None,
             basis,
             advice: optimum.advice(),
-            overall: (judge.label() != metric).then(|| format!("{} overall", signed_percent(gain_percent))),
+            overall: (judge.label() != metric && before.stat(metric) != 0.0)
+                .then(|| format!("{} overall", signed_percent(gain_percent))),
+            grade: None,
+            on_budget: String::new(),
         }
     }
 
+    /// Says by which grade and prices.
+    #[must_use]
+    pub fn within(mut self, means: &Means) -> Self {
+        self.notes.extend(means.notes.iter().cloned());
+        Self { grade: Some(means.grade), on_budget: means.on_budget.clone(), ..self }
+    }
+
     pub fn reply<T>(self, answer: String, details: T, is_cut_short: bool) -> Planned<T> {
-        let answer = answer + if is_cut_short { " The time ran out, so this is the best so far." } else { "" };
+        let answer =
+            answer + &self.on_budget + if is_cut_short { " The time ran out, so this is the best so far." } else { "" };
         Planned { answer, details, plan: Self { incomplete: is_cut_short.then_some(true), ..self } }
     }
 

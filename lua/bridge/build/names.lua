@@ -26,12 +26,11 @@ function M.unique(item)
 end
 
 ---@param build Build
----@return { slot: string, links: integer, unique: table? }[]
+---@return { slot: string, unique: table? }[]
 function M.worn(build)
 	return core.map(items.existing_slots(build), function(slot)
 		local item = items.in_slot(build, slot)
-		local unique = item and M.is_unique(item) and M.unique(item) or nil
-		return item and { slot = slot.slotName, links = select(2, sockets.of(item)), unique = unique }
+		return item and { slot = slot.slotName, unique = M.is_unique(item) and M.unique(item) or nil }
 	end)
 end
 

@@ -123,10 +123,10 @@ function M.mods(build, args)
 				affix.inexact and ", nearest" or ""
 			)
 		end)
-	local mods = core.map(pool.of(item), function(mod)
+	local mods = core.map(pool.with_enchantments(item), function(mod)
 		local row = copyTable(mod, true)
 		row.data, row.influence = nil, nil
-		return row
+		return mod.source ~= "labyrinth" and row
 	end)
 	for _, rune in ipairs(runes.list(item)) do
 		table.insert(mods, {

@@ -15,12 +15,14 @@ local M = {}
 ---@class OptionArgs
 ---@field kind string
 ---@field max_level integer?
+---@field slot string?
+---@field tiers Tiers
 ---@field level integer That limit, or the character's level
 ---@field places string[] The one that gives the least first
 ---@field gains table<string, number> By the id of each part
 
 ---@class OptionKind
----@field survey fun(build: Build): { places: Place[]?, current: string[]?, note: string? }
+---@field survey fun(build: Build, args: OptionArgs): { places: Place[]?, current: string[]?, note: string? }
 ---@field parts (fun(build: Build, args: OptionArgs): Part[])?
 ---@field moves fun(build: Build, args: OptionArgs): Move[]
 
@@ -30,40 +32,35 @@ local KINDS = {
 	bandit = require("bridge.character.settings").bandit,
 	cluster_notable = require("bridge.jewels.cluster_notable"),
 	flask = require("bridge.gear.flask"),
+	-- src/gems/upgrades.rs makes its other moves.
+	gem_upgrade = require("bridge.gear.recolouring"),
+	implicit = require("bridge.gear.implicit"),
 	jewel = require("bridge.jewels.jewel"),
 	pantheon = require("bridge.character.settings").pantheon,
 	rune = require("bridge.gear.rune"),
 	tattoo = require("bridge.tree.tattoo"),
 }
 
----@param build Build
----@param args OptionArgs
----@return OptionKind
-local function kind(build, args)
-	args.level = moves.level_limit(build, args.max_level)
-	return KINDS[args.kind]
-end
+---@alias OptionCall { query: OptionArgs, places: string[]?, gains: table<string, number>? }
 
 ---@param build Build
----@param args OptionArgs
+---@param call OptionCall
+---@param step "survey"|"parts"|"moves"
 ---@return table
-function M.survey(build, args)
-	return kind(build, args).survey(build)
+local function run(build, call, step)
+	local args = call.query
+	args.level, args.places, args.gains = moves.level_limit(build, args.max_level), call.places or {}, call.gains or {}
+	local own = KINDS[args.kind][step]
+	return own and own(build, args) or {}
 end
 
----@param build Build
----@param args OptionArgs
----@return Part[]
-function M.parts(build, args)
-	local parts = kind(build, args).parts
-	return parts and parts(build, args) or {}
-end
-
----@param build Build
----@param args OptionArgs
----@return Move[]
-function M.moves(build, args)
-	return kind(build, args).moves(build, args)
+for _, step in ipairs({ "survey", "parts", "moves" }) do
+	---@param build Build
+	---@param call OptionCall
+	---@return table
+	M[step] = function(build, call)
+		return run(build, call, step)
+	end
 end
 
 return M

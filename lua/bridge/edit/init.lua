@@ -21,7 +21,8 @@ local M = {}
 
 -- stylua: ignore
 local MODULES = {
-	"character", "tree", "reset", "tattoos", "groups", "main_skill", "playstyle", "settings", "sets", "items", "jewels",
+	"character", "tree", "reset", "tattoos", "groups", "main_skill", "playstyle", "settings", "sets", "items",
+	"item_lines", "jewels",
 }
 
 ---These name the passives that they refund.
@@ -31,7 +32,7 @@ local REPORTS_PASSIVES = { character = true, tree = true, reset = true }
 -- stylua: ignore
 local WORKS_ON = {
 	character = "tree_spec", tree = "tree_spec", reset = "tree_spec", tattoos = "tree_spec", jewels = "tree_spec",
-	groups = "skill_set", main_skill = "skill_set", playstyle = "config_set", items = "item_set",
+	groups = "skill_set", main_skill = "skill_set", playstyle = "config_set", items = "item_set", item_lines = "item_set",
 	set_config = "config_set", add_custom_mod = "config_set", remove_custom_mod = "config_set",
 	convert_tree = "tree_spec", swap_weapons = "item_set", set_level = false,
 }

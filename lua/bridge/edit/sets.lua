@@ -276,6 +276,50 @@ for _, kind in ipairs(KINDS) do
 	end
 end
 
+---While a build has one set of a kind, that serves every loadout. With a second, PoB pairs them by their titles.
+---@param build Build
+---@param kind string
+---@param loadouts Loadout[]
+---@param note Note
+local function keep_loadouts(build, kind, loadouts, note)
+	local only, second = unpack(sets.list(build, { kind = kind }))
+	if second or not loadouts[1] or not loadouts[2] and loadouts[1].name == only.name then
+		return
+	end
+	local marks = core.map(loadouts, function(loadout)
+		return loadout.name:match("{(%w+)}")
+	end)
+	local set, are_marked = sets.get(build, kind), #marks == #loadouts
+	local active = core.where(loadouts, "active")[1] or loadouts[1]
+	set.title = are_marked and ("%s {%s}"):format(only.name:gsub(" ?%b{}", ""), table.concat(marks, ",")) or active.name
+	for _, loadout in ipairs(are_marked and {} or loadouts) do
+		if loadout ~= active then
+			create(build, kind, loadout.name, {})
+		end
+	end
+	local copies = not are_marked and loadouts[2] and ", with a copy for each other loadout" or ""
+	note('So that the loadouts stay, the %s "%s" is now "%s"%s.', noun(kind), only.name, set.title, copies)
+end
+
+---@param build Build
+---@param edit { name: string, activate: boolean? }
+---@param note Note
+---@return string
+function M.add_loadout(build, edit, note)
+	if edit.name:find("{[%w,]+}") then
+		core.fail("PoB takes what stands in braces for a link to other sets. Choose a name without them.")
+	end
+	local loadouts, is_active = sets.loadouts(build), edit.activate ~= false
+	for _, kind in ipairs(KINDS) do
+		if kind ~= "tree_spec" then
+			keep_loadouts(build, kind, loadouts, note)
+		end
+		add(kind, build, { name = edit.name, activate = is_active }, note)
+	end
+	local state = is_active and "It is active." or "switch_loadout makes it active."
+	return ('Added the loadout "%s", a copy of the active sets. %s'):format(lookup.title(edit.name), state)
+end
+
 ---@param build Build
 ---@param edit { name: string }
 ---@param note Note

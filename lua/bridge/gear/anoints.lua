@@ -32,6 +32,7 @@ function M.moves(build, args)
 					recipe = table.concat(anoint.recipe, ", "):gsub(" Oil", ""),
 					stats = moves.stats(passives.stat_lines(node)),
 				},
+				buys = moves.ingredients(anoint.recipe),
 				probe = { { kind = "anoint", slot = slot.slotName, node = anoint.id } },
 				edits = { { op = "anoint", node = anoint.name, slot = args.slot and slot.slotName } },
 			}

@@ -2,6 +2,7 @@
 
 local Trial = require("bridge.pob.trial")
 local bases = require("bridge.build.item.bases")
+local colours = require("bridge.build.item.colours")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
 local limits = require("bridge.build.item.limits")
@@ -95,12 +96,19 @@ local function is_switched_on(build, slot)
 	return not flasks[1] or core.pluck(flasks, "active")[1] ~= nil
 end
 
+---@class Placement
+---@field slot string
+---@field probe table[]
+---@field edits table[]
+---@field losses string[]
+---@field sockets string? The colours that it has to be given
+
 ---The probe and the edits for wearing an item in a slot.
 ---@param build Build
 ---@param offer { item: Item, tweak: table, edit: table } Those two without their slot
 ---@param slot Slot
 ---@param always_on boolean? For a flask
----@return { slot: string, probe: table[], edits: table[], losses: string[] }? place None if it would take the main skill
+---@return Placement? place None if it would take the main skill
 function M.place(build, offer, slot, always_on)
 	local name, handover = slot.slotName, M.handover(build, offer.item, slot)
 	local tweak, edit = copyTable(offer.tweak), copyTable(offer.edit)
@@ -111,8 +119,10 @@ function M.place(build, offer, slot, always_on)
 		probe[#probe + 1] = active ~= (slot.active == true) and { kind = "flask", slot = name, active = active } or nil
 		table.insert(edits, { op = "set_flask_active", slot = name, active = active })
 	end
-	return not handover.loses_main_skill and { slot = name, probe = probe, edits = edits, losses = handover.lost }
-		or nil
+	local is_suited = edit.op == "equip_item" and colours.lacking(build, offer.item, slot) == 0
+	local place = { slot = name, probe = probe, edits = edits, losses = handover.lost }
+	place.sockets = not is_suited and colours.advice(build, offer.item, slot) or nil
+	return not handover.loses_main_skill and place or nil
 end
 
 ---Whether some main hand goes with this item in the off hand; `pairs_of_grips` says which.

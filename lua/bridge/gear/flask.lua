@@ -48,10 +48,14 @@ local function utility_bases(build, args)
 end
 
 ---@param base string
----@param level integer
+---@param args OptionArgs
 ---@return PoolMod[]
-local function suffixes(base, level)
-	return core.where(tiers.one_of_each(base, { level = level, item_level = level }), "kind", "suffix")
+local function suffixes(base, args)
+	return core.where(
+		tiers.one_of_each(base, { tiers = args.tiers, level = args.level, item_level = args.level }),
+		"kind",
+		"suffix"
+	)
 end
 
 ---@param slot string
@@ -81,7 +85,7 @@ function M.parts(build, args)
 	for _, base in ipairs(bases) do
 		table.insert(parts, { id = base, probe = drinking(slot, magic(base)) })
 	end
-	for _, suffix in ipairs(suffixes(bases[1], args.level)) do
+	for _, suffix in ipairs(suffixes(bases[1], args)) do
 		table.insert(parts, { id = suffix.id, probe = drinking(slot, magic(bases[1], suffix)) })
 	end
 	return parts
@@ -155,7 +159,7 @@ function M.moves(build, args)
 	local function gain_over(reference, id)
 		return args.gains[id] and args.gains[id] - (args.gains[reference] or 0) or 0
 	end
-	local best_suffixes = crafted.best_first(weakest and suffixes(bases[1], args.level) or {}, function(suffix)
+	local best_suffixes = crafted.best_first(weakest and suffixes(bases[1], args) or {}, function(suffix)
 		return gain_over(bases[1], suffix.id)
 	end)
 	local best_bases = crafted.best_first(bases, function(base)

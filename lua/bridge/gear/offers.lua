@@ -1,12 +1,13 @@
 -- The slots in use and the items on offer for them, as src/gear/wardrobe.rs reads them.
 
 local bases = require("bridge.build.item.bases")
-local moves = require("bridge.probe.moves")
+local belongings = require("bridge.gear.belongings")
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local fitting = require("bridge.gear.fitting")
 local inspect = require("bridge.probe.inspect")
 local items = require("bridge.build.items")
+local moves = require("bridge.probe.moves")
 local names = require("bridge.build.names")
 local pasted = require("bridge.gear.pasted")
 local slots = require("bridge.build.item.slots")
@@ -24,6 +25,7 @@ local M = {}
 ---@field number integer? Its place among the given items, or the designed rares
 ---@field price string?
 ---@field variant string?
+---@field buys Ware[]?
 
 ---@param item Item
 ---@return string
@@ -124,13 +126,17 @@ end
 local function from_catalogue(build, open, wanted)
 	local seen = {}
 	return core.map(wanted, function(one)
-		local kind, variant = slots.kind_of(build.itemsTab.slots[one.slot]), table.concat(one.variants, " + ")
+		local slot, unique = build.itemsTab.slots[one.slot], uniques.find(one.name)
+		local kind, variant = slots.kind_of(slot), table.concat(one.variants, " + ")
 		local key, variants = ("%s|%s|%s"):format(one.name, variant, kind), one.variants[1] and one.variants
 		local is_new = not seen[key]
 		seen[key] = true
 		return is_new
 			and {
-				item = uniques.find(one.name),
+				item = unique,
+				buys = {
+					belongings.unique(unique, variants, sockets.needs(build, slot, items.in_slot(build, slot)).links),
+				},
 				source = "unique",
 				variant = variants and variant,
 				tweak = { kind = "unique", name = one.name, variants = variants },
@@ -167,6 +173,7 @@ function M.slots(build, args)
 			shape = fitting.shape(worn),
 			is_unique = worn ~= nil and names.is_unique(worn),
 			is_unmeasured = inspect.is_unmeasured(worn),
+			anoint = belongings.anoint_of(build, worn),
 			emptied = { { kind = "item", slot = slot.slotName }, unpack(without.tweaks) },
 		}
 	end)
@@ -177,6 +184,7 @@ end
 ---@field texts PastedText[]? Given items; with them come those that the build owns
 ---@field uniques { name: string, variants: string[], slot: string }[]
 ---@field keeps_skills boolean
+---@field grades_given boolean
 ---@field rares { slot: string, text: string, edit: table }[]?
 
 ---@param build Build
@@ -209,6 +217,7 @@ function M.offers(build, args)
 		local name = offer.source == "rare" and "a rare " .. item.baseName or name_of(item)
 		local piece = { name = name, source = offer.source, number = offer.number, shape = shape }
 		piece.price, piece.variant, piece.places = offer.price, offer.variant, places
+		piece.buys = offer.buys or args.grades_given and offer.source == "given" and belongings.wares(build, item) or {}
 		piece.has_radius = item.jewelRadiusIndex ~= nil
 		if places[1] then
 			table.insert(result.pieces, piece)

@@ -1,8 +1,11 @@
 -- Reads a pile of pasted items, each with its price note.
 
 local core = require("bridge.core")
+local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
 local parse = require("bridge.build.item.parse")
+local slots = require("bridge.build.item.slots")
+local uniques = require("bridge.build.item.uniques")
 
 local M = {}
 
@@ -76,6 +79,20 @@ function M.read(texts)
 		end
 	end
 	return entries
+end
+
+---An item without a slot replaces the first ring once none is empty. These are the other rings.
+---@param build Build
+---@param args { edit: { text: string?, name: string? } }
+---@return string[]
+function M.other_places(build, args)
+	local edit = args.edit
+	local item = edit.text and parse.item(edit.text) or edit.name and uniques.find(edit.name)
+	local fitting = item and item.type == "Ring" and slots.fitting(build, item) or {}
+	local worn = core.filter(fitting, function(slot)
+		return items.in_slot(build, slot)
+	end)
+	return { unpack(slots.names(#worn == #fitting and worn or {}), 2) }
 end
 
 return M

@@ -82,6 +82,7 @@ function M.moves(build, args)
 							replaces = old ~= runes.EMPTY and old or nil,
 							stats = moves.stats(rune.lines),
 						},
+						buys = moves.ingredients({ rune.name }),
 						probe = { { kind = "rune", slot = slot, socket = socket, rune = rune.name } },
 						edits = { { op = "set_rune", slot = slot, socket = socket, rune = rune.name } },
 					}

@@ -1,13 +1,14 @@
 -- The uniques, and their variants, that are worth trying in each slot.
 
 local bases = require("bridge.build.item.bases")
-local moves = require("bridge.probe.moves")
+local belongings = require("bridge.gear.belongings")
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local fitting = require("bridge.gear.fitting")
 local inspect = require("bridge.probe.inspect")
 local items = require("bridge.build.items")
 local limits = require("bridge.build.item.limits")
+local moves = require("bridge.probe.moves")
 local skills = require("bridge.build.skills")
 local slots = require("bridge.build.item.slots")
 local sockets = require("bridge.build.item.sockets")
@@ -122,7 +123,13 @@ local function trying(build, unique, slot, variants, always_on)
 			id = ("%s|%s|%s"):format(unique.name, variant, name),
 			name = unique.title,
 			family = unique.title,
-			details = { slot = name, variant = chosen and variant, replaces = worn and (worn.title or worn.name) },
+			details = {
+				slot = name,
+				variant = chosen and variant,
+				replaces = worn and (worn.title or worn.name),
+				sockets = place.sockets,
+			},
+			buys = { belongings.unique(unique, chosen, sockets.needs(build, slot, worn).links) },
 			probe = place.probe,
 			edits = place.edits,
 			unmeasured_lost = place.losses,

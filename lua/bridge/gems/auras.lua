@@ -110,7 +110,8 @@ function M.survey(build, args)
 			and is_reserving_buff(effect)
 			and not running[effect.name]
 			and supports.usable_level(build, gem_data, level_limit)
-		return level and { gem = id, name = gem_data.name, level = level }
+		return level
+			and { gem = id, name = gem_data.name, level = level, ware = supports.ware(gem_data, level, level_limit) }
 	end)
 	return {
 		present = present(build),

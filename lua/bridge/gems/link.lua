@@ -14,6 +14,7 @@ local supports = require("bridge.gems.supports")
 local M = {}
 
 local MOST_LINKS = 6
+local CORRUPTED_QUALITY = 23
 
 ---The supports of a skill that an item grants may be those of another group in that item.
 ---@param build Build
@@ -50,17 +51,24 @@ local function socketed(build, group, level_limit)
 		local known = gem.enabled and gem.gemData
 		local effect, quality = known and known.grantedEffect, gem.quality or 0
 		local is_support, is_fixed = known and effect.support == true, imbued[gem] or group.source and index == 1
+		local usable = known and not is_fixed and supports.usable_level(build, known, level_limit) or 1
+		local top = known and known.naturalMaxLevel
+		local next_row = top and top > 1 and usable == top and gem.level <= top and effect.levels[top + 1]
 		return known
 			and {
 				index = index,
 				name = skills.gem_name(gem),
 				level = gem.level,
 				quality = quality,
-				best_level = math.max(
-					gem.level,
-					not is_fixed and supports.usable_level(build, known, level_limit) or 1
-				),
+				best_level = math.max(gem.level, usable),
 				best_quality = math.max(quality, is_fixed and 0 or supports.usual_quality(effect)),
+				corrupted_level = next_row and (next_row.levelRequirement or 1) <= level_limit and top + 1 or nil,
+				corrupted_quality = not is_fixed
+						and supports.usual_quality(effect) > 0
+						and quality < CORRUPTED_QUALITY
+						and CORRUPTED_QUALITY
+					or nil,
+				ware = supports.ware(known, gem.level, level_limit),
 				support = is_support,
 				fixed = imbued[gem] and "is imbued, with no socket of its own"
 					or is_support and (supports.changes_delivery(effect) or effect.hidden) and "decides how the skill is used"
@@ -72,7 +80,7 @@ local function socketed(build, group, level_limit)
 end
 
 ---@param build Build
----@param args { group: string?, max_level: integer?, legacy: boolean?, present_only: boolean? }
+---@param args { group: string?, max_level: integer?, legacy: boolean?, present_only: boolean?, no_quality: boolean? }
 ---@return table? link None for a build without gems
 function M.describe(build, args)
 	local groups = build.skillsTab.socketGroupList

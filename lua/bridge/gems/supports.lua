@@ -9,6 +9,8 @@ local sockets = require("bridge.build.item.sockets")
 local M = {}
 
 local USUAL_QUALITY = 20
+---The area levels from which the uncut gems drop that give each tier of Path of Exile 2's supports.
+local SUPPORT_TIER_LEVELS = { 1, 16, 33, 45, 55 }
 
 ---A support that adds one of these decides how the skill is used, so swapping it makes another build.
 local DELIVERY_TYPES = { "Trapped", "RemoteMined", "SummonsTotem", "UsedByTotem", "Triggered" }
@@ -24,6 +26,24 @@ local RESTRICTIONS = {
 ---@return integer
 function M.usual_quality(effect)
 	return next(effect.qualityStats or {}) and USUAL_QUALITY or 0
+end
+
+---Our estimate goes by its kind. An ordinary gem is a vendor's or an uncut gem's, once the campaign gets that far.
+---@param gem_data table
+---@param level integer
+---@param level_limit integer The character's
+---@return Ware
+function M.ware(gem_data, level, level_limit)
+	local effect, tags, tier = gem_data.grantedEffect, gem_data.tags, gem_data.Tier or 0
+	local is_early = effect.support and (SUPPORT_TIER_LEVELS[tier] or 0) > level_limit
+		or not effect.support
+			and (effect.levels[tier] or {}).levelRequirement ~= nil
+			and effect.levels[tier].levelRequirement > level_limit
+	local is_transfigured = effect.baseTypeName ~= nil and effect.id:find("Alt[XYZ]$") ~= nil
+	local estimate = (effect.isLineage or tags.awakened or tags.exceptional) and "endgame"
+		or (is_early or is_transfigured) and "starter"
+		or "campaign"
+	return { kind = "gem", name = gem_data.name, level = level, estimate = estimate }
 end
 
 ---@param effect table
@@ -100,7 +120,7 @@ end
 ---@param build Build
 ---@param skill_group Group
 ---@param holder Group
----@param args { max_level: integer?, legacy: boolean? }
+---@param args { max_level: integer?, legacy: boolean?, no_quality: boolean? }
 ---@return table[]
 function M.options(build, skill_group, holder, args)
 	local spent, level_limit, targets = used_up(build), moves.level_limit(build, args.max_level), {}
@@ -134,7 +154,8 @@ function M.options(build, skill_group, holder, args)
 				gem = id,
 				name = gem_data.name,
 				level = level,
-				quality = M.usual_quality(effect),
+				quality = args.no_quality and 0 or M.usual_quality(effect),
+				ware = M.ware(gem_data, level, level_limit),
 				rival = rivals[1],
 				grants_skill = M.grants_skill(gem_data),
 				restricts_use = core.matches_any((effect.description or ""):lower(), RESTRICTIONS),

@@ -1,11 +1,12 @@
 -- Notables of cluster jewels: in place of the weakest on each worn jewel, or on a first jewel.
 
 local affixes = require("bridge.build.item.affixes")
-local moves = require("bridge.probe.moves")
+local belongings = require("bridge.gear.belongings")
 local clusters = require("bridge.build.item.clusters")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
+local moves = require("bridge.probe.moves")
 local passives = require("bridge.build.passives")
 local routes = require("bridge.build.routes")
 local rules = require("bridge.build.item.rules")
@@ -111,6 +112,7 @@ local function swapping(cluster, old, new)
 		name = new.dn,
 		family = new.dn,
 		details = { slot = slot, replaces = old.dn, stats = moves.stats(passives.stat_lines(new)) },
+		buys = { belongings.cluster_jewel(#cluster.notables) },
 		probe = { { kind = "remove_nodes", nodes = { old.id } }, { kind = "add_nodes", nodes = { new.id } } },
 		edits = { { op = "equip_item", slot = slot, text = table.concat(text, "\n") } },
 	}
@@ -188,6 +190,7 @@ local function first_jewels(build)
 							notables = { name },
 						},
 					},
+					buys = { belongings.cluster_jewel(1) },
 					inexact = true,
 					claims = claims,
 				}

@@ -1,13 +1,14 @@
 -- The best rare jewel on each base, and unique jewels, in the socket that gives the least.
 
 local bases = require("bridge.build.item.bases")
-local moves = require("bridge.probe.moves")
 local core = require("bridge.core")
 local craft = require("bridge.build.item.craft")
 local crafted = require("bridge.gear.crafted")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
+local moves = require("bridge.probe.moves")
 local pool = require("bridge.build.item.pool")
+local rolls = require("bridge.gear.rolls")
 local routes = require("bridge.build.routes")
 local rules = require("bridge.build.item.rules")
 local slots = require("bridge.build.item.slots")
@@ -60,6 +61,13 @@ local function slots_by_base(build, args)
 	return found
 end
 
+---@param base string
+---@param args OptionArgs
+---@return PoolMod[]
+local function affixes_of(base, args)
+	return (tiers.one_of_each(base, { tiers = args.tiers, level = args.level, item_level = args.level }))
+end
+
 ---@param mod PoolMod
 ---@return string[]
 local function calculated_lines(mod)
@@ -72,7 +80,7 @@ end
 function M.parts(build, args)
 	local emptied, by_text = { kind = "item", slot = args.places[1] }, {}
 	for base in pairs(slots_by_base(build, args)) do
-		for _, mod in ipairs((tiers.one_of_each(base, { level = args.level, item_level = args.level }))) do
+		for _, mod in ipairs(affixes_of(base, args)) do
 			by_text[table.concat(calculated_lines(mod))] = calculated_lines(mod)
 		end
 	end
@@ -97,6 +105,7 @@ local function rare(build, base, slot, mods)
 		id = base .. #mods,
 		name = ("%s with %s"):format(base, core.counted(#mods, "mod")),
 		details = { slot = slot, replaces = crafted.worn_name(build, slot), stats = moves.stats(texts) },
+		buys = { rolls.ware(base, moves.level_limit(build), mods) },
 		probe = { { kind = "item", slot = slot, text = item:BuildRaw() } },
 		edits = { { op = "create_rare", slot = slot, base = base, affixes = ids } },
 	}
@@ -117,18 +126,15 @@ function M.moves(build, args)
 	local found, places = {}, slots_by_base(build, args)
 	for _, base in ipairs(core.sorted_keys(places)) do
 		local blank, chosen = bases.blank(base), {}
-		local best = crafted.best_first(
-			(tiers.one_of_each(base, { level = args.level, item_level = args.level })),
-			function(mod)
-				local gain = args.gains[table.concat(calculated_lines(mod))]
-				return gain and gain - (args.gains[""] or 0) or 0
-			end
-		)
+		local best = crafted.best_first(affixes_of(base, args), function(mod)
+			local gain = args.gains[table.concat(calculated_lines(mod))]
+			return gain and gain - (args.gains[""] or 0) or 0
+		end)
 		for _, mod in ipairs(best) do
 			chosen[#chosen + 1] = not rules.problems(blank, { mod, unpack(chosen) })[1] and mod or nil
 		end
-		-- Four useful modifiers are dear, so the best three get a row too.
-		for count = #chosen, math.min(#chosen, 3), -1 do
+		-- Four useful modifiers are dear, so the best three and the best two get a row too.
+		for count = #chosen, math.min(#chosen, 2), -1 do
 			found[#found + 1] = count > 0 and rare(build, base, places[base], { unpack(chosen, 1, count) }) or nil
 		end
 	end

@@ -1,5 +1,6 @@
 -- What is wrong with a build: PoB's own warnings, and those that it leaves to the player to notice.
 
+local colours = require("bridge.build.item.colours")
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local correction = require("bridge.playstyle.correction")
@@ -192,6 +193,17 @@ end
 
 ---@param build Build
 ---@param warn Warn
+local function socket_colours(build, warn)
+	local slots = core.map(colours.give_quality(build) and {} or colours.mismatches(build), function(one)
+		return one.lacking > 0 and ("%s (needs %s)"):format(one.slot, one.suited)
+	end)
+	if slots[1] then
+		warn("Socket colours do not suit the gems in: %s. edit_item with `sockets` changes them.", core.some(slots, 6))
+	end
+end
+
+---@param build Build
+---@param warn Warn
 local function old_tree(build, warn)
 	local latest = passives.newer_version(build.spec)
 	if latest then
@@ -208,7 +220,8 @@ end
 -- stylua: ignore
 local CHECKS = {
 	damage, impossible, levelling.settings, resistances, requirements, levelling.too_high, reservation, points, from_pob,
-	levelling.empty_slots, levelling.outgrown_flasks, gems, unsupported_mods, unsupported_passives, old_tree,
+	levelling.empty_slots, levelling.outgrown_flasks, gems, unsupported_mods, unsupported_passives, socket_colours,
+	old_tree,
 }
 
 ---@param build Build

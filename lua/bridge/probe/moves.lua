@@ -12,11 +12,17 @@ local M = {}
 ---@field inexact boolean?
 ---@field points integer?
 ---@field claims Claim[]?
+---@field buys Ware[]?
+---@field least_gain number?
 ---@field is_keystone boolean?
 ---@field blind boolean?
 ---@field breaks string[]?
 ---@field unmeasured string[]?
 ---@field unmeasured_lost string[]?
+
+---@class Ware What a move has the player get. src/model/ware.rs has the fields of each kind
+---@field kind "unique"|"gem"|"ingredient"|"rare"|"craft"|"special"
+---@field [string] any
 
 ---More than ever hang on one passive.
 local ROOM_FOR_ALL = 1000
@@ -40,6 +46,16 @@ function M.path_claims(path)
 		end
 	end
 	return claims
+end
+
+---@param names string[] Of oils, emotions, runes or tattoos
+---@return Ware[]
+function M.ingredients(names)
+	local wares = {}
+	for index, name in ipairs(names) do
+		wares[index] = { kind = "ingredient", name = (name:gsub(" Oil$", "")) }
+	end
+	return wares
 end
 
 ---A number that sorts as text in the order that it has as a number.

@@ -55,6 +55,7 @@ local function inking(node, tattoo)
 			replaces = node.isTattoo and node.dn or moves.stats(passives.stat_lines(node)),
 			stats = moves.stats(stats),
 		},
+		buys = moves.ingredients({ tattoo.dn }),
 		probe = { { kind = "tattoo", node = node.id, tattoo = tattoo.dn } },
 		edits = { { op = "set_tattoo", node = tostring(node.id), tattoo = tattoo.dn } },
 		inexact = node.conqueredBy ~= nil or table.concat(stats):find("Skill") ~= nil,

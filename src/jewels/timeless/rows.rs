@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::search::{Place, SeedSearch, Trial};
 use crate::bridge::jewels::{Site, Worn};
-use crate::model::{AllocatePath, Details, Edit, EquipItem, EquipTimeless, Move, Tweak, UnequipSlot, rounded};
+use crate::model::{AllocatePath, Details, Edit, EquipItem, EquipTimeless, Move, Tweak, UnequipSlot, Ware, rounded};
 use crate::search::Row;
 
 const WORN: &str = "worn now";
@@ -167,6 +167,7 @@ impl SeedSearch<'_> {
             probe: vec![self.tweak(*place, plan)],
             edits: self.edits(site, self.tweak(*place, plan)),
             points: points as i32,
+            buys: vec![Ware::Unique { name: jewel.name.clone(), variant: None, links: 0, varies: true }],
             breaks,
             ..Move::default()
         }

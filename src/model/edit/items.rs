@@ -3,6 +3,20 @@
 //! A slot is named as `list_item_slots` shows it, or as players say it ("chest", "off hand", a socket's node id).
 //! Without one, an item goes into the first empty slot that it fits.
 
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(extend("x-spellings" = {
+    "explicit": "affix", "prefix": "affix", "suffix": "affix", "bench": "crafted", "eldritch": "implicit",
+    "corrupted": "corruption", "enchant": "enchantment"
+}))]
+pub enum LineKind {
+    Affix,
+    Crafted,
+    Implicit,
+    Corruption,
+    Enchantment,
+}
+
 arguments! {
     /// Equips a pasted item, or one that the build already owns.
     pub struct EquipItem {
@@ -70,6 +84,27 @@ arguments! {
         /// Path of Exile 2: runes or soul cores, one for each socket.
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub runes: Vec<String>,
+    }
+
+    /// Changes lines of a worn item, and keeps the rest. Refuses what cannot exist on it.
+    pub struct EditItem {
+        /// The slot of the item.
+        pub slot: String,
+        /// Affixes, implicits, corruptions or enchantments, as text or by id. Each replaces what it cannot stand beside.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub add: Vec<String>,
+        /// Lines by their text, some of their words, or id.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub remove: Vec<String>,
+        /// What the lines are, where a text could be several.
+        pub kind: Option<LineKind>,
+        /// Where the values of an id lie in their range, from 0 to 1. Default: 0.5.
+        pub roll: Option<f64>,
+        /// In percent.
+        pub quality: Option<u32>,
+        /// Path of Exile 1: colours and links, such as "B-B-G R". "BBGR" keeps the links.
+        #[schemars(extend("x-aliases" = ["colours", "colors"]))]
+        pub sockets: Option<String>,
     }
 
     /// Makes a magic flask, charm or tincture, equips it and switches it on.

@@ -72,6 +72,7 @@ pub enum Edit {
     EquipUnique(EquipUnique),
     UnequipSlot(UnequipSlot),
     CreateRare(CreateRare),
+    EditItem(EditItem),
     CreateFlask(CreateFlask),
     SetFlaskActive(SetFlaskActive),
     EquipTimeless(EquipTimeless),
@@ -102,6 +103,8 @@ pub enum Edit {
     SwitchConfigSet(SetName),
     RenameConfigSet(RenameSet),
     DeleteConfigSet(SetName),
+    /// Copies the active tree, items, skills and configuration under one name.
+    AddLoadout(AddLoadout),
     /// Switches tree, items, skills and configuration together.
     SwitchLoadout(SetName),
     /// Switches to the other weapon set.

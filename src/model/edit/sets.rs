@@ -41,6 +41,14 @@ arguments! {
         pub values: BTreeMap<String, Value>,
     }
 
+    pub struct AddLoadout {
+        #[schemars(extend("x-aliases" = ["title"]))]
+        pub name: String,
+        /// Also switches to it, so that the later edits are made there. Default: true.
+        #[schemars(extend("x-aliases" = ["switch"]))]
+        pub activate: Option<bool>,
+    }
+
     pub struct SetName {
         /// Name or id.
         #[schemars(extend("x-aliases" = ["id", "index", "title", "set", "spec", "loadout"]))]

@@ -17,7 +17,7 @@ pub(crate) struct Budget {
 }
 
 /// What a bare number means, here as on the trade site.
-pub(super) fn everyday_currency(game: Game) -> &'static str {
+pub(crate) fn everyday_currency(game: Game) -> &'static str {
     match game {
         Game::Poe1 => "chaos",
         Game::Poe2 => "exalted",
@@ -27,6 +27,19 @@ pub(super) fn everyday_currency(game: Game) -> &'static str {
 impl Budget {
     pub fn currency_in(&self, game: Game) -> &'static str {
         self.currency.unwrap_or(everyday_currency(game))
+    }
+
+    /// At rates that are usual in a league, for when poe.ninja's are not to be had.
+    pub fn in_usual_divines(&self, game: Game) -> f64 {
+        let to_a_divine = match (self.currency_in(game), game) {
+            ("chaos", Game::Poe1) => 150.0,
+            ("chaos", Game::Poe2) => 30.0,
+            ("exalted", Game::Poe1) => 40.0,
+            ("exalted", Game::Poe2) => 300.0,
+            ("mirror", _) => 0.001,
+            _ => 1.0,
+        };
+        self.amount / to_a_divine
     }
 
     pub fn in_words(&self, game: Game) -> String {

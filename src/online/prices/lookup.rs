@@ -87,6 +87,21 @@ impl Market {
         lines
     }
 
+    /// The price of a unique from PoB's list, and whether it is only a lower bound.
+    pub fn cheapest_unique(&self, name: &str, variant: Option<&str>, links: u32) -> Option<(f64, bool)> {
+        let kinds = self.unique(&Unique { name: name.to_owned(), links, ..Unique::default() });
+        // PoB's name for a variant often holds poe.ninja's, as "Chaos" for Impresence.
+        let wanted = variant.map(fold).filter(|variant| !variant.ends_with("current"));
+        let named = kinds.iter().find(|kind| {
+            let listed = kind.variant.as_deref().map(fold);
+            listed.zip(wanted.as_ref()).is_some_and(|(listed, wanted)| wanted.contains(&listed))
+        });
+        let line = named.or(kinds.first())?;
+        let is_uncertain =
+            named.is_none() && (wanted.is_some() || kinds.iter().any(|kind| kind.variant != line.variant));
+        Some((line.price, is_uncertain || (links >= 5 && line.links != Some(links))))
+    }
+
     /// The cheapest gem that is at `level` or, not being corrupted, can be levelled to it.
     pub fn gem(&self, name: &str, level: u32) -> Option<&Listing> {
         let lines = ["support", ""].iter().find_map(|end| self.listings.get(&(fold(name) + end)))?;
@@ -94,11 +109,14 @@ impl Market {
         lines.iter().filter(will_do).min_by(|a, b| a.price.total_cmp(&b.price))
     }
 
-    /// An oil or an emotion by its short name: "Golden" for Golden Oil, "Ire" for Diluted Liquid Ire.
+    /// A rune or a tattoo; or an oil or an emotion by its short name: "Golden" for Golden Oil, "Ire" for Diluted Liquid Ire.
     pub fn ingredient(&self, name: &str) -> Option<f64> {
         let (oil, ending) = (format!("{name} Oil"), format!(" {name}"));
+        if let Some(lines) = [&oil, name].iter().find_map(|name| self.listings.get(&fold(name))) {
+            return Some(lines[0].price);
+        }
         let lines = self.listings.values().flatten();
-        let named = lines.filter(|line| line.name == oil || line.name == name || line.name.ends_with(&ending));
+        let named = lines.filter(|line| line.base.is_none() && line.name.ends_with(&ending));
         named.min_by_key(|line| (line.name.len(), &line.name)).map(|line| line.price)
     }
 }

@@ -4,7 +4,6 @@ mod budget;
 mod formats;
 mod lookup;
 mod note;
-pub mod shop;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +13,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use reqwest::StatusCode;
 
-pub(crate) use self::budget::Budget;
+pub(crate) use self::budget::{Budget, everyday_currency};
 use self::formats::{League, Overview};
 pub(crate) use self::note::Price;
 use super::{Freshness, address};
@@ -51,6 +50,7 @@ pub(crate) struct Market {
     listings: HashMap<String, Vec<Listing>>,
     pub freshness: Freshness,
     gaps: Vec<String>,
+    loaded: Vec<Goods>,
 }
 
 /// One priced line: a name, in one variant and with one number of links.
@@ -89,6 +89,7 @@ impl Market {
             listings: HashMap::new(),
             freshness: Freshness::default(),
             gaps: Vec::new(),
+            loaded: Vec::new(),
         };
         let fetched = market.fetch(List::Exchange("Currency")).await?;
         let overview = market.freshness.take(fetched);
@@ -112,7 +113,12 @@ impl Market {
                 Err(error) => self.gaps.push(format!("No {name} prices: {error}")),
             }
         }
+        self.loaded.push(goods);
         Ok(())
+    }
+
+    pub fn has_uniques(&self) -> bool {
+        self.loaded.contains(&Goods::Uniques)
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -142,7 +148,7 @@ impl Market {
         let in_units = |id: &str| self.currencies.get(id).map(|value| (price / value, id.to_owned()));
         let (amount, unit) = in_units("divine")
             .filter(|(amount, _)| *amount >= 1.0)
-            .or_else(|| in_units(budget::everyday_currency(self.game)))
+            .or_else(|| in_units(everyday_currency(self.game)))
             .unwrap_or((price, self.currency.clone()));
         let scale = if amount >= 100.0 {
             1.0

@@ -37,22 +37,37 @@ impl Model {
         features
     }
 
+    /// The features of `to`, from those of a set that is much like it.
+    fn moved(&self, features: &Features, from: &Set, to: &Set) -> Features {
+        let mut features = features.clone();
+        for (own, other, sign) in [(from, to, -1.0), (to, from, 1.0)] {
+            let differing = own.iter().filter(|pick| other.binary_search(pick).is_err());
+            differing
+                .filter_map(|&pick| self.effects[pick].as_ref())
+                .for_each(|effect| features.add_times(effect, sign));
+        }
+        features
+    }
+
     pub fn standing(&self, space: &impl Picks, judge: &Judge, set: &[usize]) -> Standing {
         space.over_thresholds(set, judge.weigh(&self.features(set)))
     }
 
     /// Up to `count` legal sets, best first. The same model always gives the same ones.
     pub fn best_sets(&self, space: &impl Picks, judge: &Judge, start: &Set, count: usize) -> Vec<Set> {
-        let picks: Vec<_> = (0..space.picks()).filter(|&pick| self.effects[pick].is_some()).collect();
+        let does_something = |&pick: &usize| self.effects[pick].as_ref().is_some_and(|effect| !effect.is_nothing());
+        let picks: Vec<_> = (0..space.picks()).filter(does_something).collect();
         let steps = if picks.is_empty() { 0 } else { (STEPS_A_PICK * picks.len()).clamp(STEPS.0, STEPS.1) };
         let mut best = BTreeSet::new();
         for seed in 0..RESTARTS {
             let random = &mut Random::seed_from_u64(seed);
             let (mut set, mut now) = (start.clone(), self.standing(space, judge, start));
+            let mut features = self.features(start);
             for step in 0..steps {
                 let between = |(from, to): (f64, f64)| from * (to / from).powf(step as f64 / steps as f64);
                 let Some(next) = neighbour(space, &set, &picks, random) else { continue };
-                let then = self.standing(space, judge, &next);
+                let moved = self.moved(&features, &set, &next);
+                let then = space.over_thresholds(&next, judge.weigh(&moved));
                 // Just short of a floor is as bad as well short of it, if it keeps a set from being advised.
                 let rank = Reverse(rounded(then.merit() - if then.holds() { 0.0 } else { 0.03 }));
                 if best.len() < count || best.last().is_some_and(|(last, _)| rank < *last) {
@@ -63,7 +78,7 @@ impl Model {
                 }
                 let rise = then.merit_at(between(STRICTNESS)) - now.merit_at(between(STRICTNESS));
                 if rise >= 0.0 || random.random::<f64>() < (rise / between(TEMPERATURE)).exp() {
-                    (set, now) = (next, then);
+                    (set, now, features) = (next, then, moved);
                 }
             }
         }
@@ -79,11 +94,14 @@ fn neighbour(space: &impl Picks, set: &Set, picks: &[usize], random: &mut Random
     }
     for _ in 0..more {
         let pick = picks[random.random_range(0..picks.len())];
-        next = space.with(&next, pick);
-        while !space.is_legal(&next) {
-            let others: Vec<_> = (0..next.len()).filter(|&at| next[at] != pick).collect();
-            next.remove(*others.get(random.random_range(0..others.len().max(1)))?);
+        let (mut near, far): (Set, Set) = next.iter().partition(|&&other| space.part(other) == space.part(pick));
+        near = space.with(&near, pick);
+        while !space.is_legal(&near) {
+            let others: Vec<_> = (0..near.len()).filter(|&at| near[at] != pick).collect();
+            near.remove(*others.get(random.random_range(0..others.len().max(1)))?);
         }
+        next = [near, far].concat();
+        next.sort_unstable();
     }
     (more > 0 || space.is_legal(&next)).then_some(next)
 }

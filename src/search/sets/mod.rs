@@ -25,7 +25,6 @@ const FINALISTS: (usize, usize) = (4, 3);
 const FEW_SETS: usize = 24;
 /// The first survey leaves the rest of the time for combinations.
 const SURVEY_SHARE: f64 = 0.7;
-const SHORTFALL_OF_A_BREAK: f64 = 0.5;
 const PAIRED_PICKS: usize = 64;
 const LEAST_SURPRISE: f64 = 0.03;
 
@@ -45,10 +44,21 @@ pub trait Picks: Sync {
     /// What a pick must gain to be worth taking.
     fn least_gain(&self, pick: usize) -> f64;
 
-    /// Whether a pick is a trade-off, whatever PoB's figures say.
-    fn breaks(&self, _pick: usize) -> bool {
-        false
+    /// How far a set falls short, whatever PoB's figures say.
+    fn shortfall(&self, _set: &[usize]) -> f64 {
+        0.0
     }
+
+    /// Picks of different parts have no bearing on each other's legality.
+    fn part(&self, _pick: usize) -> usize {
+        0
+    }
+
+    /// A legal set that is known to be good.
+    fn start(&self) -> Set {
+        Set::new()
+    }
+
     /// Works for a set that is not legal too.
     fn probe(&self, set: &[usize]) -> Vec<Tweak>;
 
@@ -71,10 +81,9 @@ pub trait Picks: Sync {
     }
 
     fn over_thresholds(&self, set: &[usize], standing: Standing) -> Standing {
-        let broken = set.iter().filter(|&&pick| self.breaks(pick)).count();
         Standing {
             worth: standing.worth - set.iter().map(|&pick| self.least_gain(pick)).sum::<f64>(),
-            shortfall: standing.shortfall + SHORTFALL_OF_A_BREAK * broken as f64,
+            shortfall: standing.shortfall + self.shortfall(set),
         }
     }
 }
@@ -126,12 +135,16 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
             is_exhaustive: false,
             is_cut_short: false,
         };
-        search.calculate(vec![Set::new()], f64::INFINITY).await?;
+        let start = space.start();
+        search.calculate(BTreeSet::from([Set::new(), start.clone()]).into_iter().collect(), f64::INFINITY).await?;
         let few = space.picks() + FEW_SETS;
         let all = every_set(space, few.max(effort.exhaustive));
         if all.as_ref().is_none_or(|all| all.len() > few) {
             search.survey_all().await?;
-            search.refine(Set::new()).await?;
+            if !start.is_empty() && search.measured.contains_key(&start) {
+                search.survey_around(&start, &search.promising(&start)).await?;
+            }
+            search.refine(start).await?;
         }
         match all {
             Some(all) => {
@@ -176,6 +189,19 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
         let mut model = Some(self.model.clone()).filter(|model| !model.origin.is_empty())?;
         padded(&self.judge).for_each(|index| model.origin[index] += points / POINTS);
         model.best_sets(self.space, &self.judge, &self.best(), 1).pop()
+    }
+
+    /// The best sets that hold without any of these picks, best first. PoB calculates the model's.
+    pub async fn best_without(&mut self, picks: &[usize], count: usize) -> Result<Vec<Set>> {
+        let is_free = |set: &Set| !set.iter().any(|pick| picks.contains(pick));
+        if !self.is_exhaustive && !self.model.origin.is_empty() {
+            let (mut model, mut start) = (self.model.clone(), self.best());
+            picks.iter().for_each(|&pick| model.effects[pick] = None);
+            start.retain(|pick| !picks.contains(pick));
+            self.calculate(model.best_sets(self.space, &self.judge, &start, 2 * count), 1.0).await?;
+        }
+        let sets = self.ranked().into_iter().filter(|(set, one)| one.standing.holds() && is_free(set));
+        Ok(sets.map(|(set, _)| set.clone()).take_while(|set| !set.is_empty()).take(count).collect())
     }
 
     /// Has PoB calculate the sets that it has not yet, within this share of the time left.

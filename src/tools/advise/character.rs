@@ -7,8 +7,8 @@ use crate::evaluate::Study;
 use crate::gems::unset;
 use crate::judge::{Aim, Obstacle, Playstyle};
 use crate::model::{
-    Advice, DPS, ELEMENTS, Edit, Result, Revision, Tweak, Variant, change_percent, is_infinite, number, signed_percent,
-    stat,
+    Advice, DPS, ELEMENTS, Edit, Grade, Result, Revision, Tweak, Variant, change_percent, is_infinite, number,
+    signed_percent, stat,
 };
 use crate::review::score::standard::IN_THE_STANDARD_FIGHT;
 use crate::review::score::{Area, Assessment, Rated, Reference, STRENGTHS, standard};
@@ -18,6 +18,7 @@ use crate::tools::Context;
 use crate::tools::advising::study;
 use crate::tools::read::playstyle;
 use crate::tools::read::playstyle::{PlaystyleReport, rate_caveat};
+use crate::tools::shopping::{Purse, Usual};
 use crate::workspace::Build;
 
 const USUAL_TIME_LIMIT_S: f64 = 20.0;
@@ -39,7 +40,7 @@ args!(Args {
     full: Option<bool>,
     /// Searches deeper than full.
     time_limit_s: Option<f64>,
-}, build, guards);
+}, build, guards, grade);
 
 #[derive(Serialize)]
 pub struct Analysis {
@@ -52,6 +53,8 @@ pub struct Analysis {
     pub strengths: Vec<String>,
     pub weaknesses: Vec<String>,
     pub next_steps: Vec<Step>,
+    /// Of what the next steps have the player get.
+    grade: Grade,
     measures: Vec<Rated>,
     judged_at_level: u32,
     pub notes: Vec<String>,
@@ -92,14 +95,22 @@ pub async fn analyze_character(context: &Context, args: Args) -> Result<Analysis
         (_, Some(_)) => Thoroughness::Deep,
     };
     let Some(source) = &args.source else {
-        return analyse(context, &context.build(&args.build)?, &args.guarded(), thoroughness, args.time_limit_s).await;
+        return analyse(
+            context,
+            &context.build(&args.build)?,
+            &args.guarded(),
+            args.grade,
+            thoroughness,
+            args.time_limit_s,
+        )
+        .await;
     };
     if args.build.is_some() {
         refuse!("Give `build` or `source`, not both.");
     }
     let (workspace, earlier) = (context.workspace(), context.other_build(None).ok());
     let build = workspace.load(source, &context.job).await?;
-    let analysis = analyse(context, &build, &args.guarded(), thoroughness, args.time_limit_s).await;
+    let analysis = analyse(context, &build, &args.guarded(), args.grade, thoroughness, args.time_limit_s).await;
     // The caller does not learn of the new build then.
     if analysis.is_err() || context.job.is_cancelled() {
         workspace.withdraw(&build, earlier.as_ref()).await;
@@ -111,6 +122,7 @@ pub async fn analyse(
     context: &Context,
     build: &Build,
     aim: &Aim,
+    grade: Option<Grade>,
     thoroughness: Thoroughness,
     time_limit_s: Option<f64>,
 ) -> Result<Analysis> {
@@ -128,7 +140,9 @@ pub async fn analyse(
     let mut notes = notes(&assessment);
     let waiting = unset::in_build(&study).await?;
     notes.extend(waiting.iter().map(|(gem, worth)| format!("{gem} waits for a setting: it gives {}.", worth.phrase())));
-    let steps::Steps { list: mut next_steps, ran_out } = steps::find(&study, &assessment, aim, thoroughness).await?;
+    let means = Purse::of(grade).means(context, &study, &[], Usual::AsWorn).await?;
+    let steps::Steps { list: mut next_steps, ran_out } =
+        steps::find(&study, &assessment, aim, &means, thoroughness).await?;
 
     let mut put_first = |step: Step| {
         next_steps
@@ -188,6 +202,7 @@ pub async fn analyse(
         strengths: strengths(&assessment),
         weaknesses,
         next_steps,
+        grade: means.grade,
         judged_at_level: level,
         notes,
         incomplete: ran_out.then_some(true),

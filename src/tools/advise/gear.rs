@@ -2,27 +2,24 @@
 
 use serde::Serialize;
 
-use crate::bridge::gear::{Brief, Slot, Source};
+use crate::bridge::gear::{Brief, Slot};
 use crate::character;
-use crate::gear::design::{TIE_BREAK, USUAL_QUALITY};
-use crate::gear::outfit::{self, Step};
-use crate::gear::plan::{self, Stock, Wishes};
-use crate::gear::wardrobe::{self, Thresholds, Wardrobe};
+use crate::character::refit::Refit;
+use crate::gear::design::TIE_BREAK;
+use crate::gear::outfit::Step;
+use crate::gear::plan::{self, Purchases, Wishes};
+use crate::gear::wardrobe;
 use crate::judge::Aim;
-use crate::model::{Details, Result};
+use crate::model::Result;
 use crate::online::prices::Goods;
-use crate::online::prices::shop::Shop;
 use crate::search::Request;
-use crate::search::sets::Effort;
 use crate::tools::Context;
 use crate::tools::advising::{basis, obstacle, study};
-use crate::tools::analyse::shopping::Shopping;
 use crate::tools::plans::{Plan, Planned};
+use crate::tools::shopping::Usual;
 
-/// Affixes and tier of the rares in a plan with a budget, as nothing prices them.
-const MODEST_QUALITY: (usize, usize) = (4, 3);
-const EFFORT: Effort =
-    Effort { rounds: 5, proposals: 12, shortlist: 40, pairs: 60, exhaustive: 100, hopeless: f64::MIN };
+/// A budget is taken to be for so many rares, where as many slots may change.
+const RARES_IN_A_BUDGET: usize = 3;
 
 args!(Args {
     /// Default: all but flasks and jewels.
@@ -38,6 +35,9 @@ args!(Args {
     /// Uniques to skip.
     #[serde(default)]
     exclude: Vec<String>,
+    /// Replace what is worn above the grade, or excluded.
+    #[serde(default)]
+    downgrade: bool,
 }, advice(40), prices);
 
 #[derive(Serialize)]
@@ -47,67 +47,49 @@ pub struct ShoppingPlan {
 
 pub async fn optimize_gear(context: &Context, args: Args) -> Result<Planned<ShoppingPlan>> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let shopping = Shopping::begin(context, &study, Goods::Uniques, &args.budget, &args.league).await?;
-    let request = character::request(&study, &Aim { tie_break: TIE_BREAK, ..args.aim() }, 1).await?;
-    let request = shopping.limit(Request { exclude: args.exclude, ..request });
+    let (purse, aim) = (args.purse(), Aim { tie_break: TIE_BREAK, ..args.aim() });
+    let usual = if args.downgrade { Usual::BelowWorn } else { Usual::AsWorn };
+    let means = purse.means(context, &study, &[Goods::Uniques, Goods::Anoints], usual).await?;
+    let request = Request { exclude: args.exclude, ..character::request_within(&study, &aim, 1, &means).await? };
     let is_usual = |slot: &Slot| !slot.takes_flasks && !slot.takes_jewels && !slot.is_unmeasured;
     let slots = wardrobe::slots(&study, &request.judge, &args.slots, is_usual).await?;
-    let quality = if args.budget.is_some() { MODEST_QUALITY } else { USUAL_QUALITY };
+    let open: Vec<_> = slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.clone()).collect();
+    let grade = means.grade_of_rares(open.len().min(RARES_IN_A_BUDGET));
     let wishes = Wishes {
-        brief: Brief::new(args.affixes, args.tier, quality)?,
+        brief: Brief::new(args.affixes, args.tier, grade, purse.is_default())?,
         uniques: args.uniques.unwrap_or(true),
-        upgrades: args.budget.is_none() && args.affixes.or(args.tier).is_none(),
+        upgrades: args.affixes.or(args.tier).is_none(),
         slots: args.slots,
+        aim,
     };
-    let Stock { mut offers, designs, singles, mut notes, is_cut_short } =
-        plan::stock(&study, &request, &slots, &wishes).await?;
-    let shop = shopping.shop().filter(|shop| shop.budget.is_some());
-    for piece in offers.pieces.iter_mut().filter(|piece| piece.source == Source::Unique) {
-        let known = shop.as_ref().and_then(|shop| price(shop, &piece.name, &piece.places[0].slot, &piece.variant));
-        piece.cost = known.map_or(0.0, |price| price.0);
-    }
-    let thresholds = Thresholds { each: 0.01, for_more_than_stats: 0.02, budget: shop.and_then(|shop| shop.budget) };
-    let wardrobe = Wardrobe::new(&study, &request.judge, slots, offers, thresholds).await?;
-    let outfit = outfit::choose(&study, &request, &wardrobe, EFFORT, singles).await?;
-    let (optimum, mut steps, incomplete) = (outfit.optimum, outfit.steps, is_cut_short || outfit.search.is_cut_short);
-    let (shop, on_prices) = shopping.settle(&mut notes).await;
-    for step in &mut steps {
-        if let Some(design) = step.number.take().map(|number| designs[number - 1].change()) {
-            step.stats = design.details.stats;
-        } else if let Some(shop) = shop.as_ref().filter(|_| step.source == Some(Source::Unique)) {
-            let in_words = |(price, is_least)| {
-                format!("{}{}", if is_least { "at least " } else { "" }, shop.market.in_words(price))
-            };
-            step.price = price(shop, &step.name, &step.slot, &step.variant).map(in_words);
+    let is_worn = |slot: &Slot| slot.worn.as_ref().is_some_and(|name| request.excludes(name));
+    let hint = (!args.downgrade && slots.iter().any(is_worn))
+        .then(|| "`downgrade` replaces a worn item that `exclude` names.".into());
+    let refit = match args.downgrade {
+        true => {
+            Some(Refit::downgrading(&study, &request, &wishes.aim, (!wishes.slots.is_empty()).then_some(&open)).await?)
         }
-    }
-    if steps.iter().any(|step| step.source == Some(Source::Rare)) {
-        let unpriced = if args.budget.is_some() { ", and they count for nothing in the budget" } else { "" };
-        notes.push(format!(
-            "New rares have up to {} affixes of tier {} at middle rolls. Nothing prices them{unpriced}; trade_search finds them.",
-            wishes.brief.affixes, wishes.brief.tier
-        ));
-    }
-    notes
-        .extend((!steps.is_empty()).then(|| "Anoints, runes and a rare's eldritch implicits are carried over.".into()));
-    let is_kept = |slot: &&Slot| {
-        slot.is_unmeasured
-            && !slot.takes_flasks
-            && !slot.takes_jewels
-            && steps.iter().all(|step| step.slot != slot.name)
+        false => Refit::dressing(&study, &wishes.aim, &open).await?,
     };
-    let kept: Vec<_> = wardrobe.slots.iter().filter(is_kept).filter_map(|slot| slot.worn.as_deref()).collect();
-    notes
-        .extend((!kept.is_empty()).then(|| format!("Kept, as PoB does not measure all they do: {}.", kept.join(", "))));
-    let plan = Plan::new(&request.judge, &optimum, notes, basis(&study, &args.given));
-    let answer = match &steps[..] {
+    let (Purchases { optimum, steps, mut notes, is_cut_short }, request) = match refit {
+        Some(refit) => refit.plan(&study, &request, &wishes).await?,
+        None => (plan::make(&study, &request, slots, &wishes).await?, request),
+    };
+
+    let replaces = steps.iter().any(|step| step.replaces.is_some()) && !args.downgrade;
+    notes.extend(
+        replaces
+            .then(|| "Anoints, runes and a rare's eldritch implicits are carried over.".into())
+            .into_iter()
+            .chain(hint),
+    );
+    let plan = Plan::new(&request.judge, &optimum, notes, basis(&study, &args.given)).within(&means);
+    let mut answer = match &steps[..] {
+        [] if args.downgrade => format!("Nothing that is worn and can be replaced is above the grade {}.", means.grade),
         [] => format!("Keep what you wear. {}", obstacle(&optimum.others, &request.judge)),
         steps => format!("Get {}", plan.summary(steps)),
     };
-    Ok(plan.reply(answer + &on_prices, ShoppingPlan { steps }, incomplete))
-}
-
-/// A unique's price, and whether that is only a lower bound.
-fn price(shop: &Shop, name: &str, slot: &str, variant: &Option<String>) -> Option<(f64, bool)> {
-    shop.price(name, &Details { slot: Some(slot.to_owned()), variant: variant.clone(), ..Details::default() })
+    answer.extend((!plan.unmet.is_empty()).then(|| format!(" Not met: {}.", plan.unmet.join("; "))));
+    answer += if args.downgrade && !steps.is_empty() { " To keep both versions, apply add_loadout first." } else { "" };
+    Ok(plan.reply(answer, ShoppingPlan { steps }, is_cut_short))
 }

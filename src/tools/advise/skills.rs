@@ -6,11 +6,13 @@ use crate::bridge::gems::Wanted;
 use crate::character;
 use crate::gems::link::{self, Appraised};
 use crate::gems::plan::{LinkPlan, LinkStep, optimise_link};
-use crate::model::Result;
+use crate::model::{Grade, Result};
+use crate::online::prices::Goods;
 use crate::search::Request;
 use crate::tools::Context;
 use crate::tools::advising::{basis, figures, obstacle, study};
 use crate::tools::plans::{Plan, Planned};
+use crate::tools::shopping::Usual;
 
 args!(Args {
     /// Number or skill; default: the main link.
@@ -23,7 +25,7 @@ args!(Args {
     /// Add only these.
     #[serde(default)]
     only: Vec<String>,
-}, advice(20));
+}, advice(20), prices);
 
 #[derive(Serialize)]
 pub struct Optimised {
@@ -38,8 +40,10 @@ pub struct Optimised {
 
 pub async fn optimize_skills(context: &Context, args: Args) -> Result<Planned<Optimised>> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let link = link::require(&study, Wanted { group: args.group.clone(), ..Wanted::default() }).await?;
-    let request = character::request(&study, &link.focus(&study, args.aim()), 1).await?;
+    let usual = if args.only.is_empty() { Usual::AsWorn } else { Usual::Fixed(Grade::Any) };
+    let means = args.purse().means(context, &study, &[Goods::Gems], usual).await?;
+    let link = link::require(&study, Wanted { group: args.group.clone(), ..Wanted::within(&means) }).await?;
+    let request = character::request_within(&study, &link.focus(&study, args.aim()), 1, &means).await?;
     let mut request = Request { exclude: args.exclude, ..request };
     let appraised = Appraised::new(&study, &link, &mut request).await?;
     let LinkPlan { optimum, removed: remove, added: add, upgrades: raise, order, notes, sets_tried, ran_out } =
@@ -52,7 +56,7 @@ pub async fn optimize_skills(context: &Context, args: Args) -> Result<Planned<Op
         || format!("Keep the link of {}. {}", link.name, obstacle(&optimum.others, &request.judge)),
         |row| format!("For {}: {changes}. {}.", link.name, figures(row, &request.judge)),
     );
-    let mut plan = Plan::new(&request.judge, &optimum, notes, basis(&study, &args.given));
+    let mut plan = Plan::new(&request.judge, &optimum, notes, basis(&study, &args.given)).within(&means);
     let lacking = add.len().saturating_sub(remove.len() + link.free);
     plan.breaks.extend((lacking > 0).then(|| format!("linked sockets that the item lacks: {lacking}")));
     let (group, link_order, combinations_tried) = (appraised.group, order, sets_tried);

@@ -1,5 +1,7 @@
 //! `explain_defences`.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -7,13 +9,16 @@ use crate::bridge::tree::Reach;
 use crate::evaluate::Study;
 use crate::gear::rares;
 use crate::judge::Aim;
+use crate::means::Means;
 use crate::model::{
-    AFFLICTIONS, DAMAGE_TYPES, ELEMENTS, Game, Result, Revision, Tweak, Variant, is_infinite, max_hit, number, stat,
+    AFFLICTIONS, DAMAGE_TYPES, ELEMENTS, Game, Grade, Result, Revision, Tweak, Variant, is_infinite, max_hit, number,
+    stat,
 };
 use crate::search::{Request, Row};
 use crate::tools::Context;
 use crate::tools::advise::figures::{AVOIDANCE, Defence, MITIGATION, RECOVERY};
 use crate::tools::advising::study;
+use crate::tools::shopping::{Purse, Usual};
 use crate::tree::moves;
 use crate::{bridge, character};
 
@@ -23,7 +28,7 @@ const NEAR_POINTS: u32 = 4;
 const POOLS: [(&str, &str); 4] =
     [("life", "LifeUnreserved"), ("energy_shield", "EnergyShield"), ("ward", "Ward"), ("mana", "ManaUnreserved")];
 
-args!(Args {}, build, guards, given, seconds(15));
+args!(Args {}, build, guards, given, grade, seconds(15));
 
 type Figures = IndexMap<&'static str, f64>;
 
@@ -42,6 +47,8 @@ pub struct Defences {
     exposed_to: Vec<String>,
     stun_threshold: f64,
     fixes: Vec<Row>,
+    /// Of the fixes.
+    grade: Grade,
     basis: String,
 }
 
@@ -113,8 +120,9 @@ async fn immunities(study: &Study<'_>) -> Result<(Vec<&'static str>, Vec<String>
     Ok((immune_to, exposed_to))
 }
 
-async fn fixes(study: &Study<'_>, aim: Aim) -> Result<Vec<Row>> {
-    let request = Request { confirm_first: false, ..character::request(study, &aim, FIXES_OF_EACH_KIND).await? };
+async fn fixes(study: &Study<'_>, aim: Aim, means: &Arc<Means>) -> Result<Vec<Row>> {
+    let request =
+        Request { confirm_first: false, ..character::request_within(study, &aim, FIXES_OF_EACH_KIND, means).await? };
     let filter = rares::Filter { bench_only: study.revision.game == Game::Poe1, ..rares::Filter::default() };
     let crafts = rares::rank_upgrades(&study.within(0.6), &request, &filter).await?.results;
     let near = moves::rank_additions(study, &request, &Reach { max_points: NEAR_POINTS, ..Reach::default() }).await?;
@@ -135,8 +143,10 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
     }
 
     let (immune_to, exposed_to) = immunities(&study).await?;
+    let means = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?;
     Ok(Defences {
         answer,
+        grade: means.grade,
         ehp: revision.stat("TotalEHP"),
         weakest,
         max_hits,
@@ -147,7 +157,7 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
         immune_to,
         exposed_to,
         stun_threshold: revision.stat("StunThreshold"),
-        fixes: fixes(&study, Aim { metric: Some(max_hit(weakest)), ..args.guarded() }).await?,
+        fixes: fixes(&study, Aim { metric: Some(max_hit(weakest)), ..args.guarded() }, &means).await?,
         basis: format!(
             "Against: {}. Flasks, guard skills and conditions count as the build sets them; audit_config checks the \
              conditions. The fixes' `before` and `after` are the {} max hit.",

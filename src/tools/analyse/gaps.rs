@@ -4,9 +4,10 @@ use serde::Serialize;
 
 use crate::character::Repair;
 use crate::character::gaps::{Gap, Needs};
-use crate::model::{Advice, ELEMENTS, Result};
+use crate::model::{Advice, ELEMENTS, Grade, Result};
 use crate::tools::Context;
 use crate::tools::advising::{keep, study};
+use crate::tools::shopping::{Purse, Usual};
 
 args!(Args {
     /// Keep the result.
@@ -14,11 +15,13 @@ args!(Args {
     apply: Option<bool>,
     /// Also raise chaos resistance to this.
     chaos_resistance: Option<f64>,
-}, build, guards, max_level, seconds(40));
+}, build, guards, max_level, grade, seconds(40));
 
 #[derive(Serialize)]
 pub struct Repaired {
     answer: String,
+    /// Of the suffixes' tiers.
+    grade: Grade,
     gaps: Vec<Gap>,
     steps: Vec<Repair>,
     remaining: Vec<Gap>,
@@ -34,7 +37,8 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repaired> {
     let build = context.build(&args.build)?;
     let study = study(context, &Some(build.handle().to_owned()), &[], args.seconds()).await?;
     let needs = Needs::of(&study, args.chaos_resistance).await?;
-    let (optimum, steps) = needs.close(&study, args.guarded(), args.max_level).await?;
+    let grade = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?.grade;
+    let (optimum, steps) = needs.close(&study, args.guarded(), args.max_level, grade).await?;
     let (gaps, remaining) = (needs.gaps(&study.revision.stats), needs.gaps(&optimum.change.after.stats));
     let (verdict, applied) = (optimum.verdict(), args.apply == Some(true) && optimum.best.is_some());
     if applied {
@@ -57,5 +61,5 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repaired> {
         (!verdict.is_safe())
             .then(|| format!(" No way was found that is safe, and this one breaks: {}.", breaks.join("; "))),
     );
-    Ok(Repaired { answer, gaps, steps, remaining, worse, breaks, applied, advice })
+    Ok(Repaired { answer, grade, gaps, steps, remaining, worse, breaks, applied, advice })
 }

@@ -8,7 +8,6 @@ mod explain;
 mod gaps;
 mod rankings;
 mod scenarios;
-pub(super) mod shopping;
 mod weights;
 
 use super::{Toolset, toolset};
@@ -35,7 +34,7 @@ pub(super) const TOOLSET: Toolset = toolset! { "analyse":
     /// The best uniques and variants that fit, Watcher's Eye mods too.
     rankings::rank_uniques(rankings::UniqueArgs): ReadsOnline, core;
     /// The best single mod change for each worn rare.
-    rankings::rank_gear_upgrades(rankings::UpgradeArgs): Reads, core;
+    rankings::rank_gear_upgrades(rankings::UpgradeArgs): ReadsOnline, core;
     /// What one more roll of each stat is worth.
     weights::get_stat_weights(weights::Args): Reads;
     /// Cap resistances and meet attribute requirements with legal suffixes, then the cheapest passives.

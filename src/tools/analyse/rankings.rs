@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::shopping::Shopping;
 use crate::bridge::gems::Wanted;
 use crate::bridge::tree::{PassiveType, Reach};
 use crate::gear::{anoints, rares, uniques};
@@ -11,8 +10,10 @@ use crate::gems::link::{self, Appraised};
 use crate::gems::supports::{self, Current};
 use crate::model::{Result, signed_percent};
 use crate::online::prices::Goods;
+use crate::search::Request;
 use crate::tools::Context;
 use crate::tools::advising::{Ranked, describe, study};
+use crate::tools::shopping::Usual;
 use crate::tree::moves;
 
 const USUAL_REACH: u32 = 8;
@@ -74,11 +75,10 @@ pub struct RankedSupports {
 
 pub async fn rank_support_gems(context: &Context, args: SupportArgs) -> Result<RankedSupports> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let wanted =
-        Wanted { group: args.group.clone(), max_level: args.max_level, legacy: args.legacy, present_only: false };
-    let link = link::require(&study, wanted).await?;
-    let shopping = Shopping::begin(context, &study, Goods::Gems, &args.budget, &args.league).await?;
-    let mut request = shopping.limit(args.request(&study, link.focus(&study, args.aim())).await?);
+    let means = args.purse().means(context, &study, &[Goods::Gems], Usual::AsWorn).await?;
+    let (group, max_level, legacy) = (args.group.clone(), args.max_level, args.legacy);
+    let link = link::require(&study, Wanted { group, max_level, legacy, ..Wanted::within(&means) }).await?;
+    let mut request = Request { means, ..args.request(&study, link.focus(&study, args.aim())).await? };
     let group = match link.holder() {
         Ok(group) => group,
         Err(cause) => {
@@ -88,8 +88,7 @@ pub async fn rank_support_gems(context: &Context, args: SupportArgs) -> Result<R
         }
     };
     let appraised = Appraised::new(&study, &link, &mut request).await?;
-    let mut ranked = Ranked::new(&study, &request.judge, &args.given, appraised.rank_all(&request).await?);
-    ranked.answer += &shopping.finish(&mut ranked.ranking).await;
+    let mut ranked = Ranked::within(&study, &request, &args.given, appraised.rank_all(&request).await?);
     let (current, room) = (appraised.current(&request), if link.free > 0 { "has room for a gem" } else { "is full" });
     ranked.answer += &format!(" Group {group} ({}) {room}.", link.name);
     let weakest = supports::weakest(&current).map(|(name, gain)| (name, signed_percent(gain)));
@@ -104,11 +103,10 @@ args!(AnointArgs {
 
 pub async fn rank_anoints(context: &Context, args: AnointArgs) -> Result<Ranked> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let shopping = Shopping::begin(context, &study, Goods::Anoints, &args.budget, &args.league).await?;
-    let request = shopping.limit(args.request(&study, args.aim()).await?);
+    let means = args.purse().means(context, &study, &[Goods::Anoints], Usual::AsWorn).await?;
+    let request = Request { means, ..args.request(&study, args.aim()).await? };
     let (ranking, found) = anoints::rank_anoints(&study, &request, args.slot.as_deref()).await?;
-    let mut ranked = Ranked::new(&study, &request.judge, &args.given, ranking);
-    ranked.answer += &shopping.finish(&mut ranked.ranking).await;
+    let mut ranked = Ranked::within(&study, &request, &args.given, ranking);
     if let Some(obstacle) = found.obstacle {
         ranked.answer = format!("{obstacle} To rank anoints for another amulet, equip it with `given`.");
     } else if !found.current.is_empty() {
@@ -126,17 +124,14 @@ args!(UniqueArgs {
 
 pub async fn rank_uniques(context: &Context, args: UniqueArgs) -> Result<Ranked> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let shopping = Shopping::begin(context, &study, Goods::Uniques, &args.budget, &args.league).await?;
-    let request = shopping.limit(args.request(&study, args.aim()).await?);
+    let means = args.purse().means(context, &study, &[Goods::Uniques], Usual::AsWorn).await?;
+    let request = Request { means, ..args.request(&study, args.aim()).await? };
     let filter = uniques::Filter {
         slots: Vec::from_iter(args.slot),
         max_level: args.max_level,
         legacy: args.legacy == Some(true),
     };
-    let mut ranked =
-        Ranked::new(&study, &request.judge, &args.given, uniques::rank_uniques(&study, &request, &filter).await?);
-    ranked.answer += &shopping.finish(&mut ranked.ranking).await;
-    Ok(ranked)
+    Ok(Ranked::within(&study, &request, &args.given, uniques::rank_uniques(&study, &request, &filter).await?))
 }
 
 args!(UpgradeArgs {
@@ -144,12 +139,13 @@ args!(UpgradeArgs {
     slot: Option<String>,
     /// Only crafting bench changes.
     bench_only: Option<bool>,
-}, ranking(8), max_level);
+}, ranking(8), max_level, prices);
 
 pub async fn rank_gear_upgrades(context: &Context, args: UpgradeArgs) -> Result<Ranked> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let request = args.request(&study, args.aim()).await?;
+    let means = args.purse().means(context, &study, &[], Usual::AsWorn).await?;
+    let request = Request { means, ..args.request(&study, args.aim()).await? };
     let filter =
         rares::Filter { slot: args.slot, max_level: args.max_level, bench_only: args.bench_only == Some(true) };
-    Ok(Ranked::new(&study, &request.judge, &args.given, rares::rank_upgrades(&study, &request, &filter).await?))
+    Ok(Ranked::within(&study, &request, &args.given, rares::rank_upgrades(&study, &request, &filter).await?))
 }

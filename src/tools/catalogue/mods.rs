@@ -55,6 +55,8 @@ struct ModRow {
     group: Option<String>,
     tier: u32,
     level: u32,
+    /// Its spawn weight, where PoB has real ones.
+    weight: Option<f64>,
     source: String,
     text: String,
 }
@@ -68,6 +70,7 @@ impl Mod {
             group: (stem != self.group).then(|| self.group.clone()),
             tier: self.tier,
             level: self.level,
+            weight: self.weight.filter(|weight| *weight > 1.0),
             source: if self.source == "essence" { self.affix.clone() } else { self.source.clone() },
             text: self.lines.join(" / "),
         }

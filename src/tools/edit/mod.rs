@@ -2,6 +2,8 @@
 
 pub(super) mod report;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use self::report::{Outcome, Shown};
@@ -9,7 +11,7 @@ use super::read::BuildArgs;
 use super::{BuildSummary, Context, Toolset, toolset};
 use crate::bridge;
 use crate::judge::anchor;
-use crate::model::{Edit, Error, ErrorKind, Game, Result, split_metric};
+use crate::model::{Edit, EquipItem, EquipUnique, Error, ErrorKind, Game, Result, Revision, split_metric};
 use crate::workspace::{Build, Change, Glance, Origin};
 
 const MAX_VARIANTS: usize = 20;
@@ -75,6 +77,15 @@ struct Alternative {
     edits: Vec<Edit>,
 }
 
+impl Alternative {
+    fn of_each(tried: Vec<(String, Glance, Vec<Edit>)>, shown: &Shown) -> Vec<Self> {
+        tried
+            .into_iter()
+            .map(|(label, change, edits)| Self { label, outcome: Outcome::of(&change, shown), edits })
+            .collect()
+    }
+}
+
 impl Report {
     fn of(answer: String, change: &Glance, shown: Shown) -> Self {
         Self {
@@ -113,6 +124,29 @@ async fn gather(
     Ok([proposed, edits.unwrap_or_default()].concat())
 }
 
+/// A ring that is tried alone, with no slot named, is tried in place of each worn one.
+async fn in_other_slots(context: &Context, build: &Arc<Revision>, edits: &[Edit]) -> Result<Vec<(String, Vec<Edit>)>> {
+    let [edit @ (Edit::EquipItem(EquipItem { slot: None, .. }) | Edit::EquipUnique(EquipUnique { slot: None, .. }))] =
+        edits
+    else {
+        return Ok(Vec::new());
+    };
+    let moved = |name: String| {
+        let mut edit = edit.clone();
+        if let Edit::EquipItem(EquipItem { slot, .. }) | Edit::EquipUnique(EquipUnique { slot, .. }) = &mut edit {
+            *slot = Some(name.clone());
+        }
+        (name, vec![edit])
+    };
+    Ok(context
+        .workspace()
+        .read(build, bridge::gear::other_places(edit), &context.job)
+        .await?
+        .into_iter()
+        .map(moved)
+        .collect())
+}
+
 fn within(place: &str) -> impl FnOnce(Error) -> Error {
     move |error| Error::new(error.kind, format!("In {place}: {}", error.message))
 }
@@ -140,9 +174,17 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         let edits = gather(context, &build, &args.given, args.proposal.as_deref(), args.edits).await?;
         let change = try_out(&edits).await?;
         context.reports_on(&change.after);
-        let shown = Shown::new(args.stats.as_deref(), &[&change])?;
-        let answer = format!("{} {NOT_KEPT}", report::headline(&change));
-        return Ok(Report { given, edits: Some(edits), ..Report::of(answer, &change, shown) });
+        let mut elsewhere = Vec::new();
+        for (slot, edits) in in_other_slots(context, &baseline.after, &edits).await? {
+            elsewhere.push((slot, try_out(&edits).await?, edits));
+        }
+        let all: Vec<_> = [&change].into_iter().chain(elsewhere.iter().map(|(_, change, _)| change)).collect();
+        let shown = Shown::new(args.stats.as_deref(), &all)?;
+        let others =
+            elsewhere.iter().map(|(slot, change, _)| format!("In {slot} instead: {} ", report::headline(change)));
+        let answer = format!("{} {}{NOT_KEPT}", report::headline(&change), others.collect::<String>());
+        let variants = Alternative::of_each(elsewhere, &shown);
+        return Ok(Report { given, variants, edits: Some(edits), ..Report::of(answer, &change, shown) });
     }
 
     let (total, mut tried) = (variants.len(), Vec::new());
@@ -159,10 +201,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     let shown = Shown::new(args.stats.as_deref(), &tried.iter().map(|(_, change, _)| change).collect::<Vec<_>>())?;
     let headlines = tried.iter().map(|(label, change, _)| format!("{label}: {} ", report::headline(change)));
     let answer = headlines.collect::<String>() + NOT_KEPT;
-    let variants = tried
-        .into_iter()
-        .map(|(label, change, edits)| Alternative { label, outcome: Outcome::of(&change, &shown), edits })
-        .collect();
+    let variants = Alternative::of_each(tried, &shown);
     let basis = baseline.after.basis();
     context.reports_on(&baseline.after);
     Ok(Report { answer, outcome: None, variants, unmeasured: shown.unmeasured, given, basis, edits: None })

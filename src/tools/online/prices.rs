@@ -109,7 +109,7 @@ async fn price_worn(context: &Context, build: &Build, market: &mut Market) -> Re
     market.load(Goods::Uniques).await?;
     let mut prices = Prices::of(market);
     let others = worn.iter().filter(|worn| worn.unique.is_none()).count();
-    for WornGoods { slot, unique, .. } in worn {
+    for WornGoods { slot, unique } in worn {
         let Some(unique) = unique else { continue };
         let lines = market.unique(&unique);
         let (Some(cheapest), Some(dearest)) = (lines.first(), lines.last()) else {

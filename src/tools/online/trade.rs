@@ -14,8 +14,8 @@ use crate::online::pathofexile::Realm;
 use crate::online::prices::{Budget, find_league};
 use crate::online::trade::{MAX_WEIGHTED_FILTERS, Search, league_as_typed};
 use crate::search::Request;
-use crate::tools::Context;
 use crate::tools::advising::study;
+use crate::tools::{Context, shopping};
 use crate::workspace::Build;
 
 /// A weighted sum of 10 is about 1% of the objective.
@@ -113,7 +113,7 @@ pub async fn trade_search(context: &Context, args: TradeArgs) -> Result<TradeSea
         realm: args.realm.unwrap_or_default(),
         league: &league,
         category: &slot.category,
-        budget: args.budget.as_ref(),
+        budget: shopping::on_the_trade_site(context, game, &args.budget, &league, &mut warnings).await?,
         level: revision.summary.level,
         min_links: args.links.or(Some(slot.links).filter(|links| *links >= 5)).filter(|links| *links > 1),
     };

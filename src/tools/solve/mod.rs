@@ -11,10 +11,11 @@ pub(super) const TOOLSET: Toolset = toolset! { "solve":
     /// The best timeless jewel seeds and sockets (PoE1), or one seed in every socket.
     options::search_timeless_jewels(options::TimelessArgs): ReadsOnline, recorded;
     /// The best choices of one kind; for auras and Spirit skills, the best set that fits.
-    options::rank_options(options::OptionArgs): Reads;
+    options::rank_options(options::OptionArgs): ReadsOnline;
     /// Can I run this map or waystone? Without text, the mods to avoid and a stash regex. Boss hits survived.
     maps::evaluate_map(maps::Args): Reads;
-    /// The best set from worn, owned and up to 500 given items; resistances, attributes and sockets hold.
+    /// Which of these to wear or buy? The best set of worn, owned and up to 500 given items, each one's gain for its
+    /// price, and the next best sets.
     stash::choose_best_gear(stash::Args): ReadsOnline, core, recorded;
     /// The best realistic rare for a slot, with a trade link; the worn one's tiers and open affixes.
     rare::design_rare(rare::Args): ReadsOnline, recorded;

@@ -6,10 +6,12 @@ use crate::bridge::character::OptionKind;
 use crate::character::options;
 use crate::gems::auras::Options;
 use crate::jewels::timeless;
-use crate::model::{Result, number, rounded};
-use crate::search::Row;
+use crate::model::{Grade, Result, number, rounded};
+use crate::online::prices::Goods;
+use crate::search::{Request, Row};
 use crate::tools::Context;
 use crate::tools::advising::{Ranked, describe, study};
+use crate::tools::shopping::Usual;
 
 const USUAL_POINTS: usize = 5;
 const MOST_POINTS: usize = 30;
@@ -18,9 +20,12 @@ args!(
     OptionArgs {
         /// `flask` covers charms.
         kind: OptionKind,
+        /// For `implicit`; default: all gear.
+        slot: Option<String>,
     },
     ranking(8),
-    max_level
+    max_level,
+    prices
 );
 
 #[derive(Serialize)]
@@ -33,10 +38,19 @@ pub struct RankedOptions {
 
 pub async fn rank_options(context: &Context, args: OptionArgs) -> Result<RankedOptions> {
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let request = args.request(&study, options::aim_for(args.kind, study.revision.game, args.aim())).await?;
+    let (kind, mut request) =
+        (args.kind, args.request(&study, options::aim_for(args.kind, study.revision.game, args.aim())).await?);
+    let is_free = matches!(kind, OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy);
+    if !is_free {
+        request.means = args.purse().means(context, &study, options::goods(kind), Usual::AsWorn).await?;
+    }
     let Options { ranking, current, best_set } =
-        options::rank_options(&study, &request, args.kind, args.max_level).await?;
-    Ok(RankedOptions { ranked: Ranked::new(&study, &request.judge, &args.given, ranking), now: current, best_set })
+        options::rank_options(&study, &request, kind, args.slot, args.max_level).await?;
+    let ranked = match is_free {
+        true => Ranked::new(&study, &request.judge, &args.given, ranking),
+        false => Ranked::within(&study, &request, &args.given, ranking),
+    };
+    Ok(RankedOptions { ranked, now: current, best_set })
 }
 
 // Each row of a timeless search takes a real edit.
@@ -49,7 +63,7 @@ args!(TimelessArgs {
     seed: Option<u32>,
     /// Most points to spend; default 5.
     max_points: Option<usize>,
-}, ranking(5));
+}, ranking(5), prices);
 
 #[derive(Serialize)]
 pub struct RankedSeeds {
@@ -67,11 +81,12 @@ pub async fn search_timeless_jewels(context: &Context, args: TimelessArgs) -> Re
         refuse!("`max_points` is at most {MOST_POINTS}. `socket` reaches any socket.");
     }
     let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let request = args.request(&study, args.aim()).await?;
+    let means = args.purse().means(context, &study, &[Goods::Uniques], Usual::Fixed(Grade::Endgame)).await?;
+    let request = Request { means, ..args.request(&study, args.aim()).await? };
     let wanted = timeless::Wanted { jewel: args.jewel, socket: args.socket, seed: args.seed, max_points };
     let found = timeless::search(&study, &request, &wanted).await?;
 
-    let mut ranked = Ranked::new(&study, &request.judge, &args.given, found.ranking);
+    let mut ranked = Ranked::within(&study, &request, &args.given, found.ranking);
     let first = ranked.ranking.results.first();
     if let Some(worn) = first.filter(|row| timeless::is_worn(row) && ranked.ranking.incomplete.is_none()) {
         ranked.answer = format!("Nothing found beats the worn {}.", worn.name);

@@ -3,14 +3,17 @@
 use serde::Serialize;
 
 use crate::bridge::gear::{LeftOut, Offers, Piece, Sources};
+use crate::gear::listings::{self, Offer};
 use crate::gear::outfit::{Outfit, Step};
 use crate::gear::wardrobe::{Thresholds, Wardrobe};
 use crate::gear::{outfit, wardrobe};
 use crate::judge::Aim;
-use crate::model::{Game, Result, number};
+use crate::means::Means;
+use crate::model::{Game, Grade, Result, number};
 use crate::online::prices::{Budget, Market, Price};
 use crate::search::sets::Effort;
-use crate::tools::advising::{basis, obstacle, study};
+use crate::search::{Request, Row};
+use crate::tools::advising::{basis, obstacle, rows, study};
 use crate::tools::plans::{Plan, Planned};
 use crate::tools::{Context, limit};
 use crate::workspace::stash;
@@ -34,11 +37,17 @@ args!(Args {
     /// Default: all.
     #[serde(default)]
     slots: Vec<String>,
-}, advice(40));
+    /// Skip the given items above it.
+    grade: Option<Grade>,
+}, advice(40), limit(20));
 
 #[derive(Serialize)]
 pub struct Choice {
     steps: Vec<Step>,
+    /// Of `gain_percent_per_price`.
+    currency: Option<String>,
+    each_item: Vec<Offer>,
+    next_best: Vec<Row>,
     sidegrades: Vec<Step>,
     blocked: Vec<Step>,
     left_out: Vec<LeftOut>,
@@ -53,18 +62,26 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Planned<C
     let (judge, game, basis) = (&request.judge, study.revision.game, basis(&study, &args.given));
     let slots = wardrobe::slots(&study, judge, &args.slots, |_| true).await?;
     let wanted = slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.clone()).collect();
-    let sources = Sources { slots: wanted, texts: Some(texts), keeps_skills: judge.is_guarded(), ..Sources::default() };
+    let (keeps_skills, grades_given) = (judge.is_guarded(), args.grade.is_some());
+    let sources = Sources { slots: wanted, texts: Some(texts), keeps_skills, grades_given, ..Sources::default() };
     let mut offers = study.read(bridge::gear::offers(&sources)).await?;
     let mut notes = account_for(&offers)?;
-    if let Some(budget) = &args.budget {
-        notes.extend(set_costs(context, game, budget, &mut offers).await?);
-    }
+    let means = Means::new(game, args.grade.unwrap_or(Grade::Any), None, None);
+    offers.left_out.extend(offers.pieces.extract_if(.., |piece| !means.affords(&piece.buys)).map(|piece| {
+        let reason = format!("is above the grade {}, by our estimate", means.grade);
+        LeftOut { name: piece.name, number: piece.number, reason, unread: None }
+    }));
+    let currency = set_costs(context, game, &args.budget, &mut offers, &mut notes).await?;
 
     let thresholds =
         Thresholds { each: TIE, for_more_than_stats: 0.0, budget: args.budget.as_ref().map(|one| one.amount) };
     let wardrobe = Wardrobe::new(&study, judge, slots, offers, thresholds).await?;
     let mut outfit = outfit::choose(&study, &request, &wardrobe, EFFORT, Vec::new()).await?;
     let (incomplete, others) = (outfit.search.is_cut_short, outfit.alternatives(TIE).await?);
+    let next_best = listings::next_best(&study, &request, &mut outfit).await?;
+    let each = Request { limit: rows(args.limit())?, ..request.clone() };
+    let (each_item, omitted) = listings::each_alone(&study, &each, &wardrobe).await?;
+    notes.extend((omitted > 0).then(|| format!("{omitted} more have no row in `each_item`; see `limit`.")));
     let Outfit { optimum, steps, set, search } = outfit;
     let mut plan = Plan::new(judge, &optimum, notes, basis);
 
@@ -99,7 +116,15 @@ pub async fn choose_best_gear(context: &Context, args: Args) -> Result<Planned<C
     plan.notes.extend(limit(&mut left_out, LEFT_OUT_SHOWN, "").map(|_| "More were left out than are listed.".into()));
     Ok(plan.reply(
         answer,
-        Choice { steps, sidegrades: others.sidegrades, blocked: others.blocked, left_out },
+        Choice {
+            steps,
+            currency,
+            each_item,
+            next_best,
+            sidegrades: others.sidegrades,
+            blocked: others.blocked,
+            left_out,
+        },
         incomplete,
     ))
 }
@@ -116,11 +141,20 @@ fn account_for(offers: &Offers) -> Result<Vec<String>> {
     Ok(read.into_iter().chain(repeated).collect())
 }
 
-/// Puts each price into the budget's currency, and returns notes on that. Only mixed currencies need poe.ninja.
-/// An item without a price is the player's own; one whose price cannot be converted is tried as if it were.
-async fn set_costs(context: &Context, game: Game, budget: &Budget, offers: &mut Offers) -> Result<Vec<String>> {
-    let (currency, mut notes) = (budget.currency_in(game), Vec::new());
+/// Puts each price into one currency, the budget's or else the first item's, and returns that. Only mixed currencies
+/// need poe.ninja. An item without a price is the player's own; one whose price cannot be converted is tried as if it were.
+async fn set_costs(
+    context: &Context,
+    game: Game,
+    budget: &Option<Budget>,
+    offers: &mut Offers,
+    notes: &mut Vec<String>,
+) -> Result<Option<String>> {
     let price_of = |piece: &Piece| Price::of_note(piece.price.as_deref()?, game);
+    let of_budget = budget.as_ref().map(|budget| budget.currency_in(game).to_owned());
+    let Some(currency) = of_budget.or_else(|| Some(offers.pieces.iter().find_map(price_of)?.currency)) else {
+        return Ok(None);
+    };
     let mut market = None;
     if offers.pieces.iter().filter_map(price_of).any(|price| price.currency != currency) {
         let opening = Market::open(&context.app.client, game, crate::tools::online::league(context, &None));
@@ -135,15 +169,17 @@ async fn set_costs(context: &Context, game: Game, budget: &Budget, offers: &mut 
     for piece in &mut offers.pieces {
         let cost = price_of(piece).and_then(|price| match price.currency == currency {
             true => Some(price.amount),
-            false => market.as_ref()?.convert(&price, currency),
+            false => market.as_ref()?.convert(&price, &currency),
         });
         (piece.cost, piece.is_unconverted) = (cost.unwrap_or_default(), piece.price.is_some() && cost.is_none());
     }
     let unpriced = listed(offers.pieces.iter().filter(|piece| piece.number.is_some() && piece.price.is_none()));
-    notes.extend(unpriced.map(|names| format!("These have no price, and count as free: {names}.")));
+    notes.extend(
+        unpriced.filter(|_| budget.is_some()).map(|names| format!("These have no price, and count as free: {names}.")),
+    );
     let unconverted = listed(offers.pieces.iter().filter(|piece| piece.is_unconverted));
     notes.extend(unconverted.map(|names| format!("These could not be priced in {currency}, and were tried: {names}.")));
-    Ok(notes)
+    Ok(Some(currency))
 }
 
 /// The first few, each with its price if it has one.

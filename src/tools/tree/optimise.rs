@@ -1,15 +1,18 @@
 //! The two tools that run the tree optimiser.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::report::Report;
 use crate::evaluate::Study;
 use crate::gear::anoints::rank_anoints;
 use crate::judge::{Aim, Mending, anchor};
+use crate::means::Means;
 use crate::model::{Edit, Points, ResetTree, Result};
 use crate::search::{Optimum, Request};
 use crate::tools::Context;
 use crate::tools::advising::{keep, study};
+use crate::tools::shopping::{Purse, Usual};
 use crate::tree::moves::keystone_options;
 use crate::tree::plan::{self, Scope, TIE_BREAK};
 use crate::tree::search::Effort;
@@ -30,7 +33,7 @@ args!(AllocateArgs {
     /// Add the best path each time instead: weaker.
     #[serde(default)]
     greedy: bool,
-}, advice(30), tree_search);
+}, advice(30), tree_search, grade);
 
 args!(OptimizeArgs {
     /// Most nodes and mastery effects to refund. Default: 10.
@@ -81,7 +84,8 @@ pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Re
         (Request::new(&study, &aim, 1).await?, deadline(&study, if args.anoint { ANOINT_SHARE } else { 0.0 }));
     let mut plan = plan::plan(&study, &request, Scope::Spend { points, placed }, &args.avoid, effort, ends).await?;
     if args.anoint {
-        remarks.push(anoint(&study, &aim, &args.avoid, &mut plan.optimum).await?);
+        let means = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?;
+        remarks.push(anoint(&study, &aim, &args.avoid, means, &mut plan.optimum).await?);
     }
 
     let kept = keep(context, &build, &plan.optimum, "auto_allocate_passives", plan.placed.clone()).await?;
@@ -98,17 +102,26 @@ pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Re
 }
 
 /// Adds the best anointment to the plan, if one is better than what the amulet has. Says what it did.
-async fn anoint(study: &Study<'_>, aim: &Aim, avoid: &[String], plan: &mut Optimum) -> Result<String> {
+async fn anoint(
+    study: &Study<'_>,
+    aim: &Aim,
+    avoid: &[String],
+    means: Arc<Means>,
+    plan: &mut Optimum,
+) -> Result<String> {
     let after = plan.study_after(study).with_grace();
-    let request =
-        Request { exclude: avoid.to_vec(), ..Request::new(&after, &Aim { redoes: true, ..aim.clone() }, 1).await? };
+    let request = Request {
+        exclude: avoid.to_vec(),
+        means,
+        ..Request::new(&after, &Aim { redoes: true, ..aim.clone() }, 1).await?
+    };
     let (ranking, found) = rank_anoints(&after, &request, None).await?;
     let Some(row) = ranking.results.into_iter().next() else {
         let reason = found.obstacle.map(|obstacle| format!("Not anointed: {obstacle}"));
         return Ok(reason.unwrap_or("No anointment was better than the amulet as it is.".into()));
     };
     plan.change.after = study.workspace.preview(&after.revision, &row.advice.edits, &study.job).await?.after;
-    let remark = format!("Anointed the amulet with {}.", row.name);
+    let remark = format!("Anointed the amulet with {}, the best of the grade {}.", row.name, request.means.grade);
     match &mut plan.best {
         Some(best) => best.advice.edits.extend(row.advice.edits),
         None => plan.best = Some(row),

@@ -2,6 +2,7 @@
 
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
+local implicits = require("bridge.build.item.implicits")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
 local pool = require("bridge.build.item.pool")
@@ -12,7 +13,7 @@ local M = {}
 
 ---@param item Item
 ---@return Item copy
-local function editable(item)
+function M.editable(item)
 	local copy = compat.new("Item", item:BuildRaw())
 	-- PoB's editor would write the lines again from its own list of affixes.
 	copy.crafted = false
@@ -130,17 +131,20 @@ local function remove(item, removed)
 	end
 end
 
----A copy of the item with one affix taken off, one put on, or both. It does not check that the result can exist.
+---A copy of the item with one affix taken off, one modifier put on, or both. It does not check that the result can exist.
 ---@param item Item
----@param change { remove: Affix?, add: PoolMod?, roll: number? }
+---@param change { remove: Affix?, add: PoolMod?, roll: number?, lines: string[]? } `lines` has exact values
 ---@return Item
 function M.changed(item, change)
-	local copy, added = editable(item), change.add
+	local copy, added = M.editable(item), change.add
 	if change.remove then
 		remove(copy, change.remove)
 	end
-	if added then
-		for _, line in ipairs(pool.rolled(added, change.roll)) do
+	local texts = added and (change.lines or pool.rolled(added, change.roll)) or {}
+	if added and not pool.is_affix(added) then
+		implicits.add(copy, { { mod = added, lines = texts } })
+	elseif added then
+		for _, line in ipairs(texts) do
 			table.insert(copy.explicitModLines, { line = line, crafted = added.source == "crafted" or nil })
 		end
 	end
@@ -161,7 +165,7 @@ end
 ---@field add string[]? Modifier ids
 ---@field roll number?
 
----A copy of a worn rare with other affixes.
+---A copy of a worn item with other modifiers.
 ---@param build Build
 ---@param change AffixChange
 ---@return Item
@@ -172,9 +176,11 @@ function M.recrafted(build, change)
 	local made, key = session.derived("changed rares", core.weak_table), core.key_of(change)
 	local item = made[key] or worn
 	for step = 1, item == worn and math.max(#removed, #added, 1) or 0 do
-		local mod = core.filter(pool.of(worn), function(other)
-			return other.id == added[step]
-		end)[1]
+		local mod = added[step]
+			and (
+				core.where(pool.of(worn), "id", added[step])[1]
+				or core.where(pool.enchantments(worn), "id", added[step])[1]
+			)
 		local old = removed[step] and M.of_worn(worn).affixes[removed[step]]
 		item = M.changed(item, { remove = old, add = mod, roll = change.roll })
 	end
@@ -187,7 +193,7 @@ end
 ---@param removed string[]? Each goes once
 ---@return Item
 function M.with_custom_lines(item, added, removed)
-	local copy = editable(item)
+	local copy = M.editable(item)
 	for _, text in ipairs(removed or {}) do
 		local line = core.filter(copy.explicitModLines, function(other)
 			return other.custom and other.line == text

@@ -5,6 +5,7 @@ local bases = require("bridge.build.item.bases")
 local compat = require("bridge.pob.compat")
 local compat_items = require("bridge.pob.compat.items")
 local core = require("bridge.core")
+local implicits = require("bridge.build.item.implicits")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
 local pool = require("bridge.build.item.pool")
@@ -49,6 +50,15 @@ local function name_lines(recipe)
 	return { name }
 end
 
+---@param base string
+---@param quality integer
+function M.require_quality(base, quality)
+	local most = compat_items.full_quality(data.itemBases[base]) and MAX_QUALITY or 0
+	if quality > most then
+		core.fail("%s can have at most %d%% quality.", base, most)
+	end
+end
+
 ---@param recipe Recipe
 ---@return string[]
 local function property_lines(recipe)
@@ -57,9 +67,8 @@ local function property_lines(recipe)
 		recipe.item_level or MAX_ITEM_LEVEL, compat_items.full_quality(base), base.req.level
 	if item_level < 1 or item_level > MAX_ITEM_LEVEL then
 		core.fail("`item_level` is from 1 to %d, not %d.", MAX_ITEM_LEVEL, item_level)
-	elseif (recipe.quality or 0) > (quality and MAX_QUALITY or 0) then
-		core.fail("%s can have at most %d%% quality.", recipe.base, quality and MAX_QUALITY or 0)
 	end
+	M.require_quality(recipe.base, recipe.quality or 0)
 	for _, mod in ipairs(recipe.mods) do
 		level = math.max(level or 0, pool.character_level(mod))
 	end
@@ -182,19 +191,12 @@ end
 ---@return Item
 function M.corrupted(item, mods, roll)
 	local copy = compat.new("Item", item:BuildRaw())
-	local enchants = compat_items.corruption_enchants()
-	copy.corrupted, copy.implicitModLines = true, enchants and copy.implicitModLines or {}
-	for _, mod in ipairs(mods) do
-		if mod.source ~= "corrupted" then
-			core.fail("%s does not come from corruption.", mod.id)
-		end
-		for _, line in ipairs(pool.rolled(mod, roll)) do
-			table.insert(
-				enchants and copy.enchantModLines or copy.implicitModLines,
-				{ line = line, enchant = enchants }
-			)
-		end
-	end
+	local added = core.map(mods, function(mod)
+		return mod.source == "corrupted" and { mod = mod, lines = pool.rolled(mod, roll) }
+			or core.fail("%s does not come from corruption.", mod.id)
+	end)
+	implicits.add(copy, added)
+	copy.corrupted = true
 	local problem = rules.problems(copy, mods)[1]
 	if problem then
 		core.fail("%s", problem)

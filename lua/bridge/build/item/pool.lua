@@ -21,18 +21,23 @@ local LEVEL_SHARE = 0.8
 ---@field lines string[] With ranges
 ---@field influence { key: string, display: string }? What the item needs for it
 ---@field data table PoB's entry
+---@field weight number? Its spawn weight, if it rolls at random
 ---@field family string? What its tiers share, once it has been worked out
 
 local AFFIX_KINDS = { Prefix = "prefix", Suffix = "suffix" }
 local IMPLICIT_SOURCES = { Corrupted = "corrupted", Eater = "eater", Exarch = "exarch" }
 local KIND_ORDER = { prefix = 1, suffix = 2, implicit = 3, enchant = 4 }
 
----@type table<string, PoolMod[]>
-local pools = {}
+---The other enchantments are from the Labyrinth, which no longer gives them.
+local ENCHANTERS = { harvest = true, heist = true, instilling = true, enkindling = true }
+local NO_ENCHANTMENTS = {}
 
----@param mod PoolMod
+---@type table<string, PoolMod[]>, table<table, PoolMod[]>
+local pools, enchantments = {}, {}
+
+---@param mod { lines: string[] }
 ---@return number
-local function magnitude(mod)
+function M.magnitude(mod)
 	local sum = 0
 	for _, bound in ipairs(lines.bounds(table.concat(mod.lines, " "))) do
 		sum = sum + bound.high
@@ -46,7 +51,7 @@ local function assign_tiers(mods)
 	local family, size = {}, {}
 	for _, mod in ipairs(mods) do
 		local source = mod.source == "explicit" and "" or mod.source
-		family[mod], size[mod] = ("%d %s %s"):format(KIND_ORDER[mod.kind], source, mod.group), magnitude(mod)
+		family[mod], size[mod] = ("%d %s %s"):format(KIND_ORDER[mod.kind], source, mod.group), M.magnitude(mod)
 	end
 	table.sort(mods, function(a, b)
 		if family[a] ~= family[b] then
@@ -96,7 +101,11 @@ local function add_random_mods(blank, tags, add)
 			if IMPLICIT_SOURCES[mod.type] and rolls(mod) and not bases.is_flask(blank.base) then
 				add(id, mod, IMPLICIT_SOURCES[mod.type], list == data.itemMods.Corruption and "enchant" or "implicit")
 			elseif AFFIX_KINDS[mod.type] and rolls(mod) then
-				add(id, mod, blank.CheckIfModIsDelve and blank:CheckIfModIsDelve(mod) and "fossil" or "explicit")
+				local is_fossil = blank.CheckIfModIsDelve and blank:CheckIfModIsDelve(mod)
+				local added = add(id, mod, is_fossil and "fossil" or "explicit")
+				if added and not is_fossil then
+					added.weight = blank:GetModSpawnWeight(mod, tags)
+				end
 			elseif AFFIX_KINDS[mod.type] then
 				local influence = influence_needed(blank, mod, tags)
 				local added = influence and add(id, mod, influence.display:lower())
@@ -141,18 +150,34 @@ local function add_chosen_mods(blank, add)
 	end
 end
 
----@param blank Item
----@param add Add
-local function add_flask_enchantments(blank, add)
-	for orb, texts in pairs(blank.base.flask and blank.base.tags.utility_flask and blank.enchantments or {}) do
-		local source = orb:lower()
-		for index, text in ipairs(texts) do
-			local id = orb:sub(1, 1) .. source:sub(2) .. index
-			local mod = lines.split((text:gsub("/", "\n"))) --[[@as table]]
-			mod.group = id
-			add(id, mod, source, "enchant")
+---@param into PoolMod[]
+---@param lists table<string, table> By source; a helmet's are by skill first
+---@param prefix string
+local function add_enchantments(into, lists, prefix)
+	for _, key in ipairs(core.sorted_keys(lists)) do
+		local source = key:lower()
+		if not lists[key][1] then
+			add_enchantments(into, lists[key], (key:gsub("%W", "")))
+		end
+		for index, text in ipairs(lists[key]) do
+			local id, texts = prefix .. key:sub(1, 1) .. source:sub(2) .. index, lines.split((text:gsub("/", "\n")))
+			local mod = { id = id, kind = "enchant", group = id, tier = 1, level = 1, name = "", lines = texts }
+			mod.source, mod.data = ENCHANTERS[source] and source or "labyrinth", texts
+			table.insert(into, mod)
 		end
 	end
+end
+
+---Never change the result.
+---@param item Item
+---@return PoolMod[]
+function M.enchantments(item)
+	local lists = (not item.base.flask or item.base.tags.utility_flask) and item.enchantments or NO_ENCHANTMENTS
+	if not enchantments[lists] then
+		enchantments[lists] = {}
+		add_enchantments(enchantments[lists], lists, "")
+	end
+	return enchantments[lists]
 end
 
 ---The tags that a cluster jewel has for what its small passives grant.
@@ -194,11 +219,34 @@ function M.of(item, tags)
 		end
 		add_random_mods(blank, tags, add)
 		add_chosen_mods(blank, add)
-		add_flask_enchantments(blank, add)
+		core.append(mods, blank.base.flask and M.enchantments(blank) or {})
 		assign_tiers(mods)
 		pools[key] = mods
 	end
 	return pools[key]
+end
+
+---All that can be on a worn item: its pool, and the enchantments that no new item is made with.
+---@param item Item
+---@return PoolMod[]
+function M.with_enchantments(item)
+	local all = copyTable(M.of(item), true)
+	core.append(all, item.base.flask and {} or M.enchantments(item))
+	return all
+end
+
+---The modifiers of one source that give the same stats are the tiers of one affix.
+---@param mod PoolMod
+---@return string
+function M.family(mod)
+	mod.family = mod.family or mod.source .. mod.group .. lines.shape(table.concat(mod.lines))
+	return mod.family
+end
+
+---@param mod PoolMod
+---@return boolean
+function M.is_eldritch(mod)
+	return mod.source == "eater" or mod.source == "exarch"
 end
 
 ---@param mod PoolMod

@@ -15,15 +15,6 @@ local MAX_ADDED_IMPLICITS = 2
 ---@field room integer
 ---@field kind "group"|"pair"|nil Otherwise the key is the noun for what is counted
 
----@param mods PoolMod[]
----@param matches fun(mod: PoolMod): any
----@return string[] ids
-local function ids(mods, matches)
-	return core.map(mods, function(mod)
-		return matches(mod) and mod.id
-	end)
-end
-
 ---@param mod PoolMod
 ---@return integer? count How many bench crafts it allows
 function M.crafts_allowed(mod)
@@ -70,10 +61,11 @@ function M.claims(item, mods, fractured)
 	return core.map(mods, function(mod)
 		local claims, is_affix = pairs_of[mod] or {}, pool.is_affix(mod)
 		table.insert(claims, 1, { key = (is_affix and "" or "implicit ") .. mod.group, room = 1, kind = "group" })
-		local place = is_affix and mod.kind or "added implicit or enchanted"
+		local is_enchantment = mod.kind == "enchant" and mod.source ~= "corrupted"
+		local place = is_affix and mod.kind or is_enchantment and "enchanted" or "added implicit"
 		table.insert(
 			claims,
-			{ key = place .. " modifier", room = capacity[place] or item.base.flask and 1 or MAX_ADDED_IMPLICITS }
+			{ key = place .. " modifier", room = capacity[place] or is_enchantment and 1 or MAX_ADDED_IMPLICITS }
 		)
 		local limit = mod ~= fractured and limits[mod.source]
 		claims[#claims + 1] = limit and { key = mod.source .. " modifier", room = limit } or nil
@@ -150,19 +142,21 @@ local function check_claims(item, mods, fractured, report)
 	end
 end
 
+---@param item Item
 ---@param mods PoolMod[]
 ---@param fractured PoolMod?
 ---@param report Note
-local function check_influence(mods, fractured, report)
+local function check_influence(item, mods, fractured, report)
 	local influences = {}
+	for _, influence in ipairs(compat_items.influences()) do
+		influences[influence.display] = item[influence.key] or nil
+	end
 	for _, mod in ipairs(mods) do
 		influences[mod.influence and mod.influence.display or ""] = true
 	end
 	influences[""] = nil
 	local names = core.sorted_keys(influences)
-	local eldritch = ids(mods, function(mod)
-		return mod.source == "eater" or mod.source == "exarch"
-	end)
+	local eldritch = core.pluck(core.filter(mods, pool.is_eldritch), "id")
 	if #names > MAX_INFLUENCES then
 		report("An item has at most %d influences, not %s.", MAX_INFLUENCES, table.concat(names, ", "))
 	elseif names[1] and eldritch[1] then
@@ -190,7 +184,7 @@ function M.problems(item, mods, fractured)
 		end
 	end
 	check_claims(item, mods, fractured, report)
-	check_influence(mods, fractured, report)
+	check_influence(item, mods, fractured, report)
 	return problems
 end
 

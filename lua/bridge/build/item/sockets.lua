@@ -62,18 +62,30 @@ function M.gems_in(build, slot_name)
 	return count, links, groups
 end
 
----The sockets and links that the gems in a slot use of this item's. Gems that the build assigns to no slot have to be
----somewhere, so the longest such group is taken to be in the body armour.
+---Gems that the build assigns to no slot have to be somewhere, so the longest such group is taken to be in the body
+---armour.
+---@param build Build
+---@param slot Slot
+---@return Group[] groups, integer gems, integer links
+function M.groups_in(build, slot)
+	local gems, linked, groups = M.gems_in(build, slot.slotName)
+	if gems > 0 or slot.slotName ~= "Body Armour" then
+		return groups, gems, linked
+	end
+	linked, groups = select(2, M.gems_in(build, nil))
+	local longest = core.filter(groups, function(group)
+		return gems_of(group) == linked
+	end)
+	return { longest[1] }, linked, linked
+end
+
+---The sockets and links that the gems in a slot use of this item's.
 ---@param build Build
 ---@param slot Slot
 ---@param item Item?
 ---@return { sockets: integer, links: integer }
 function M.needs(build, slot, item)
-	local gems, linked = M.gems_in(build, slot.slotName)
-	if gems == 0 and slot.slotName == "Body Armour" then
-		linked = select(2, M.gems_in(build, nil))
-		gems = linked
-	end
+	local gems, linked = select(2, M.groups_in(build, slot))
 	local count, links = M.of(item)
 	return { sockets = math.min(gems, count), links = math.min(linked, links) }
 end

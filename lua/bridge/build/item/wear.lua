@@ -1,6 +1,7 @@
 -- What a new item takes over from the one that it replaces.
 
 local anoints = require("bridge.build.item.anoints")
+local colours = require("bridge.build.item.colours")
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
@@ -26,14 +27,16 @@ local function within_level(build, item)
 	return level == granted.level and item or compat.new("Item", (raw:gsub(varying, "Grants Skill: Level " .. level)))
 end
 
----A new item with what a player would put on it at once: the anointment and the runes of the one that it replaces.
----Does not change the build.
+---A new item with what a player would put on it at once: the colours that its gems need, and the anointment and the runes
+---of the one that it replaces. Does not change the build.
 ---@param build Build
 ---@param item Item
 ---@param slot Slot
 ---@return Item item, string[] kept Names of the notables and runes
 function M.inherit(build, item, slot)
 	item = within_level(build, item)
+	local suited = colours.suited(build, item, slot)
+	item = suited and colours.painted(item, suited) or item
 	local worn, kept = items.in_slot(build, slot), {}
 	if not worn then
 		return item, kept

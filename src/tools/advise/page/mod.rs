@@ -21,7 +21,7 @@ const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inlin
 
 pub async fn write(context: &Context, build: &Build) -> Result<String> {
     let revision = &build.revision;
-    let analysis = character::analyse(context, build, &Default::default(), Thoroughness::Full, None).await?;
+    let analysis = character::analyse(context, build, &Default::default(), None, Thoroughness::Full, None).await?;
     let (skills, items, passives) = (
         context.read(build, bridge::build::skills()).await?,
         context.read(build, bridge::build::items()).await?,
