@@ -122,7 +122,8 @@ impl<'a> Refit<'a> {
                 ..wishes.brief.clone()
             };
             let wishes = Wishes { aim: self.aim.clone(), brief, ..wishes.clone() };
-            let made = plan::make(&self.study.within(SEARCH_SHARE), &own.listing(Listing::LeastLoss), slots, &wishes).await?;
+            let made =
+                plan::make(&self.study.within(SEARCH_SHARE), &own.listing(Listing::LeastLoss), slots, &wishes).await?;
             change = made.optimum.best.as_ref().map(|row| row.change.clone()).unwrap_or_default();
             self.close_gaps(&made, grade, &mut change).await?;
             (steps, notes, is_cut_short) = (made.steps, made.notes, made.is_cut_short);
@@ -136,19 +137,26 @@ impl<'a> Refit<'a> {
             |(slot, _): &&(Option<String>, String)| steps.iter().all(|step| Some(&step.slot) != slot.as_ref());
         let left =
             crate::model::text::first_few(self.too_dear.iter().filter(is_left).map(|one| &one.1), NAMES_SHOWN, ", ");
-        notes
-            .extend((!left.is_empty()).then(|| format!("These are too dear, but nothing here replaces them: {left}.")));
+        notes.extend((!left.is_empty()).then(|| {
+            format!("Too dear, but left as they are: {left}. optimize_skills with `exclude` replaces a gem.")
+        }));
         for stand_in in &self.stand_ins {
             steps.push(Step::making(stand_in));
             steps.last_mut().into_iter().for_each(|step| step.quote(means));
         }
 
         let edits = self.stand_ins.iter().flat_map(|one| one.edits.clone()).chain(change.edits).collect::<Vec<_>>();
+        // A ranking drops a mended move that is not safe, and this one is to be shown with its verdict.
+        let repairs = std::mem::take(&mut change.details.repairs);
         let whole = Move { probe: Vec::new(), least_gain: 0.0, edits, ..change };
         let aim = Aim { guards: wishes.aim.guards.or(self.is_bare.then_some(false)), ..self.aim };
         let request = Request::new(study, &aim, 1).await?.listing(Listing::LeastLoss);
         let mut plans = Vec::from_iter((!whole.edits.is_empty()).then_some(whole));
-        let optimum = optimise(study, &request, &mut plans, Vec::new()).await?;
+        let mut optimum = optimise(study, &request, &mut plans, Vec::new()).await?;
+        optimum.best.iter_mut().for_each(|row| row.details.repairs.clone_from(&repairs));
+        if optimum.best.is_none() && !plans.is_empty() {
+            refuse!("PoB could not calculate the plan. {}", optimum.others.notes.join(" "));
+        }
         Ok((Purchases { optimum, steps, notes, is_cut_short }, request))
     }
 

@@ -118,7 +118,8 @@ impl Parts {
         let DesignBases { slot, bases, worn } = study.read(bridge::gear::bases(brief)).await?;
         let bases = best_bases(study, judge, &slot, bases).await?;
         let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
-        let DesignAffixes { affixes, pools } = study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
+        let DesignAffixes { affixes, pools } =
+            study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
         let bases = bases.into_iter().zip(pools.into_iter().map(QuickOdds::new)).collect();
         Ok(Self { slot, bases, affixes, most_affixes: brief.affixes, grade: brief.grade, worn })
     }

@@ -102,7 +102,10 @@ pub async fn make(study: &Study<'_>, request: &Request, slots: Vec<Slot>, wishes
         step.quote(means);
     }
     if steps.iter().any(|step| step.source == Some(Source::Rare)) {
-        notes.push("New rares have middle rolls. Nothing prices them; trade_search finds them.".into());
+        let asked =
+            wishes.brief.tiers.tier.map(|tier| format!("up to {} affixes of tier {tier}, at ", wishes.brief.affixes));
+        let asked = asked.unwrap_or_default();
+        notes.push(format!("New rares have {asked}middle rolls. Nothing prices them; trade_search finds them."));
     }
     let is_replaced = |slot: &Slot| steps.iter().any(|step| step.slot == slot.name);
     let is_kept = |slot: &&Slot| slot.is_unmeasured && !slot.takes_flasks && !slot.takes_jewels && !is_replaced(slot);

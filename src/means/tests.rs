@@ -13,7 +13,8 @@ fn roll(pool: &Pool, group: usize, share: f64, aid: Option<Aid>) -> Roll {
 fn count(rolls: &Rolls, held: &mut Vec<usize>, affixes: usize) -> f64 {
     let Rolls { pool, wanted } = rolls;
     let has_room = |held: &[usize], kind| held.iter().filter(|&&at| pool.groups[at].0 == kind).count() < pool.room;
-    let open: Vec<_> = (0..pool.groups.len()).filter(|at| !held.contains(at) && has_room(held, pool.groups[*at].0)).collect();
+    let open: Vec<_> =
+        (0..pool.groups.len()).filter(|at| !held.contains(at) && has_room(held, pool.groups[*at].0)).collect();
     if held.len() == affixes || open.is_empty() {
         let is_met = |roll: &Roll| match (roll.aid, held.contains(&roll.group.unwrap())) {
             (Some(Aid::Bench), is_held) => !is_held && has_room(held, roll.kind),
@@ -34,7 +35,8 @@ fn count(rolls: &Rolls, held: &mut Vec<usize>, affixes: usize) -> f64 {
 
 fn counted(rolls: &Rolls) -> f64 {
     let given = rolls.wanted.iter().filter(|roll| roll.aid == Some(Aid::Essence)).filter_map(|roll| roll.group);
-    let counts = if rolls.pool.room == 2 { &[(3, 0.65), (4, 0.35)][..] } else { &[(4, 8. / 12.), (5, 3. / 12.), (6, 1. / 12.)] };
+    let counts =
+        if rolls.pool.room == 2 { &[(3, 0.65), (4, 0.35)][..] } else { &[(4, 8. / 12.), (5, 3. / 12.), (6, 1. / 12.)] };
     counts.iter().map(|&(affixes, share)| share * count(rolls, &mut given.clone().collect(), affixes)).sum()
 }
 
@@ -58,7 +60,8 @@ fn odds_equal_a_count_of_every_roll_on_small_pools() {
 
 fn wide_pool() -> Pool {
     let kinds: [(AffixKind, u32); 2] = [(Prefix, 12), (Suffix, 20)];
-    let groups = kinds.iter().flat_map(|&(kind, count)| (0..count).map(move |at| (kind, 1000.0 * f64::from(2 + at % 7))));
+    let groups =
+        kinds.iter().flat_map(|&(kind, count)| (0..count).map(move |at| (kind, 1000.0 * f64::from(2 + at % 7))));
     Pool { groups: groups.collect(), room: 3 }
 }
 
@@ -67,7 +70,8 @@ fn grades_rise_with_the_affixes_and_the_quick_odds_never_grade_lower() {
     let (pool, mut grades) = (wide_pool(), Vec::new());
     let quick = QuickOdds::new(pool.clone());
     for count in 1..=6 {
-        let wanted: Vec<_> = [6, 17, 18, 5, 24, 4][..count].iter().map(|&group| roll(&pool, group, 0.35, None)).collect();
+        let wanted: Vec<_> =
+            [6, 17, 18, 5, 24, 4][..count].iter().map(|&group| roll(&pool, group, 0.35, None)).collect();
         let grade = Rolls { pool: pool.clone(), wanted: wanted.clone() }.odds().1;
         assert!((grade..=grade.above()).contains(&quick.grade(&wanted)), "{count}");
         grades.push(grade);
@@ -94,7 +98,8 @@ fn what_has_no_price_goes_by_our_file_and_what_that_lacks_is_endgame() {
         names.map(|name| grade(Game::Poe1, &unique(name))),
         [Grade::Campaign, Grade::Starter, Grade::Modest, Grade::Endgame, Grade::Any]
     );
-    let runes = ["Lesser Iron Rune", "Iron Rune", "Perfect Iron Rune"].map(|name| [Ware::Ingredient { name: name.into() }]);
+    let runes =
+        ["Lesser Iron Rune", "Iron Rune", "Perfect Iron Rune"].map(|name| [Ware::Ingredient { name: name.into() }]);
     assert_eq!(runes.map(|rune| grade(Game::Poe2, &rune)), [Grade::Campaign, Grade::Starter, Grade::Modest]);
 }
 

@@ -159,6 +159,9 @@ impl Ranked {
                 (Some(_), Some(_)) => format!(" It costs {price}, and this one may be over the budget."),
             };
         }
+        if ranked.ranking.results.is_empty() && means.budget.is_none() && !means.is_unlimited() {
+            ranked.answer += &format!(" Only what is within the `grade` {} was tried.", means.grade);
+        }
         ranked.answer += &means.on_budget;
         ranked.ranking.notes.extend(means.notes.iter().cloned());
         Self { grade: Some(means.grade), ..ranked }

@@ -33,6 +33,7 @@ fn main() {
         items::tests(),
         gear::stash::tests(),
         gear::shopping::tests(),
+        gear::grades::tests(),
         analyse::tests(),
         playstyle::tests(),
         rankings::tests(),

@@ -123,9 +123,9 @@ async fn a_cancelled_scan_stops_within_a_second() {
 
 async fn given_exclude_and_max_level_narrow_a_ranking() {
     let session = Session::on(sample("poe1")).await;
-    let plain = session.call("rank_uniques", json!({ "slot": "Boots", "metric": "Evasion", "limit": 2 })).await;
+    let plain = session.call("rank_uniques", json!({ "slot": "Boots", "grade": "any", "metric": "Evasion", "limit": 2 })).await;
     let exclude = json!([names(&plain)[0].to_uppercase(), "No Such Boots"]);
-    let arguments = json!({ "slot": "Boots", "metric": "Evasion", "limit": 1, "exclude": exclude });
+    let arguments = json!({ "slot": "Boots", "grade": "any", "metric": "Evasion", "limit": 1, "exclude": exclude });
     let narrowed = session.call("rank_uniques", arguments).await;
     assert_eq!(names(&narrowed), names(&plain)[1..]);
     assert!(narrowed["notes"].to_string().contains("No Such Boots"), "{narrowed}");

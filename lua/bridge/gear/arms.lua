@@ -122,7 +122,8 @@ function M.moves(build)
 		-- A second weapon is of the first one's kind, unless a skill may ask for more. PoE2's sceptres go beside any other.
 		local goes_together = not is_weapon(second)
 			or worn[2]
-			or first and (second.base.weapon and (second == first or needs_two) or not second.base.weapon and second ~= first)
+			or first
+				and (second.base.weapon and (second == first or needs_two) or not second.base.weapon and second ~= first)
 		local is_possible = (not worn[1] or first == worn[1]) and (not worn[2] or second == worn[2])
 		return goes_together and is_possible and not (worn[1] and worn[2]) and holding(build, { first, second }, texts)
 	end)

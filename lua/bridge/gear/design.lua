@@ -107,13 +107,19 @@ local function without_affixes(build, slot, name, eldritch)
 end
 
 ---@param build Build
----@param args { slot: string, base: string?, keeps_skills: boolean, keeps_implicits: boolean }
+---@param args { slot: string, base: string?, keeps_skills: boolean, keeps_implicits: boolean, grade: string }
 ---@return table
 function M.bases(build, args)
 	local slot = slot_to_fill(build, args.slot)
 	local worn = items.in_slot(build, slot)
-	local names = args.base and { (bases.find(args.base)) }
-		or usual_bases.distinct(build, usual_bases.similar(build, slot, moves.level_limit(build)), worn)
+	local is_early = args.grade == "campaign" or args.grade == "starter"
+	local similar = core.filter(
+		args.base and {} or usual_bases.similar(build, slot, moves.level_limit(build)),
+		function(name)
+			return not (is_early and usual_bases.is_special(name)) or worn and worn.baseName == name
+		end
+	)
+	local names = args.base and { (bases.find(args.base)) } or usual_bases.distinct(build, similar, worn)
 	if args.base and not usual_bases.takes_ordinary_affixes(names[1]) then
 		core.fail("%s does not take the affixes of an ordinary rare. Use create_rare for it.", names[1])
 	end

@@ -9,7 +9,9 @@ local lines = require("bridge.build.item.lines")
 local M = {}
 
 ---Bases with these tags do not drop, or only in content of their own. They are tried when worn or named.
-local RARE_TAGS = { "demigods", "talisman", "trade_market_legacy_item", "experimental_base", "runeforged" }
+local RARE_TAGS =
+	{ "demigods", "talisman", "trade_market_legacy_item", "experimental_base", "runeforged", "ward_armour" }
+local ONLY_UNIQUE = { ["Prismatic Jewel"] = true, Diamond = true }
 local NO_ORDINARY_RARE = { Cluster = true, Timeless = true, Radius = true, Charm = true }
 local MOST_WEAPON_BASES = 12
 
@@ -31,8 +33,16 @@ end
 local function is_common(name)
 	local base = data.itemBases[name]
 	local has_rare_tag = core.values(base.tags, RARE_TAGS)[1]
-	-- Among its prizes and relics, PoB lists a plain "Ring" and PoE2's "Diamond" jewel.
-	return not (base.hidden or has_rare_tag or name == base.type or name == "Diamond" or name:find("^Runemastered"))
+	-- Among its prizes and relics, PoB lists a plain "Ring".
+	return not (base.hidden or has_rare_tag or ONLY_UNIQUE[name] or name == base.type or name:find("^Runemastered"))
+end
+
+---Whether it drops only in a league's own content, as a Stygian Vise does.
+---@param name string
+---@return boolean
+function M.is_special(name)
+	local tags = data.itemBases[name].tags
+	return tags.not_for_sale == true and not (tags.top_tier_base_item_type or tags.atlas_base_type)
 end
 
 ---Their names, the highest level first.
@@ -45,7 +55,7 @@ function M.list(level_limit, is_wanted, worn)
 		local base = data.itemBases[name]
 		return (base.req.level or 0) <= level_limit
 			and is_wanted(base, name)
-			and (is_common(name) or worn and worn.baseName == name and not base.hidden)
+			and (is_common(name) or worn and worn.baseName == name and not base.hidden and not ONLY_UNIQUE[name])
 			and M.takes_ordinary_affixes(name)
 	end)
 	table.sort(found, function(a, b)

@@ -13,11 +13,9 @@ local routes = require("bridge.build.routes")
 local rules = require("bridge.build.item.rules")
 local slots = require("bridge.build.item.slots")
 local tiers = require("bridge.gear.tiers")
+local usual_bases = require("bridge.gear.usual_bases")
 
 local M = {}
-
----These bases drop only as uniques.
-local UNIQUE_BASES = { ["Prismatic Jewel"] = true, Diamond = true }
 
 ---The passives to allocate for a socket, itself included; none if the character has it.
 ---@param build Build
@@ -46,15 +44,20 @@ function M.survey(build)
 	}
 end
 
+---@param base table
+---@return boolean
+local function is_plain_jewel(base)
+	return base.type == "Jewel" and (not base.subType or base.subType == "Abyss")
+end
+
 ---@param build Build
 ---@param args OptionArgs
 ---@return table<string, string> slots By base, the weakest that it fits
 local function slots_by_base(build, args)
 	local found = {}
-	for name, base in pairs(data.itemBases) do
-		local is_plain = base.type == "Jewel" and (not base.subType or base.subType == "Abyss")
-		local blank = is_plain and not base.hidden and not UNIQUE_BASES[name] and bases.blank(name)
-		found[name] = core.filter(blank and args.places or {}, function(slot)
+	for _, name in ipairs(usual_bases.list(args.level, is_plain_jewel)) do
+		local blank = bases.blank(name)
+		found[name] = core.filter(args.places, function(slot)
 			return build.itemsTab:IsItemValidForSlot(blank, slot)
 		end)[1]
 	end

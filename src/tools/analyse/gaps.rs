@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::character::Repair;
 use crate::character::gaps::{Gap, Needs};
 use crate::model::{Advice, ELEMENTS, Grade, Result};
+use crate::search::Optimum;
 use crate::tools::Context;
 use crate::tools::advising::{keep, study};
 use crate::tools::shopping::{Purse, Usual};
@@ -37,8 +38,16 @@ pub async fn fix_gaps(context: &Context, args: Args) -> Result<Repaired> {
     let build = context.build(&args.build)?;
     let study = study(context, &Some(build.handle().to_owned()), &[], args.seconds()).await?;
     let needs = Needs::of(&study, args.chaos_resistance).await?;
-    let grade = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?.grade;
-    let (optimum, steps) = needs.close(&study, args.guarded(), args.max_level, grade).await?;
+    let mut grade = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?.grade;
+    let (mut optimum, mut steps) = needs.close(&study, args.guarded(), args.max_level, grade).await?;
+    let is_closed = |plan: &Optimum| plan.verdict().is_safe() && needs.gaps(&plan.change.after.stats).is_empty();
+    // Better tiers than the default grade has are cheaper than a gap, or than what else closing it would cost.
+    if args.grade.is_none() && !is_closed(&optimum) {
+        let (better, its_steps) = needs.close(&study, args.guarded(), args.max_level, grade.above()).await?;
+        if is_closed(&better) {
+            (optimum, steps, grade) = (better, its_steps, grade.above());
+        }
+    }
     let (gaps, remaining) = (needs.gaps(&study.revision.stats), needs.gaps(&optimum.change.after.stats));
     let (verdict, applied) = (optimum.verdict(), args.apply == Some(true) && optimum.best.is_some());
     if applied {

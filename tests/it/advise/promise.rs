@@ -80,7 +80,7 @@ async fn a_proposal_outlives_other_edits_until_it_would_harm() {
 
 async fn a_gain_comes_with_its_repair_and_keep_holds_everywhere() {
     let session = Session::on(sample("poe1")).await;
-    let best = session.call("rank_uniques", json!({ "slot": "Helmet", "limit": 1 })).await["results"][0].take();
+    let best = session.call("rank_uniques", json!({ "slot": "Helmet", "limit": 1, "grade": "any" })).await["results"][0].take();
     assert!(best["repairs"][0].as_str().unwrap().contains("Cold Resistance (bench craft)"), "{best}");
     for tool in ["rank_uniques", "optimize_gear"] {
         let kept = session.call(tool, json!({ "slot": "Helmet", "keep": "Dawn Brow" })).await;
@@ -108,7 +108,7 @@ async fn an_item_that_fixes_the_resistances_is_no_advice() {
     let session = Session::warm();
     session.call("new_build", json!({ "game": "poe2", "ascendancy": "Deadeye", "level": 35 })).await;
     apply(&session, json!([{ "op": "add_custom_mod", "text": "+50 to all Attributes" }])).await;
-    let ranking = session.call("rank_uniques", json!({ "slot": "Helmet", "goal": "defence" })).await;
+    let ranking = session.call("rank_uniques", json!({ "slot": "Helmet", "goal": "defence", "grade": "any" })).await;
     assert!(held_back(&ranking, "Veil of the Night").contains("a resistance can no longer be raised"));
 }
 

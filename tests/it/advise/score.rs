@@ -21,6 +21,11 @@ async fn analyse(session: &Session) -> Value {
     session.call("analyze_character", json!({})).await
 }
 
+/// With no time to look for next steps, which take far longer than the score.
+async fn score(session: &Session) -> Value {
+    session.call("analyze_character", json!({ "time_limit_s": 0.001 })).await
+}
+
 async fn analyse_with(session: &Session, edits: Value) -> Value {
     apply(session, edits).await;
     let analysis = analyse(session).await;
@@ -102,7 +107,7 @@ async fn next_steps_keep_their_promise() {
 async fn each_kind_of_harm_lowers_the_score_and_its_own_sub_score() {
     for path in [shared_builds("poe1", 39), shared_builds("poe2", 28)].concat() {
         let session = Session::on(&path).await;
-        let whole = analyse(&session).await;
+        let whole = score(&session).await;
         let uncap = format!("-{}% to Cold Resistance", session.stat("ColdResistOverCap").await + 30.0);
         let mut harms = vec![
             ("passives", json!([{ "op": "reset_tree" }])),
@@ -115,7 +120,9 @@ async fn each_kind_of_harm_lowers_the_score_and_its_own_sub_score() {
             supports.rev().take(2).map(|gem| json!({ "op": "remove_gem", "gem": gem["index"] })).collect();
         harms.extend((removals.len() == 2).then(|| ("skills", json!(removals))));
         for (area, edits) in harms {
-            let harmed = analyse_with(&session, edits).await;
+            apply(&session, edits).await;
+            let harmed = score(&session).await;
+            session.call("undo_last_change", json!({})).await;
             for figure in ["/score".to_owned(), format!("/sub_scores/{area}")] {
                 let [before, after] = [&whole, &harmed].map(|analysis| number(analysis.pointer(&figure).unwrap()));
                 assert!(after < before, "{}, harming {area}: {figure} {before} to {after}", path.display());

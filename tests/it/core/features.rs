@@ -70,6 +70,13 @@ async fn sockets_of_a_gems_colour_count_in_what_ifs() {
     let rows =
         honest_rows(&session, "rank_uniques", json!({ "slot": "Body Armour", "limit": 5, "guards": false })).await;
     assert!(rows.len() >= 5 && session.stat("DPS").await == dps);
+
+    let edits = json!([{ "op": "edit_item", "slot": "Body Armour", "sockets": "GGGGG" }]);
+    let recoloured = session.call("apply_changes", json!({ "edits": edits })).await;
+    assert!(!recoloured["new_warnings"].to_string().contains("colours"), "{recoloured}");
+    let advice = session.call("rank_options", json!({ "kind": "gem_upgrade", "grade": "campaign" })).await;
+    let row = advice["results"].as_array().unwrap().iter().find(|row| row["name"] == "Sockets BBBBR");
+    assert_eq!(row.map(|row| &row["after"]), Some(&json!(dps)), "{advice}");
 }
 
 async fn a_unique_has_one_variant_of_each_group() {
@@ -97,7 +104,7 @@ Variant: Haste\nVariant: Wealth\nImplicits: 0\n{version:1}+90 to maximum Life\n{
     let worn = async || session.reply("get_items", json!({ "filter": "Ring 1" })).await.text;
     let found = session.reply("search_uniques", json!({ "query": "Test Loop" })).await.text;
     assert!(found.contains("+40 to maximum Life") && !found.contains("+90") && !found.contains("Wealth"), "{found}");
-    let rows = honest_rows(&session, "rank_uniques", json!({ "slot": "Ring 1", "limit": 2, "guards": false })).await;
+    let rows = honest_rows(&session, "rank_uniques", json!({ "slot": "Ring 1", "limit": 2, "guards": false, "grade": "any" })).await;
     assert!(rows.iter().any(|row| row["name"] == "Test Loop" && row["variant"] == "Haste"), "{rows:?}");
 
     assert!(apply(&session, equip(json!(["Haste", "Wit"]))).await.contains("Variant: Wit; Haste."));

@@ -75,6 +75,9 @@ fn moves(game: &str, rng: &mut StdRng) -> Vec<Value> {
         json!([{ "op": "add_custom_mod", "text": format!("{number}% more Damage\n+{level} to Strength") },
             { "op": "remove_custom_mod", "text": "more Damage" }]),
         json!([{ "op": "set_notes", "text": format!("<{level}>"), "append": flag }]),
+        json!([{ "op": "create_rare", "slot": "Belt", "base": "Heavy Belt" },
+            { "op": "edit_item", "slot": "Belt", "add": [format!("FireResist{}", 1 + number % 8)] }]),
+        json!([{ "op": "add_loadout", "name": format!("Level {level}, {number}"), "activate": flag }]),
         json!([{ "op": "switch_loadout", "name": 1 }]),
         json!([{ "op": "swap_weapons" }]),
     ];

@@ -4,6 +4,7 @@ use super::*;
 use crate::support::{assert_same_stats, shared};
 
 tests![
+    a_new_loadout_leaves_the_earlier_ones_whole,
     every_kind_of_set_is_added_switched_renamed_and_deleted,
     set_edits_are_refused_with_the_alternatives,
     a_loadout_switches_tree_gear_gems_and_config_together,
@@ -126,4 +127,27 @@ async fn a_guides_loadout_equals_the_file_saved_at_that_stage() {
     }
     session.load(text).await;
     assert_same_stats(&switched, &session.stats().await, "the Starter stage");
+}
+
+async fn a_new_loadout_leaves_the_earlier_ones_whole() {
+    for names in [["Early", "Late"], ["Early {1}", "Late {2}"]] {
+        let session = Session::on(sample("poe1")).await;
+        let trees = json!([
+            { "op": "rename_tree_spec", "name": "1", "new_name": names[0] },
+            { "op": "add_tree_spec", "name": names[1], "activate": true },
+            { "op": "allocate_node", "node": "61419" },
+        ]);
+        apply(&session, trees).await;
+        let late = session.stats().await;
+        apply(&session, json!([{ "op": "add_loadout", "name": "Bare" }, { "op": "unequip_slot", "slot": "Helmet" }]))
+            .await;
+        assert!(session.stat("Life").await < late["Life"].as_f64().unwrap());
+        apply(
+            &session,
+            json!([{ "op": "switch_loadout", "name": names[0] }, { "op": "switch_loadout", "name": names[1] }]),
+        )
+        .await;
+        crate::support::assert_same_stats(&session.stats().await, &late, names[1]);
+        refuses(&session, json!([{ "op": "add_loadout", "name": "bare" }]), "already is").await;
+    }
 }

@@ -1,5 +1,6 @@
 //! Choosing, designing and planning gear.
 
+pub mod grades;
 pub mod shopping;
 pub mod stash;
 

@@ -15,7 +15,8 @@ async fn designs_and_plans_give_their_numbers_in_a_fresh_engine() {
     for game in ["poe1", "poe2"] {
         let (session, judge) = (Session::on(sample(game)).await, Session::fresh());
         judge.load(sample(game)).await;
-        let design = unhurried(&session, "design_rare", json!({ "slot": "weapon", "goal": "dps" })).await;
+        let design =
+            unhurried(&session, "design_rare", json!({ "slot": "weapon", "goal": "dps", "grade": "endgame" })).await;
         assert!(number(&design["gain_percent"]) > 20.0, "{design}");
         let levels =
             rows(&design, "affixes").iter().filter(|affix| affix["stats"].to_string().contains("Level of all"));

@@ -1,7 +1,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{assert_promise_holds, holds, steps, unhurried};
-use crate::analyse::{number, rows};
+use crate::analyse::{after, number, rows};
 use crate::support::{Session, is_close, sample, shared};
 
 tests![
@@ -11,6 +11,7 @@ tests![
     gems_keep_their_sockets_and_hands_go_together,
     a_limited_jewel_is_worn_once_though_its_text_has_no_limit,
     a_budget_buys_the_best_that_it_covers,
+    an_items_row_has_the_repair_that_it_needs,
     a_price_is_read_wherever_the_game_puts_it,
     every_form_of_a_stash_gives_the_same_choice,
     bad_items_get_a_way_out,
@@ -186,6 +187,23 @@ async fn a_budget_buys_the_best_that_it_covers() {
     let prices: Vec<_> = rows(&choice, "steps").iter().map(|step| &step["price"]).collect();
     assert_eq!(prices, ["60 chaos", "40c"], "{choice}");
     assert!(choice["blocked"][0]["breaks"] == json!(["the budget"]), "{choice}");
+
+    let each = rows(&choice, "each_item");
+    assert_eq!(each.iter().map(|row| number(&row["number"])).collect::<Vec<_>>(), [1.0, 2.0, 3.0], "{choice}");
+    assert!(is_close(number(&each[2]["gain_percent_per_price"]) * 40.0, number(&each[2]["gain_percent"]), 1e-9));
+    let next = &choice["next_best"][0];
+    assert!(next["how"] == "without Loop 50, Gold Ring" || next["how"] == "without Loop 40, Gold Ring", "{next}");
+    assert!(next["name"].as_str().unwrap().starts_with("Loop 70") && number(&next["after"]) < number(&choice["after"]));
+    assert!(is_close(after(&session, &next["edits"], "DPS").await, number(&next["after"]), 1e-9));
+}
+
+async fn an_items_row_has_the_repair_that_it_needs() {
+    let session = Session::on(sample("poe1")).await;
+    let item = rare("Bare Loop", "Gold Ring", &["+80 to maximum Life", REGENERATION, "60% increased Spell Damage"]);
+    let choice = choose(&session, &[item]).await;
+    let [row] = rows(&choice, "each_item") else { panic!("{choice}") };
+    assert!(row["repairs"].to_string().contains("Resistance") && rows(row, "breaks").is_empty(), "{row}");
+    assert!(is_close(after(&session, &row["edits"], "DPS").await, number(&row["after"]), 1e-9));
 }
 
 async fn a_price_is_read_wherever_the_game_puts_it() {

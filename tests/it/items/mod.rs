@@ -3,6 +3,7 @@
 mod catalogue;
 mod crafting;
 mod jewels;
+mod lines;
 mod pasting;
 mod uniques;
 
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use crate::support::Session;
 
 pub fn tests() -> Vec<Trial> {
-    [catalogue::tests(), crafting::tests(), jewels::tests(), pasting::tests(), uniques::tests()]
+    [catalogue::tests(), crafting::tests(), jewels::tests(), lines::tests(), pasting::tests(), uniques::tests()]
         .into_iter()
         .flatten()
         .collect()

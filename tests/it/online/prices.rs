@@ -17,8 +17,9 @@ tests![
     old_prices_are_served_with_their_age_when_the_service_is_down,
     price_check_says_what_to_do_when_the_service_fails,
     rankings_show_prices_and_keep_to_a_budget,
-    a_budget_without_prices_is_said_not_to_apply,
+    a_budget_without_prices_becomes_a_grade,
     gear_keeps_to_a_budget_in_any_currency,
+    a_jewel_of_many_kinds_does_not_fit_a_budget_at_its_cheapest,
     ; redis:
     two_instances_on_one_redis_make_one_request_between_them,
 ];
@@ -166,7 +167,7 @@ const OILS: &str =
 
 async fn rankings_show_prices_and_keep_to_a_budget() {
     let unpriced = Session::on(sample("poe1")).await;
-    let belts = json!({ "slot": "Belt", "metric": "Life", "limit": 3 });
+    let belts = json!({ "slot": "Belt", "metric": "Life", "limit": 3, "grade": "any" });
     let (uniques, gems) =
         (unpriced.call("rank_uniques", belts.clone()).await, unpriced.call("rank_support_gems", json!({})).await);
     let name = |ranking: &Value, place: usize| ranking["results"][place]["name"].as_str().unwrap().to_owned();
@@ -200,6 +201,8 @@ async fn rankings_show_prices_and_keep_to_a_budget() {
     let priced = session.call("rank_uniques", belts.clone()).await;
     assert_eq!([0, 1, 2].map(|place| priced["results"][place]["price"].as_f64()), [Some(500.0), None, Some(50.0)]);
     assert_says(&priced["answer"], "5 divine");
+    let modest = session.call("rank_uniques", with("grade", "modest")).await;
+    assert!(!modest.to_string().contains(&name(&uniques, 0)), "{modest}");
     assert_says(session.error("rank_uniques", with("league", "Mirage")).await, "It has Tin Age");
 
     assert_eq!(name(&session.call("rank_support_gems", json!({ "budget": 100 })).await, 0), name(&gems, 1));
@@ -209,12 +212,12 @@ async fn rankings_show_prices_and_keep_to_a_budget() {
     assert!(cost <= 20 && anoints["results"][0]["price"] == cost as f64, "{anoints}");
 }
 
-async fn a_budget_without_prices_is_said_not_to_apply() {
+async fn a_budget_without_prices_becomes_a_grade() {
     let session = Session::on(sample("poe1")).await;
     let ranking =
-        session.call("rank_uniques", json!({ "slot": "Belt", "metric": "Life", "limit": 3, "budget": 1 })).await;
-    assert!(ranking["results"][0].is_object());
-    assert_says(&ranking["answer"], "the budget was NOT applied");
+        session.call("rank_uniques", json!({ "slot": "Belt", "metric": "Life", "limit": 3, "budget": "10c" })).await;
+    assert!(ranking["results"][0].is_object() && ranking["grade"] == "starter", "{ranking}");
+    assert_says(&ranking["answer"], "the budget of 10 chaos became the grade starter");
     assert_says(&ranking["answer"], "offline");
 }
 
@@ -237,4 +240,21 @@ async fn gear_keeps_to_a_budget_in_any_currency() {
         let choice = session.call("choose_best_gear", arguments).await;
         assert_eq!(choice["steps"].as_array().unwrap().len(), steps, "{choice}");
     }
+}
+
+async fn a_jewel_of_many_kinds_does_not_fit_a_budget_at_its_cheapest() {
+    let services = economy("poe1", &[("UniqueJewel", json!([{ "name": "Watcher's Eye", "chaosValue": 20 }]))]).await;
+    let session = services.session(|_| {});
+    session.load(sample("poe1")).await;
+    session.call("apply_changes", json!({ "edits": [{ "op": "allocate_node", "node": "61419" }] })).await;
+    let ranked =
+        async |budget| session.call("rank_uniques", json!({ "slot": "jewels", "budget": budget, "limit": 1 })).await;
+    assert_eq!(ranked("1 divine").await["results"], json!([]));
+    assert_says(&ranked("50 divine").await["answer"], "at least 20 chaos, and this one may be over the budget");
+
+    let search = session.call("trade_search", json!({ "slot": "Belt", "budget": "2 divine" })).await;
+    assert_eq!(
+        super::trade::query_of(&search["url"])["filters"]["trade_filters"]["filters"]["price"],
+        json!({ "max": 200.0 })
+    );
 }

@@ -14,7 +14,7 @@ tests![
 
 const LIFE: &str = "explicit.stat_3299347043";
 
-fn query_of(link: &Value) -> Value {
+pub fn query_of(link: &Value) -> Value {
     let packed = URL_SAFE_NO_PAD.decode(link.as_str().unwrap().rsplit('/').next().unwrap()).unwrap();
     serde_json::from_reader(flate2::read::GzDecoder::new(&packed[..])).unwrap()
 }
@@ -27,7 +27,8 @@ async fn a_weight_is_what_pob_says_that_the_stat_is_worth() {
     assert_says(&search["answer"], "Log in");
     let query = query_of(&search["url"]);
     assert_eq!(query["filters"]["type_filters"]["filters"]["category"]["option"], "armour.helmet");
-    assert_eq!(query["filters"]["trade_filters"]["filters"]["price"], json!({ "max": 2.0, "option": "divine" }));
+    assert_eq!(query["filters"]["trade_filters"]["filters"]["price"], json!({ "max": 300.0 }));
+    assert_says(&search["warnings"], "2 divine is 300 chaos, at a usual rate");
     let filters = query["stats"][0]["filters"].as_array().unwrap();
     let weight = filters.iter().find(|filter| filter["id"] == LIFE).unwrap()["value"]["weight"].as_f64().unwrap();
 
