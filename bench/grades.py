@@ -52,12 +52,14 @@ def empty_slots(server: Server) -> list[str]:
     usual = re.compile(r"Weapon|Helmet|Body Armour|Gloves|Boots|Amulet|Ring [12]|Belt")
     empty = [row["slot"] for row in rows if "item" not in row and usual.match(row["slot"])]
     held = next((row["item"] for row in rows if "item" in row and row["slot"] in ("Weapon 1", "Weapon 1 Swap")), "")
-    kinds = server.call("search_item_bases", query=held.rpartition(", ")[2])["bases"][0]["type"] if held else ""
+    # A magic item's name does not set its base apart.
+    kinds = server.call("search_item_bases", query=held.rpartition(", ")[2])["bases"][0]["type"] if ", " in held else ""
     takes_both_hands = re.search("Two Hand|Staff|Crossbow|Talisman", kinds)
     return [slot for slot in empty if not NO_GEAR.search(slot) and not (takes_both_hands and "Weapon 2" in slot)]
 
 
-def dress(server: Server, stock: Server, bare: str, grade: str) -> Result:
+def dress(server: Server, stock: Server, bare: str, grade: str, unused: list[str]) -> Result:
+    """`unused` has the slots that the player left empty too, as for an unarmed skill."""
     server.call("load_build", source=bare)
     began = time.monotonic()
     plan = server.call("optimize_gear", grade=grade)
@@ -65,7 +67,7 @@ def dress(server: Server, stock: Server, bare: str, grade: str) -> Result:
     stock.call("load_build", source=bare)
     stock.call("apply_changes", edits=plan["edits"])
     stats = figures(stock)
-    faults = [f"{slot} is empty" for slot in empty_slots(stock)]
+    faults = [f"{slot} is empty" for slot in empty_slots(stock) if slot not in unused]
     faults += [f"{name} resistance is not capped" for name in ELEMENTS if stats[f"Missing{name}Resist"] > 0]
     if GRADES.index(grade) <= GRADES.index("starter"):
         faults += [f"it has {name}" for name in LUXURIES.findall(json.dumps(plan["steps"]))]
@@ -83,15 +85,19 @@ def first_row(server: Server, stock: Server, source: str, kind: str) -> Result:
         stock.call("apply_changes", edits=row["edits"])
         value = stock.call("get_stats", stats=[reply["metric"]])["stats"][reply["metric"]]
         result["gain"] = row["gain_percent"]
-        result["faults"] += ["its figure is not the promised one"] * (not math.isclose(value, row["after"], rel_tol=1e-3))
+        if not math.isclose(value, row["after"], rel_tol=1e-3):
+            result["faults"].append("its figure is not the promised one")
     return result
 
 
-def measure(server: Server, stock: Server, path: Path, grades: list[str]) -> Result:
-    server.call("load_build", source=str(path.resolve()))
-    own, kinds = figures(server), {kind: first_row(server, stock, str(path.resolve()), kind) for kind in KINDS}
-    bare = stripped(server)
-    return {"own": own, "kinds": kinds, "grades": {grade: dress(server, stock, bare, grade) for grade in grades}}
+def measure(server: Server, stock: Server, path: Path, in_full: bool) -> Result:
+    source = str(path.resolve())
+    server.call("load_build", source=source)
+    own, unused = figures(server), empty_slots(server)
+    kinds = {kind: first_row(server, stock, source, kind) for kind in KINDS if in_full}
+    bare, grades = stripped(server), GRADES[1:4] if in_full else GRADES[1:2]
+    plans = {grade: dress(server, stock, bare, grade, unused) for grade in grades}
+    return {"own": own, "kinds": kinds, "grades": plans}
 
 
 def faults_of(result: Result) -> list[str]:
@@ -113,7 +119,7 @@ def print_table(results: list[Result]) -> None:
             faulty, seconds = sum(bool(plan["faults"]) for _, plan in plans), [plan["seconds"] for _, plan in plans]
             print(f"| {grade} | {len(plans)} | {faulty} | {dps:.2f} | {ehp:.2f} | {statistics.median(seconds):.1f} |")
     for kind in KINDS:
-        rows = [result["kinds"][kind] for result in results]
+        rows = [result["kinds"][kind] for result in results if result["kinds"]]
         gains, seconds = [row["gain"] for row in rows if "gain" in row], [row["seconds"] for row in rows]
         print(
             f"{kind}: {len(gains)} first rows, {sum(bool(row['faults']) for row in rows)} with a fault, median gain "
@@ -126,7 +132,7 @@ def main() -> int:
     parser.add_argument("builds", nargs="+", type=Path, help="build files")
     parser.add_argument("--out", type=Path, required=True, help="the folder for the results")
     parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
-    parser.add_argument("--every", type=int, default=1, help="every Nth build gets more grades than starter")
+    parser.add_argument("--every", type=int, default=1, help="every Nth build also gets higher grades and the rankings")
     options = parser.parse_args()
 
     options.out.mkdir(parents=True, exist_ok=True)
@@ -135,9 +141,9 @@ def main() -> int:
     for index, path in enumerate(options.builds):
         file = options.out / f"{path.stem}.json"
         if not file.exists():
-            grades = list(GRADES[1:4] if index % options.every == 0 else GRADES[1:2])
             with Server(options.binary, plain) as server, Server(options.binary, stock_settings) as stock:
-                file.write_text(json.dumps(measure(server, stock, path, grades), indent=1), encoding="utf-8")
+                result = measure(server, stock, path, index % options.every == 0)
+            file.write_text(json.dumps(result, indent=1), encoding="utf-8")
         results.append(json.loads(file.read_text(encoding="utf-8")))
         print(path.stem, *faults_of(results[-1]), sep="\n  ", flush=True)
     print_table(results)

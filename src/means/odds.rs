@@ -41,13 +41,16 @@ struct State {
     next: Vec<(usize, f64)>,
 }
 
+/// The kind and the aid of each rolled affix of an item.
+type Shape = Vec<(AffixKind, Option<Aid>)>;
+
 /// Answers in well under a microsecond, for a search. It leaves out that a drawn group makes the others likelier, so it
 /// errs towards a higher grade.
 pub struct QuickOdds {
     pub pool: Pool,
     totals: [f64; 2],
     /// What the shares of the rolled affixes are multiplied by, for each kind and aid of them.
-    factors: Mutex<HashMap<Vec<(AffixKind, Option<Aid>)>, f64>>,
+    factors: Mutex<HashMap<Shape, f64>>,
 }
 
 impl Pool {

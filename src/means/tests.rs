@@ -44,7 +44,7 @@ fn counted(rolls: &Rolls) -> f64 {
 fn odds_equal_a_count_of_every_roll_on_small_pools() {
     let (random, mut possible) = (&mut Random::seed_from_u64(1), 0);
     for case in 0..150 {
-        let kind = |at: usize| if at % 2 == 0 { Prefix } else { Suffix };
+        let kind = |at: usize| if at.is_multiple_of(2) { Prefix } else { Suffix };
         let groups = (0..random.random_range(3..=8)).map(|at| (kind(at), 250.0 * f64::from(random.random_range(1..5))));
         let pool = Pool { groups: groups.collect(), room: 2 + case % 2 };
         let aid = |at| [None, Some(Aid::Bench), Some(Aid::Essence)][case % 3].filter(|_| at == 0);

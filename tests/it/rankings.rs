@@ -123,7 +123,8 @@ async fn a_cancelled_scan_stops_within_a_second() {
 
 async fn given_exclude_and_max_level_narrow_a_ranking() {
     let session = Session::on(sample("poe1")).await;
-    let plain = session.call("rank_uniques", json!({ "slot": "Boots", "grade": "any", "metric": "Evasion", "limit": 2 })).await;
+    let plain =
+        session.call("rank_uniques", json!({ "slot": "Boots", "grade": "any", "metric": "Evasion", "limit": 2 })).await;
     let exclude = json!([names(&plain)[0].to_uppercase(), "No Such Boots"]);
     let arguments = json!({ "slot": "Boots", "grade": "any", "metric": "Evasion", "limit": 1, "exclude": exclude });
     let narrowed = session.call("rank_uniques", arguments).await;

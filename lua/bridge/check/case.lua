@@ -142,10 +142,7 @@ local function of_the_tree(build)
 	end
 	if spec.tree.tattoo then
 		local places = core.pluck(tattoos.survey(build).places, "id")
-		add_move(
-			pair,
-			tattoos.moves(build, { kind = "tattoo", level = build.characterLevel, gains = {}, places = places })
-		)
+		add_move(pair, tattoos.moves(build, { places = places }))
 	end
 	return pair
 end

@@ -24,7 +24,8 @@ local MIDDLING = { depth = 0.5, rarest = 0.01 }
 ---@param build Build
 ---@return Slot main, Slot off
 local function hands(build)
-	return unpack(core.filter(slots.matching(build), fitting.hand))
+	local found = core.filter(slots.matching(build), fitting.hand)
+	return found[1], found[2]
 end
 
 ---@param build Build

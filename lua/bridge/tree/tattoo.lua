@@ -63,7 +63,7 @@ local function inking(node, tattoo)
 end
 
 ---@param build Build
----@param args OptionArgs
+---@param args { places: string[] }
 ---@return Move[]
 function M.moves(build, args)
 	local spec, found = build.spec, {}

@@ -80,7 +80,9 @@ async fn a_proposal_outlives_other_edits_until_it_would_harm() {
 
 async fn a_gain_comes_with_its_repair_and_keep_holds_everywhere() {
     let session = Session::on(sample("poe1")).await;
-    let best = session.call("rank_uniques", json!({ "slot": "Helmet", "limit": 1, "grade": "any" })).await["results"][0].take();
+    let best = session.call("rank_uniques", json!({ "slot": "Helmet", "limit": 1, "grade": "any" })).await["results"]
+        [0]
+    .take();
     assert!(best["repairs"][0].as_str().unwrap().contains("Cold Resistance (bench craft)"), "{best}");
     for tool in ["rank_uniques", "optimize_gear"] {
         let kept = session.call(tool, json!({ "slot": "Helmet", "keep": "Dawn Brow" })).await;

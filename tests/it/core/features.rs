@@ -104,7 +104,9 @@ Variant: Haste\nVariant: Wealth\nImplicits: 0\n{version:1}+90 to maximum Life\n{
     let worn = async || session.reply("get_items", json!({ "filter": "Ring 1" })).await.text;
     let found = session.reply("search_uniques", json!({ "query": "Test Loop" })).await.text;
     assert!(found.contains("+40 to maximum Life") && !found.contains("+90") && !found.contains("Wealth"), "{found}");
-    let rows = honest_rows(&session, "rank_uniques", json!({ "slot": "Ring 1", "limit": 2, "guards": false, "grade": "any" })).await;
+    let rows =
+        honest_rows(&session, "rank_uniques", json!({ "slot": "Ring 1", "limit": 2, "guards": false, "grade": "any" }))
+            .await;
     assert!(rows.iter().any(|row| row["name"] == "Test Loop" && row["variant"] == "Haste"), "{rows:?}");
 
     assert!(apply(&session, equip(json!(["Haste", "Wit"]))).await.contains("Variant: Wit; Haste."));

@@ -29,7 +29,8 @@ async fn every_kind_keeps_its_promise_in_a_fresh_engine() {
         let (fresh, before) = (fresh_copy(&session).await, session.code().await);
         for kind in kinds {
             let goal = if (game, *kind) == ("poe2", "flask") { "defence" } else { "dps" };
-            let ranked = solve(&session, TOOL, json!({ "kind": kind, "goal": goal, "limit": 2, "grade": "modest" })).await;
+            let ranked =
+                solve(&session, TOOL, json!({ "kind": kind, "goal": goal, "limit": 2, "grade": "modest" })).await;
             assert_promises_hold(&fresh, &ranked, 2).await;
         }
         assert_eq!(session.code().await, before);

@@ -72,11 +72,11 @@ function M.groups_in(build, slot)
 	if gems > 0 or slot.slotName ~= "Body Armour" then
 		return groups, gems, linked
 	end
-	linked, groups = select(2, M.gems_in(build, nil))
-	local longest = core.filter(groups, function(group)
-		return gems_of(group) == linked
+	local _, most, unplaced = M.gems_in(build, nil)
+	local longest = core.filter(unplaced, function(group)
+		return gems_of(group) == most
 	end)
-	return { longest[1] }, linked, linked
+	return { longest[1] }, most, most
 end
 
 ---The sockets and links that the gems in a slot use of this item's.
@@ -85,7 +85,7 @@ end
 ---@param item Item?
 ---@return { sockets: integer, links: integer }
 function M.needs(build, slot, item)
-	local gems, linked = select(2, M.groups_in(build, slot))
+	local _, gems, linked = M.groups_in(build, slot)
 	local count, links = M.of(item)
 	return { sockets = math.min(gems, count), links = math.min(linked, links) }
 end

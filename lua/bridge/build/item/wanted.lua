@@ -16,6 +16,7 @@ local M = {}
 ---@class Present One modifier of an item
 ---@field kind LineKind
 ---@field texts string[]
+---@field text string? All of them
 ---@field id string?
 ---@field affix Affix?
 ---@field implicit Implicit?
