@@ -10,11 +10,11 @@ from typing import Any
 from client import Server, ToolError
 
 RANKINGS: list[tuple[str, dict[str, Any]]] = [
-    ("rank_anoints", {}),
-    ("rank_uniques", {"slot": "Belt"}),
+    ("rank_anoints", {"grade": "any"}),
+    ("rank_uniques", {"slot": "Belt", "grade": "any"}),
     ("rank_passives", {"mode": "remove", "metric": "TotalEHP"}),
-    ("rank_support_gems", {}),
-    ("rank_uniques", {"slot": "Boots", "metric": "TotalEHP"}),
+    ("rank_support_gems", {"grade": "any"}),
+    ("rank_uniques", {"slot": "Boots", "metric": "TotalEHP", "grade": "any"}),
 ]
 PREVIEW = ("compare_changes", {"edits": [{"op": "set_config", "key": "enemyIsBoss", "value": "Uber"}]})
 VARIES_BY_RUN = {"build", "proposal"}

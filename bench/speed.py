@@ -38,7 +38,7 @@ class Host:
 
 def ours(name: str, binary: str, env: dict[str, str]) -> Host:
     def whole(server: Server, tool: str) -> None:
-        if server.call(tool, time_limit_s=200).get("incomplete"):
+        if server.call(tool, time_limit_s=200, grade="any").get("incomplete"):
             raise ToolError(f"{tool} did not try every candidate")
 
     return Host(

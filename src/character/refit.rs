@@ -12,6 +12,7 @@ use crate::gear::plan::{self, Purchases, Wishes};
 use crate::gear::{anoints, arms, wardrobe};
 use crate::judge::{Aim, Goal, Mending};
 use crate::means::Means;
+use crate::model::text::first_few;
 use crate::model::{ELEMENTS, Edit, Grade, Move, Part, Result, names};
 use crate::search::{Listing, Request, optimise};
 
@@ -54,11 +55,10 @@ async fn whole_character(study: &Study<'_>, aim: &Aim, is_bare: bool) -> Result<
 impl<'a> Refit<'a> {
     /// None if the character wears enough to go by. `open` are the slots that the caller lets change.
     pub async fn dressing(study: &Study<'a>, aim: &Aim, open: &[String]) -> Result<Option<Self>> {
-        let (mut bareness, hands) =
-            (study.read(bridge::gear::bareness()).await?, |slot: &&String| slot.starts_with("Weapon"));
+        let mut bareness = study.read(bridge::gear::bareness()).await?;
         bareness.empty_slots.retain(|slot| open.contains(slot));
         let (is_bare, mut slots) = (bareness.empty_slots.len() >= BARE_FROM, bareness.empty_slots);
-        let may_arm = (is_bare || bareness.lacks_weapon) && open.iter().any(|slot| hands(&slot));
+        let may_arm = (is_bare || bareness.lacks_weapon) && open.iter().any(|slot| slot.starts_with("Weapon"));
         let for_arms = Aim { guards: Some(false), mending: Mending::Everything, ..aim.clone().or(Goal::Balanced) };
         let arms = if may_arm { arms::choose(study, &for_arms).await? } else { Vec::new() };
         if !is_bare && arms.is_empty() {
@@ -135,14 +135,14 @@ impl<'a> Refit<'a> {
         }
         let is_left =
             |(slot, _): &&(Option<String>, String)| steps.iter().all(|step| Some(&step.slot) != slot.as_ref());
-        let left =
-            crate::model::text::first_few(self.too_dear.iter().filter(is_left).map(|one| &one.1), NAMES_SHOWN, ", ");
+        let left = first_few(self.too_dear.iter().filter(is_left).map(|one| &one.1), NAMES_SHOWN, ", ");
         notes.extend((!left.is_empty()).then(|| {
             format!("Too dear, but left as they are: {left}. optimize_skills with `exclude` replaces a gem.")
         }));
         for stand_in in &self.stand_ins {
-            steps.push(Step::making(stand_in));
-            steps.last_mut().into_iter().for_each(|step| step.quote(means));
+            let mut step = Step::making(stand_in);
+            step.quote(means);
+            steps.push(step);
         }
 
         let edits = self.stand_ins.iter().flat_map(|one| one.edits.clone()).chain(change.edits).collect::<Vec<_>>();
