@@ -23,7 +23,7 @@ async fn designs_and_plans_give_their_numbers_in_a_fresh_engine() {
         assert!(game == "poe1" || levels.count() == 1, "{design}");
         assert_promise_holds(&judge, &design).await;
 
-        let wishes = json!({ "slots": ["Helmet", "Boots"], "goal": "balanced", "uniques": false });
+        let wishes = json!({ "slots": ["Helmet", "Boots"], "goal": "balanced", "uniques": false, "grade": "any" });
         let plan = session.call("optimize_gear", wishes).await;
         assert!(steps(&plan).len() == 2 && number(&plan["gain_percent"]) > 2.0, "{plan}");
         assert!(!plan["worse"].to_string().contains("movement speed"), "{plan}");
