@@ -17,7 +17,7 @@ local uniques = require("bridge.build.item.uniques")
 local M = {}
 
 ---In a scan of every slot, a unique with more variants than this that could matter is left out.
-local MOST_VARIANTS = 60
+M.MOST_VARIANTS = 60
 
 ---@param build Build
 ---@param args { names: string[] } Slots, or kinds of them; without any, all
@@ -179,7 +179,7 @@ function M.moves(build, args)
 		end)
 		if not variants[2] then
 			found[#found + 1] = trying(build, unique, slot, {}, args.always_on)
-		elseif args.every_slot and #names > MOST_VARIANTS then
+		elseif args.every_slot and #names > M.MOST_VARIANTS then
 			table.insert(left_out, unique.title)
 		else
 			for _, name in ipairs(names) do
