@@ -14,6 +14,7 @@ mod character;
 mod cli;
 mod engine;
 mod evaluate;
+mod formula;
 mod gear;
 mod gems;
 mod install;

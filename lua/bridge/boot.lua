@@ -2,12 +2,13 @@
 
 local compat = require("bridge.pob.compat")
 local fast = require("bridge.fast.init")
+local native = require("native")
 local session = require("bridge.pob.session")
 
 local M = {}
 
 function M.start()
-	session.boot(fast)
+	session.boot(native.is_recorder and require("bridge.formula.setup").hooks(fast) or fast)
 end
 
 ---@return { latest_tree: string, conventions: string[], missing: string[], fast_paths: table[] }

@@ -141,8 +141,9 @@ end
 ---@generic T
 ---@param list T[]
 ---@param more T[]
+---@return T[] list
 function M.append(list, more)
-	table.move(more, 1, #more, #list + 1, list)
+	return table.move(more, 1, #more, #list + 1, list)
 end
 
 ---@param text string
@@ -164,9 +165,11 @@ function M.key_of(value)
 	if type(value) ~= "table" then
 		return tostring(value)
 	end
-	local parts = M.map(M.sorted_keys(value), function(field)
-		return field .. "=" .. M.key_of(value[field])
-	end)
+	local parts = {}
+	for field, member in pairs(value) do
+		parts[#parts + 1] = field .. "=" .. M.key_of(member)
+	end
+	table.sort(parts)
 	return "{" .. table.concat(parts, ",") .. "}"
 end
 

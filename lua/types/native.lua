@@ -3,6 +3,8 @@
 ---What src/engine/native.rs gives to Lua. Paths are relative to PoB's script folder.
 ---@class Native
 ---@field allows_fast_path fun(name: string, is_harmless: boolean?): boolean
+---@field is_recorder boolean This state records formulas
+---@field bytes fun(bytes: string): userdata For a reply, in which a string would be taken for text
 ---@field exists fun(path: string): boolean
 ---@field read fun(path: string): string?
 ---@field list fun(folder: string): { name: string, modified: number, is_folder: boolean }[]

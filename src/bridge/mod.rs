@@ -13,6 +13,7 @@ macro_rules! calls {
 pub mod build;
 pub mod catalogue;
 pub mod character;
+pub mod formula;
 pub mod gear;
 pub mod gems;
 pub mod jewels;

@@ -57,6 +57,8 @@ pub struct Options {
 
     #[arg(long, global = true, env = "POB_MCP_FAST_PATHS", hide = true, action = ArgAction::Set)]
     fast_paths: Option<String>,
+    #[arg(long, global = true, env = "POB_MCP_FORMULA", hide = true, action = ArgAction::Set)]
+    formula: Option<String>,
     #[arg(long, global = true, env = "POB_MCP_MAINTENANCE", hide = true, action = ArgAction::Set)]
     maintenance: Option<String>,
     #[arg(long, global = true, env = "POB_MCP_GUIDE", hide = true, action = ArgAction::Set)]
@@ -90,6 +92,7 @@ impl Options {
             workers: given(&self.workers).map_or_else(|| Ok(default_workers()), parse_workers)?,
             offline: self.offline,
             fast_paths: !is_off(&self.fast_paths),
+            formula: !is_off(&self.formula),
             maintenance: !is_off(&self.maintenance),
             patience: defaults.patience.filter(|_| is_server),
             guide: !is_off(&self.guide),

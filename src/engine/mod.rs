@@ -14,8 +14,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-pub use self::plain::Plain;
-pub use self::pool::{FastPaths, Pool, Setup};
+pub use self::plain::{Bytes, Plain};
+pub use self::pool::{FastPaths, Pool, RECORDED_FORMULA, Setup};
 pub use self::vm::bridge_digest;
 pub use self::watchdog::Watchdog;
 pub use self::worker::Engine;

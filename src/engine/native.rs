@@ -11,9 +11,9 @@ use flate2::read::ZlibDecoder;
 use flate2::write::{GzEncoder, ZlibEncoder};
 use mlua::{BorrowedBytes, Function, Lua, Table};
 
-use super::FastPaths;
 use super::bytecode::Compiler;
 use super::vm::Blueprint;
+use super::{Bytes, FastPaths};
 use crate::model::document::{self, Carried, Element};
 use crate::model::{Job, names};
 
@@ -41,6 +41,8 @@ pub fn module(lua: &Lua, blueprint: &Blueprint) -> mlua::Result<Table> {
         })
     };
     native.set("allows_fast_path", lua.create_function(allows)?)?;
+    native.set("is_recorder", blueprint.is_recorder)?;
+    native.set("bytes", lua.create_function(|_, bytes: BorrowedBytes| Ok(Bytes(bytes.to_vec())))?)?;
     add_files(lua, &native, &blueprint.install.script_dir)?;
     add_loaders(lua, &native, blueprint)?;
     add_compression(lua, &native)?;

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 
 use mlua::Value;
 use serde::de::value::{Error, MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{Deserializer, IntoDeserializer, Visitor};
+use serde::de::{Deserialize, Deserializer, IntoDeserializer, Visitor};
 
 /// A table that holds itself ends here.
 const MAX_DEPTH: usize = 24;
@@ -16,8 +16,32 @@ pub enum Plain {
     Flag(bool),
     Number(f64),
     Text(String),
+    Bytes(Vec<u8>),
     /// In the order of the keys, so a list's entries come first.
     Table(Vec<(Plain, Plain)>),
+}
+
+/// What `native.bytes` makes of a string that is no text.
+pub struct Bytes(pub Vec<u8>);
+
+impl mlua::UserData for Bytes {}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Taker;
+        impl Visitor<'_> for Taker {
+            type Value = Bytes;
+
+            fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+                formatter.write_str("bytes")
+            }
+
+            fn visit_byte_buf<E>(self, bytes: Vec<u8>) -> Result<Bytes, E> {
+                Ok(Bytes(bytes))
+            }
+        }
+        deserializer.deserialize_byte_buf(Taker)
+    }
 }
 
 impl Plain {
@@ -32,6 +56,7 @@ impl Plain {
             Value::Integer(integer) => Plain::Number(integer as f64),
             Value::Number(number) => Plain::Number(number),
             Value::String(text) => Plain::Text(text.to_string_lossy()),
+            Value::UserData(data) => Plain::Bytes(data.take::<Bytes>()?.0),
             Value::Table(table) if depth > 0 => {
                 let mut entries = Vec::new();
                 table.for_each(|key, value| {
@@ -60,6 +85,7 @@ impl<'de> Deserializer<'de> for Plain {
             Plain::Number(number) if number as i64 as f64 == number => visitor.visit_i64(number as i64),
             Plain::Number(number) => visitor.visit_f64(number),
             Plain::Text(text) => visitor.visit_string(text),
+            Plain::Bytes(bytes) => visitor.visit_byte_buf(bytes),
             Plain::Table(entries) if is_list(&entries) => {
                 visitor.visit_seq(SeqDeserializer::new(entries.into_iter().map(|(_, value)| value)))
             }
@@ -113,8 +139,6 @@ impl IntoDeserializer<'_> for Plain {
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
-
-    use serde::Deserialize;
 
     use super::*;
 

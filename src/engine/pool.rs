@@ -11,6 +11,10 @@ use crate::model::{Job, Result, Settings};
 
 /// A helper engine that has had no work for this long frees its state.
 const HELPER_IDLE_LIMIT: Duration = Duration::from_secs(180);
+/// The same for the recorder, which boots again in half a second.
+const RECORDER_IDLE_LIMIT: Duration = Duration::from_secs(120);
+/// The fast path that the recorder serves.
+pub const RECORDED_FORMULA: &str = "recorded formula";
 /// No ordinary request runs for this long.
 const LONG_REQUEST: Duration = Duration::from_secs(2);
 
@@ -34,6 +38,7 @@ pub struct Pool {
     blueprint: Arc<Blueprint>,
     /// The main engine, then the helpers.
     engines: Vec<Engine>,
+    recorder: Option<Engine>,
 }
 
 impl Pool {
@@ -45,12 +50,18 @@ impl Pool {
             bytecode_dir: settings.fast_paths.then(|| settings.data_dir.join("bytecode").join(format!("{copy:016x}"))),
             memory_limit: settings.engine_memory,
             time_limit: settings.engine_timeout,
+            is_recorder: false,
+        });
+        let records = matches!(&blueprint.setup.fast_paths, FastPaths::AllBut(off) if !off.contains(RECORDED_FORMULA));
+        let recorder = (records && settings.formula).then(|| {
+            let blueprint = Arc::new(Blueprint { is_recorder: true, ..Blueprint::clone(&blueprint) });
+            Engine::new(blueprint, watchdog.clone(), RECORDER_IDLE_LIMIT)
         });
         let engine = |index| {
             let idle_limit = if index == 0 { Duration::MAX } else { HELPER_IDLE_LIMIT };
             Engine::new(blueprint.clone(), watchdog.clone(), idle_limit)
         };
-        Self { engines: (0..settings.workers.max(1)).map(engine).collect(), blueprint }
+        Self { engines: (0..settings.workers.max(1)).map(engine).collect(), recorder, blueprint }
     }
 
     pub fn install(&self) -> &Install {
@@ -78,6 +89,10 @@ impl Pool {
             seat = elsewhere => seat,
         };
         seat.call(request, job).await
+    }
+
+    pub fn recorder(&self) -> Option<&Engine> {
+        self.recorder.as_ref()
     }
 
     pub fn engines(&self) -> &[Engine] {

@@ -19,6 +19,7 @@ use crate::model::{Error, ErrorKind, Job, Result};
 struct Scripts;
 
 /// All that it takes to boot a state.
+#[derive(Clone)]
 pub struct Blueprint {
     pub install: Install,
     pub setup: Setup,
@@ -26,6 +27,8 @@ pub struct Blueprint {
     pub memory_limit: usize,
     /// Of one request.
     pub time_limit: Duration,
+    /// Its calculations can be traced, and are slower for it.
+    pub is_recorder: bool,
 }
 
 pub struct Vm {

@@ -74,6 +74,13 @@ impl Engine {
         Seat { engine: self.0.clone(), thread: self.0.thread.clone().lock_owned().await, turn }
     }
 
+    /// Frees the state, unless it is at work.
+    pub fn free(&self) {
+        if let Some(thread) = self.0.thread.try_lock().ok().as_deref().and_then(Option::as_ref) {
+            let _ = thread.tasks.send(Box::new(|state| state.iter_mut().for_each(|vm| vm.retired = true)));
+        }
+    }
+
     /// The size of the Lua heap in bytes, if PoB is running.
     pub fn memory(&self) -> Option<usize> {
         self.0.status.lock().lock().memory
@@ -114,7 +121,9 @@ impl Shared {
         let _ = thread.tasks.send(Box::new(move |state| {
             let call = |vm: &mut Vm| {
                 status.lock().busy = Some((Instant::now(), job.caller().user.clone()));
-                vm.call(&sent, &job)
+                let (began, result) = (Instant::now(), vm.call(&sent, &job));
+                tracing::debug!(method = sent.method, ms = began.elapsed().as_millis() as u64, "engine");
+                result
             };
             state.take_if(|vm| blueprint.setup.is_isolated && !vm.is_clean_for(&sent));
             let result = match state {

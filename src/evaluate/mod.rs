@@ -1,5 +1,6 @@
 //! The one primitive of all analysis: chosen metrics for many variants of a build, which stays as it is.
 
+mod estimates;
 mod study;
 
 use std::collections::VecDeque;
@@ -12,6 +13,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
+pub use self::estimates::Estimates;
 pub use self::study::Study;
 use crate::bridge;
 use crate::bridge::Call;

@@ -25,6 +25,8 @@ pub struct Settings {
     pub workers: usize,
     pub offline: bool,
     pub fast_paths: bool,
+    /// Whether searches may steer by a recorded formula, which is one of the fast paths.
+    pub formula: bool,
     /// Whether each PoB is checked, and new releases are looked for. Without it, every shortcut is trusted.
     pub maintenance: bool,
     /// How long a call waits for a download or a check. None in a process that ends with its one call.
@@ -58,6 +60,7 @@ impl Settings {
             workers: 1,
             offline: false,
             fast_paths: true,
+            formula: true,
             maintenance: true,
             patience: Some(Duration::from_secs(30)),
             guide: true,

@@ -123,6 +123,19 @@ impl Tweak {
         }
     }
 
+    /// The same in the smallest tweaks: one for each passive or line.
+    pub fn parts(&self) -> Vec<Self> {
+        match self {
+            Self::AddNodes { nodes } => nodes.iter().map(|&node| Self::AddNodes { nodes: vec![node] }).collect(),
+            Self::RemoveNodes { nodes } => nodes.iter().map(|&node| Self::RemoveNodes { nodes: vec![node] }).collect(),
+            Self::Mods { lines } => lines.iter().map(|line| Self::Mods { lines: vec![line.clone()] }).collect(),
+            Self::ItemMods { slot, lines } => {
+                lines.iter().map(|line| Self::ItemMods { slot: slot.clone(), lines: vec![line.clone()] }).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
     pub fn gem_off(group: u32, index: u32) -> Self {
         Self::Gem { group, index: Some(index), gem: None, level: None, quality: None, enabled: Some(false) }
     }

@@ -3,6 +3,7 @@
 mod check;
 mod fitness;
 mod readings;
+mod recorder;
 mod renewal;
 mod running;
 mod trust;
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 
 pub use self::fitness::Fitness;
 use self::renewal::Cause;
+pub use self::recorder::Formula;
 pub use self::running::Running;
 use crate::bridge::Call;
 use crate::bridge::session::Snapshot;
@@ -126,7 +128,16 @@ impl Engines {
             {
             }
         };
-        futures::future::join_all(running.pool.engines().iter().take(MOST_PREPARED).map(prepare)).await;
+        self.keep_one_recorder(revision.game);
+        let engines = running.pool.recorder().into_iter().chain(running.pool.engines().iter().take(MOST_PREPARED));
+        futures::future::join_all(engines.map(prepare)).await;
+    }
+
+    /// Frees the other game's recorder, as each takes as much memory as an engine.
+    pub fn keep_one_recorder(&self, game: Game) {
+        let games = self.games.lock();
+        let others = games.iter().filter(|(other, _)| **other != game);
+        others.filter_map(|(_, (running, _))| running.pool.recorder()).for_each(Engine::free);
     }
 
     /// The game's PoB, downloaded first if there is none.

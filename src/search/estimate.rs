@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::evaluate::{Outcome, Study};
-use crate::judge::{Depth, Judge};
-use crate::model::{Metric, Result, Tweak, Variant, is_infinite, split_metric};
+use crate::evaluate::{Estimates, Outcome, Study};
+use crate::judge::{Depth, Features, Judge};
+use crate::model::{Job, Metric, Result, Tweak, Variant, is_infinite, split_metric};
 
 /// What each thing that gets worse counts in choosing what to replace, as a share of the objective.
 const WORTH_OF_A_LOSS: f64 = 0.01;
@@ -46,31 +46,17 @@ impl Study<'_> {
         if variants.is_empty() {
             return Ok(Vec::new());
         }
-        let (metrics, names): (Vec<_>, Vec<_>) = judge.metrics(depth).unzip();
-        let drift = self.drift(judge, depth).await?;
+        let scale = Scale::new(self, judge, depth).await?;
         let variants = &match are_shown {
             true => Cow::Owned(self.trustworthy(variants).await?),
             false => Cow::Borrowed(variants),
         }[..];
-        let job = if share.is_finite() { self.share(share) } else { self.job.clone() };
-        let spread = |(outcome, variant): (Outcome, &Variant)| {
-            let Outcome::Measured(measured) = outcome else { return outcome };
-            let mut values = judge.now().to_vec();
-            metrics.iter().zip(measured.iter()).for_each(|(metric, value)| values[metric.index()] = *value);
-            for &(metric, idle, is_of_a_skill) in &drift {
-                let (value, now) = (&mut values[metric.index()], judge.now()[metric.index()]);
-                if is_of_a_skill || matches!(variant, Variant::Probe(_)) {
-                    *value = match *value == idle {
-                        true => now,
-                        false if is_infinite(idle) || is_infinite(now) || is_infinite(*value) => *value,
-                        false if idle > 0.0 && now > 0.0 => *value * now / idle,
-                        false => *value + now - idle,
-                    };
-                }
-            }
-            Outcome::Measured(values.into())
-        };
-        Ok(self.what_ifs(variants, &names, &job).await?.into_iter().zip(variants).map(spread).collect())
+        let outcomes = self.what_ifs(variants, &scale.names(), &self.job_for(share)).await?;
+        Ok(scale.spread_all(outcomes, variants))
+    }
+
+    fn job_for(&self, share: f64) -> Job {
+        if share.is_finite() { self.share(share) } else { self.job.clone() }
     }
 
     /// On a few builds the what-if calculator is off even with no change. Each such metric comes with the calculator's
@@ -86,6 +72,57 @@ impl Study<'_> {
             |name| split_metric(name).is_some_and(|(label, _)| main.is_none_or(|one| one.label != label));
         let off = metrics.into_iter().zip(names).zip(idle.iter()).filter(is_off);
         Ok(off.map(|((metric, name), &idle)| (metric, idle, is_of_a_skill(name))).collect())
+    }
+}
+
+/// Turns the numbers that are calculated at one depth into all of the judge's.
+pub struct Scale {
+    judge: Judge,
+    depth: Depth,
+    metrics: Vec<Metric>,
+    drift: Vec<(Metric, f64, bool)>,
+}
+
+impl Scale {
+    pub async fn new(study: &Study<'_>, judge: &Judge, depth: Depth) -> Result<Self> {
+        let metrics = judge.metrics(depth).map(|(metric, _)| metric).collect();
+        Ok(Self { judge: judge.clone(), depth, metrics, drift: study.drift(judge, depth).await? })
+    }
+
+    fn names(&self) -> Vec<&str> {
+        self.judge.metrics(self.depth).map(|(_, name)| name).collect()
+    }
+
+    pub async fn estimates<'a>(&self, study: &Study<'a>, is_worth_recording: bool) -> Result<Estimates<'a>> {
+        Estimates::new(study, &self.names(), is_worth_recording).await
+    }
+
+    fn spread(&self, measured: &[f64], is_probe: bool) -> Vec<f64> {
+        let mut values = self.judge.now().to_vec();
+        self.metrics.iter().zip(measured).for_each(|(metric, value)| values[metric.index()] = *value);
+        for &(metric, idle, _) in self.drift.iter().filter(|(_, _, is_of_a_skill)| *is_of_a_skill || is_probe) {
+            let (value, now) = (&mut values[metric.index()], self.judge.now()[metric.index()]);
+            *value = match *value == idle {
+                true => now,
+                false if is_infinite(idle) || is_infinite(now) || is_infinite(*value) => *value,
+                false if idle > 0.0 && now > 0.0 => *value * now / idle,
+                false => *value + now - idle,
+            };
+        }
+        values
+    }
+
+    fn spread_all(&self, outcomes: Vec<Outcome>, variants: &[Variant]) -> Vec<Outcome> {
+        let spread = |(outcome, variant): (Outcome, &Variant)| match outcome {
+            Outcome::Measured(own) => Outcome::Measured(self.spread(&own, matches!(variant, Variant::Probe(_))).into()),
+            other => other,
+        };
+        outcomes.into_iter().zip(variants).map(spread).collect()
+    }
+
+    /// Of a probe.
+    pub fn features(&self, measured: &[f64]) -> Features {
+        self.judge.features(&self.spread(measured, true))
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 
-pub use self::estimate::{Estimator, losses, weakest_first};
+pub use self::estimate::{Estimator, Scale, losses, weakest_first};
 pub use self::optimise::{Optimum, Space, optimise};
 pub use self::ranking::{OWN_SHARE, Ranking, Scores, rank, scores};
 pub use self::row::Row;

@@ -13,14 +13,24 @@ fn differences<'a>(graph: &'a Graph, tree: &'a Allocation) -> impl Iterator<Item
     changed.map(|(node, choice)| (node, choice.map(|choice| &node.choices[usize::from(choice)])))
 }
 
+/// None if the build has that already.
+pub fn tweak(graph: &Graph, node: usize, choice: Option<u8>) -> Option<Tweak> {
+    let node = Some(&graph.nodes[node]).filter(|node| node.chosen != choice)?;
+    Some(match choice.map(|choice| node.choices[usize::from(choice)].id) {
+        None => Tweak::RemoveNodes { nodes: vec![node.id] },
+        Some(None) => Tweak::AddNodes { nodes: vec![node.id] },
+        Some(Some(effect)) if node.kind == Kind::Mastery => Tweak::Mastery { node: node.id, effect },
+        Some(Some(choice)) => Tweak::Attribute { node: node.id, choice: choice as u8 },
+    })
+}
+
 pub fn tweaks(graph: &Graph, tree: &Allocation) -> Vec<Tweak> {
     let (mut added, mut removed, mut tweaks) = (Vec::new(), Vec::new(), Vec::new());
-    for (node, choice) in differences(graph, tree) {
-        match choice.map(|choice| choice.id) {
-            None => removed.push(node.id),
-            Some(None) => added.push(node.id),
-            Some(Some(effect)) if node.kind == Kind::Mastery => tweaks.push(Tweak::Mastery { node: node.id, effect }),
-            Some(Some(choice)) => tweaks.push(Tweak::Attribute { node: node.id, choice: choice as u8 }),
+    for one in tree.iter().enumerate().filter_map(|(node, &choice)| tweak(graph, node, choice)) {
+        match one {
+            Tweak::AddNodes { nodes } => added.extend(nodes),
+            Tweak::RemoveNodes { nodes } => removed.extend(nodes),
+            other => tweaks.push(other),
         }
     }
     tweaks.extend((!added.is_empty()).then_some(Tweak::AddNodes { nodes: added }));

@@ -9,6 +9,7 @@ pub mod picture;
 pub mod plan;
 pub mod routes;
 mod scorer;
+mod terrain;
 pub mod search;
 #[cfg(test)]
 mod testing;

@@ -5,15 +5,18 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::search::{self, Effort, Findings, Freedom, Score, Scorer, Trial};
+use super::search::{self, Chart, Effort, Findings, Freedom, Score, Scorer, Step, Trial};
+use super::terrain::Passives;
 use super::{Allocation, Graph, changes};
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Depth, Judge};
 use crate::model::{Error, Job, Move, Result, Tweak, Variant, is_infinite};
-use crate::search::Estimator;
+use crate::search::{Estimator, Scale};
 
 enum Question {
     Score(Vec<Trial>, bool, oneshot::Sender<Vec<Score>>),
+    Meet(Vec<Vec<Step>>, oneshot::Sender<()>),
+    Chart(Trial, Vec<Step>, oneshot::Sender<(Option<Chart>, usize)>),
     Approve(Allocation, oneshot::Sender<bool>),
 }
 
@@ -46,6 +49,8 @@ impl Task<'_> {
         let work =
             tokio::task::spawn_blocking(move || search::run(&graph, &freedom, from, &limits, effort, &mut asker));
 
+        let scale = Arc::new(Scale::new(&study, judge, Depth::Character).await?);
+        let (mut estimates, mut passives) = (scale.estimates(&study, true).await?, Arc::default());
         while let Some(question) = asked.recv().await {
             match question {
                 Question::Score(trials, is_urgent, answer) => {
@@ -53,6 +58,16 @@ impl Task<'_> {
                     let share = if is_urgent { f64::INFINITY } else { 1.0 };
                     let outcomes = study.estimate(judge, Depth::Character, &variants, share).await?;
                     _ = answer.send(outcomes.into_iter().map(|outcome| score(judge, outcome)).collect());
+                }
+                Question::Meet(kinds, answer) => {
+                    passives = Arc::new(Passives::new(self.graph, &kinds, &mut estimates).await?);
+                    _ = answer.send(());
+                }
+                Question::Chart(centre, steps, answer) => {
+                    let recordings = estimates.recordings;
+                    estimates.centre_on(&self.probe(&centre.tree, &centre.lines)).await?;
+                    let chart = passives.chart(&estimates, &scale, centre.tree, &steps);
+                    _ = answer.send((chart, estimates.recordings - recordings));
                 }
                 Question::Approve(tree, answer) => {
                     let outcomes =
@@ -70,10 +85,14 @@ impl Task<'_> {
     }
 
     fn variant(&self, tree: &Allocation, lines: &[String]) -> Variant {
+        Variant::Probe(self.probe(tree, lines))
+    }
+
+    fn probe(&self, tree: &Allocation, lines: &[String]) -> Vec<Tweak> {
         let mut tweaks = [self.assumptions, &changes::tweaks(self.graph, tree)].concat();
         // One by one, so that the engine sees which of them the probes have in common.
         tweaks.extend(lines.iter().map(|line| Tweak::Mods { lines: vec![line.clone()] }));
-        Variant::Probe(tweaks)
+        tweaks
     }
 }
 
@@ -101,6 +120,14 @@ impl Asker {
 impl Scorer for Asker {
     fn score(&mut self, trials: &[Trial], is_urgent: bool) -> Result<Vec<Score>> {
         self.ask(|answer| Question::Score(trials.to_vec(), is_urgent, answer))
+    }
+
+    fn meet(&mut self, kinds: Vec<Vec<Step>>) -> Result<()> {
+        self.ask(|answer| Question::Meet(kinds, answer))
+    }
+
+    fn chart(&mut self, centre: Trial, steps: Vec<Step>) -> Result<(Option<Chart>, usize)> {
+        self.ask(|answer| Question::Chart(centre, steps, answer))
     }
 
     fn approves(&mut self, tree: &Allocation) -> Result<bool> {

@@ -8,6 +8,13 @@ local weapon_sets = require("bridge.pob.compat.weapon_sets")
 
 local M = {}
 
+---PoB counts allocated passives in these, which some modifiers scale with.
+M.COUNTS = {
+	Notable = { "AllocatedNotable" },
+	Mastery = { "AllocatedMastery", "AllocatedMasteryType", "AllocatedLifeMastery" },
+	Normal = {},
+}
+
 ---No stat ends in one of these.
 local LINKING_WORDS = " a against an and as by for from if of or per than the to while with your "
 

@@ -4,6 +4,7 @@
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
 local evaluate = require("bridge.probe.init")
+local passives = require("bridge.build.passives")
 local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 local tweaks = require("bridge.probe.tweaks")
@@ -13,13 +14,6 @@ local M = { name = "unread modifiers skipped", needs = { "scripts" } }
 
 ---Watching costs about two calculations.
 local FEWEST_WATCHED = 8
-
----PoB counts allocated passives in these, which some modifiers scale with.
-local COUNTS = {
-	Notable = { "AllocatedNotable" },
-	Mastery = { "AllocatedMastery", "AllocatedMasteryType", "AllocatedLifeMastery" },
-	Normal = {},
-}
 
 ---@class Step
 ---@field key string
@@ -66,14 +60,14 @@ local function collect_mods(build, tweak, mods)
 			end
 			table.move(parsed, 1, #parsed, #added + 1, added)
 		end
-	elseif not (node and COUNTS[node.type]) or node.alloc or node.isTattoo or node.ascendancyName then
+	elseif not (node and passives.COUNTS[node.type]) or node.alloc or node.isTattoo or node.ascendancyName then
 		return false
 	elseif tweak.kind == "mastery" then
 		added = (tweaks.mastery_stand_in(build, node, tweak.effect) or {}).modList
 	elseif tweak.kind == "add_nodes" or tweak.kind == "anoint" then
 		added = node.modList
 	end
-	for _, count in ipairs(node and tweak.kind ~= "anoint" and COUNTS[node.type] or {}) do
+	for _, count in ipairs(node and tweak.kind ~= "anoint" and passives.COUNTS[node.type] or {}) do
 		table.insert(mods, modLib.createMod("Multiplier:" .. count, "BASE", 1))
 	end
 	table.move(added or {}, 1, #(added or {}), #mods + 1, mods)

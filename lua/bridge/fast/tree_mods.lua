@@ -4,6 +4,7 @@
 
 local compat = require("bridge.pob.compat")
 local compat_items = require("bridge.pob.compat.items")
+local native = require("native")
 local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 
@@ -52,7 +53,10 @@ local function are_equal(first, second)
 	return true
 end
 
-M.is_needless = compat_items.has_runes
+---The recorder gathers them in a way of its own.
+function M.is_needless()
+	return native.is_recorder or compat_items.has_runes()
+end
 
 function M.install()
 	local calcs = compat.calcs()

@@ -6,14 +6,14 @@ local M = {}
 
 ---@param fn function
 ---@param name string
----@return any value, integer position
+---@return any value, integer? position
 function M.upvalue(fn, name)
 	local index, found, value = 0, nil, nil
 	repeat
 		index = index + 1
 		found, value = debug.getupvalue(fn, index)
 	until not found or found == name
-	return value, index
+	return value, found and index
 end
 
 ---@param method function

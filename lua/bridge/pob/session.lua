@@ -86,7 +86,9 @@ function M.missing_jewel_table(name)
 	return failure
 end
 
----@param hooks { before_launch: fun(), before_init: fun(), after_init: fun() }
+---@alias Hooks { before_launch: fun(), before_init: fun(), after_init: fun() }
+
+---@param hooks Hooks
 function M.boot(hooks)
 	host.install()
 	hooks.before_launch()

@@ -43,6 +43,19 @@ local function calculate(trial, reading, calculator)
 	return calculator(trial.override), calculation.env
 end
 
+---The calculations that give these metrics. Call before the build is tweaked.
+---@param build Build
+---@param wanted string[]
+---@return Reading[], (fun(override: table): Output)[]
+function M.ready(build, wanted)
+	local readings = session.derived("readings of " .. table.concat(wanted, " "), function()
+		return metrics.readings(build, wanted)
+	end)
+	return readings, core.map(readings, function(reading)
+		return M.prepare(build, reading.names)
+	end)
+end
+
 ---Measures the build with the changes of a trial. The caller reverts the trial afterwards.
 ---@param trial Trial
 ---@param wanted string[] Metrics
@@ -51,12 +64,7 @@ end
 function M.run(trial, wanted, tweak)
 	local build, values = trial.build, metrics.zeros(wanted)
 	local unmark_supports = session.derived("granted supports", leaks.watch_granted_supports)
-	local readings = session.derived("readings of " .. table.concat(wanted, " "), function()
-		return metrics.readings(build, wanted)
-	end)
-	local calculators = core.map(readings, function(reading)
-		return M.prepare(build, reading.names)
-	end)
+	local readings, calculators = M.ready(build, wanted)
 	tweak()
 	trial:prepare()
 	-- On the tree tab, PoB works out Full DPS whether asked to or not.

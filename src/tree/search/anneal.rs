@@ -103,10 +103,12 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
         .map(|(most, price)| PricedLimit { most, price });
     let mut visits = vec![0; board.picks.len()];
     let mut best = None;
-    remember(&mut best, &walk, board, model, task);
+    remember(&mut best, &mut walk, board, model, task);
 
     let looks = task.moves.div_ceil(MOVES_PER_LOOK);
     for look in 0..looks {
+        walk.correct();
+        walk.keep();
         let progress = look as f32 / looks as f32;
         // The point is the natural unit, whatever it turns out to be worth.
         let scale = limits[0].price.clamp(0.5, 2.0);
@@ -134,9 +136,9 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
                 for &(node, old) in walk.journal.iter().filter(|_| progress > 0.3) {
                     old.into_iter().chain(walk.tree[node]).for_each(|choice| visits[board.pick(node, choice)] += 1);
                 }
-                present = next;
+                remember(&mut best, &mut walk, board, model, task);
+                present = energy(&walk);
                 walk.keep();
-                remember(&mut best, &walk, board, model, task);
             } else {
                 walk.take_back();
             }
@@ -161,9 +163,17 @@ fn final_merit(walk: &Walk, board: &Board, model: &Model, task: &Task) -> Option
     fits.then(|| merit(&walk.features, &model.fines) - upkeep(walk.members.len(), walk.refunded))
 }
 
-fn remember(best: &mut Option<Best>, walk: &Walk, board: &Board, model: &Model, task: &Task) {
-    let merit = final_merit(walk, board, model, task);
-    if let Some(merit) = merit.filter(|&merit| best.as_ref().is_none_or(|best| merit > best.merit + 1e-4)) {
+/// The walk's merit, if it is over `least` by the slopes and then by the formula too.
+fn merit_over(least: f32, walk: &mut Walk, board: &Board, model: &Model, task: &Task) -> Option<f32> {
+    let is_over = |walk: &Walk| final_merit(walk, board, model, task).filter(|&merit| merit > least + 1e-4);
+    is_over(walk)?;
+    walk.correct();
+    is_over(walk)
+}
+
+fn remember(best: &mut Option<Best>, walk: &mut Walk, board: &Board, model: &Model, task: &Task) {
+    let least = best.as_ref().map_or(f32::NEG_INFINITY, |best| best.merit);
+    if let Some(merit) = merit_over(least, walk, board, model, task) {
         *best = Some(Best { tree: walk.tree.clone(), features: walk.features.clone(), merit });
     }
 }
@@ -178,8 +188,8 @@ fn shrink(walk: &mut Walk, board: &Board, model: &Model, task: &Task, random: &m
     let mut best = None;
     for _ in 0..task.moves {
         if best.is_none() && walk.prune(f32::MIN, random) {
-            walk.keep();
             remember(&mut best, walk, board, model, task);
+            walk.keep();
         }
     }
     best
@@ -213,8 +223,8 @@ fn polish(
         while is_made && walk.members.len() > board.capacity {
             is_made = walk.prune(1e-3, random);
         }
-        match final_merit(&walk, board, model, task) {
-            Some(merit) if is_made && merit > best.merit + 1e-4 && board.keeps_distances(&walk.tree) => {
+        match is_made.then(|| merit_over(best.merit, &mut walk, board, model, task)).flatten() {
+            Some(merit) if board.keeps_distances(&walk.tree) => {
                 best.merit = merit;
                 walk.keep();
             }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::Step;
 use crate::tree::{Allocation, Graph, Kind};
 
 /// What the caller allows. The lists have an entry for each node of the graph.
@@ -127,6 +128,10 @@ impl Board {
 
     pub fn pick(&self, node: usize, choice: u8) -> usize {
         self.cells[node].picks.start + usize::from(choice)
+    }
+
+    pub fn taking(&self, pick: usize) -> Step {
+        (self.picks[pick].node, Some(self.picks[pick].choice))
     }
 
     /// The picks of a tree.

@@ -35,7 +35,7 @@ impl Search<'_> {
             let radius = free.min(LONGEST_PATH);
             self.survey.centre_on(&self.centre, &mut self.meter)?;
             self.survey.explore(usize::MAX, radius, &mut self.meter)?;
-            self.survey.refresh(READINGS, &self.interest, &mut self.meter)?;
+            self.survey.review(READINGS, 1, &self.interest, &mut self.meter)?;
             let mut model = self.survey.model(&self.centre);
             model.frozen.extend(&banned);
             let prices: Vec<_> = model.fines.iter().map(|fine| fine.min(SHORTFALL_PRICE)).collect();

@@ -13,6 +13,8 @@ mod survey;
 mod tests;
 mod walk;
 
+use std::sync::Arc;
+
 use self::board::Board;
 pub use self::board::Freedom;
 use self::catalogue::Catalogue;
@@ -31,10 +33,41 @@ pub trait Scorer {
     /// One score for each trial. Unless `is_urgent`, those that there is no time for are skipped.
     fn score(&mut self, trials: &[Trial], is_urgent: bool) -> Result<Vec<Score>>;
 
+    /// Is told of the picks before anything else, those that do the same together.
+    fn meet(&mut self, _kinds: Vec<Vec<Step>>) -> Result<()> {
+        Ok(())
+    }
+
+    /// What the formula says around a trial, if there is a formula, and how many calculations that took.
+    fn chart(&mut self, _centre: Trial, _steps: Vec<Step>) -> Result<(Option<Chart>, usize)> {
+        Ok((None, 0))
+    }
+
     /// False if the tree breaks something that no limit shows. The search then ends, to begin again with more limits.
     fn approves(&mut self, tree: &Allocation) -> Result<bool>;
     /// The share of the time that has gone; 1 or more when the search is to stop.
     fn time_spent(&self) -> f32;
+}
+
+/// A node, and the choice that it gets.
+pub type Step = (usize, Option<u8>);
+
+/// The formula around one trial.
+pub struct Chart {
+    /// One for each step.
+    pub guesses: Vec<Guess>,
+    pub terrain: Arc<dyn Terrain>,
+}
+
+pub struct Guess {
+    /// On each feature.
+    pub effect: Vec<f32>,
+    pub is_sure: bool,
+}
+
+pub trait Terrain: Send + Sync {
+    /// In microseconds. Right unless PoB would take another branch than at the centre.
+    fn features(&self, tree: &Allocation) -> Vec<f32>;
 }
 
 /// A tree, connected or not, with modifier lines on top.
@@ -88,7 +121,7 @@ pub fn run(
     };
     let centre = Scored { tree: from, features };
     let mut search = Search {
-        survey: Survey::new(board, limits, Catalogue::new(graph, board)),
+        survey: Survey::new(board, limits, Catalogue::new(graph, board), &mut meter)?,
         interest: vec![0.0; board.picks.len()],
         records: Vec::new(),
         centre: centre.clone(),
@@ -154,6 +187,12 @@ impl Meter<'_> {
     /// Scores a few trials, even if time is up.
     fn judge(&mut self, trials: &[Trial]) -> Result<Vec<Score>> {
         self.score(trials, self.most - self.used, true)
+    }
+
+    fn chart(&mut self, centre: Trial, steps: Vec<Step>) -> Result<Option<Chart>> {
+        let (chart, calculations) = self.scorer.chart(centre, steps)?;
+        self.used = (self.used + calculations).min(self.most);
+        Ok(chart)
     }
 
     fn score(&mut self, trials: &[Trial], allowed: usize, is_urgent: bool) -> Result<Vec<Score>> {

@@ -1,8 +1,10 @@
-//! A linear guess at the objective and the limits of any tree near a measured one.
+//! The objective and the limits of any tree near a measured one: by the formula, and by slopes between two looks at it.
 //!
 //! Each feature is in units of what one useful point does for it, so that all can be weighed alike.
 
-use super::PREFERENCE_WEIGHT;
+use std::sync::Arc;
+
+use super::{PREFERENCE_WEIGHT, Step, Terrain};
 use crate::judge::Duty;
 use crate::tree::Allocation;
 
@@ -12,6 +14,8 @@ const SHORTFALL_STEP: f32 = 0.3;
 const REFUND_COST: f32 = 0.02;
 /// Keeps points out of nodes that do nothing.
 const POINT_COST: f32 = 0.001;
+
+type Surpluses = Vec<(Step, Vec<f32>)>;
 
 pub(super) struct Model {
     pub centre: Allocation,
@@ -23,6 +27,8 @@ pub(super) struct Model {
     pub fines: Vec<f32>,
     /// Nodes that plans leave as they are, such as allocated ones whose worth is not known yet.
     pub frozen: Vec<usize>,
+    /// With what it misses of some picks.
+    pub terrain: Option<(Arc<dyn Terrain>, Surpluses)>,
     rows: Vec<f32>,
     units: Vec<f32>,
 }
@@ -55,7 +61,7 @@ impl Model {
         };
         let fines = [0.0].into_iter().chain(duties.into_iter().map(fine)).collect();
         let mut model =
-            Self { centre, origin: Vec::new(), row_of, fines, frozen, rows: vec![0.0; origin.len()], units };
+            Self { centre, origin: Vec::new(), row_of, fines, frozen, terrain: None, rows: vec![0.0; origin.len()], units };
         model.origin = model.scaled(origin);
         let mut packed = vec![0; rows.len()];
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.iter().any(|&change| change != 0.0)) {
@@ -68,6 +74,16 @@ impl Model {
 
     pub fn scaled(&self, features: &[f32]) -> Vec<f32> {
         features.iter().zip(&self.units).map(|(feature, unit)| feature / unit).collect()
+    }
+
+    /// The features of a tree by the formula, but for a constant.
+    pub fn by_formula(&self, tree: &Allocation) -> Option<Vec<f32>> {
+        let (terrain, surpluses) = self.terrain.as_ref()?;
+        let mut features = terrain.features(tree);
+        for (_, surplus) in surpluses.iter().filter(|((node, choice), _)| tree[*node] == *choice) {
+            features.iter_mut().zip(surplus).for_each(|(sum, part)| *sum += part);
+        }
+        Some(self.scaled(&features))
     }
 
     pub fn effect(&self, pick: usize) -> &[f32] {

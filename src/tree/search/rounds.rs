@@ -26,7 +26,7 @@ const REPAIRS: usize = 3;
 /// For this many rounds, keystones wait until a tree meets every limit without them.
 const ROUNDS_WITHOUT_KEYSTONES: usize = 6;
 const MOST_MOVES_PER_PICK: usize = 25;
-/// No stat line further away than this is tried.
+/// No passive further away than this is tried.
 const WIDEST_RADIUS: usize = 14;
 
 struct Rounds<'s, 'a> {
@@ -59,14 +59,11 @@ impl Rounds<'_, '_> {
             let quota = NEW_READINGS[round.min(NEW_READINGS.len() - 1)];
             let is_at_best = search.records.last().is_some_and(|best| best.tree == search.centre.tree);
             let is_review = stalls == 1 && (is_at_best || fruitless_kicks == 0);
-            if is_review {
-                search.survey.doubt_idle_lines(REVIEW_DRIFT);
-            }
             let is_explored = search.survey.explore(quota, reach.min(WIDEST_RADIUS), &mut search.meter)?;
             if is_review {
                 search.survey.review(REVIEWED_READINGS, REVIEW_DRIFT, &search.interest, &mut search.meter)?;
             } else {
-                search.survey.refresh(REPEATED_READINGS.min(quota), &search.interest, &mut search.meter)?;
+                search.survey.review(REPEATED_READINGS.min(quota), 1, &search.interest, &mut search.meter)?;
             }
             let mut model = search.survey.model(&search.centre);
             let is_legal = search.records.last().is_some_and(|best| search.meets_limits(best));

@@ -29,6 +29,8 @@ pub(super) struct Walk<'a> {
     /// The ends of paths worth trying, as of the last `look_around`.
     pub leads: Vec<Lead>,
     saved_features: Vec<f32>,
+    /// What the features are over the formula's.
+    offsets: Vec<f32>,
     places: Vec<usize>,
     effects_taken: Vec<u8>,
     /// What each of the model's rows is worth.
@@ -89,6 +91,7 @@ impl<'a> Walk<'a> {
             tree: tree.clone(),
             features: features.to_vec(),
             saved_features: features.to_vec(),
+            offsets: features.iter().zip(model.by_formula(tree).unwrap_or_default()).map(|(a, b)| a - b).collect(),
             refunded: board.refunded(tree),
             novel: members.iter().filter(|&&node| tree[node] != model.centre[node]).count(),
             journal: Vec::new(),
@@ -108,6 +111,12 @@ impl<'a> Walk<'a> {
             effects_taken,
             frozen,
         }
+    }
+
+    /// Puts the formula's features in place of those that the slopes have led to.
+    pub fn correct(&mut self) {
+        let by_formula = self.model.by_formula(&self.tree).unwrap_or_default();
+        self.features.iter_mut().zip(by_formula).zip(&self.offsets).for_each(|((own, new), offset)| *own = new + offset);
     }
 
     pub fn keep(&mut self) {

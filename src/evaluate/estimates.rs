@@ -1,0 +1,193 @@
+//! Numbers to steer by: the formula's wherever it is sure, and measured ones elsewhere.
+
+use std::cmp::Reverse;
+
+use futures::future::join;
+use rustc_hash::FxHashMap;
+
+use super::{Outcome, Study, for_the_bridge};
+use crate::formula::{Change, Replay, Surface};
+use crate::model::{Error, ErrorKind, Job, Result, Tweak, Variant};
+use crate::pob::Formula;
+
+/// A recording takes as long as this many calculations.
+const COST_OF_A_RECORDING: usize = 8;
+/// A recording that is further off a plain calculation than this is not used.
+const TOLERANCE: f64 = 1e-3;
+/// With so many more such recordings than good ones, this build goes without a formula.
+const MOST_FAILURES: i32 = 2;
+
+pub struct Estimates<'a> {
+    study: Study<'a>,
+    names: Vec<String>,
+    formula: Option<Formula>,
+    failures: i32,
+    /// How many plain calculations each doubt has cost so far.
+    costs: FxHashMap<u32, usize>,
+    pub recordings: usize,
+}
+
+fn agree(recorded: &[f64], plain: &[f64]) -> Option<usize> {
+    recorded.iter().zip(plain).position(|(a, b)| a != b && (a - b).abs() > TOLERANCE * a.abs().max(b.abs()).max(1.0))
+}
+
+impl<'a> Estimates<'a> {
+    /// Without `is_worth_recording`, everything is measured.
+    pub async fn new(study: &Study<'a>, names: &[&str], is_worth_recording: bool) -> Result<Self> {
+        let pob = study.workspace.engines.get(study.revision.game, &study.job).await?;
+        let metrics = names.iter().map(|name| for_the_bridge(&study.revision, name)).collect();
+        let formula = Formula::new(&pob, &study.revision, metrics, &study.job).filter(|_| is_worth_recording);
+        if formula.is_some() {
+            study.workspace.engines.keep_one_recorder(study.revision.game);
+        }
+        let (study, names) = (study.clone(), names.iter().map(|&name| name.to_owned()).collect());
+        Ok(Self { study, names, formula, failures: 0, costs: FxHashMap::default(), recordings: 0 })
+    }
+
+    /// The formula only steers, so whatever goes wrong with it leaves us measuring.
+    fn unless_broken<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(_) if self.study.job.is_cancelled() => Err(Error::cancelled()),
+            Err(error) if error.kind == ErrorKind::PobChanged => Err(error),
+            Err(error) => {
+                tracing::debug!(%error, "no formula");
+                self.formula = None;
+                Ok(None)
+            }
+        }
+    }
+
+    pub async fn measure(&self, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
+        self.study.what_ifs(variants, &self.names.iter().map(String::as_str).collect::<Vec<_>>(), job).await
+    }
+
+    /// What each probe does to the formula's variables, if there is a formula. Ask for all that a search may need
+    /// before anything is recorded.
+    pub async fn changes(&mut self, probes: &[&[Tweak]]) -> Result<Option<Vec<Change>>> {
+        let Some(formula) = &mut self.formula else { return Ok(None) };
+        let changes = formula.changes(probes).await;
+        self.unless_broken(changes)
+    }
+
+    /// Records at a probe, and checks that against a plain calculation. Returns whether it is good.
+    async fn record(&mut self, probe: &[Tweak], change: &Change) -> Result<bool> {
+        let Some(formula) = &self.formula else { return Ok(false) };
+        let variants = [Variant::Probe(probe.to_vec())];
+        let (recording, plain) = join(formula.record(probe, change), self.measure(&variants, &self.study.job)).await;
+        self.recordings += 1;
+        let Outcome::Measured(plain) = plain?.remove(0) else { return Ok(false) };
+        let recording = recording.and_then(|recording| match agree(&recording.values, &plain) {
+            Some(metric) => refuse!("{} differs in a recording.", self.names[metric]),
+            None => Ok(recording),
+        });
+        self.failures += if recording.is_ok() { -1 } else { 1 };
+        let is_hopeless = self.failures >= MOST_FAILURES || formula.atlas.is_empty();
+        if let Some(error) = recording.as_ref().err().filter(|error| error.kind == ErrorKind::Input && !is_hopeless) {
+            tracing::debug!(%error, "a recording is not used");
+            return Ok(false);
+        }
+        let adopted = recording.and_then(|recording| self.formula.as_mut().expect("it recorded").adopt(&recording, change));
+        Ok(self.unless_broken(adopted)?.is_some())
+    }
+
+    async fn fit(&mut self, at_centre: bool) -> Result<()> {
+        let Some(formula) = &mut self.formula else { return Ok(()) };
+        let fitted = formula.fit(at_centre).await;
+        self.unless_broken(fitted).map(drop)
+    }
+
+    /// Makes the formula exact at this probe, and best around it.
+    pub async fn centre_on(&mut self, probe: &[Tweak]) -> Result<()> {
+        let Some(change) = self.changes(&[probe]).await?.and_then(|mut changes| changes.pop()) else { return Ok(()) };
+        let is_sure = self.formula.as_mut().is_some_and(|formula| {
+            formula.atlas.centre_on(&change, formula.variables());
+            formula.atlas.replay_steps(&[Change::default()]).first().is_some_and(Replay::is_sure)
+                && formula.atlas.knows(formula.variables())
+        });
+        if !is_sure && self.record(probe, &change).await? {
+            self.formula.iter_mut().for_each(|formula| formula.atlas.centre_on(&change, formula.variables()));
+        }
+        self.fit(true).await
+    }
+
+    pub fn surface(&self) -> Option<Surface> {
+        self.formula.as_ref()?.atlas.surface()
+    }
+
+    /// The formula's word on these changes on top of the centre, sure or not.
+    pub fn replay_steps(&self, steps: &[Change]) -> Option<Vec<Replay>> {
+        let formula = self.formula.as_ref().filter(|formula| !formula.atlas.is_empty())?;
+        Some(formula.atlas.replay_steps(steps))
+    }
+
+    /// The first variant should be a probe near the others, unless the formula has been centred.
+    pub async fn outcomes(&mut self, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
+        fn probe_of((index, variant): (usize, &Variant)) -> Option<(usize, &[Tweak])> {
+            if let Variant::Probe(probe) = variant { Some((index, probe)) } else { None }
+        }
+        let (places, probes): (Vec<_>, Vec<_>) = variants.iter().enumerate().filter_map(probe_of).unzip();
+        let mut outcomes = vec![Outcome::Skipped; variants.len()];
+        if let Some(changes) = self.changes(&probes).await?.filter(|changes| !changes.is_empty()) {
+            if self.formula.as_ref().is_some_and(|formula| formula.atlas.is_empty()) {
+                self.centre_on(probes[0]).await?;
+            }
+            for (place, values) in places.into_iter().zip(self.sure_values(&probes, changes, job).await?) {
+                outcomes[place] = values.map_or(Outcome::Skipped, |values| Outcome::Measured(values.into()));
+            }
+        }
+        let rest: Vec<_> = (0..variants.len()).filter(|&index| outcomes[index] == Outcome::Skipped).collect();
+        tracing::debug!(variants = variants.len(), measured = rest.len(), recordings = self.recordings, "estimated");
+        let measured = self.measure(&rest.iter().map(|&index| variants[index].clone()).collect::<Vec<_>>(), job).await?;
+        rest.into_iter().zip(measured).for_each(|(index, outcome)| outcomes[index] = outcome);
+        Ok(outcomes)
+    }
+
+    /// Records again wherever that is likely to save more calculations than it costs.
+    async fn sure_values(&mut self, probes: &[&[Tweak]], changes: Vec<Change>, job: &Job) -> Result<Vec<Option<Vec<f64>>>> {
+        let (mut values, mut tried) = (vec![None; probes.len()], Vec::new());
+        let (mut open, mut changes): (Vec<_>, _) = ((0..probes.len()).collect(), changes);
+        while let Some(formula) = &self.formula {
+            let (replays, mut doubts) = (formula.atlas.replay(&changes), Vec::new());
+            let replayed = std::mem::take(&mut open).into_iter().zip(std::mem::take(&mut changes)).zip(replays);
+            for ((index, change), replay) in replayed {
+                if replay.is_sure() {
+                    values[index] = Some(replay.values);
+                } else {
+                    open.push(index);
+                    changes.push(change);
+                    doubts.push(replay.doubts);
+                }
+            }
+            let next = self.worth_recording(&doubts, |place| !tried.contains(&open[place])).filter(|_| !job.should_stop());
+            let Some(place) = next else {
+                doubts.iter().for_each(|own| *self.costs.entry(Self::digest(own)).or_default() += 1);
+                break;
+            };
+            tried.push(open[place]);
+            self.costs.remove(&Self::digest(&doubts[place]));
+            if self.record(probes[open[place]], &changes[place]).await? {
+                self.fit(false).await?;
+            } else {
+                break;
+            }
+        }
+        Ok(values)
+    }
+
+    fn digest(doubts: &[u32]) -> u32 {
+        doubts.iter().fold(0, |digest: u32, &doubt| digest.wrapping_mul(0x9E37_79B1).wrapping_add(doubt))
+    }
+
+    /// The probe whose doubts most others have too, counting those that were measured before.
+    fn worth_recording(&self, doubts: &[Vec<u32>], may_try: impl Fn(usize) -> bool) -> Option<usize> {
+        let mut sharing: FxHashMap<u32, usize> = FxHashMap::default();
+        doubts.iter().flatten().for_each(|&doubt| *sharing.entry(doubt).or_default() += 1);
+        let savings = |place: usize| {
+            let shared = doubts[place].iter().map(|doubt| sharing[doubt]).min().unwrap_or(0);
+            (shared + self.costs.get(&Self::digest(&doubts[place])).unwrap_or(&0), Reverse(place))
+        };
+        let (saved, Reverse(place)) = (0..doubts.len()).filter(|&place| may_try(place)).map(savings).max()?;
+        (saved > COST_OF_A_RECORDING).then_some(place)
+    }
+}

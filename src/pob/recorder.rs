@@ -1,0 +1,96 @@
+//! One formula in the making: the recorder's engine on one side, and the atlas of its recordings on the other.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Running;
+use crate::bridge::formula::{Described, Recording};
+use crate::bridge::{self, Call};
+use crate::formula::{Atlas, Change};
+use crate::model::{Job, Result, Revision, Tweak};
+
+pub struct Formula {
+    pub atlas: Atlas,
+    pob: Arc<Running>,
+    revision: Arc<Revision>,
+    job: Job,
+    id: u32,
+    /// As the bridge reads them.
+    metrics: Vec<String>,
+    variables: usize,
+    /// What each of the smallest tweaks does, by its digest.
+    parts: IndexMap<u128, Change>,
+}
+
+impl Formula {
+    /// None if this PoB runs without a recorder.
+    pub fn new(pob: &Arc<Running>, revision: &Arc<Revision>, metrics: Vec<String>, job: &Job) -> Option<Self> {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        pob.pool.recorder().map(|_| Self {
+            atlas: Atlas::new(metrics.len()),
+            pob: pob.clone(),
+            revision: revision.clone(),
+            job: job.clone(),
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            metrics,
+            variables: 0,
+            parts: IndexMap::new(),
+        })
+    }
+
+    pub fn variables(&self) -> usize {
+        self.variables
+    }
+
+    async fn call<T: DeserializeOwned>(&self, call: Call<T>) -> Result<T> {
+        let call = call.on(&self.revision);
+        call.reply(self.pob.run(self.pob.pool.recorder(), &call.request, &self.job).await?)
+    }
+
+    /// What each probe does to the variables. Recordings know only of the variables that there are by then.
+    pub async fn changes(&mut self, probes: &[&[Tweak]]) -> Result<Vec<Change>> {
+        let mut unknown = IndexMap::new();
+        let mut digest = |part: Tweak| {
+            let digest = xxh3_128(&serde_json::to_vec(&part).expect("tweaks are plain data"));
+            if !self.parts.contains_key(&digest) {
+                unknown.insert(digest, part);
+            }
+            digest
+        };
+        let digests: Vec<Vec<_>> =
+            probes.iter().map(|probe| probe.iter().flat_map(Tweak::parts).map(&mut digest).collect()).collect();
+        if !unknown.is_empty() {
+            let describe = bridge::formula::describe(self.id, self.variables, &unknown.values().collect::<Vec<_>>());
+            let Described { variables, changes } = self.call(describe).await?;
+            let changes = changes.into_iter().map(|one| one.into_iter().map(|(from_1, by)| (from_1 - 1, by)).collect());
+            self.parts.extend(unknown.into_keys().zip(changes));
+            self.variables = variables;
+        }
+        Ok(digests.iter().map(|own| Change::sum(own.iter().map(|digest| (&self.parts[digest], 1.0)))).collect())
+    }
+
+    /// `change` is the probe's.
+    pub async fn record(&self, probe: &[Tweak], change: &Change) -> Result<Recording> {
+        let point = change.point(self.variables);
+        self.call(bridge::formula::record(self.id, self.variables, probe, &self.metrics, &point)).await
+    }
+
+    /// Call once the recording has been checked.
+    pub fn adopt(&mut self, recording: &Recording, change: &Change) -> Result<()> {
+        self.atlas.add(recording, change.point(self.variables))
+    }
+
+    /// Runs PoB's count of hits wherever the atlas lacks a fit for it, and with `at_centre` there too.
+    pub async fn fit(&mut self, at_centre: bool) -> Result<()> {
+        for samples in self.atlas.samples(&self.parts.values().collect::<Vec<_>>(), at_centre) {
+            let count = bridge::formula::count_hits(self.id, self.variables, &samples.signature, &samples.inputs);
+            let hits = self.call(count).await?;
+            self.atlas.fit(&samples, &hits);
+        }
+        Ok(())
+    }
+}
