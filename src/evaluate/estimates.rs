@@ -11,7 +11,7 @@ use crate::model::{Error, ErrorKind, Job, Result, Tweak, Variant};
 use crate::pob::Formula;
 
 /// A recording takes as long as this many calculations.
-const COST_OF_A_RECORDING: usize = 8;
+const COST_OF_A_RECORDING: usize = 6;
 /// A recording that is further off a plain calculation than this is not used.
 const TOLERANCE: f64 = 1e-3;
 /// With so many more such recordings than good ones, this build goes without a formula.
@@ -23,7 +23,7 @@ pub struct Estimates<'a> {
     formula: Option<Formula>,
     failures: i32,
     /// How many plain calculations each doubt has cost so far.
-    costs: FxHashMap<u32, usize>,
+    costs: FxHashMap<Option<u32>, usize>,
     pub recordings: usize,
 }
 
@@ -156,16 +156,16 @@ impl<'a> Estimates<'a> {
                 } else {
                     open.push(index);
                     changes.push(change);
-                    doubts.push(replay.doubts);
+                    doubts.push(replay);
                 }
             }
             let next = self.worth_recording(&doubts, |place| !tried.contains(&open[place])).filter(|_| !job.should_stop());
             let Some(place) = next else {
-                doubts.iter().for_each(|own| *self.costs.entry(Self::digest(own)).or_default() += 1);
+                doubts.iter().for_each(|own| *self.costs.entry(own.doubt()).or_default() += 1);
                 break;
             };
             tried.push(open[place]);
-            self.costs.remove(&Self::digest(&doubts[place]));
+            self.costs.remove(&doubts[place].doubt());
             if self.record(probes[open[place]], &changes[place]).await? {
                 self.fit(false).await?;
             } else {
@@ -175,17 +175,13 @@ impl<'a> Estimates<'a> {
         Ok(values)
     }
 
-    fn digest(doubts: &[u32]) -> u32 {
-        doubts.iter().fold(0, |digest: u32, &doubt| digest.wrapping_mul(0x9E37_79B1).wrapping_add(doubt))
-    }
-
     /// The probe whose doubts most others have too, counting those that were measured before.
-    fn worth_recording(&self, doubts: &[Vec<u32>], may_try: impl Fn(usize) -> bool) -> Option<usize> {
+    fn worth_recording(&self, doubts: &[Replay], may_try: impl Fn(usize) -> bool) -> Option<usize> {
         let mut sharing: FxHashMap<u32, usize> = FxHashMap::default();
-        doubts.iter().flatten().for_each(|&doubt| *sharing.entry(doubt).or_default() += 1);
+        doubts.iter().flat_map(|one| &one.doubts).for_each(|&doubt| *sharing.entry(doubt).or_default() += 1);
         let savings = |place: usize| {
-            let shared = doubts[place].iter().map(|doubt| sharing[doubt]).min().unwrap_or(0);
-            (shared + self.costs.get(&Self::digest(&doubts[place])).unwrap_or(&0), Reverse(place))
+            let shared = doubts[place].doubts.iter().map(|doubt| sharing[doubt]).min().unwrap_or(0);
+            (shared + self.costs.get(&doubts[place].doubt()).unwrap_or(&0), Reverse(place))
         };
         let (saved, Reverse(place)) = (0..doubts.len()).filter(|&place| may_try(place)).map(savings).max()?;
         (saved > COST_OF_A_RECORDING).then_some(place)

@@ -70,6 +70,11 @@ impl Replay {
     pub fn is_sure(&self) -> bool {
         self.doubts.is_empty()
     }
+
+    /// One number for all of its doubts, if it has any.
+    pub fn doubt(&self) -> Option<u32> {
+        self.doubts.iter().copied().reduce(|digest, branch| digest.wrapping_mul(0x9E37_79B1).wrapping_add(branch))
+    }
 }
 
 impl Surface {

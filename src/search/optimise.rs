@@ -62,7 +62,10 @@ pub async fn optimise<S: Space>(
     }
     let best = others.results.pop();
     let edits = best.as_ref().map_or(&[][..], |row| &row.advice.edits);
-    let change = study.workspace.preview(&study.revision, edits, &study.job).await?;
+    let change = match others.change.take() {
+        Some(change) => change,
+        None => study.workspace.preview(&study.revision, edits, &study.job).await?,
+    };
     Ok(Optimum { best, change, others: Ranking { omitted: None, ..others } })
 }
 

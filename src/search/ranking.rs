@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures::FutureExt;
+use futures::future::{OptionFuture, join};
 use serde::Serialize;
 
 use super::{Estimator, Listing, Request, Row};
@@ -14,6 +15,7 @@ use crate::bridge::session::Pair;
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Breach, Depth, Verdict, is_a_protection};
 use crate::model::{Error, Move, ProbeKind, Result, Tweak, Variant, rounded, union};
+use crate::workspace::Change;
 
 /// The rest of the time is for the leaders.
 const SCAN_SHARE: f64 = 0.6;
@@ -30,7 +32,7 @@ const LENIENCE: f64 = 1.0 / 12.0;
 /// A probe's gain is this far from its real edit's only if one of them is wrong.
 const DISAGREEMENT: f64 = 1e-3;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Default, Serialize)]
 pub struct Ranking {
     pub results: Vec<Row>,
     /// They gain more, and break a floor.
@@ -44,6 +46,9 @@ pub struct Ranking {
     /// On all that would rank above the first result, shown or not.
     #[serde(skip)]
     pub passed_over: Vec<Verdict>,
+    /// What the first result does after a save and a reload, if that is known.
+    #[serde(skip)]
+    pub(super) change: Option<Change>,
 }
 
 pub struct Scores<'a> {
@@ -91,6 +96,8 @@ pub(super) struct Ranker<'a> {
     distrusted: Vec<ProbeKind>,
     untried: usize,
     batch: usize,
+    /// With the id of its plan.
+    previewed: Option<(String, Change)>,
 }
 
 impl Ranking {
@@ -132,7 +139,7 @@ impl<'a> Ranker<'a> {
         notes.extend(request.on_too_dear(too_dear.len()));
         let (entries, impossible, batch) = (Vec::new(), HashSet::new(), request.limit.min(LARGEST_BATCH));
         let mut ranker =
-            Self { study, request, are_plans, entries, notes, impossible, distrusted: Vec::new(), untried: 0, batch };
+            Self { study, request, are_plans, entries, notes, impossible, distrusted: Vec::new(), untried: 0, batch, previewed: None };
         ranker.scan(moves).await?;
         ranker.distrusted = study.workspace.engines.get(study.revision.game, &study.job).await?.distrusted();
         loop {
@@ -267,7 +274,7 @@ impl<'a> Ranker<'a> {
         } else if !others.is_empty() {
             self.check(&others).await?;
         } else if !doubtful.is_empty() {
-            self.make_edits(&doubtful, 1.0, false).await?;
+            self.make_edits(&doubtful, 1.0, false, false).await?;
         } else {
             return Ok(false);
         }
@@ -399,16 +406,21 @@ impl<'a> Ranker<'a> {
         // The first row is confirmed however late it is.
         let is_late = self.study.timed.should_stop() && !due.is_empty() && due[0] == results[0];
         due.truncate(if is_late { 1 } else { usize::MAX });
-        self.make_edits(&due, if is_late { f64::INFINITY } else { 1.0 }, drift.is_empty()).await?;
+        self.make_edits(&due, if is_late { f64::INFINITY } else { 1.0 }, drift.is_empty(), true).await?;
         Ok(!due.is_empty())
     }
 
     /// With `must_agree`, a probe that was taken to be exact and is not puts its whole kind in doubt.
-    async fn make_edits(&mut self, due: &[usize], share: f64, must_agree: bool) -> Result<()> {
+    async fn make_edits(&mut self, due: &[usize], share: f64, must_agree: bool, is_first: bool) -> Result<()> {
         let (study, judge) = (self.study, &self.request.judge);
         let variants: Vec<_> =
             due.iter().map(|&index| Variant::Edits(self.entries[index].change.edits.clone())).collect();
-        for (&index, outcome) in due.iter().zip(study.estimate(judge, Depth::Everything, &variants, share).await?) {
+        // A plan's reply needs the whole edited build too, which another engine can make meanwhile.
+        let plan = due.first().map(|&index| &self.entries[index].change).filter(|_| self.are_plans && is_first);
+        let preview = OptionFuture::from(plan.map(|plan| study.workspace.preview(&study.revision, &plan.edits, &study.job)));
+        let (preview, outcomes) = join(preview, study.estimate(judge, Depth::Everything, &variants, share)).await;
+        self.previewed = plan.map(|plan| plan.id.clone()).zip(preview.and_then(Result::ok)).or(self.previewed.take());
+        for (&index, outcome) in due.iter().zip(outcomes?) {
             let entry @ Entry { change: Move { probe, edits, .. }, values, .. } = &self.entries[index];
             let differs =
                 outcome.values().is_some_and(|real| (judge.gain(real) - judge.gain(values)).abs() > DISAGREEMENT);
@@ -455,8 +467,10 @@ impl<'a> Ranker<'a> {
         let omitted = (more > 0).then(|| format!("{more} more, weaker or unsafe; raise `limit` or use `exclude`."));
         let ahead = self.entries.drain(..selection.results.first().copied().unwrap_or(self.entries.len()));
         let passed_over = ahead.map(|entry| entry.verdict).collect();
+        let is_first = |(id, _): &(String, _)| results.first().is_some_and(|row| row.change.id == *id);
+        let change = self.previewed.filter(is_first).map(|(_, change)| change);
         let mut ranking =
-            Ranking { results, trade_offs, blocked, notes: self.notes, omitted, incomplete: None, passed_over };
+            Ranking { change, results, trade_offs, blocked, notes: self.notes, omitted, incomplete: None, passed_over };
         ranking.note_untried(self.untried);
         ranking
     }

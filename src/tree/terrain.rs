@@ -50,12 +50,12 @@ impl Passives {
         let own = replays.pop()?;
         let features = scale.features(&own.values);
         let guess = |replay: crate::formula::Replay| {
-            let is_sure = replay.is_sure();
+            let doubt = replay.doubt();
             let effect = match replay.values == own.values {
                 true => vec![0.0; features.len()],
                 false => (scale.features(&replay.values) - &features).iter().map(|&change| change as f32).collect(),
             };
-            Guess { effect, is_sure }
+            Guess { effect, doubt }
         };
         let guesses = replays.into_iter().map(guess).collect();
         let terrain = Terrain { passives: self.clone(), scale: scale.clone(), surface: estimates.surface()?, centre };

@@ -62,7 +62,8 @@ pub struct Chart {
 pub struct Guess {
     /// On each feature.
     pub effect: Vec<f32>,
-    pub is_sure: bool,
+    /// Why it may be wrong. Equal for steps that make PoB take the same other branches.
+    pub doubt: Option<u32>,
 }
 
 pub trait Terrain: Send + Sync {

@@ -12,9 +12,12 @@ use crate::model::Result;
 /// How many new picks each round's plans may have, on top of the free points. The model is right for small
 /// steps, and only large ones get from one part of the tree to another.
 const REACHES: [usize; 4] = [4, 10, 22, 60];
-/// New readings in the first rounds, which are few so that a first result comes early, and in the later ones.
-const NEW_READINGS: [usize; 3] = [64, 144, 240];
-const REPEATED_READINGS: usize = 48;
+/// New measurements in the first rounds, which are few so that a first result comes early, and in the later ones; and
+/// repeated ones in each. The first of each pair is for a search without the formula.
+const NEW_READINGS: [[usize; 3]; 2] = [[96, 240, 400], [0, 120, 120]];
+const REPEATED_READINGS: [usize; 2] = [96, 6];
+/// The other skills are checked on the best tree after about so many calculations.
+const BETWEEN_APPROVALS: usize = 200;
 /// Before it gives up on a tree, the search repeats up to this many readings, of those that were taken this many
 /// nodes away or more: a stale one can hide a passive for good, as no plan comes near to using it.
 const REVIEWED_READINGS: usize = 320;
@@ -49,21 +52,22 @@ impl Rounds<'_, '_> {
         let reach = self.search.board.reach();
         let (mut stalls, mut fruitless_kicks, mut records_at_kick) = (0, 0, 0);
         // Nodes that the last kick took away. They stay out until the search has made the best of that.
-        let mut banned = Vec::new();
+        let (mut banned, mut next_approval) = (Vec::new(), BETWEEN_APPROVALS / 2);
         for round in 0.. {
             let search = &mut *self.search;
             if search.meter.is_over() && round > 0 {
                 break;
             }
             search.survey.centre_on(&search.centre, &mut search.meter)?;
-            let quota = NEW_READINGS[round.min(NEW_READINGS.len() - 1)];
+            let way = usize::from(search.survey.has_formula());
+            let quota = NEW_READINGS[way][round.min(2)];
             let is_at_best = search.records.last().is_some_and(|best| best.tree == search.centre.tree);
             let is_review = stalls == 1 && (is_at_best || fruitless_kicks == 0);
             let is_explored = search.survey.explore(quota, reach.min(WIDEST_RADIUS), &mut search.meter)?;
             if is_review {
                 search.survey.review(REVIEWED_READINGS, REVIEW_DRIFT, &search.interest, &mut search.meter)?;
             } else {
-                search.survey.review(REPEATED_READINGS.min(quota), 1, &search.interest, &mut search.meter)?;
+                search.survey.review(REPEATED_READINGS[way].min(quota), 1, &search.interest, &mut search.meter)?;
             }
             let mut model = search.survey.model(&search.centre);
             let is_legal = search.records.last().is_some_and(|best| search.meets_limits(best));
@@ -76,8 +80,11 @@ impl Rounds<'_, '_> {
             model.frozen.extend(&banned);
 
             let has_moved = self.step(&model, round)?;
-            if !self.search.seek_approval()? {
-                break;
+            if self.search.meter.used >= next_approval {
+                next_approval = self.search.meter.used + BETWEEN_APPROVALS;
+                if !self.search.seek_approval()? {
+                    break;
+                }
             }
             stalls = if has_moved || !is_explored || holds_back { 0 } else { stalls + 1 };
             if stalls > 0 {

@@ -1,6 +1,7 @@
 //! What each kind of passive is worth around the present tree. The formula says so for all of them in every round.
 //! Where it is in doubt, or there is none, a few are measured: first the nearest, and then the stalest.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::board::Board;
@@ -13,6 +14,8 @@ use crate::tree::Allocation;
 
 /// How far over its cap a padded stat is put.
 const PADDING: f32 = 25.0;
+/// A surplus under this in every feature is only the error of the fit for EHP.
+const NO_SURPLUS: f32 = 1e-3;
 /// What no plan has come near to using is still read again in the end.
 const LEAST_INTEREST: f32 = 0.03;
 /// Of that, for a reading that showed nothing.
@@ -41,6 +44,7 @@ struct Worth {
     /// The formula's, at the present centre. Empty without one.
     guess: Vec<f32>,
     is_sure: bool,
+    doubt: Option<u32>,
     /// What a measurement showed beyond the guess of its time.
     surplus: Option<Reading>,
 }
@@ -119,6 +123,10 @@ impl<'a> Survey<'a> {
         self.guess(meter)
     }
 
+    pub fn has_formula(&self) -> bool {
+        self.terrain.is_some()
+    }
+
     fn trial(&self) -> Trial {
         Trial { tree: self.centre().clone(), lines: self.padding.clone() }
     }
@@ -138,8 +146,8 @@ impl<'a> Survey<'a> {
             let effect = self.effect_of(question, guess.effect, |worth| worth.guess.clone());
             let place = self.place(question);
             let worth = &mut self.worths[place];
-            (worth.guess, worth.is_sure) = (effect, guess.is_sure);
-            worth.surplus.take_if(|_| guess.is_sure);
+            (worth.guess, worth.is_sure, worth.doubt) = (effect, guess.doubt.is_none(), guess.doubt);
+            worth.surplus.take_if(|_| guess.doubt.is_none());
         }
         Ok(())
     }
@@ -183,9 +191,20 @@ impl<'a> Survey<'a> {
         let nearest = self.one_of_each(|question| cost_of(question).map(std::cmp::Reverse));
         let mut questions: Vec<_> = nearest.into_iter().filter_map(|one| Some((cost_of(one)?, one))).collect();
         questions.sort_by_key(|entry| entry.0);
-        let is_all = questions.len() <= quota;
-        tracing::debug!(unknown = questions.len(), "survey");
-        Ok(self.ask(questions.into_iter().take(quota).map(|entry| entry.1).collect(), meter)? && is_all)
+        let mut doubts = HashSet::new();
+        let (first, alike): (Vec<_>, Vec<_>) = (questions.into_iter().map(|entry| entry.1))
+            .partition(|&one| self.worth(one).doubt.is_none_or(|doubt| doubts.insert(doubt)));
+        let mut left = quota;
+        for mut questions in [first, alike] {
+            questions.retain(|&one| !self.worth(one).is_known());
+            let count = questions.len();
+            questions.truncate(left);
+            if !self.ask(questions, meter)? || count > left {
+                return Ok(false);
+            }
+            left -= count;
+        }
+        Ok(true)
     }
 
     /// Repeats up to `quota` measurements that were taken `drift` or more nodes away: those where the tree has changed
@@ -223,8 +242,15 @@ impl<'a> Survey<'a> {
             add(&mut difference, &self.reference, -1.0);
             let mut effect = self.effect_of(question, difference, |worth| worth.effect(self.reference.len()));
             add(&mut effect, &self.worth(question).guess, -1.0);
-            let place = self.place(question);
-            self.worths[place].surplus = Some(Reading { effect, centre: self.centres.len() - 1 });
+            let (place, centre) = (self.place(question), self.centres.len() - 1);
+            // A doubt that was needless here is taken to be so for the other kinds that have it.
+            let needless = self.worths[place].doubt.filter(|_| effect.iter().all(|change| change.abs() < NO_SURPLUS));
+            match needless {
+                Some(_) => (self.worths.iter_mut().enumerate())
+                    .filter(|(other, one)| one.doubt == needless && (*other == place || one.surplus.is_none()))
+                    .for_each(|(_, one)| one.surplus = Some(Reading { effect: Vec::new(), centre })),
+                None => self.worths[place].surplus = Some(Reading { effect, centre }),
+            }
         }
         Ok(is_all)
     }
