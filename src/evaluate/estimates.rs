@@ -7,18 +7,21 @@ use rustc_hash::FxHashMap;
 
 use super::{Outcome, Study, for_the_bridge};
 use crate::formula::{Change, Replay, Surface};
-use crate::model::{Error, ErrorKind, Job, Result, Tweak, Variant};
+use crate::model::{ErrorKind, Job, ProbeKind, Result, Tweak, Variant};
 use crate::pob::Formula;
 
-/// A recording takes as long as this many calculations.
-const COST_OF_A_RECORDING: usize = 6;
+/// A recording takes as long as this many calculations on all engines, and one more for so many variables.
+const COST_OF_A_RECORDING: usize = 5;
+const VARIABLES_A_CALCULATION: usize = 150;
+/// Fewer probes than this are measured sooner than a formula is made for them.
+const FEWEST_PROBES: usize = 32;
 /// A recording that is further off a plain calculation than this is not used.
 const TOLERANCE: f64 = 1e-3;
 /// With so many more such recordings than good ones, this build goes without a formula.
 const MOST_FAILURES: i32 = 2;
 
-pub struct Estimates<'a> {
-    study: Study<'a>,
+/// For one list of metrics on one revision.
+pub struct Estimates {
     names: Vec<String>,
     formula: Option<Formula>,
     failures: i32,
@@ -27,29 +30,43 @@ pub struct Estimates<'a> {
     pub recordings: usize,
 }
 
-fn agree(recorded: &[f64], plain: &[f64]) -> Option<usize> {
+/// Whether the formula has variables for some of it, and right ones.
+fn is_traceable(probe: &[Tweak]) -> bool {
+    use Tweak::*;
+    let is_of_passives = |tweak: &Tweak| matches!(tweak, AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. });
+    // Passives are described as they are in the build, under its own timeless jewel.
+    let rewrites_passives = probe.iter().any(|tweak| matches!(tweak, Timeless { .. } | NoTimeless));
+    let is_of_modifiers = |tweak: &Tweak| {
+        matches!(tweak, Mods { .. }) || tweak.kind() == ProbeKind::Items && !matches!(tweak, Flask { .. })
+    };
+    match probe.iter().any(is_of_passives) {
+        true => !rewrites_passives,
+        false => probe.iter().any(is_of_modifiers),
+    }
+}
+
+/// The first metric in which they differ.
+fn difference(recorded: &[f64], plain: &[f64]) -> Option<usize> {
     recorded.iter().zip(plain).position(|(a, b)| a != b && (a - b).abs() > TOLERANCE * a.abs().max(b.abs()).max(1.0))
 }
 
-impl<'a> Estimates<'a> {
-    /// Without `is_worth_recording`, everything is measured.
-    pub async fn new(study: &Study<'a>, names: &[&str], is_worth_recording: bool) -> Result<Self> {
+impl Estimates {
+    pub async fn new(study: &Study<'_>, names: &[&str]) -> Result<Self> {
         let pob = study.workspace.engines.get(study.revision.game, &study.job).await?;
         let metrics = names.iter().map(|name| for_the_bridge(&study.revision, name)).collect();
-        let formula = Formula::new(&pob, &study.revision, metrics, &study.job).filter(|_| is_worth_recording);
+        let formula = Formula::new(&pob, &study.revision, metrics, &study.job);
         if formula.is_some() {
             study.workspace.engines.keep_one_recorder(study.revision.game);
         }
-        let (study, names) = (study.clone(), names.iter().map(|&name| name.to_owned()).collect());
-        Ok(Self { study, names, formula, failures: 0, costs: FxHashMap::default(), recordings: 0 })
+        let names = names.iter().map(|&name| name.to_owned()).collect();
+        Ok(Self { names, formula, failures: 0, costs: FxHashMap::default(), recordings: 0 })
     }
 
     /// The formula only steers, so whatever goes wrong with it leaves us measuring.
     fn unless_broken<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
         match result {
             Ok(value) => Ok(Some(value)),
-            Err(_) if self.study.job.is_cancelled() => Err(Error::cancelled()),
-            Err(error) if error.kind == ErrorKind::PobChanged => Err(error),
+            Err(error) if matches!(error.kind, ErrorKind::PobChanged | ErrorKind::Cancelled) => Err(error),
             Err(error) => {
                 tracing::debug!(%error, "no formula");
                 self.formula = None;
@@ -58,8 +75,8 @@ impl<'a> Estimates<'a> {
         }
     }
 
-    pub async fn measure(&self, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
-        self.study.what_ifs(variants, &self.names.iter().map(String::as_str).collect::<Vec<_>>(), job).await
+    async fn measure(&self, study: &Study<'_>, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
+        study.what_ifs(variants, &self.names.iter().map(String::as_str).collect::<Vec<_>>(), job).await
     }
 
     /// What each probe does to the formula's variables, if there is a formula. Ask for all that a search may need
@@ -71,13 +88,13 @@ impl<'a> Estimates<'a> {
     }
 
     /// Records at a probe, and checks that against a plain calculation. Returns whether it is good.
-    async fn record(&mut self, probe: &[Tweak], change: &Change) -> Result<bool> {
+    async fn record(&mut self, study: &Study<'_>, probe: &[Tweak], change: &Change) -> Result<bool> {
         let Some(formula) = &self.formula else { return Ok(false) };
         let variants = [Variant::Probe(probe.to_vec())];
-        let (recording, plain) = join(formula.record(probe, change), self.measure(&variants, &self.study.job)).await;
+        let (recording, plain) = join(formula.record(probe, change), self.measure(study, &variants, &study.job)).await;
         self.recordings += 1;
         let Outcome::Measured(plain) = plain?.remove(0) else { return Ok(false) };
-        let recording = recording.and_then(|recording| match agree(&recording.values, &plain) {
+        let recording = recording.and_then(|recording| match difference(&recording.values, &plain) {
             Some(metric) => refuse!("{} differs in a recording.", self.names[metric]),
             None => Ok(recording),
         });
@@ -98,14 +115,14 @@ impl<'a> Estimates<'a> {
     }
 
     /// Makes the formula exact at this probe, and best around it.
-    pub async fn centre_on(&mut self, probe: &[Tweak]) -> Result<()> {
+    pub async fn centre_on(&mut self, study: &Study<'_>, probe: &[Tweak]) -> Result<()> {
         let Some(change) = self.changes(&[probe]).await?.and_then(|mut changes| changes.pop()) else { return Ok(()) };
         let is_sure = self.formula.as_mut().is_some_and(|formula| {
             formula.atlas.centre_on(&change, formula.variables());
             formula.atlas.replay_steps(&[Change::default()]).first().is_some_and(Replay::is_sure)
                 && formula.atlas.knows(formula.variables())
         });
-        if !is_sure && self.record(probe, &change).await? {
+        if !is_sure && self.record(study, probe, &change).await? {
             self.formula.iter_mut().for_each(|formula| formula.atlas.centre_on(&change, formula.variables()));
         }
         self.fit(true).await
@@ -121,30 +138,33 @@ impl<'a> Estimates<'a> {
         Some(formula.atlas.replay_steps(steps))
     }
 
-    /// The first variant should be a probe near the others, unless the formula has been centred.
-    pub async fn outcomes(&mut self, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
+    /// In a large batch, the first probe should be near the others.
+    pub async fn outcomes(&mut self, study: &Study<'_>, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
         fn probe_of((index, variant): (usize, &Variant)) -> Option<(usize, &[Tweak])> {
-            if let Variant::Probe(probe) = variant { Some((index, probe)) } else { None }
+            let Variant::Probe(probe) = variant else { return None };
+            is_traceable(probe).then_some((index, probe))
         }
         let (places, probes): (Vec<_>, Vec<_>) = variants.iter().enumerate().filter_map(probe_of).unzip();
         let mut outcomes = vec![Outcome::Skipped; variants.len()];
-        if let Some(changes) = self.changes(&probes).await?.filter(|changes| !changes.is_empty()) {
-            if self.formula.as_ref().is_some_and(|formula| formula.atlas.is_empty()) {
-                self.centre_on(probes[0]).await?;
+        let is_large = probes.len() >= FEWEST_PROBES;
+        let is_worthwhile = is_large || self.formula.as_ref().is_some_and(|formula| !formula.atlas.is_empty());
+        if is_worthwhile && !job.should_stop() && let Some(changes) = self.changes(&probes).await? {
+            if is_large {
+                self.centre_on(study, probes[0]).await?;
             }
-            for (place, values) in places.into_iter().zip(self.sure_values(&probes, changes, job).await?) {
+            for (place, values) in places.into_iter().zip(self.sure_values(study, &probes, changes, job).await?) {
                 outcomes[place] = values.map_or(Outcome::Skipped, |values| Outcome::Measured(values.into()));
             }
         }
         let rest: Vec<_> = (0..variants.len()).filter(|&index| outcomes[index] == Outcome::Skipped).collect();
         tracing::debug!(variants = variants.len(), measured = rest.len(), recordings = self.recordings, "estimated");
-        let measured = self.measure(&rest.iter().map(|&index| variants[index].clone()).collect::<Vec<_>>(), job).await?;
+        let measured = self.measure(study, &rest.iter().map(|&index| variants[index].clone()).collect::<Vec<_>>(), job).await?;
         rest.into_iter().zip(measured).for_each(|(index, outcome)| outcomes[index] = outcome);
         Ok(outcomes)
     }
 
     /// Records again wherever that is likely to save more calculations than it costs.
-    async fn sure_values(&mut self, probes: &[&[Tweak]], changes: Vec<Change>, job: &Job) -> Result<Vec<Option<Vec<f64>>>> {
+    async fn sure_values(&mut self, study: &Study<'_>, probes: &[&[Tweak]], changes: Vec<Change>, job: &Job) -> Result<Vec<Option<Vec<f64>>>> {
         let (mut values, mut tried) = (vec![None; probes.len()], Vec::new());
         let (mut open, mut changes): (Vec<_>, _) = ((0..probes.len()).collect(), changes);
         while let Some(formula) = &self.formula {
@@ -166,7 +186,7 @@ impl<'a> Estimates<'a> {
             };
             tried.push(open[place]);
             self.costs.remove(&doubts[place].doubt());
-            if self.record(probes[open[place]], &changes[place]).await? {
+            if self.record(study, probes[open[place]], &changes[place]).await? {
                 self.fit(false).await?;
             } else {
                 break;
@@ -184,6 +204,6 @@ impl<'a> Estimates<'a> {
             (shared + self.costs.get(&doubts[place].doubt()).unwrap_or(&0), Reverse(place))
         };
         let (saved, Reverse(place)) = (0..doubts.len()).filter(|&place| may_try(place)).map(savings).max()?;
-        (saved > COST_OF_A_RECORDING).then_some(place)
+        (saved > COST_OF_A_RECORDING + self.formula.as_ref()?.variables() / VARIABLES_A_CALCULATION).then_some(place)
     }
 }

@@ -1,16 +1,18 @@
 //! One revision under study, with the means to read it and to try things on it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
-use super::{Evaluator, NO_EXACT_WAY, Outcome};
+use super::{Estimates, Evaluator, NO_EXACT_WAY, Outcome};
 use crate::bridge::Call;
 use crate::judge::anchor;
 use crate::model::step::Anchor;
-use crate::model::{Edit, Error, Job, Result, Revision, Stats, Variant};
+use crate::model::{Edit, Error, Job, Result, Revision, RevisionId, Stats, Variant};
 use crate::workspace::Workspace;
 
 /// A search's finalists get this long, even when the search has used up the time.
@@ -26,7 +28,11 @@ pub struct Study<'a> {
     pub job: Job,
     /// The same job, with the caller's time limit.
     pub timed: Job,
+    /// The formulas of this call, by revision and metrics.
+    pub formulas: Arc<Mutex<HashMap<(RevisionId, Vec<String>), SharedEstimates>>>,
 }
+
+type SharedEstimates = Arc<tokio::sync::Mutex<Estimates>>;
 
 impl Study<'_> {
     pub async fn read<T: DeserializeOwned + Send + 'static>(&self, call: Call<T>) -> Result<T> {
@@ -63,6 +69,14 @@ impl Study<'_> {
     /// Fit only to steer by, as this PoB's what-if calculator may not be trusted.
     pub async fn what_ifs(&self, variants: &[Variant], metrics: &[&str], job: &Job) -> Result<Vec<Outcome>> {
         self.evaluator.evaluate(self.workspace, &self.revision, variants, metrics, job).boxed().await
+    }
+
+    /// The same, from the formula wherever that is sure.
+    pub async fn estimates(&self, variants: &[Variant], metrics: &[&str], job: &Job) -> Result<Vec<Outcome>> {
+        let key = (self.revision.id, metrics.iter().map(|&name| name.to_owned()).collect());
+        let new = Arc::new(Estimates::new(self, metrics).await?.into());
+        let estimates = self.formulas.lock().entry(key).or_insert(new).clone();
+        estimates.lock().await.outcomes(self, variants, job).boxed().await
     }
 
     /// Fit for a reply: a probe of a kind that the self-check has not passed is measured the slow way.

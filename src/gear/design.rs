@@ -212,7 +212,8 @@ impl Picks for Parts {
     }
 
     fn probe(&self, set: &[usize]) -> Vec<Tweak> {
-        let design = self.design(set);
-        design.base.worn_in(&self.slot, design.text())
+        let (base, lines) = (&self.base_of(set).0, self.affixes_of(set).flat_map(|affix| affix.lines.clone()).collect());
+        let item = Tweak::Rare { slot: self.slot.clone(), text: base.text.clone(), lines };
+        [item].into_iter().chain(base.tweaks.iter().cloned()).collect()
     }
 }

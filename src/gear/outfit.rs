@@ -135,10 +135,11 @@ impl Outfit<'_> {
         let inspections = study.read(bridge::inspect(&probes.iter().map(Vec::as_slice).collect::<Vec<_>>())).await?;
         while done.len() < set.len() {
             let left = || set.iter().copied().zip(&inspections).filter(|(pick, _)| !done.contains(pick));
-            search.calculate(left().map(|(pick, _)| wardrobe.with(&done, pick)).collect(), f64::INFINITY).await?;
+            search.try_out(left().map(|(pick, _)| wardrobe.with(&done, pick)).collect(), f64::INFINITY).await?;
             let merit =
                 |pick| search.estimate(&wardrobe.with(&done, pick)).map(|one| (one.holds(), rounded(one.merit())));
             let Some((pick, found)) = left().max_by_key(|&(pick, _)| merit(pick)) else { break };
+            search.calculate(vec![wardrobe.with(&done, pick)], f64::INFINITY).await?;
             let mut rows = rows(search, &done, pick);
             let (unmeasured, unmeasured_lost) = (found.unmeasured.clone(), found.unmeasured_lost.clone());
             rows[0].unmeasured.extend(Move { unmeasured, unmeasured_lost, ..Move::default() }.unmeasured_in_words());
@@ -156,7 +157,7 @@ impl Outfit<'_> {
         // Where every legal set was calculated there is no model, so nothing is known of what the budget rules out.
         let others = (0..wardrobe.picks()).map(|pick| wardrobe.with(set, pick));
         let unknown = others.filter(|other| search.estimate(other).is_none()).take(3 * ALTERNATIVES_TRIED).collect();
-        search.calculate(unknown, 1.0).await?;
+        search.try_out(unknown, 1.0).await?;
         let gain = |search: &WardrobeSearch, pick: usize| {
             let other = wardrobe.with(set, pick);
             let thresholds =
@@ -182,10 +183,11 @@ impl Outfit<'_> {
             found.into_iter().take(count).map(|(_, pick)| pick).collect::<Vec<_>>()
         };
         let tried = [true, false].map(|wants_tie| shortlist(search, wants_tie, ALTERNATIVES_TRIED)).concat();
-        search.calculate(tried.iter().map(|&pick| wardrobe.with(set, pick)).collect(), 1.0).await?;
+        let others = tried.iter().map(|&pick| wardrobe.with(set, pick));
+        search.calculate([set.clone()].into_iter().chain(others).collect(), 1.0).await?;
         let [sidegrades, mut blocked]: [Vec<Step>; 2] = [true, false].map(|wants_tie| {
             let picks = shortlist(search, wants_tie, usize::MAX).into_iter();
-            let picks = picks.filter(|&pick| search.measured.contains_key(&wardrobe.with(set, pick)));
+            let picks = picks.filter(|&pick| search.values(&wardrobe.with(set, pick)).is_some());
             picks.take(ALTERNATIVES_SHOWN).flat_map(|pick| rows(search, set, pick)).collect()
         });
         for row in blocked.iter_mut().filter(|row| row.breaks.is_empty() && row.gain_percent.is_some()) {
@@ -218,8 +220,8 @@ fn rows(search: &WardrobeSearch, done: &Set, pick: usize) -> Vec<Step> {
         }
     };
     let mut rows: Vec<_> = wardrobe.moves(&[pick]).into_iter().map(row).collect();
-    let (judge, values) = (&search.judge, |set: &[usize]| search.measured.get(set).map(|one| &one.values));
-    if let Some((before, after)) = values(done).zip(values(&next)) {
+    let judge = &search.judge;
+    if let Some((before, after)) = search.values(done).zip(search.values(&next)) {
         rows[0].gain_percent = Some((judge.gain(after) - judge.gain(before)).exp_m1() * 100.0);
         rows[0].breaks = judge.verdict(after, &Move::default()).breaks();
     }

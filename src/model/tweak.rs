@@ -49,6 +49,8 @@ pub enum Tweak {
     Attribute { node: u32, choice: u8 },
     /// An item in PoB's format, or with no text an empty slot. A two-hander empties the off hand.
     Item { slot: String, text: Option<String> },
+    /// The item of this text with these lines at its end. The formula takes it line by line.
+    Rare { slot: String, text: String, lines: Vec<String> },
     /// A unique as `equip_unique` would make it, by its full name.
     Unique { slot: String, name: String, variants: Option<Vec<String>> },
     /// The worn item without its affixes at `remove`, from 1, and with the modifiers of these ids, implicit ones too.
@@ -117,7 +119,7 @@ impl Tweak {
             }
             Timeless { .. } | NoTimeless => ProbeKind::Passives,
             Item { .. } | Unique { .. } | Affixes { .. } | Anoint { .. } | ItemMods { .. } => ProbeKind::Items,
-            Flask { .. } | Rune { .. } => ProbeKind::Items,
+            Rare { .. } | Flask { .. } | Rune { .. } => ProbeKind::Items,
             Gem { .. } | Group { .. } | NewGroup => ProbeKind::Gems,
             Config { .. } | Mods { .. } | EnemyHit { .. } => ProbeKind::Settings,
         }
@@ -131,6 +133,11 @@ impl Tweak {
             Self::Mods { lines } => lines.iter().map(|line| Self::Mods { lines: vec![line.clone()] }).collect(),
             Self::ItemMods { slot, lines } => {
                 lines.iter().map(|line| Self::ItemMods { slot: slot.clone(), lines: vec![line.clone()] }).collect()
+            }
+            Self::Rare { slot, text, lines } => {
+                let mut parts = Self::ItemMods { slot: slot.clone(), lines: lines.clone() }.parts();
+                parts.push(Self::Item { slot: slot.clone(), text: Some(text.clone()) });
+                parts
             }
             _ => vec![self.clone()],
         }

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::evaluate::{Estimates, Outcome, Study};
+use crate::evaluate::{Outcome, Study};
 use crate::judge::{Depth, Features, Judge};
-use crate::model::{Job, Metric, Result, Tweak, Variant, is_infinite, split_metric};
+use crate::model::{Metric, Result, Tweak, Variant, is_infinite, split_metric};
 
 /// What each thing that gets worse counts in choosing what to replace, as a share of the objective.
 const WORTH_OF_A_LOSS: f64 = 0.01;
@@ -21,18 +21,40 @@ pub trait Estimator: Sync {
         variants: &[Variant],
         share: f64,
     ) -> impl Future<Output = Result<Vec<Outcome>>> + Send;
+
+    /// The same without the formula: each is a calculation of PoB's.
+    fn calculate(
+        &self,
+        judge: &Judge,
+        depth: Depth,
+        variants: &[Variant],
+        share: f64,
+    ) -> impl Future<Output = Result<Vec<Outcome>>> + Send {
+        self.estimate(judge, depth, variants, share)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Formula,
+    WhatIfs,
+    TrustedWhatIfs,
 }
 
 impl Estimator for Study<'_> {
     async fn estimate(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
-        self.judged_values(judge, depth, variants, share, false).await
+        self.judged_values(judge, depth, variants, share, Source::Formula).await
+    }
+
+    async fn calculate(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        self.judged_values(judge, depth, variants, share, Source::WhatIfs).await
     }
 }
 
 impl Study<'_> {
-    /// Like `estimate`, for numbers that go into a reply without a confirmation.
+    /// Like `calculate`, for numbers that go into a reply without a confirmation.
     pub async fn figures(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
-        self.judged_values(judge, depth, variants, share, true).await
+        self.judged_values(judge, depth, variants, share, Source::TrustedWhatIfs).await
     }
 
     async fn judged_values(
@@ -41,22 +63,22 @@ impl Study<'_> {
         depth: Depth,
         variants: &[Variant],
         share: f64,
-        are_shown: bool,
+        source: Source,
     ) -> Result<Vec<Outcome>> {
         if variants.is_empty() {
             return Ok(Vec::new());
         }
         let scale = Scale::new(self, judge, depth).await?;
-        let variants = &match are_shown {
-            true => Cow::Owned(self.trustworthy(variants).await?),
-            false => Cow::Borrowed(variants),
+        let variants = &match source {
+            Source::TrustedWhatIfs => Cow::Owned(self.trustworthy(variants).await?),
+            _ => Cow::Borrowed(variants),
         }[..];
-        let outcomes = self.what_ifs(variants, &scale.names(), &self.job_for(share)).await?;
+        let job = if share.is_finite() { self.share(share) } else { self.job.clone() };
+        let outcomes = match source {
+            Source::Formula => self.estimates(variants, &scale.names(), &job).await?,
+            _ => self.what_ifs(variants, &scale.names(), &job).await?,
+        };
         Ok(scale.spread_all(outcomes, variants))
-    }
-
-    fn job_for(&self, share: f64) -> Job {
-        if share.is_finite() { self.share(share) } else { self.job.clone() }
     }
 
     /// On a few builds the what-if calculator is off even with no change. Each such metric comes with the calculator's
@@ -89,12 +111,8 @@ impl Scale {
         Ok(Self { judge: judge.clone(), depth, metrics, drift: study.drift(judge, depth).await? })
     }
 
-    fn names(&self) -> Vec<&str> {
+    pub fn names(&self) -> Vec<&str> {
         self.judge.metrics(self.depth).map(|(_, name)| name).collect()
-    }
-
-    pub async fn estimates<'a>(&self, study: &Study<'a>, is_worth_recording: bool) -> Result<Estimates<'a>> {
-        Estimates::new(study, &self.names(), is_worth_recording).await
     }
 
     fn spread(&self, measured: &[f64], is_probe: bool) -> Vec<f64> {

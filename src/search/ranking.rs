@@ -14,7 +14,7 @@ use crate::bridge;
 use crate::bridge::session::Pair;
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Breach, Depth, Verdict, is_a_protection};
-use crate::model::{Error, Move, ProbeKind, Result, Tweak, Variant, rounded, union};
+use crate::model::{EHP, Error, Move, ProbeKind, Result, Tweak, Variant, rounded, union};
 use crate::workspace::Change;
 
 /// The rest of the time is for the leaders.
@@ -29,6 +29,8 @@ const LAST_BATCH: usize = 12;
 pub const OWN_SHARE: f64 = 0.5;
 /// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
 const LENIENCE: f64 = 1.0 / 12.0;
+/// The formula's EHP may be this much too low, so what comes that near to the leaders is calculated too.
+const ERROR_OF_THE_FIT: f64 = 0.01;
 /// A probe's gain is this far from its real edit's only if one of them is wrong.
 const DISAGREEMENT: f64 = 1e-3;
 
@@ -112,7 +114,7 @@ fn skipped(outcomes: &[Outcome]) -> usize {
     outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count()
 }
 
-/// The worth of each move, to choose what else to try. A later `rank` gets these from the memo.
+/// The worth of each move, to choose what else to try. A later `rank` has the same formula and memo.
 pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move]) -> Result<Scores<'a>> {
     let variants: Vec<_> = moves.iter().map(Move::variant).collect();
     let outcomes = study.estimate(&request.judge, Depth::Offence, &variants, SCAN_SHARE).await?;
@@ -161,19 +163,24 @@ impl<'a> Ranker<'a> {
         let depth = if is_long_list { Depth::Offence } else { Depth::Character };
         let variants: Vec<_> = moves.iter().map(Move::variant).collect();
         let share = if self.are_plans { f64::INFINITY } else { SCAN_SHARE };
-        let outcomes = self.study.estimate(judge, depth, &variants, share).await?;
+        let outcomes = match is_long_list {
+            true => self.study.estimate(judge, depth, &variants, share).await?,
+            false => self.study.calculate(judge, depth, &variants, share).await?,
+        };
+        let is_fitted = is_long_list && judge.metrics(depth).any(|(_, name)| name == EHP);
         self.untried = skipped(&outcomes);
 
         let (mut idle, mut failed) = (HashSet::new(), Vec::new());
         for (change, outcome) in moves.into_iter().zip(outcomes) {
             match outcome {
                 Outcome::Measured(values) => {
-                    let entry = self.entry(change, values);
+                    let mut entry = self.entry(change, values);
                     let (worth, slot) = (entry.verdict.standing.worth, entry.change.filled_slot());
                     let as_empty = slot.and_then(|slot| empty_slots.get(slot)).is_some_and(|e| rounded(worth - e) == 0);
                     if is_long_list && (as_empty || rounded(worth) == 0) {
                         idle.insert(entry.change.name);
                     } else {
+                        entry.verdict.standing.worth += if is_fitted { ERROR_OF_THE_FIT } else { 0.0 };
                         self.entries.push(entry);
                     }
                 }
@@ -345,7 +352,7 @@ impl<'a> Ranker<'a> {
 
     async fn measure(&mut self, indexes: &[usize], depth: Depth, stage: Stage) -> Result<()> {
         let variants: Vec<_> = indexes.iter().map(|&index| self.entries[index].change.variant()).collect();
-        let outcomes = self.study.estimate(&self.request.judge, depth, &variants, f64::INFINITY).await?;
+        let outcomes = self.study.calculate(&self.request.judge, depth, &variants, f64::INFINITY).await?;
         indexes.iter().zip(outcomes).for_each(|(&index, outcome)| self.settle(index, outcome, stage));
         Ok(())
     }
@@ -383,7 +390,7 @@ impl<'a> Ranker<'a> {
         let (judge, off) =
             (&self.request.judge, entry.leans_on.iter().map(|key| Tweak::unset(key)).collect::<Vec<_>>());
         let variants = [Variant::Probe([&entry.change.probe[..], &off].concat()), Variant::Probe(off)];
-        let outcomes = self.study.estimate(judge, Depth::Offence, &variants, f64::INFINITY).await?;
+        let outcomes = self.study.calculate(judge, Depth::Offence, &variants, f64::INFINITY).await?;
         let own_gain = outcomes[0].values().zip(outcomes[1].values()).map(|(a, b)| judge.gain(a) - judge.gain(b));
         let hollow = own_gain.filter(|&own_gain| own_gain < entry.verdict.gain * OWN_SHARE);
         Ok(hollow.map(|own_gain| Breach::Unsourced { own_gain, keys: entry.leans_on.clone() }))
@@ -418,7 +425,7 @@ impl<'a> Ranker<'a> {
         // A plan's reply needs the whole edited build too, which another engine can make meanwhile.
         let plan = due.first().map(|&index| &self.entries[index].change).filter(|_| self.are_plans && is_first);
         let preview = OptionFuture::from(plan.map(|plan| study.workspace.preview(&study.revision, &plan.edits, &study.job)));
-        let (preview, outcomes) = join(preview, study.estimate(judge, Depth::Everything, &variants, share)).await;
+        let (preview, outcomes) = join(preview, study.calculate(judge, Depth::Everything, &variants, share)).await;
         self.previewed = plan.map(|plan| plan.id.clone()).zip(preview.and_then(Result::ok)).or(self.previewed.take());
         for (&index, outcome) in due.iter().zip(outcomes?) {
             let entry @ Entry { change: Move { probe, edits, .. }, values, .. } = &self.entries[index];

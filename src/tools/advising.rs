@@ -47,7 +47,7 @@ pub async fn study<'a>(
     let advised = context.app.proposals.advised(given, workspace.shared()).await;
     let anchor = Arc::new(workspace.anchor_after(&build, given, &advised, &revision, &job).await?);
     context.reports_on(&revision);
-    Ok(Study { workspace, evaluator: &context.app.evaluator, revision, anchor, job, timed })
+    Ok(Study { workspace, evaluator: &context.app.evaluator, revision, anchor, job, timed, formulas: Arc::default() })
 }
 
 /// What the figures of a study mean.

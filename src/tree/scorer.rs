@@ -8,7 +8,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::search::{self, Chart, Effort, Findings, Freedom, Score, Scorer, Step, Trial};
 use super::terrain::Passives;
 use super::{Allocation, Graph, changes};
-use crate::evaluate::{Outcome, Study};
+use crate::evaluate::{Estimates, Outcome, Study};
 use crate::judge::{Depth, Judge};
 use crate::model::{Error, Job, Move, Result, Tweak, Variant, is_infinite};
 use crate::search::{Estimator, Scale};
@@ -50,13 +50,13 @@ impl Task<'_> {
             tokio::task::spawn_blocking(move || search::run(&graph, &freedom, from, &limits, effort, &mut asker));
 
         let scale = Arc::new(Scale::new(&study, judge, Depth::Character).await?);
-        let (mut estimates, mut passives) = (scale.estimates(&study, true).await?, Arc::default());
+        let (mut estimates, mut passives) = (Estimates::new(&study, &scale.names()).await?, Arc::default());
         while let Some(question) = asked.recv().await {
             match question {
                 Question::Score(trials, is_urgent, answer) => {
                     let variants: Vec<_> = trials.iter().map(|trial| self.variant(&trial.tree, &trial.lines)).collect();
                     let share = if is_urgent { f64::INFINITY } else { 1.0 };
-                    let outcomes = study.estimate(judge, Depth::Character, &variants, share).await?;
+                    let outcomes = study.calculate(judge, Depth::Character, &variants, share).await?;
                     _ = answer.send(outcomes.into_iter().map(|outcome| score(judge, outcome)).collect());
                 }
                 Question::Meet(kinds, answer) => {
@@ -65,13 +65,13 @@ impl Task<'_> {
                 }
                 Question::Chart(centre, steps, answer) => {
                     let recordings = estimates.recordings;
-                    estimates.centre_on(&self.probe(&centre.tree, &centre.lines)).await?;
+                    estimates.centre_on(&study, &self.probe(&centre.tree, &centre.lines)).await?;
                     let chart = passives.chart(&estimates, &scale, centre.tree, &steps);
                     _ = answer.send((chart, estimates.recordings - recordings));
                 }
                 Question::Approve(tree, answer) => {
                     let outcomes =
-                        study.estimate(judge, Depth::Everything, &[self.variant(&tree, &[])], f64::INFINITY).await?;
+                        study.calculate(judge, Depth::Everything, &[self.variant(&tree, &[])], f64::INFINITY).await?;
                     let verdict =
                         outcomes[0].values().map(|values| judge.verdict(values, &Move::default())).unwrap_or_default();
                     _ = answer

@@ -26,7 +26,7 @@ struct Terrain {
 
 impl Passives {
     /// The picks of one kind do the same, so the first stands for all.
-    pub async fn new(graph: &Graph, kinds: &[Vec<Step>], estimates: &mut Estimates<'_>) -> Result<Self> {
+    pub async fn new(graph: &Graph, kinds: &[Vec<Step>], estimates: &mut Estimates) -> Result<Self> {
         let with_and_without = |kind: &Vec<Step>| [kind[0].1, None].map(|choice| changes::tweak(graph, kind[0].0, choice));
         let probes: Vec<Option<Tweak>> = kinds.iter().flat_map(with_and_without).collect();
         let found = estimates.changes(&probes.iter().map(Option::as_slice).collect::<Vec<_>>()).await?.unwrap_or_default();

@@ -52,7 +52,7 @@ local function change_of(variables, trial, tweak)
 	local slot = build.itemsTab.slots[tweak.slot]
 	local worn = slot and items.in_slot(build, slot)
 	if tweak.kind == "item_mods" then
-		variables:add_mods(change, tweak.slot, assert(mod_text.mods_of(tweak.lines[1])), 1)
+		variables:add_mods(change, tweak.slot, mod_text.mods_of(tweak.lines[1]) or {}, 1)
 	elseif tweak.kind == "anoint" then
 		passives.add(variables, change, build, build.spec.nodes[tweak.node], 1, true)
 		variables:add(change, "others", "anoint " .. tweak.slot, { kind = "shape" }, 1)

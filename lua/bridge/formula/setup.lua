@@ -40,11 +40,11 @@ function M.hooks(hooks)
 		after_init = function()
 			hooks.after_init()
 			hide_absent_mods()
-			-- It has no use for the item databases until it is asked about a unique.
+			local prepare = session.prepare
 			---@diagnostic disable-next-line: duplicate-set-field
 			session.prepare = function()
 				calculator.ready(session.build, { "CombinedDPS" })
-				return true
+				return prepare()
 			end
 		end,
 	}

@@ -112,6 +112,12 @@ function M.item(trial, tweak)
 	trial:put_item(slot_by_name(trial.build, tweak.slot), item)
 end
 
+---@param trial Trial
+---@param tweak { slot: string, text: string, lines: string[] }
+function M.rare(trial, tweak)
+	M.item(trial, { slot = tweak.slot, text = table.concat({ tweak.text, unpack(tweak.lines) }, "\n") })
+end
+
 ---@alias UniqueTweak { slot: string, name: string, variants: string[]? }
 
 ---@param build Build

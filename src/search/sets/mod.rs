@@ -25,6 +25,7 @@ const FINALISTS: (usize, usize) = (4, 3);
 const FEW_SETS: usize = 24;
 /// The first survey leaves the rest of the time for combinations.
 const SURVEY_SHARE: f64 = 0.7;
+const MOST_LEADERS: usize = 6;
 const PAIRED_PICKS: usize = 64;
 const LEAST_SURPRISE: f64 = 0.03;
 
@@ -103,9 +104,11 @@ pub struct Effort {
     pub hopeless: f64,
 }
 
-pub struct Measured {
-    pub values: Arc<[f64]>,
-    pub standing: Standing,
+struct Measured {
+    values: Arc<[f64]>,
+    standing: Standing,
+    /// Otherwise it may be the formula's.
+    is_calculated: bool,
 }
 
 pub struct SetSearch<'a, S, W> {
@@ -114,7 +117,7 @@ pub struct SetSearch<'a, S, W> {
     pub judge: Judge,
     effort: Effort,
     model: Model,
-    pub measured: BTreeMap<Set, Measured>,
+    measured: BTreeMap<Set, Measured>,
     /// Every legal set was calculated.
     pub is_exhaustive: bool,
     /// The time ran out before something was tried.
@@ -136,7 +139,7 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
             is_cut_short: false,
         };
         let start = space.start();
-        search.calculate(BTreeSet::from([Set::new(), start.clone()]).into_iter().collect(), f64::INFINITY).await?;
+        search.try_out(BTreeSet::from([Set::new(), start.clone()]).into_iter().collect(), f64::INFINITY).await?;
         let few = space.picks() + FEW_SETS;
         let all = every_set(space, few.max(effort.exhaustive));
         if all.as_ref().is_none_or(|all| all.len() > few) {
@@ -148,12 +151,13 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
         }
         match all {
             Some(all) => {
-                search.calculate(all.clone(), 1.0).await?;
+                search.try_out(all.clone(), 1.0).await?;
                 search.is_exhaustive = all.iter().all(|set| search.measured.contains_key(set));
             }
             None if search.is_hopeless() => {}
             None => search.try_pairs().await?,
         }
+        search.settle().await?;
         Ok(search)
     }
 
@@ -205,14 +209,36 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
     }
 
     /// Has PoB calculate the sets that it has not yet, within this share of the time left.
-    pub async fn calculate(&mut self, mut sets: Vec<Set>, share: f64) -> Result<()> {
-        sets.retain(|set| !self.measured.contains_key(set));
-        let measured = self.weigh(sets.iter().map(|set| self.space.probe(set)).collect(), share).await?;
+    pub async fn calculate(&mut self, sets: Vec<Set>, share: f64) -> Result<()> {
+        self.note(sets, share, true).await
+    }
+
+    /// The same where an estimate will do.
+    pub async fn try_out(&mut self, sets: Vec<Set>, share: f64) -> Result<()> {
+        self.note(sets, share, false).await
+    }
+
+    async fn note(&mut self, mut sets: Vec<Set>, share: f64, is_calculated: bool) -> Result<()> {
+        sets.retain(|set| self.measured.get(set).is_none_or(|known| is_calculated && !known.is_calculated));
+        let measured = self.weigh(sets.iter().map(|set| self.space.probe(set)).collect(), share, is_calculated).await?;
         for (set, values) in sets.into_iter().zip(measured).filter_map(|(set, outcome)| Some((set, outcome?))) {
             let standing = self.space.over_thresholds(&set, self.judge.standing(&values));
-            self.measured.insert(set, Measured { values, standing });
+            self.measured.insert(set, Measured { values, standing, is_calculated });
         }
         Ok(())
+    }
+
+    /// Calculates the leader, and the next if that proves to have been flattered.
+    async fn settle(&mut self) -> Result<()> {
+        for _ in 0..MOST_LEADERS {
+            self.calculate(vec![Set::new(), self.best()], f64::INFINITY).await?;
+        }
+        Ok(())
+    }
+
+    /// PoB's values, if it has calculated this set.
+    pub fn values(&self, set: &[usize]) -> Option<&[f64]> {
+        self.measured.get(set).filter(|one| one.is_calculated).map(|one| &*one.values)
     }
 
     fn allowed(&self) -> impl Iterator<Item = (&Set, &Measured)> {
@@ -231,16 +257,19 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
             .unwrap_or_default()
     }
 
-    async fn weigh(&mut self, probes: Vec<Vec<Tweak>>, share: f64) -> Result<Vec<Option<Arc<[f64]>>>> {
+    async fn weigh(&mut self, probes: Vec<Vec<Tweak>>, share: f64, is_shown: bool) -> Result<Vec<Option<Arc<[f64]>>>> {
         let variants: Vec<_> = probes.into_iter().map(Variant::Probe).collect();
-        let outcomes = self.estimator.estimate(&self.judge, Depth::Character, &variants, share).await?;
+        let outcomes = match is_shown {
+            true => self.estimator.calculate(&self.judge, Depth::Character, &variants, share).await?,
+            false => self.estimator.estimate(&self.judge, Depth::Character, &variants, share).await?,
+        };
         self.is_cut_short |= outcomes.contains(&Outcome::Skipped);
         Ok(outcomes.into_iter().map(|outcome| outcome.values().map(Arc::from)).collect())
     }
 
     async fn padded(&mut self, sets: impl Iterator<Item = &Set>, share: f64) -> Result<Vec<Option<Features>>> {
         let probes = sets.map(|set| [self.space.probe(set), vec![padding(&self.judge)]].concat()).collect();
-        let measured = self.weigh(probes, share).await?;
+        let measured = self.weigh(probes, share, false).await?;
         Ok(measured.into_iter().map(|values| Some(self.judge.features(&values?))).collect())
     }
 
@@ -311,7 +340,7 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
             let steps = steps.filter(|set| self.space.is_legal(set) && !self.measured.contains_key(set));
             let steps = steps.filter_map(|set| Some((self.estimate(&set).filter(|one| one.holds())?.worth, set)));
             proposals.extend(steps.max_by_key(|(value, _)| rounded(*value)).map(|(_, set)| set));
-            self.calculate(proposals, if round == 1 { f64::INFINITY } else { 1.0 }).await?;
+            self.try_out(proposals, if round == 1 { f64::INFINITY } else { 1.0 }).await?;
 
             let next = [self.nearest(), self.best()].into_iter().find(|set| !centres.contains(set));
             let Some(next) = next.filter(|_| round < self.effort.rounds && !self.is_hopeless()) else { break };
@@ -338,7 +367,7 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
             }
         }
         let sets: Vec<_> = sets.into_iter().take(self.effort.pairs).map(|entry| entry.2).collect();
-        self.calculate(sets.clone(), SURVEY_SHARE).await?;
+        self.try_out(sets.clone(), SURVEY_SHARE).await?;
         // A pair that gives much more than its parts may be worth other changes that make up for what it breaks.
         let surprise = |set: Set| {
             let more =

@@ -107,8 +107,6 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
 
     let looks = task.moves.div_ceil(MOVES_PER_LOOK);
     for look in 0..looks {
-        walk.correct();
-        walk.keep();
         let progress = look as f32 / looks as f32;
         // The point is the natural unit, whatever it turns out to be worth.
         let scale = limits[0].price.clamp(0.5, 2.0);
@@ -131,8 +129,13 @@ pub(super) fn anneal(board: &Board, model: &Model, task: &Task) -> Proposal {
                 13..18 => walk.cut(threshold, random),
                 _ => walk.change_choice(random),
             };
-            let next = if is_made { energy(&walk) } else { f32::NEG_INFINITY };
-            if next - present > temperature * random.random::<f32>().ln() && board.keeps_distances(&walk.tree) {
+            let least = present + temperature * random.random::<f32>().ln();
+            // The slopes sift the moves, and the formula has the last word.
+            let is_taken = is_made && energy(&walk) > least && board.keeps_distances(&walk.tree) && {
+                walk.correct();
+                energy(&walk) > least
+            };
+            if is_taken {
                 for &(node, old) in walk.journal.iter().filter(|_| progress > 0.3) {
                     old.into_iter().chain(walk.tree[node]).for_each(|choice| visits[board.pick(node, choice)] += 1);
                 }

@@ -20,7 +20,7 @@ const REPEATED_READINGS: [usize; 2] = [96, 6];
 const BETWEEN_APPROVALS: usize = 200;
 /// Before it gives up on a tree, the search repeats up to this many readings, of those that were taken this many
 /// nodes away or more: a stale one can hide a passive for good, as no plan comes near to using it.
-const REVIEWED_READINGS: usize = 320;
+const REVIEWED_READINGS: [usize; 2] = [320, 16];
 const REVIEW_DRIFT: usize = 24;
 /// How far around a node a kick clears the tree.
 const KICK_RADII: std::ops::RangeInclusive<u32> = 2..=5;
@@ -52,7 +52,7 @@ impl Rounds<'_, '_> {
         let reach = self.search.board.reach();
         let (mut stalls, mut fruitless_kicks, mut records_at_kick) = (0, 0, 0);
         // Nodes that the last kick took away. They stay out until the search has made the best of that.
-        let (mut banned, mut next_approval) = (Vec::new(), BETWEEN_APPROVALS / 2);
+        let (mut banned, mut next_approval) = (Vec::new(), 0);
         for round in 0.. {
             let search = &mut *self.search;
             if search.meter.is_over() && round > 0 {
@@ -65,7 +65,7 @@ impl Rounds<'_, '_> {
             let is_review = stalls == 1 && (is_at_best || fruitless_kicks == 0);
             let is_explored = search.survey.explore(quota, reach.min(WIDEST_RADIUS), &mut search.meter)?;
             if is_review {
-                search.survey.review(REVIEWED_READINGS, REVIEW_DRIFT, &search.interest, &mut search.meter)?;
+                search.survey.review(REVIEWED_READINGS[way], REVIEW_DRIFT, &search.interest, &mut search.meter)?;
             } else {
                 search.survey.review(REPEATED_READINGS[way].min(quota), 1, &search.interest, &mut search.meter)?;
             }
@@ -80,7 +80,8 @@ impl Rounds<'_, '_> {
             model.frozen.extend(&banned);
 
             let has_moved = self.step(&model, round)?;
-            if self.search.meter.used >= next_approval {
+            let is_legal = self.search.records.last().is_some_and(|best| self.search.meets_limits(best));
+            if self.search.meter.used >= next_approval && (is_legal || next_approval > 0) {
                 next_approval = self.search.meter.used + BETWEEN_APPROVALS;
                 if !self.search.seek_approval()? {
                     break;

@@ -146,6 +146,11 @@ impl<'a> Survey<'a> {
             let effect = self.effect_of(question, guess.effect, |worth| worth.guess.clone());
             let place = self.place(question);
             let worth = &mut self.worths[place];
+            // On another branch, the guess may now hold what was a surplus.
+            if let Some(surplus) = worth.surplus.as_mut().filter(|_| worth.doubt != guess.doubt) {
+                add(&mut surplus.effect, &worth.guess, 1.0);
+                add(&mut surplus.effect, &effect, -1.0);
+            }
             (worth.guess, worth.is_sure, worth.doubt) = (effect, guess.doubt.is_none(), guess.doubt);
             worth.surplus.take_if(|_| guess.doubt.is_none());
         }
