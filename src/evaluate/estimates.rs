@@ -1,13 +1,14 @@
 //! Numbers to steer by: the formula's wherever it is sure, and measured ones elsewhere.
 
 use std::cmp::Reverse;
+use std::sync::atomic::Ordering;
 
 use futures::future::join;
 use rustc_hash::FxHashMap;
 
 use super::{Outcome, Study, for_the_bridge};
 use crate::formula::{Change, Replay, Surface};
-use crate::model::{ErrorKind, Job, ProbeKind, Result, Tweak, Variant};
+use crate::model::{ErrorKind, Job, Result, Tweak, Variant};
 use crate::pob::Formula;
 
 /// A recording takes as long as this many calculations on all engines, and one more for so many variables.
@@ -28,21 +29,6 @@ pub struct Estimates {
     /// How many plain calculations each doubt has cost so far.
     costs: FxHashMap<Option<u32>, usize>,
     pub recordings: usize,
-}
-
-/// Whether the formula has variables for some of it, and right ones.
-fn is_traceable(probe: &[Tweak]) -> bool {
-    use Tweak::*;
-    let is_of_passives = |tweak: &Tweak| matches!(tweak, AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. });
-    // Passives are described as they are in the build, under its own timeless jewel.
-    let rewrites_passives = probe.iter().any(|tweak| matches!(tweak, Timeless { .. } | NoTimeless));
-    let is_of_modifiers = |tweak: &Tweak| {
-        matches!(tweak, Mods { .. }) || tweak.kind() == ProbeKind::Items && !matches!(tweak, Flask { .. })
-    };
-    match probe.iter().any(is_of_passives) {
-        true => !rewrites_passives,
-        false => probe.iter().any(is_of_modifiers),
-    }
 }
 
 /// The first metric in which they differ.
@@ -104,6 +90,7 @@ impl Estimates {
             tracing::debug!(%error, "a recording is not used");
             return Ok(false);
         }
+        study.evaluator.recordings.fetch_add(recording.is_ok().into(), Ordering::Relaxed);
         let adopted = recording.and_then(|recording| self.formula.as_mut().expect("it recorded").adopt(&recording, change));
         Ok(self.unless_broken(adopted)?.is_some())
     }
@@ -133,16 +120,16 @@ impl Estimates {
     }
 
     /// The formula's word on these changes on top of the centre, sure or not.
-    pub fn replay_steps(&self, steps: &[Change]) -> Option<Vec<Replay>> {
+    pub fn replay_steps(&self, study: &Study, steps: &[Change]) -> Option<Vec<Replay>> {
         let formula = self.formula.as_ref().filter(|formula| !formula.atlas.is_empty())?;
-        Some(formula.atlas.replay_steps(steps))
+        Some(study.evaluator.count_replays(|| formula.atlas.replay_steps(steps)))
     }
 
     /// In a large batch, the first probe should be near the others.
     pub async fn outcomes(&mut self, study: &Study<'_>, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
         fn probe_of((index, variant): (usize, &Variant)) -> Option<(usize, &[Tweak])> {
             let Variant::Probe(probe) = variant else { return None };
-            is_traceable(probe).then_some((index, probe))
+            Formula::can_trace(probe).then_some((index, probe))
         }
         let (places, probes): (Vec<_>, Vec<_>) = variants.iter().enumerate().filter_map(probe_of).unzip();
         let mut outcomes = vec![Outcome::Skipped; variants.len()];
@@ -168,7 +155,7 @@ impl Estimates {
         let (mut values, mut tried) = (vec![None; probes.len()], Vec::new());
         let (mut open, mut changes): (Vec<_>, _) = ((0..probes.len()).collect(), changes);
         while let Some(formula) = &self.formula {
-            let (replays, mut doubts) = (formula.atlas.replay(&changes), Vec::new());
+            let (replays, mut doubts) = (study.evaluator.count_replays(|| formula.atlas.replay(&changes)), Vec::new());
             let replayed = std::mem::take(&mut open).into_iter().zip(std::mem::take(&mut changes)).zip(replays);
             for ((index, change), replay) in replayed {
                 if replay.is_sure() {

@@ -6,6 +6,7 @@ mod study;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
@@ -19,6 +20,7 @@ use crate::bridge;
 use crate::bridge::Call;
 use crate::bridge::session::Answer;
 use crate::engine::Engine;
+use crate::formula::Replay;
 use crate::model::{DPS, Error, FULL_DPS, Job, Result, Revision, Stats, Variant, split_metric};
 use crate::pob::Running;
 use crate::workspace::Workspace;
@@ -47,6 +49,11 @@ pub struct Evaluator {
     memo: moka::sync::Cache<u128, Arc<[f64]>>,
     pub calculations: AtomicU64,
     pub memo_hits: AtomicU64,
+    /// Those that were good.
+    pub recordings: AtomicU64,
+    /// Of batches of candidates, with their branches checked.
+    pub replays: AtomicU64,
+    pub replay_micros: AtomicU64,
 }
 
 struct Batch<'a> {
@@ -94,11 +101,19 @@ impl Default for Evaluator {
         let memo = moka::sync::Cache::builder()
             .max_capacity(MEMO_BYTES)
             .weigher(|_, values: &Arc<[f64]>| 200 + 8 * values.len() as u32);
-        Self { memo: memo.build(), calculations: AtomicU64::new(0), memo_hits: AtomicU64::new(0) }
+        let (calculations, memo_hits, recordings, replays, replay_micros) = Default::default();
+        Self { memo: memo.build(), calculations, memo_hits, recordings, replays, replay_micros }
     }
 }
 
 impl Evaluator {
+    fn count_replays(&self, replay: impl FnOnce() -> Vec<Replay>) -> Vec<Replay> {
+        let (began, replays) = (Instant::now(), replay());
+        self.replays.fetch_add(replays.len() as u64, Ordering::Relaxed);
+        self.replay_micros.fetch_add(began.elapsed().as_micros() as u64, Ordering::Relaxed);
+        replays
+    }
+
     /// One outcome for each variant, tried in order, whatever the number of engines. `DPS` among the metrics
     /// keeps the meaning that it has in `revision`, and each skill that they name costs one more calculation.
     /// Fails if the job is cancelled.

@@ -9,7 +9,7 @@ use crate::judge::{Depth, Judge};
 use crate::means::QuickOdds;
 use crate::model::ware::{AffixKind, Rolls};
 use crate::model::{Claim, CreateRare, Details, Edit, Grade, Move, Result, Tweak, Variant, Ware, rounded};
-use crate::search::sets::{self, Effort, Picks, SetSearch};
+use crate::search::sets::{self, Effort, Picks, Set, SetSearch};
 use crate::search::{Estimator, Space};
 
 /// The weight of the tie-break, so that an affix that the objective has no use for still does something.
@@ -53,6 +53,9 @@ pub struct RareSpace<'a> {
     pub designs: Vec<Design>,
     /// The best for when other items bring more or less resistance than they do.
     pub spares: Vec<Design>,
+    /// The picks that a design with other slots should choose from, and those that it should start with.
+    pub shortlist: Set,
+    pub boldest: Set,
     pub is_cut_short: bool,
 }
 
@@ -147,7 +150,8 @@ impl Parts {
 
 impl<'a> RareSpace<'a> {
     pub fn new(study: &'a Study<'a>, parts: Parts) -> Self {
-        Self { study, parts, designs: Vec::new(), spares: Vec::new(), is_cut_short: false }
+        let (designs, spares, shortlist, boldest) = Default::default();
+        Self { study, parts, designs, spares, shortlist, boldest, is_cut_short: false }
     }
 }
 
@@ -157,8 +161,11 @@ impl Space for RareSpace<'_> {
     async fn propose(&mut self, judge: &Judge) -> Result<Vec<Move>> {
         let search = SetSearch::run(&self.parts, self.study, judge, EFFORT).await?;
         let sets: indexmap::IndexSet<_> = [search.best()].into_iter().chain(search.finalists()).collect();
-        let spares = OTHER_SLOTS.into_iter().filter_map(|points| search.best_with_resistance(points));
-        let spares = spares.filter(|set| *set != sets[0]).map(|set| self.parts.design(&set)).collect();
+        let spares: Vec<_> = OTHER_SLOTS.into_iter().filter_map(|points| search.best_with_resistance(points)).collect();
+        let is_taken = |pick: &usize| sets.iter().chain(&spares).any(|set| set.contains(pick));
+        self.shortlist = (0..self.parts.picks()).filter(|pick| is_taken(pick) || search.is_useful(*pick)).collect();
+        self.boldest = spares.first().unwrap_or(&sets[0]).clone();
+        let spares = spares.iter().filter(|set| **set != sets[0]).map(|set| self.parts.design(set)).collect();
         let (designs, is_cut_short) = (sets.iter().map(|set| self.parts.design(set)), search.is_cut_short);
         let designs = designs.chain(self.designs.iter().cloned()).collect();
         (self.designs, self.spares, self.is_cut_short) = (designs, spares, is_cut_short);

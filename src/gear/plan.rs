@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::design::{Design, Parts, RareSpace};
 use super::outfit::{self, Step};
+use super::together::Place;
 use super::wardrobe::{Thresholds, Wardrobe};
 use super::{rares, together, uniques};
 use crate::bridge;
@@ -17,11 +18,14 @@ use crate::search::{Estimator, Optimum, Request, Space, rank, scores};
 /// Of the time that is left at each stage. The rest is for combinations.
 const UNIQUES_SHARE: f64 = 0.35;
 const DESIGN_SHARE: f64 = 0.6;
+/// Designing all slots together gets the time of so many single ones.
+const SLOTS_FOR_ALL_TOGETHER: usize = 3;
+const THRESHOLDS: Thresholds = Thresholds { each: 0.01, for_more_than_stats: 0.02, budget: None };
 /// So many of the best uniques for each slot may join a set.
 const UNIQUES_A_SLOT: usize = 10;
 const EFFORT: Effort =
     Effort { rounds: 5, proposals: 12, shortlist: 40, pairs: 60, exhaustive: 100, hopeless: f64::MIN };
-/// For rares that were designed together already.
+/// For slots that must change, where little but the uniques is left to choose.
 const LESSER_EFFORT: Effort = Effort { rounds: 3, proposals: 8, shortlist: 20, pairs: 0, ..EFFORT };
 
 #[derive(Clone)]
@@ -91,10 +95,10 @@ pub async fn make(study: &Study<'_>, request: &Request, slots: Vec<Slot>, wishes
     };
     let singles = singles.into_iter().filter(is_affordable).collect();
 
-    let thresholds = Thresholds { each: 0.01, for_more_than_stats: 0.02, budget: means.budget };
+    let thresholds = Thresholds { budget: means.budget, ..THRESHOLDS };
     let mut wardrobe = Wardrobe::new(study, &request.judge, slots, offers, thresholds).await?;
     wardrobe.designed_together = designed_together;
-    let effort = if designed_together > 0 { LESSER_EFFORT } else { EFFORT };
+    let effort = if wardrobe.slots.iter().any(|slot| slot.must_change) { LESSER_EFFORT } else { EFFORT };
     let outfit = outfit::choose(study, &request.at_any_price(study), &wardrobe, effort, singles).await?;
     let mut steps = outfit.steps;
     for step in &mut steps {
@@ -147,7 +151,7 @@ impl Stock {
         Ok(moves)
     }
 
-    /// Each slot's best rare beside the worn gear.
+    /// Each slot's best rare beside the worn gear, and the best rares for all slots together.
     async fn improve(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
         let single = Request { limit: 1, confirm_first: false, ..request.sifted() };
         if wishes.uniques {
@@ -170,16 +174,26 @@ impl Stock {
 
         let designing = study.within(DESIGN_SHARE);
         let open: Vec<_> = slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks).collect();
+        let mut places = Vec::new();
         for (done, slot) in open.iter().enumerate() {
-            let own = designing.within(1.0 / (open.len() - done) as f64);
+            let own = designing.within(1.0 / (open.len() + SLOTS_FOR_ALL_TOGETHER - done) as f64);
             let Some(parts) = parts(&own, request, slot, wishes).await? else { continue };
             let mut space = RareSpace::new(&own, parts);
             self.singles.extend(space.propose(&request.judge).await?);
             self.is_cut_short |= space.is_cut_short;
             let spares = space.spares.into_iter().filter(|_| open.len() > 1);
             self.designs.extend(space.designs.into_iter().take(1).chain(spares));
+            let least_gain = Some(THRESHOLDS.each + if slot.is_unique { THRESHOLDS.for_more_than_stats } else { 0.0 });
+            let place = Place { parts: space.parts, picks: space.shortlist, start: space.boldest, least_gain };
+            places.extend((slot.parent.is_none() && !slot.is_unmeasured && !slot.takes_jewels).then_some(place));
         }
         self.designs.retain(|design| !design.affixes.is_empty());
+        if places.len() > 1 && !designing.timed.should_stop() {
+            let mut together = together::design(&designing, &request.judge, places).await?;
+            together.best.retain(|design| !design.affixes.is_empty());
+            (self.designed_together, self.is_cut_short) = (together.best.len(), self.is_cut_short || together.is_cut_short);
+            self.designs = [together.best, together.spares, std::mem::take(&mut self.designs)].concat();
+        }
         Ok(())
     }
 
@@ -187,7 +201,7 @@ impl Stock {
     async fn refill(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
         let (designing, mut all) = (study.within(DESIGN_SHARE), Vec::new());
         for slot in slots.iter().filter(|slot| slot.must_change) {
-            all.extend(parts(&designing, request, slot, wishes).await?);
+            all.extend(parts(&designing, request, slot, wishes).await?.map(Place::to_fill));
         }
         let together::Designs { best, spares, is_cut_short } =
             together::design(&designing, &request.judge, all).await?;

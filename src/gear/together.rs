@@ -6,47 +6,65 @@ use crate::judge::Judge;
 use crate::model::{Result, Tweak};
 use crate::search::sets::{Effort, Picks, Set, SetSearch};
 
-const EFFORT: Effort = Effort { rounds: 4, proposals: 4, shortlist: 60, pairs: 0, exhaustive: 0, hopeless: f64::MIN };
+const EFFORT: Effort = Effort { rounds: 5, proposals: 6, shortlist: 80, pairs: 0, exhaustive: 0, hopeless: f64::MIN };
 /// Points of each resistance that a unique in place of one rare would take away, or bring.
 const WITH_A_UNIQUE: [f64; 2] = [-30.0, 30.0];
 
+/// One slot's part in the search.
+pub struct Place {
+    pub parts: Parts,
+    /// The picks to choose from, and those to start with.
+    pub picks: Set,
+    pub start: Set,
+    /// If the worn item may stay: what a rare must gain over it.
+    pub least_gain: Option<f64>,
+}
+
 struct Rares {
-    slots: Vec<Parts>,
-    /// For each pick: its slot, and which pick it is there.
-    picks: Vec<(usize, usize)>,
+    places: Vec<Place>,
+    /// For each pick: its place, and which pick it is there. None keeps the worn item.
+    picks: Vec<(usize, Option<usize>)>,
 }
 
 pub struct Designs {
-    /// One for each slot.
+    /// One for each slot that changes.
     pub best: Vec<Design>,
     /// Those that bring more or less resistance.
     pub spares: Vec<Design>,
     pub is_cut_short: bool,
 }
 
-pub async fn design(study: &Study<'_>, judge: &Judge, slots: Vec<Parts>) -> Result<Designs> {
-    let own_picks = |(slot, parts): (usize, &Parts)| (0..parts.picks()).map(move |pick| (slot, pick));
-    let rares = Rares { picks: slots.iter().enumerate().flat_map(own_picks).collect(), slots };
+impl Place {
+    /// For a slot that must change, and has not been looked at.
+    pub fn to_fill(parts: Parts) -> Self {
+        Self { picks: (0..parts.picks()).collect(), parts, start: Set::new(), least_gain: None }
+    }
+}
+
+pub async fn design(study: &Study<'_>, judge: &Judge, places: Vec<Place>) -> Result<Designs> {
+    let own_picks = |(index, place): (usize, &Place)| {
+        let picks = place.picks.iter().copied().map(Some).chain(place.least_gain.map(|_| None));
+        picks.map(|pick| (index, pick)).collect::<Vec<_>>()
+    };
+    let rares = Rares { picks: places.iter().enumerate().flat_map(own_picks).collect(), places };
     let search = SetSearch::run(&rares, study, judge, EFFORT).await?;
     let (best, others) = (search.best(), WITH_A_UNIQUE.map(|points| search.best_with_resistance(points)));
-    let (mut known, mut spares) = (rares.by_slot(&best).collect::<Vec<_>>(), Vec::new());
-    for one in others.iter().flatten().flat_map(|set| rares.by_slot(set)) {
-        if !known.contains(&one) {
-            spares.push(rares.slots[one.0].design(&one.1));
-            known.push(one);
-        }
-    }
-    let best = rares.by_slot(&best).map(|(slot, set)| rares.slots[slot].design(&set)).collect();
-    Ok(Designs { best, spares, is_cut_short: search.is_cut_short })
+    let design = |(place, set): (usize, Set)| rares.places[place].parts.design(&set);
+    let mut all: indexmap::IndexSet<_> = rares.changed(&best).collect();
+    let count = all.len();
+    all.extend(others.iter().flatten().flat_map(|set| rares.changed(set)));
+    let mut best: Vec<_> = all.into_iter().map(design).collect();
+    Ok(Designs { spares: best.split_off(count), best, is_cut_short: search.is_cut_short })
 }
 
 impl Rares {
-    fn own(&self, set: &[usize], slot: usize) -> Set {
-        set.iter().map(|&pick| self.picks[pick]).filter(|pick| pick.0 == slot).map(|pick| pick.1).collect()
+    /// None if the worn item stays.
+    fn own(&self, set: &[usize], place: usize) -> Option<Set> {
+        set.iter().map(|&pick| self.picks[pick]).filter(|pick| pick.0 == place).map(|pick| pick.1).collect()
     }
 
-    fn by_slot(&self, set: &[usize]) -> impl Iterator<Item = (usize, Set)> {
-        (0..self.slots.len()).map(move |slot| (slot, self.own(set, slot)))
+    fn changed(&self, set: &[usize]) -> impl Iterator<Item = (usize, Set)> {
+        (0..self.places.len()).filter_map(move |place| Some((place, self.own(set, place)?)))
     }
 }
 
@@ -60,19 +78,28 @@ impl Picks for Rares {
     }
 
     fn clash(&self, a: usize, b: usize) -> bool {
-        self.part(a) == self.part(b) && self.slots[self.part(a)].clash(self.picks[a].1, self.picks[b].1)
+        let ((place, a), (other, b)) = (self.picks[a], self.picks[b]);
+        place == other && a.zip(b).is_none_or(|(a, b)| self.places[place].parts.clash(a, b))
     }
 
     fn is_legal(&self, set: &[usize]) -> bool {
-        let mut parts = set.chunk_by(|&a, &b| self.part(a) == self.part(b));
-        parts.all(|picks| self.slots[self.part(picks[0])].is_legal(&self.own(picks, self.part(picks[0]))))
+        set.chunk_by(|&a, &b| self.part(a) == self.part(b)).all(|picks| {
+            let place = self.part(picks[0]);
+            self.own(picks, place).is_none_or(|own| self.places[place].parts.is_legal(&own))
+        })
     }
 
     fn least_gain(&self, pick: usize) -> f64 {
-        self.slots[self.part(pick)].least_gain(self.picks[pick].1)
+        let (place, own) = (&self.places[self.part(pick)], self.picks[pick].1);
+        own.map_or(-place.least_gain.unwrap_or_default(), |own| place.parts.least_gain(own))
+    }
+
+    fn start(&self) -> Set {
+        let is_first = |&pick: &usize| self.picks[pick].1.is_some_and(|own| self.places[self.part(pick)].start.contains(&own));
+        (0..self.picks.len()).filter(is_first).collect()
     }
 
     fn probe(&self, set: &[usize]) -> Vec<Tweak> {
-        self.by_slot(set).flat_map(|(slot, set)| self.slots[slot].probe(&set)).collect()
+        self.changed(set).flat_map(|(place, set)| self.places[place].parts.probe(&set)).collect()
     }
 }

@@ -122,7 +122,7 @@ impl Limit {
         margin(self.quantity.at(values), self.floor, self.unit)
     }
 
-    pub(super) fn is_of_survival(&self) -> bool {
+    pub fn is_of_survival(&self) -> bool {
         matches!(self.topic, Topic::MaxHit(_))
     }
 

@@ -10,7 +10,7 @@ use super::readings::{self, Reading, Readings, USUAL_STATS};
 use super::{Fitness, Running};
 use crate::bridge;
 use crate::bridge::session::{Case, FastPath};
-use crate::engine::{FastPaths, Pool, Setup, Watchdog};
+use crate::engine::{FastPaths, Pool, RECORDED_FORMULA, Setup, Watchdog};
 use crate::install::{Install, Installer};
 use crate::model::{Edition, Error, Job, ProbeKind, Result, Settings};
 
@@ -66,6 +66,8 @@ impl Check {
         };
         let reference = self.compare(&cases, &about.fast_paths, stock, fast).await?;
 
+        self.check_formula(&cases, &reference).boxed().await;
+
         let loads =
             || (0..cases.len()).map(|case| (reference.get(case, Reading::Load), reference.get(case, Reading::Idle)));
         let is_given = |name: &&str| loads().any(|(stats, _)| stats.contains_key(*name));
@@ -78,6 +80,24 @@ impl Check {
             self.fitness.inexact = ProbeKind::ALL.map(|kind| (kind, format!("{name} differs with no change."))).into();
         }
         Ok(())
+    }
+
+    /// Records each case, and holds the replays of its scan against stock PoB's numbers.
+    async fn check_formula(&mut self, cases: &[Case], reference: &Readings) {
+        let pob = Arc::new(self.start(self.fitness.setup().fast_paths));
+        for (number, case) in cases.iter().enumerate() {
+            let fault = match readings::replayed(&pob, &reference.builds[&number], case).await {
+                Ok(replays) => replays.into_iter().find_map(|(reading, stats)| {
+                    let differing = readings::differences(&stats, reference.get(number, reading));
+                    let mut counted = differing.filter(|name| stats.contains_key(*name) && !self.fitness.unsteady.contains(*name));
+                    counted.next().map(|name| format!("{name} differs in a replay."))
+                }),
+                Err(error) => Some(self.without_folders(&error)),
+            };
+            if let Some(why) = fault {
+                return drop(self.fitness.off.insert(RECORDED_FORMULA.into(), why));
+            }
+        }
     }
 
     /// Returns the readings of stock PoB.

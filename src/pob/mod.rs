@@ -131,6 +131,7 @@ impl Engines {
         self.keep_one_recorder(revision.game);
         let engines = running.pool.recorder().into_iter().chain(running.pool.engines().iter().take(MOST_PREPARED));
         futures::future::join_all(engines.map(prepare)).await;
+        tracing::debug!("engines prepared");
     }
 
     /// Frees the other game's recorder, as each takes as much memory as an engine.

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::Running;
+use super::{Formula, Running};
 use crate::bridge;
 use crate::bridge::session::Case;
-use crate::model::{Edit, Error, ErrorKind, Job, Result, Revision, RevisionId, Stats, Tweak, Variant};
+use crate::model::{EHP, Edit, Error, ErrorKind, FULL_DPS, Job, Result, Revision, RevisionId, Stats, Tweak, Variant};
 
 /// PoB gives these for every usual build, and we cannot do without them.
 #[rustfmt::skip]
@@ -39,7 +39,10 @@ pub enum Reading {
 
 /// By the number of the case. What PoB refused has no stats.
 #[derive(Default)]
-pub struct Readings(pub BTreeMap<(usize, Reading), Stats>);
+pub struct Readings {
+    stats: BTreeMap<(usize, Reading), Stats>,
+    pub builds: BTreeMap<usize, Arc<Revision>>,
+}
 
 fn compared() -> Vec<&'static str> {
     [&USUAL_STATS[..], &ALSO_COMPARED].concat()
@@ -62,9 +65,10 @@ impl Readings {
     pub async fn take(pob: &Running, cases: Vec<(usize, &Case)>) -> Result<Self> {
         let mut readings = Self::default();
         for (number, case) in cases {
-            let mut note = |reading, stats| _ = readings.0.insert((number, reading), stats);
+            let mut note = |reading, stats| _ = readings.stats.insert((number, reading), stats);
             let build = open(pob, &case.xml).await?;
             note(Reading::Load, build.stats.clone());
+            readings.builds.insert(number, build.clone());
 
             let scanned = measure(pob, &build, case.scan.clone(), &compared()).await?;
             scanned.into_iter().enumerate().for_each(|(index, stats)| note(Reading::Scan(index), stats));
@@ -94,14 +98,14 @@ impl Readings {
     }
 
     pub fn get(&self, case: usize, reading: Reading) -> &Stats {
-        &self.0[&(case, reading)]
+        &self.stats[&(case, reading)]
     }
 
     /// Each stat that is not the same in both, and where.
     pub fn differences<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Reading, &'a String)> {
-        self.0
+        self.stats
             .iter()
-            .zip(other.0.values())
+            .zip(other.stats.values())
             .flat_map(|(((_, reading), ours), theirs)| differences(ours, theirs).map(|name| (*reading, name)))
     }
 
@@ -117,6 +121,23 @@ impl Readings {
         };
         Some(format!("{name} differs in {place}."))
     }
+}
+
+/// What one recording says of the build and of the probes of its scan, where it is sure. Nothing without a recorder.
+pub async fn replayed(pob: &Arc<Running>, build: &Arc<Revision>, case: &Case) -> Result<Vec<(Reading, Stats)>> {
+    // A fit stands in for EHP.
+    let metrics: Vec<_> = compared().into_iter().filter(|name| ![EHP, FULL_DPS].contains(name)).map(String::from).collect();
+    let Some(mut formula) = Formula::new(pob, build, metrics.clone(), &Job::default()) else {
+        return Ok(Vec::new());
+    };
+    let scan = case.scan.iter().enumerate().filter(|(_, probe)| Formula::can_trace(probe));
+    let (readings, probes): (Vec<_>, Vec<&[Tweak]>) =
+        [(Reading::Idle, &[][..])].into_iter().chain(scan.map(|(index, probe)| (Reading::Scan(index), &probe[..]))).unzip();
+    let changes = formula.changes(&probes).await?;
+    formula.adopt(&formula.record(&[], &changes[0]).await?, &changes[0])?;
+    formula.fit(true).await?;
+    let sure = readings.into_iter().zip(formula.atlas.replay(&changes)).filter(|(_, replay)| replay.is_sure());
+    Ok(sure.map(|(reading, replay)| (reading, metrics.iter().cloned().zip(replay.values).collect())).collect())
 }
 
 pub async fn open(pob: &Running, xml: &str) -> Result<Arc<Revision>> {

@@ -11,7 +11,7 @@ use super::Running;
 use crate::bridge::formula::{Described, Recording};
 use crate::bridge::{self, Call};
 use crate::formula::{Atlas, Change};
-use crate::model::{Job, Result, Revision, Tweak};
+use crate::model::{Job, ProbeKind, Result, Revision, Tweak};
 
 pub struct Formula {
     pub atlas: Atlas,
@@ -41,6 +41,19 @@ impl Formula {
             parts: IndexMap::new(),
         })
     }
+
+/// Whether the formula is likely to know what it does. Half of all uniques grant a skill, a keystone or the like, and
+/// each of those would need a recording of its own.
+pub fn can_trace(probe: &[Tweak]) -> bool {
+    use Tweak::*;
+    let has = |is_it: fn(&Tweak) -> bool| probe.iter().any(is_it);
+    match has(|one| matches!(one, AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. })) {
+        _ if has(|one| matches!(one, Unique { .. })) => false,
+        // Passives are described as they are in the build, under its own timeless jewel.
+        true => !has(|one| matches!(one, Timeless { .. } | NoTimeless)),
+        false => has(|one| matches!(one, Mods { .. }) || one.kind() == ProbeKind::Items && !matches!(one, Flask { .. })),
+    }
+}
 
     pub fn variables(&self) -> usize {
         self.variables

@@ -66,7 +66,7 @@ impl Task<'_> {
                 Question::Chart(centre, steps, answer) => {
                     let recordings = estimates.recordings;
                     estimates.centre_on(&study, &self.probe(&centre.tree, &centre.lines)).await?;
-                    let chart = passives.chart(&estimates, &scale, centre.tree, &steps);
+                    let chart = passives.chart(&study, &estimates, &scale, centre.tree, &steps);
                     _ = answer.send((chart, estimates.recordings - recordings));
                 }
                 Question::Approve(tree, answer) => {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::search::{self, Chart, Guess, Step};
 use super::{Allocation, Graph, changes};
-use crate::evaluate::Estimates;
+use crate::evaluate::{Estimates, Study};
 use crate::formula::{Change, Surface};
 use crate::model::{Result, Tweak};
 use crate::search::Scale;
@@ -44,9 +44,9 @@ impl Passives {
     }
 
     /// For estimates that are centred on this tree.
-    pub fn chart(self: &Arc<Self>, estimates: &Estimates, scale: &Arc<Scale>, centre: Allocation, steps: &[Step]) -> Option<Chart> {
+    pub fn chart(self: &Arc<Self>, study: &Study, estimates: &Estimates, scale: &Arc<Scale>, centre: Allocation, steps: &[Step]) -> Option<Chart> {
         let changes = steps.iter().map(|&(node, choice)| Change::sum(self.between(node, centre[node], choice)));
-        let mut replays = estimates.replay_steps(&changes.chain([Change::default()]).collect::<Vec<_>>())?;
+        let mut replays = estimates.replay_steps(study, &changes.chain([Change::default()]).collect::<Vec<_>>())?;
         let own = replays.pop()?;
         let features = scale.features(&own.values);
         let guess = |replay: crate::formula::Replay| {

@@ -33,19 +33,22 @@ local function is_opaque(item)
 	return (bases.is_flask(item.base) or is_special_jewel or sources.names[item.title]) and true or false
 end
 
----All that PoB may read of an item but its modifiers and numbers.
+---All that PoB may read of an item but its modifiers and numbers. Each is learnt to be harmless on its own.
 ---@param item Item?
----@return string
-local function shape_of(item)
+---@return string[]
+local function marks_of(item)
 	if not item or is_opaque(item) then
-		return item and item.raw or "nothing"
+		return { item and item.raw or "nothing" }
 	end
 	local marks = core.map(MARKS, function(field)
-		return tostring(item[field] or "")
+		return item[field] and item[field] ~= 0 and field .. " " .. tostring(item[field])
 	end)
-	local colours, skills = core.pluck(item.sockets or {}, "color"), core.pluck(item.grantedSkills or {}, "skillId")
-	local kind = item.type == "Jewel" and item.base.subType == "Abyss" and item.baseName or item.base.subType
-	return core.key_of({ marks, #item.sockets, table.concat(colours), skills, tostring(kind) })
+	local is_abyssal = item.type == "Jewel" and item.base.subType == "Abyss"
+	table.insert(marks, "kind " .. tostring(is_abyssal and item.baseName or item.base.weapon and item.base.subType))
+	for _, socket in ipairs(item.sockets or {}) do
+		table.insert(marks, "socket " .. tostring(socket.color))
+	end
+	return core.append(marks, core.pluck(item.grantedSkills or {}, "skillId"))
 end
 
 ---@param item Item
@@ -67,7 +70,9 @@ end
 ---@param item Item?
 ---@param times number
 function M.add(variables, change, slot, item, times)
-	variables:add(change, slot.slotName, shape_of(item), { kind = "shape" }, times)
+	for _, mark in ipairs(marks_of(item)) do
+		variables:add(change, slot.slotName, mark, { kind = "shape" }, times)
+	end
 	if not item or is_opaque(item) then
 		return
 	end

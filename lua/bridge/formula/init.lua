@@ -20,7 +20,7 @@ local M = {}
 ---So many searches can take turns at the recorder.
 local MOST_FORMULAS = 8
 ---The tweaks that do nothing but change the item in their slot.
-local OF_ITEMS = { item = true, unique = true, affixes = true, rune = true }
+local OF_ITEMS = { item = true, affixes = true, rune = true }
 
 ---@class Formula
 ---@field id integer

@@ -40,11 +40,11 @@ function M.hooks(hooks)
 		after_init = function()
 			hooks.after_init()
 			hide_absent_mods()
-			local prepare = session.prepare
+			-- It has no use for the item databases, which other engines load then.
 			---@diagnostic disable-next-line: duplicate-set-field
 			session.prepare = function()
 				calculator.ready(session.build, { "CombinedDPS" })
-				return prepare()
+				return true
 			end
 		end,
 	}

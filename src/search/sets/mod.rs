@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 use self::anneal::Model;
 use super::Estimator;
 use crate::evaluate::Outcome;
-use crate::judge::{Depth, Features, Judge, POINTS, Standing};
+use crate::judge::{Depth, Duty, Features, Judge, Limit, POINTS, Standing};
 use crate::model::{Move, Result, Tweak, Variant, rounded};
 
 /// More than an item gives, so that a resistance stays capped without it.
@@ -27,6 +27,7 @@ const FEW_SETS: usize = 24;
 const SURVEY_SHARE: f64 = 0.7;
 const MOST_LEADERS: usize = 6;
 const PAIRED_PICKS: usize = 64;
+const LEAST_USE: f64 = 0.003;
 const LEAST_SURPRISE: f64 = 0.03;
 
 /// Picks, in rising order.
@@ -186,6 +187,15 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
         let is_known = |pick: &usize| self.model.effects[*pick].is_some();
         let modelled = || set.iter().all(is_known).then(|| self.model.standing(self.space, &self.judge, set));
         self.measured.get(set).map(|one| one.standing).or_else(modelled)
+    }
+
+    /// Whether a pick adds to the objective, or to what limits tend to bind: resistances, attributes and survival.
+    pub fn is_useful(&self, pick: usize) -> bool {
+        let is_scarce = |limit: &Limit| limit.is_gap || limit.duty == Duty::Target || limit.is_of_survival();
+        self.model.effects[pick].as_ref().is_some_and(|effect| {
+            let scarce = effect[1..].iter().zip(self.judge.limits()).filter(|(_, limit)| is_scarce(limit));
+            scarce.map(|(&change, _)| change).fold(effect.objective(), f64::max) > LEAST_USE
+        })
     }
 
     /// The model's best set for a build with so many more points of each resistance.

@@ -23,10 +23,18 @@ pub struct Status {
     offline: bool,
     what_ifs_calculated: u64,
     what_ifs_from_memo: u64,
+    formula: FormulaUsage,
     pob: Vec<PobStatus>,
     builds: Vec<OpenBuild>,
     calls: Vec<ToolUsage>,
     network: net::Usage,
+}
+
+#[derive(Serialize)]
+struct FormulaUsage {
+    recordings: u64,
+    replays: u64,
+    replay_ms: f64,
 }
 
 #[derive(Serialize)]
@@ -85,6 +93,11 @@ pub async fn server_status(context: &Context, _: StatusArgs) -> Result<Status> {
         offline: app.settings.offline,
         what_ifs_calculated: app.evaluator.calculations.load(Ordering::Relaxed),
         what_ifs_from_memo: app.evaluator.memo_hits.load(Ordering::Relaxed),
+        formula: FormulaUsage {
+            recordings: app.evaluator.recordings.load(Ordering::Relaxed),
+            replays: app.evaluator.replays.load(Ordering::Relaxed),
+            replay_ms: app.evaluator.replay_micros.load(Ordering::Relaxed) as f64 / 1e3,
+        },
         pob: Game::ALL.map(|game| pob_status(context, game)).into(),
         builds: builds.collect(),
         calls: calls.collect(),
@@ -96,7 +109,7 @@ fn pob_status(context: &Context, game: Game) -> PobStatus {
     let engines = &context.workspace().engines;
     let running = engines.running(game);
     let install = running.as_ref().map(|pob| pob.pool.install().clone()).or_else(|| engines.installer.find(game).found);
-    let heaps: Vec<_> = running.iter().flat_map(|pob| pob.pool.engines()).filter_map(Engine::memory).collect();
+    let heaps: Vec<_> = running.iter().flat_map(|pob| pob.pool.engines().iter().chain(pob.pool.recorder())).filter_map(Engine::memory).collect();
     let self_check = running.map(|pob| match &pob.fitness {
         None => "not finished",
         Some(fitness) if fitness.obstacle().is_some() => "failed",
