@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::sync::atomic::Ordering;
 
 use futures::future::join;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Outcome, Study, for_the_bridge};
-use crate::formula::{Change, Replay, Surface};
+use crate::formula::{Branch, Change, Replay, Surface};
 use crate::model::{ErrorKind, Job, Result, Tweak, Variant};
 use crate::pob::Formula;
 
@@ -18,22 +18,43 @@ const VARIABLES_A_CALCULATION: usize = 150;
 const FEWEST_PROBES: usize = 32;
 /// A recording that is further off a plain calculation than this is not used.
 const TOLERANCE: f64 = 1e-3;
-/// With so many more such recordings than good ones, this build goes without a formula.
+/// A doubted replay that comes this near to one was right, but for the fit of EHP.
+const NEAR_ENOUGH: f64 = 5e-3;
+/// With so many more bad recordings than good ones, this build goes without a formula.
 const MOST_FAILURES: i32 = 2;
+
+/// What becomes of a replay with a flipped branch that is not known to be harmless.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Doubts {
+    /// It is measured. For a scan, which must miss nothing.
+    Measured,
+    /// It stands if that branch has made no difference in a measurement. For a search.
+    Excused,
+}
 
 /// For one list of metrics on one revision.
 pub struct Estimates {
     names: Vec<String>,
     formula: Option<Formula>,
     failures: i32,
+    excused: FxHashSet<Branch>,
     /// How many plain calculations each doubt has cost so far.
-    costs: FxHashMap<Option<u32>, usize>,
+    costs: FxHashMap<Branch, usize>,
     pub recordings: usize,
 }
 
+/// A probe that the formula has not settled.
+struct Open<'a> {
+    /// Among the variants.
+    place: usize,
+    probe: &'a [Tweak],
+    change: Change,
+    replay: Replay,
+}
+
 /// The first metric in which they differ.
-fn difference(recorded: &[f64], plain: &[f64]) -> Option<usize> {
-    recorded.iter().zip(plain).position(|(a, b)| a != b && (a - b).abs() > TOLERANCE * a.abs().max(b.abs()).max(1.0))
+fn difference(first: &[f64], second: &[f64], tolerance: f64) -> Option<usize> {
+    first.iter().zip(second).position(|(a, b)| a != b && (a - b).abs() > tolerance * a.abs().max(b.abs()).max(1.0))
 }
 
 impl Estimates {
@@ -41,11 +62,9 @@ impl Estimates {
         let pob = study.workspace.engines.get(study.revision.game, &study.job).await?;
         let metrics = names.iter().map(|name| for_the_bridge(&study.revision, name)).collect();
         let formula = Formula::new(&pob, &study.revision, metrics, &study.job);
-        if formula.is_some() {
-            study.workspace.engines.keep_one_recorder(study.revision.game);
-        }
-        let names = names.iter().map(|&name| name.to_owned()).collect();
-        Ok(Self { names, formula, failures: 0, costs: FxHashMap::default(), recordings: 0 })
+        study.workspace.engines.keep_one_recorder(study.revision.game);
+        let (names, excused, costs) = (names.iter().map(|&name| name.to_owned()).collect(), FxHashSet::default(), FxHashMap::default());
+        Ok(Self { names, formula, failures: 0, excused, costs, recordings: 0 })
     }
 
     /// The formula only steers, so whatever goes wrong with it leaves us measuring.
@@ -54,19 +73,24 @@ impl Estimates {
             Ok(value) => Ok(Some(value)),
             Err(error) if matches!(error.kind, ErrorKind::PobChanged | ErrorKind::Cancelled) => Err(error),
             Err(error) => {
-                tracing::debug!(%error, "no formula");
+                // The message may quote a build.
+                tracing::debug!(kind = ?error.kind, "no formula");
                 self.formula = None;
                 Ok(None)
             }
         }
     }
 
+    fn recorded(&self) -> Option<&Formula> {
+        self.formula.as_ref().filter(|formula| !formula.atlas.is_empty())
+    }
+
     async fn measure(&self, study: &Study<'_>, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
         study.what_ifs(variants, &self.names.iter().map(String::as_str).collect::<Vec<_>>(), job).await
     }
 
-    /// What each probe does to the formula's variables, if there is a formula. Ask for all that a search may need
-    /// before anything is recorded.
+    /// What each probe does to the formula's variables, if there is a formula. What is learnt of branches holds only
+    /// among recordings with the same variables, so ask early for all that a search may need.
     pub async fn changes(&mut self, probes: &[&[Tweak]]) -> Result<Option<Vec<Change>>> {
         let Some(formula) = &mut self.formula else { return Ok(None) };
         let changes = formula.changes(probes).await;
@@ -80,18 +104,18 @@ impl Estimates {
         let (recording, plain) = join(formula.record(probe, change), self.measure(study, &variants, &study.job)).await;
         self.recordings += 1;
         let Outcome::Measured(plain) = plain?.remove(0) else { return Ok(false) };
-        let recording = recording.and_then(|recording| match difference(&recording.values, &plain) {
-            Some(metric) => refuse!("{} differs in a recording.", self.names[metric]),
+        let recording = recording.and_then(|recording| match difference(&recording.values, &plain, TOLERANCE) {
+            Some(_) => refuse!("A recording differs from a plain calculation."),
             None => Ok(recording),
         });
         self.failures += if recording.is_ok() { -1 } else { 1 };
         let is_hopeless = self.failures >= MOST_FAILURES || formula.atlas.is_empty();
-        if let Some(error) = recording.as_ref().err().filter(|error| error.kind == ErrorKind::Input && !is_hopeless) {
-            tracing::debug!(%error, "a recording is not used");
+        if recording.as_ref().is_err_and(|error| error.kind == ErrorKind::Input && !is_hopeless) {
             return Ok(false);
         }
         study.evaluator.recordings.fetch_add(recording.is_ok().into(), Ordering::Relaxed);
-        let adopted = recording.and_then(|recording| self.formula.as_mut().expect("it recorded").adopt(&recording, change));
+        let formula = self.formula.as_mut().expect("it has just recorded");
+        let adopted = recording.and_then(|recording| formula.adopt(&recording, change));
         Ok(self.unless_broken(adopted)?.is_some())
     }
 
@@ -104,13 +128,9 @@ impl Estimates {
     /// Makes the formula exact at this probe, and best around it.
     pub async fn centre_on(&mut self, study: &Study<'_>, probe: &[Tweak]) -> Result<()> {
         let Some(change) = self.changes(&[probe]).await?.and_then(|mut changes| changes.pop()) else { return Ok(()) };
-        let is_sure = self.formula.as_mut().is_some_and(|formula| {
-            formula.atlas.centre_on(&change, formula.variables());
-            formula.atlas.replay_steps(&[Change::default()]).first().is_some_and(Replay::is_sure)
-                && formula.atlas.knows(formula.variables())
-        });
-        if !is_sure && self.record(study, probe, &change).await? {
-            self.formula.iter_mut().for_each(|formula| formula.atlas.centre_on(&change, formula.variables()));
+        let move_there = |formula: &mut Formula| formula.atlas.centre_on(&change, formula.variables());
+        if !self.formula.as_mut().is_some_and(move_there) && self.record(study, probe, &change).await? {
+            self.formula.as_mut().map(move_there);
         }
         self.fit(true).await
     }
@@ -121,76 +141,95 @@ impl Estimates {
 
     /// The formula's word on these changes on top of the centre, sure or not.
     pub fn replay_steps(&self, study: &Study, steps: &[Change]) -> Option<Vec<Replay>> {
-        let formula = self.formula.as_ref().filter(|formula| !formula.atlas.is_empty())?;
-        Some(study.evaluator.count_replays(|| formula.atlas.replay_steps(steps)))
+        self.recorded().map(|formula| study.evaluator.count_replays(|| formula.atlas.replay_steps(steps)))
     }
 
     /// In a large batch, the first probe should be near the others.
-    pub async fn outcomes(&mut self, study: &Study<'_>, variants: &[Variant], job: &Job) -> Result<Vec<Outcome>> {
-        fn probe_of((index, variant): (usize, &Variant)) -> Option<(usize, &[Tweak])> {
-            let Variant::Probe(probe) = variant else { return None };
-            Formula::can_trace(probe).then_some((index, probe))
-        }
-        let (places, probes): (Vec<_>, Vec<_>) = variants.iter().enumerate().filter_map(probe_of).unzip();
-        let mut outcomes = vec![Outcome::Skipped; variants.len()];
-        let is_large = probes.len() >= FEWEST_PROBES;
-        let is_worthwhile = is_large || self.formula.as_ref().is_some_and(|formula| !formula.atlas.is_empty());
-        if is_worthwhile && !job.should_stop() && let Some(changes) = self.changes(&probes).await? {
-            if is_large {
-                self.centre_on(study, probes[0]).await?;
-            }
-            for (place, values) in places.into_iter().zip(self.sure_values(study, &probes, changes, job).await?) {
-                outcomes[place] = values.map_or(Outcome::Skipped, |values| Outcome::Measured(values.into()));
-            }
-        }
-        let rest: Vec<_> = (0..variants.len()).filter(|&index| outcomes[index] == Outcome::Skipped).collect();
-        tracing::debug!(variants = variants.len(), measured = rest.len(), recordings = self.recordings, "estimated");
-        let measured = self.measure(study, &rest.iter().map(|&index| variants[index].clone()).collect::<Vec<_>>(), job).await?;
-        rest.into_iter().zip(measured).for_each(|(index, outcome)| outcomes[index] = outcome);
-        Ok(outcomes)
-    }
-
-    /// Records again wherever that is likely to save more calculations than it costs.
-    async fn sure_values(&mut self, study: &Study<'_>, probes: &[&[Tweak]], changes: Vec<Change>, job: &Job) -> Result<Vec<Option<Vec<f64>>>> {
-        let (mut values, mut tried) = (vec![None; probes.len()], Vec::new());
-        let (mut open, mut changes): (Vec<_>, _) = ((0..probes.len()).collect(), changes);
-        while let Some(formula) = &self.formula {
-            let (replays, mut doubts) = (study.evaluator.count_replays(|| formula.atlas.replay(&changes)), Vec::new());
-            let replayed = std::mem::take(&mut open).into_iter().zip(std::mem::take(&mut changes)).zip(replays);
-            for ((index, change), replay) in replayed {
-                if replay.is_sure() {
-                    values[index] = Some(replay.values);
-                } else {
-                    open.push(index);
-                    changes.push(change);
-                    doubts.push(replay);
-                }
-            }
-            let next = self.worth_recording(&doubts, |place| !tried.contains(&open[place])).filter(|_| !job.should_stop());
-            let Some(place) = next else {
-                doubts.iter().for_each(|own| *self.costs.entry(own.doubt()).or_default() += 1);
+    pub async fn outcomes(&mut self, study: &Study<'_>, variants: &[Variant], doubts: Doubts, job: &Job) -> Result<Vec<Outcome>> {
+        let mut outcomes = vec![None; variants.len()];
+        let mut open = self.traceable(study, variants, job).await?;
+        let mut tried = FxHashSet::default();
+        loop {
+            self.replay(study, &mut open, doubts, &mut outcomes);
+            if job.should_stop() {
                 break;
-            };
-            tried.push(open[place]);
-            self.costs.remove(&doubts[place].doubt());
-            if self.record(study, probes[open[place]], &changes[place]).await? {
+            }
+            // One measurement may excuse many, so each doubt is first measured once.
+            let mut seen = FxHashSet::default();
+            let is_news = |one: &mut Open| one.replay.doubts.iter().any(|doubt| !self.costs.contains_key(doubt) && seen.insert(*doubt));
+            let news: Vec<_> = if doubts == Doubts::Excused { open.extract_if(.., is_news).collect() } else { Vec::new() };
+            if !news.is_empty() {
+                self.measure_open(study, news, &mut outcomes, job).await?;
+            } else if let Some(next) = self.worth_recording(&open, &tried) {
+                tried.insert(next.place);
+                next.replay.doubts.iter().for_each(|&doubt| _ = self.costs.insert(doubt, 0));
+                if !self.record(study, next.probe, &next.change).await? {
+                    break;
+                }
                 self.fit(false).await?;
             } else {
                 break;
             }
         }
-        Ok(values)
+        open.iter().flat_map(|one| &one.replay.doubts).for_each(|&doubt| *self.costs.entry(doubt).or_default() += 1);
+        let rest = variants.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_none()).map(|(variant, _)| variant.clone());
+        let rest: Vec<_> = rest.collect();
+        tracing::debug!(variants = variants.len(), measured = rest.len(), recordings = self.recordings, "estimated");
+        let mut measured = self.measure(study, &rest, job).await?.into_iter();
+        Ok(outcomes.into_iter().filter_map(|outcome| outcome.or_else(|| measured.next())).collect())
     }
 
-    /// The probe whose doubts most others have too, counting those that were measured before.
-    fn worth_recording(&self, doubts: &[Replay], may_try: impl Fn(usize) -> bool) -> Option<usize> {
-        let mut sharing: FxHashMap<u32, usize> = FxHashMap::default();
-        doubts.iter().flat_map(|one| &one.doubts).for_each(|&doubt| *sharing.entry(doubt).or_default() += 1);
-        let savings = |place: usize| {
-            let shared = doubts[place].doubts.iter().map(|doubt| sharing[doubt]).min().unwrap_or(0);
-            (shared + self.costs.get(&doubts[place].doubt()).unwrap_or(&0), Reverse(place))
+    /// The probes that are worth asking the formula about.
+    async fn traceable<'a>(&mut self, study: &Study<'_>, variants: &'a [Variant], job: &Job) -> Result<Vec<Open<'a>>> {
+        let probe_of = |(place, variant): (usize, &'a Variant)| match variant {
+            Variant::Probe(probe) if Formula::can_trace(probe) => Some((place, &probe[..])),
+            _ => None,
         };
-        let (saved, Reverse(place)) = (0..doubts.len()).filter(|&place| may_try(place)).map(savings).max()?;
-        (saved > COST_OF_A_RECORDING + self.formula.as_ref()?.variables() / VARIABLES_A_CALCULATION).then_some(place)
+        let (places, probes): (Vec<_>, Vec<_>) = variants.iter().enumerate().filter_map(probe_of).unzip();
+        let is_large = probes.len() >= FEWEST_PROBES;
+        if job.should_stop() || !(is_large || self.recorded().is_some()) {
+            return Ok(Vec::new());
+        }
+        let changes = self.changes(&probes).await?.unwrap_or_default();
+        if is_large {
+            self.centre_on(study, probes[0]).await?;
+        }
+        let open = |((place, probe), change)| Open { place, probe, change, replay: Replay::default() };
+        Ok(places.into_iter().zip(probes).zip(changes).map(open).collect())
+    }
+
+    /// Settles what the formula is sure of.
+    fn replay(&self, study: &Study, open: &mut Vec<Open>, doubts: Doubts, outcomes: &mut [Option<Outcome>]) {
+        let Some(formula) = self.recorded() else { return open.clear() };
+        let replays = study.evaluator.count_replays(|| formula.atlas.replay(open.iter().map(|one| &one.change)));
+        for (one, mut replay) in open.iter_mut().zip(replays) {
+            replay.doubts.retain(|doubt| doubts == Doubts::Measured || !self.excused.contains(doubt));
+            one.replay = replay;
+        }
+        for one in open.extract_if(.., |one| one.replay.is_sure()) {
+            outcomes[one.place] = Some(Outcome::Measured(one.replay.values.into()));
+        }
+    }
+
+    async fn measure_open(&mut self, study: &Study<'_>, open: Vec<Open<'_>>, outcomes: &mut [Option<Outcome>], job: &Job) -> Result<()> {
+        let variants: Vec<_> = open.iter().map(|one| Variant::Probe(one.probe.to_vec())).collect();
+        for (Open { place, replay, .. }, outcome) in open.into_iter().zip(self.measure(study, &variants, job).await?) {
+            replay.doubts.iter().for_each(|&doubt| *self.costs.entry(doubt).or_default() += 1);
+            if outcome.values().is_some_and(|values| difference(values, &replay.values, NEAR_ENOUGH).is_none()) {
+                self.excused.extend(replay.doubts);
+            }
+            outcomes[place] = Some(outcome);
+        }
+        Ok(())
+    }
+
+    /// The probe whose doubts most others have too, counting those that were measured before, if a recording there is
+    /// likely to save more calculations than it costs.
+    fn worth_recording<'o, 'a>(&self, open: &'o [Open<'a>], tried: &FxHashSet<usize>) -> Option<&'o Open<'a>> {
+        let mut sharing = self.costs.clone();
+        open.iter().flat_map(|one| &one.replay.doubts).for_each(|&doubt| *sharing.entry(doubt).or_default() += 1);
+        let savings = |one: &Open| one.replay.doubts.iter().map(|doubt| sharing[doubt]).min().unwrap_or(0);
+        let best = open.iter().filter(|one| !tried.contains(&one.place)).max_by_key(|one| (savings(one), Reverse(one.place)))?;
+        (savings(best) > COST_OF_A_RECORDING + self.recorded()?.variables() / VARIABLES_A_CALCULATION).then_some(best)
     }
 }

@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_128;
 
-pub use self::estimates::Estimates;
+pub use self::estimates::{Doubts, Estimates};
 pub use self::study::Study;
 use crate::bridge;
 use crate::bridge::Call;

@@ -8,11 +8,11 @@ use futures::FutureExt;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
-use super::{Estimates, Evaluator, NO_EXACT_WAY, Outcome};
+use super::{Doubts, Estimates, Evaluator, NO_EXACT_WAY, Outcome};
 use crate::bridge::Call;
 use crate::judge::anchor;
 use crate::model::step::Anchor;
-use crate::model::{Edit, Error, Job, Result, Revision, RevisionId, Stats, Variant};
+use crate::model::{Edit, Error, Job, Result, Revision, RevisionId, Stats, Tweak, Variant};
 use crate::workspace::Workspace;
 
 /// A search's finalists get this long, even when the search has used up the time.
@@ -72,11 +72,19 @@ impl Study<'_> {
     }
 
     /// The same, from the formula wherever that is sure.
-    pub async fn estimates(&self, variants: &[Variant], metrics: &[&str], job: &Job) -> Result<Vec<Outcome>> {
+    pub async fn estimates(&self, variants: &[Variant], metrics: &[&str], doubts: Doubts, job: &Job) -> Result<Vec<Outcome>> {
+        self.formula(metrics).await?.lock().await.outcomes(self, variants, doubts, job).boxed().await
+    }
+
+    /// Tells the formula of probes that later estimates will be made of.
+    pub async fn foresee(&self, probes: &[&[Tweak]], metrics: &[&str]) -> Result<()> {
+        self.formula(metrics).await?.lock().await.changes(probes).await.map(drop)
+    }
+
+    async fn formula(&self, metrics: &[&str]) -> Result<SharedEstimates> {
         let key = (self.revision.id, metrics.iter().map(|&name| name.to_owned()).collect());
         let new = Arc::new(Estimates::new(self, metrics).await?.into());
-        let estimates = self.formulas.lock().entry(key).or_insert(new).clone();
-        estimates.lock().await.outcomes(self, variants, job).boxed().await
+        Ok(self.formulas.lock().entry(key).or_insert(new).clone())
     }
 
     /// Fit for a reply: a probe of a kind that the self-check has not passed is measured the slow way.

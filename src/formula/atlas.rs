@@ -23,7 +23,7 @@ const SAMPLES: usize = 64;
 const CHANGES_A_SAMPLE: usize = 12;
 
 /// A comparison's node. From the top down: a variable that is younger than the recording.
-type Branch = NodeId;
+pub type Branch = NodeId;
 
 pub struct Atlas {
     graph: Graph,
@@ -51,7 +51,7 @@ struct Chart {
     at_centre: Vec<f64>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Replay {
     pub values: Vec<f64>,
     /// The flipped branches that may make some value wrong, in the recording that has the fewest.
@@ -120,11 +120,6 @@ impl Atlas {
         self.charts.is_empty()
     }
 
-    /// Whether the recording for the centre has all of so many variables.
-    pub fn knows(&self, variables: usize) -> bool {
-        self.charts.first().is_some_and(|chart| chart.point.len() == variables)
-    }
-
     /// Learns from a recording at this point.
     pub fn add(&mut self, recording: &Recording, point: Vec<f64>) -> Result<()> {
         let traced = self.graph.read(recording)?;
@@ -155,7 +150,8 @@ impl Atlas {
     }
 
     /// Replays are quickest near the centre, and the count of hits is best there once it has been fitted again.
-    pub fn centre_on(&mut self, centre: &Change, variables: usize) {
+    /// Returns whether one recording holds there, and has all of the variables.
+    pub fn centre_on(&mut self, centre: &Change, variables: usize) -> bool {
         (self.centre, self.variables) = (centre.clone(), variables);
         let (point, mut charts) = (centre.point(variables), std::mem::take(&mut self.charts));
         charts.sort_by_cached_key(|chart| {
@@ -164,6 +160,8 @@ impl Atlas {
         });
         charts.iter_mut().for_each(|chart| chart.at_centre = chart.program.values(&point, &self.fits));
         self.charts = charts;
+        let holds = |chart: &Chart| self.doubted(&chart.flips(&point, &self.fits)).is_clear();
+        self.charts.first().is_some_and(|chart| chart.point.len() == variables && holds(chart))
     }
 
     pub fn surface(&self) -> Option<Surface> {
@@ -245,8 +243,8 @@ impl Atlas {
     }
 
     /// Each metric comes from the first recording that is sure of it, or else from the one with the fewest doubts.
-    pub fn replay(&self, changes: &[Change]) -> Vec<Replay> {
-        let steps: Vec<_> = changes.iter().map(|change| Change::sum([(change, 1.0), (&self.centre, -1.0)])).collect();
+    pub fn replay<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Replay> {
+        let steps: Vec<_> = changes.map(|change| Change::sum([(change, 1.0), (&self.centre, -1.0)])).collect();
         self.replay_steps(&steps)
     }
 

@@ -8,7 +8,7 @@ mod program;
 #[cfg(test)]
 mod tests;
 
-pub use self::atlas::{Atlas, Replay, Surface};
+pub use self::atlas::{Atlas, Branch, Replay, Surface};
 
 /// What is added to some of the variables, by rising index. At the build as it is, all are 0.
 #[derive(Debug, Clone, Default, PartialEq)]

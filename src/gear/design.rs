@@ -148,6 +148,14 @@ impl Parts {
     }
 }
 
+/// Gives the formula the variables of all these slots at once, so that what it learns in one holds for the others.
+pub async fn foresee(study: &Study<'_>, judge: &Judge, all: impl Iterator<Item = &Parts>) -> Result<()> {
+    let singles = all.flat_map(|parts| (0..parts.picks()).map(|pick| parts.probe(&[pick])));
+    let probes: Vec<_> = singles.chain([vec![sets::padding(judge)]]).collect();
+    let metrics: Vec<_> = judge.metrics(Depth::Character).map(|(_, name)| name).collect();
+    study.foresee(&probes.iter().map(Vec::as_slice).collect::<Vec<_>>(), &metrics).await
+}
+
 impl<'a> RareSpace<'a> {
     pub fn new(study: &'a Study<'a>, parts: Parts) -> Self {
         let (designs, spares, shortlist, boldest) = Default::default();
@@ -178,7 +186,7 @@ async fn best_bases(study: &Study<'_>, judge: &Judge, slot: &str, bases: Vec<Des
     let blank = |base: &DesignBase| base.worn_in(slot, base.text.clone());
     let variants: Vec<_> =
         bases.iter().map(|base| Variant::Probe([blank(base), vec![sets::padding(judge)]].concat())).collect();
-    let outcomes = study.estimate(judge, Depth::Character, &variants, 0.3).await?;
+    let outcomes = study.calculate(judge, Depth::Character, &variants, 0.3).await?;
     let merit = |values| rounded(judge.promise(values, LENIENCE));
     let mut ranked: Vec<_> = outcomes.iter().map(|outcome| outcome.values().map(merit)).zip(bases).collect();
     ranked.sort_by_key(|(merit, base)| Reverse((*merit, base.is_worn)));

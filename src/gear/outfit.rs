@@ -139,7 +139,7 @@ impl Outfit<'_> {
             let merit =
                 |pick| search.estimate(&wardrobe.with(&done, pick)).map(|one| (one.holds(), rounded(one.merit())));
             let Some((pick, found)) = left().max_by_key(|&(pick, _)| merit(pick)) else { break };
-            search.calculate(vec![wardrobe.with(&done, pick)], f64::INFINITY).await?;
+            search.calculate(vec![done.clone(), wardrobe.with(&done, pick)], f64::INFINITY).await?;
             let mut rows = rows(search, &done, pick);
             let (unmeasured, unmeasured_lost) = (found.unmeasured.clone(), found.unmeasured_lost.clone());
             rows[0].unmeasured.extend(Move { unmeasured, unmeasured_lost, ..Move::default() }.unmeasured_in_words());

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::design::{Design, Parts, RareSpace};
+use super::design::{self, Design, Parts, RareSpace};
 use super::outfit::{self, Step};
 use super::together::Place;
 use super::wardrobe::{Thresholds, Wardrobe};
@@ -173,15 +173,18 @@ impl Stock {
         }
 
         let designing = study.within(DESIGN_SHARE);
-        let open: Vec<_> = slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks).collect();
-        let mut places = Vec::new();
-        for (done, slot) in open.iter().enumerate() {
-            let own = designing.within(1.0 / (open.len() + SLOTS_FOR_ALL_TOGETHER - done) as f64);
-            let Some(parts) = parts(&own, request, slot, wishes).await? else { continue };
+        let (mut open, mut places) = (Vec::new(), Vec::new());
+        for slot in slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks) {
+            open.extend(parts(&designing, request, slot, wishes).await?.map(|parts| (slot, parts)));
+        }
+        design::foresee(study, &request.judge, open.iter().map(|(_, parts)| parts)).await?;
+        let count = open.len();
+        for (done, (slot, parts)) in open.into_iter().enumerate() {
+            let own = designing.within(1.0 / (count + SLOTS_FOR_ALL_TOGETHER - done) as f64);
             let mut space = RareSpace::new(&own, parts);
             self.singles.extend(space.propose(&request.judge).await?);
             self.is_cut_short |= space.is_cut_short;
-            let spares = space.spares.into_iter().filter(|_| open.len() > 1);
+            let spares = space.spares.into_iter().filter(|_| count > 1);
             self.designs.extend(space.designs.into_iter().take(1).chain(spares));
             let least_gain = Some(THRESHOLDS.each + if slot.is_unique { THRESHOLDS.for_more_than_stats } else { 0.0 });
             let place = Place { parts: space.parts, picks: space.shortlist, start: space.boldest, least_gain };

@@ -136,7 +136,7 @@ pub async fn replayed(pob: &Arc<Running>, build: &Arc<Revision>, case: &Case) ->
     let changes = formula.changes(&probes).await?;
     formula.adopt(&formula.record(&[], &changes[0]).await?, &changes[0])?;
     formula.fit(true).await?;
-    let sure = readings.into_iter().zip(formula.atlas.replay(&changes)).filter(|(_, replay)| replay.is_sure());
+    let sure = readings.into_iter().zip(formula.atlas.replay(changes.iter())).filter(|(_, replay)| replay.is_sure());
     Ok(sure.map(|(reading, replay)| (reading, metrics.iter().cloned().zip(replay.values).collect())).collect())
 }
 

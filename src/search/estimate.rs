@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::evaluate::{Outcome, Study};
+use crate::evaluate::{Doubts, Outcome, Study};
 use crate::judge::{Depth, Features, Judge};
 use crate::model::{Metric, Result, Tweak, Variant, is_infinite, split_metric};
 
@@ -36,14 +36,14 @@ pub trait Estimator: Sync {
 
 #[derive(Clone, Copy)]
 enum Source {
-    Formula,
+    Formula(Doubts),
     WhatIfs,
     TrustedWhatIfs,
 }
 
 impl Estimator for Study<'_> {
     async fn estimate(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
-        self.judged_values(judge, depth, variants, share, Source::Formula).await
+        self.judged_values(judge, depth, variants, share, Source::Formula(Doubts::Excused)).await
     }
 
     async fn calculate(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
@@ -52,6 +52,11 @@ impl Estimator for Study<'_> {
 }
 
 impl Study<'_> {
+    /// Like `estimate`, for a ranking, which must pass over nothing that could lead.
+    pub(super) async fn scan(&self, judge: &Judge, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        self.judged_values(judge, Depth::Offence, variants, share, Source::Formula(Doubts::Measured)).await
+    }
+
     /// Like `calculate`, for numbers that go into a reply without a confirmation.
     pub async fn figures(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
         self.judged_values(judge, depth, variants, share, Source::TrustedWhatIfs).await
@@ -75,7 +80,7 @@ impl Study<'_> {
         }[..];
         let job = if share.is_finite() { self.share(share) } else { self.job.clone() };
         let outcomes = match source {
-            Source::Formula => self.estimates(variants, &scale.names(), &job).await?,
+            Source::Formula(doubts) => self.estimates(variants, &scale.names(), doubts, &job).await?,
             _ => self.what_ifs(variants, &scale.names(), &job).await?,
         };
         Ok(scale.spread_all(outcomes, variants))

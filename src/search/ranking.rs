@@ -117,7 +117,7 @@ fn skipped(outcomes: &[Outcome]) -> usize {
 /// The worth of each move, to choose what else to try. A later `rank` has the same formula and memo.
 pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move]) -> Result<Scores<'a>> {
     let variants: Vec<_> = moves.iter().map(Move::variant).collect();
-    let outcomes = study.estimate(&request.judge, Depth::Offence, &variants, SCAN_SHARE).await?;
+    let outcomes = study.scan(&request.judge, &variants, SCAN_SHARE).await?;
     let scored = |(change, outcome): (_, &Outcome)| Some((change, request.judge.standing(outcome.values()?).worth));
     let mut best_first: Vec<(&Move, f64)> = moves.iter().zip(&outcomes).filter_map(scored).collect();
     best_first.sort_by_key(|&(change, worth)| (Reverse(rounded(worth)), &change.id));
@@ -160,14 +160,13 @@ impl<'a> Ranker<'a> {
         let Request { judge, listing, .. } = self.request;
         let is_long_list = !self.are_plans && matches!(listing, Listing::Gains | Listing::Differences);
         let empty_slots = if is_long_list { self.empty_slots(&moves).await? } else { HashMap::new() };
-        let depth = if is_long_list { Depth::Offence } else { Depth::Character };
         let variants: Vec<_> = moves.iter().map(Move::variant).collect();
         let share = if self.are_plans { f64::INFINITY } else { SCAN_SHARE };
         let outcomes = match is_long_list {
-            true => self.study.estimate(judge, depth, &variants, share).await?,
-            false => self.study.calculate(judge, depth, &variants, share).await?,
+            true => self.study.scan(judge, &variants, share).await?,
+            false => self.study.calculate(judge, Depth::Character, &variants, share).await?,
         };
-        let is_fitted = is_long_list && judge.metrics(depth).any(|(_, name)| name == EHP);
+        let is_fitted = is_long_list && judge.metrics(Depth::Offence).any(|(_, name)| name == EHP);
         self.untried = skipped(&outcomes);
 
         let (mut idle, mut failed) = (HashSet::new(), Vec::new());
@@ -208,7 +207,7 @@ impl<'a> Ranker<'a> {
         let (judge, slots) = (&self.request.judge, union(moves.iter().filter_map(Move::filled_slot)));
         let emptied = |slot: &String| Variant::Probe(vec![Tweak::Item { slot: slot.clone(), text: None }]);
         let variants: Vec<_> = slots.iter().map(emptied).collect();
-        let outcomes = self.study.estimate(judge, Depth::Offence, &variants, SCAN_SHARE / 4.0).await?;
+        let outcomes = self.study.calculate(judge, Depth::Offence, &variants, SCAN_SHARE / 4.0).await?;
         let worth = |(slot, outcome): (String, Outcome)| Some((slot, judge.standing(outcome.values()?).worth));
         Ok(slots.into_iter().zip(outcomes).filter_map(worth).collect())
     }

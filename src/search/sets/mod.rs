@@ -25,7 +25,6 @@ const FINALISTS: (usize, usize) = (4, 3);
 const FEW_SETS: usize = 24;
 /// The first survey leaves the rest of the time for combinations.
 const SURVEY_SHARE: f64 = 0.7;
-const MOST_LEADERS: usize = 6;
 const PAIRED_PICKS: usize = 64;
 const LEAST_USE: f64 = 0.003;
 const LEAST_SURPRISE: f64 = 0.03;
@@ -158,7 +157,6 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
             None if search.is_hopeless() => {}
             None => search.try_pairs().await?,
         }
-        search.settle().await?;
         Ok(search)
     }
 
@@ -234,14 +232,6 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
         for (set, values) in sets.into_iter().zip(measured).filter_map(|(set, outcome)| Some((set, outcome?))) {
             let standing = self.space.over_thresholds(&set, self.judge.standing(&values));
             self.measured.insert(set, Measured { values, standing, is_calculated });
-        }
-        Ok(())
-    }
-
-    /// Calculates the leader, and the next if that proves to have been flattered.
-    async fn settle(&mut self) -> Result<()> {
-        for _ in 0..MOST_LEADERS {
-            self.calculate(vec![Set::new(), self.best()], f64::INFINITY).await?;
         }
         Ok(())
     }
