@@ -39,7 +39,7 @@ return function(method, args, revision, read_xml)
 		return require("bridge." .. module)[name](session.build, args)
 	end, describe)
 
-	heap.tend(method:find("^probe") ~= nil or method:find("moves$") ~= nil)
+	heap.is_scanning = method:find("^probe") ~= nil or method:find("moves$") ~= nil
 	local unloaded = next(files.unloaded_jewel_tables)
 	if host.out_of_memory then
 		return { crash = "not enough memory", retire = true }

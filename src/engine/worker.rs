@@ -134,6 +134,10 @@ impl Shared {
             *status.lock() = Status { memory: vm.map(Vm::memory), held: vm.and_then(|vm| vm.held), busy: None };
             drop(job);
             let _ = answer.send(result);
+            // After the answer, so that the last request of a call does not wait for it.
+            if let Some(vm) = state.as_mut().filter(|vm| !vm.retired) {
+                let _ = vm.call(&Request::new("pob.heap.tend", Default::default()), &Job::default());
+            }
         }));
         match tokio::time::timeout(self.watchdog.timeout, answered).await {
             Ok(Ok(result)) => result,

@@ -63,7 +63,8 @@ impl Estimates {
         let metrics = names.iter().map(|name| for_the_bridge(&study.revision, name)).collect();
         let formula = Formula::new(&pob, &study.revision, metrics, &study.job);
         study.workspace.engines.keep_one_recorder(study.revision.game);
-        let (names, excused, costs) = (names.iter().map(|&name| name.to_owned()).collect(), FxHashSet::default(), FxHashMap::default());
+        let (names, excused, costs) =
+            (names.iter().map(|&name| name.to_owned()).collect(), FxHashSet::default(), FxHashMap::default());
         Ok(Self { names, formula, failures: 0, excused, costs, recordings: 0 })
     }
 
@@ -145,7 +146,13 @@ impl Estimates {
     }
 
     /// In a large batch, the first probe should be near the others.
-    pub async fn outcomes(&mut self, study: &Study<'_>, variants: &[Variant], doubts: Doubts, job: &Job) -> Result<Vec<Outcome>> {
+    pub async fn outcomes(
+        &mut self,
+        study: &Study<'_>,
+        variants: &[Variant],
+        doubts: Doubts,
+        job: &Job,
+    ) -> Result<Vec<Outcome>> {
         let mut outcomes = vec![None; variants.len()];
         let mut open = self.traceable(study, variants, job).await?;
         let mut tried = FxHashSet::default();
@@ -156,8 +163,11 @@ impl Estimates {
             }
             // One measurement may excuse many, so each doubt is first measured once.
             let mut seen = FxHashSet::default();
-            let is_news = |one: &mut Open| one.replay.doubts.iter().any(|doubt| !self.costs.contains_key(doubt) && seen.insert(*doubt));
-            let news: Vec<_> = if doubts == Doubts::Excused { open.extract_if(.., is_news).collect() } else { Vec::new() };
+            let is_news = |one: &mut Open| {
+                one.replay.doubts.iter().any(|doubt| !self.costs.contains_key(doubt) && seen.insert(*doubt))
+            };
+            let news: Vec<_> =
+                if doubts == Doubts::Excused { open.extract_if(.., is_news).collect() } else { Vec::new() };
             if !news.is_empty() {
                 self.measure_open(study, news, &mut outcomes, job).await?;
             } else if let Some(next) = self.worth_recording(&open, &tried) {
@@ -172,7 +182,8 @@ impl Estimates {
             }
         }
         open.iter().flat_map(|one| &one.replay.doubts).for_each(|&doubt| *self.costs.entry(doubt).or_default() += 1);
-        let rest = variants.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_none()).map(|(variant, _)| variant.clone());
+        let rest =
+            variants.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_none()).map(|(variant, _)| variant.clone());
         let rest: Vec<_> = rest.collect();
         tracing::debug!(variants = variants.len(), measured = rest.len(), recordings = self.recordings, "estimated");
         let mut measured = self.measure(study, &rest, job).await?.into_iter();
@@ -211,7 +222,13 @@ impl Estimates {
         }
     }
 
-    async fn measure_open(&mut self, study: &Study<'_>, open: Vec<Open<'_>>, outcomes: &mut [Option<Outcome>], job: &Job) -> Result<()> {
+    async fn measure_open(
+        &mut self,
+        study: &Study<'_>,
+        open: Vec<Open<'_>>,
+        outcomes: &mut [Option<Outcome>],
+        job: &Job,
+    ) -> Result<()> {
         let variants: Vec<_> = open.iter().map(|one| Variant::Probe(one.probe.to_vec())).collect();
         for (Open { place, replay, .. }, outcome) in open.into_iter().zip(self.measure(study, &variants, job).await?) {
             replay.doubts.iter().for_each(|&doubt| *self.costs.entry(doubt).or_default() += 1);
@@ -229,7 +246,10 @@ impl Estimates {
         let mut sharing = self.costs.clone();
         open.iter().flat_map(|one| &one.replay.doubts).for_each(|&doubt| *sharing.entry(doubt).or_default() += 1);
         let savings = |one: &Open| one.replay.doubts.iter().map(|doubt| sharing[doubt]).min().unwrap_or(0);
-        let best = open.iter().filter(|one| !tried.contains(&one.place)).max_by_key(|one| (savings(one), Reverse(one.place)))?;
+        let best = open
+            .iter()
+            .filter(|one| !tried.contains(&one.place))
+            .max_by_key(|one| (savings(one), Reverse(one.place)))?;
         (savings(best) > COST_OF_A_RECORDING + self.recorded()?.variables() / VARIABLES_A_CALCULATION).then_some(best)
     }
 }

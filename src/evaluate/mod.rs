@@ -181,10 +181,13 @@ impl Batch<'_> {
         let is_of_use = |(index, engine): &(usize, &Engine)| {
             *index == 0 || cost >= WORTH_A_HELPER || engine.holds(self.revision.id)
         };
-        let mut engines: Vec<_> = self.pob.pool.engines().iter().enumerate().filter(is_of_use).map(|one| one.1).collect();
+        let mut engines: Vec<_> =
+            self.pob.pool.engines().iter().enumerate().filter(is_of_use).map(|one| one.1).collect();
         // A real edit costs an engine its build, and the main one has the most use for that.
         if let [Variant::Edits(_)] = self.variants {
-            engines.sort_by_key(|engine| !engine.holds(self.revision.id) || std::ptr::eq(*engine, &self.pob.pool.engines()[0]));
+            engines.sort_by_key(|engine| {
+                !engine.holds(self.revision.id) || std::ptr::eq(*engine, &self.pob.pool.engines()[0])
+            });
         }
         let engines = engines.into_iter().take(count);
         let mut workers: FuturesUnordered<_> = engines.map(|engine| self.work(engine)).collect();

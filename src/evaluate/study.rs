@@ -72,7 +72,13 @@ impl Study<'_> {
     }
 
     /// The same, from the formula wherever that is sure.
-    pub async fn estimates(&self, variants: &[Variant], metrics: &[&str], doubts: Doubts, job: &Job) -> Result<Vec<Outcome>> {
+    pub async fn estimates(
+        &self,
+        variants: &[Variant],
+        metrics: &[&str],
+        doubts: Doubts,
+        job: &Job,
+    ) -> Result<Vec<Outcome>> {
         self.formula(metrics).await?.lock().await.outcomes(self, variants, doubts, job).boxed().await
     }
 

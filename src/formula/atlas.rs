@@ -215,7 +215,13 @@ impl Atlas {
         let mut samples = values_at(&mixes.iter().collect::<Vec<_>>());
         // Taking away more than there is gives nothing that PoB's loop is meant for.
         for (value, own) in samples.iter_mut().flat_map(|sample| sample.iter_mut().zip(&own)) {
-            *value = if !value.is_finite() { *own } else if *own >= 0.0 { value.max(0.0) } else { *value };
+            *value = if !value.is_finite() {
+                *own
+            } else if *own >= 0.0 {
+                value.max(0.0)
+            } else {
+                *value
+            };
         }
         samples
     }
@@ -223,7 +229,9 @@ impl Atlas {
     pub fn fit(&mut self, samples: &Samples, hits: &[f64]) {
         self.fits.learn(samples, hits);
         let point = self.centre.point(self.variables);
-        for chart in self.charts.iter_mut().filter(|chart| chart.program.loops.iter().any(|one| one.kind == samples.kind)) {
+        for chart in
+            self.charts.iter_mut().filter(|chart| chart.program.loops.iter().any(|one| one.kind == samples.kind))
+        {
             chart.at_centre = chart.program.values(&point, &self.fits);
         }
     }
@@ -287,9 +295,11 @@ impl Atlas {
             return;
         }
         let mut replayer = Replayer::new(&chart.program, &self.fits, &chart.at_centre);
-        let younger: Change = self.centre.0.iter().copied().filter(|part| part.0 as usize >= chart.point.len()).collect();
+        let younger: Change =
+            self.centre.0.iter().copied().filter(|part| part.0 as usize >= chart.point.len()).collect();
         // What the recording never reads needs no lane, and neighbours in a block should touch the same steps.
-        let (mut read, unread): (Vec<usize>, Vec<usize>) = indexes.iter().partition(|&&at| chart.program.reads(&steps[at]));
+        let (mut read, unread): (Vec<usize>, Vec<usize>) =
+            indexes.iter().partition(|&&at| chart.program.reads(&steps[at]));
         read.sort_by_key(|&index| steps[index].0[0].0);
         for (block, is_read) in read.chunks(LANES).map(|block| (block, true)).chain([(&unread[..], false)]) {
             replayer.replay(block.iter().filter(|_| is_read).map(|&index| &steps[index]));

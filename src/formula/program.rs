@@ -82,7 +82,8 @@ impl Program {
                 live.push((id, node));
             }
         }
-        let (inputs, steps): (Vec<_>, Vec<_>) = live.into_iter().rev().partition(|one| one.1.operation < Operation::Hits);
+        let (inputs, steps): (Vec<_>, Vec<_>) =
+            live.into_iter().rev().partition(|one| one.1.operation < Operation::Hits);
         let mut places = vec![UNUSED; is_live.len()];
         inputs.iter().chain(&steps).zip(0..).for_each(|(&(id, _), place)| places[id] = place);
         let place_of = |&id: &NodeId| places[id as usize];
@@ -174,7 +175,8 @@ impl<'a> Replayer<'a> {
         self.row_of.fill(UNUSED);
         self.rows.clear();
         for (lane, change) in changes.enumerate() {
-            for (place, value) in change.0.iter().filter_map(|&(index, value)| Some((program.place_of(index)?, value))) {
+            for (place, value) in change.0.iter().filter_map(|&(index, value)| Some((program.place_of(index)?, value)))
+            {
                 if self.row_of[place] == UNUSED {
                     self.row_of[place] = self.rows.len() as u32;
                     self.rows.push([centre[place]; LANES]);

@@ -118,13 +118,40 @@ impl Design {
 
 impl Parts {
     pub async fn new(study: &Study<'_>, judge: &Judge, brief: &Brief) -> Result<Self> {
-        let DesignBases { slot, bases, worn } = study.read(bridge::gear::bases(brief)).await?;
-        let bases = best_bases(study, judge, &slot, bases).await?;
-        let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
-        let DesignAffixes { affixes, pools } =
-            study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
-        let bases = bases.into_iter().zip(pools.into_iter().map(QuickOdds::new)).collect();
-        Ok(Self { slot, bases, affixes, most_affixes: brief.affixes, grade: brief.grade, worn })
+        let found = study.read(bridge::gear::bases(brief)).await?;
+        Ok(Self::of_slots(study, judge, brief, vec![found]).await?.remove(0))
+    }
+
+    /// The formula gets the variables of all these slots at once, so that what it learns in one holds for the others.
+    pub async fn of_slots(
+        study: &Study<'_>,
+        judge: &Judge,
+        brief: &Brief,
+        slots: Vec<DesignBases>,
+    ) -> Result<Vec<Self>> {
+        let padding = vec![sets::padding(judge)];
+        let blanks =
+            slots.iter().flat_map(|found| found.bases.iter().map(|base| base.worn_in(&found.slot, base.text.clone())));
+        let probes = [Vec::new()].into_iter().chain(blanks).map(|blank| [blank, padding.clone()].concat());
+        let outcomes =
+            study.estimate(judge, Depth::Character, &probes.map(Variant::Probe).collect::<Vec<_>>(), 0.3).await?;
+        let mut merits =
+            outcomes[1..].iter().map(|one| one.values().map(|values| rounded(judge.promise(values, LENIENCE))));
+
+        let mut all = Vec::new();
+        for DesignBases { slot, bases, worn } in slots {
+            let bases = best_bases(bases.into_iter().map(|base| (merits.next().flatten(), base)).collect());
+            let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
+            let DesignAffixes { affixes, pools } =
+                study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
+            let bases = bases.into_iter().zip(pools.into_iter().map(QuickOdds::new)).collect();
+            all.push(Self { slot, bases, affixes, most_affixes: brief.affixes, grade: brief.grade, worn });
+        }
+        let singles = all.iter().flat_map(|parts| (0..parts.picks()).map(|pick| parts.probe(&[pick])));
+        let singles: Vec<_> = singles.chain([padding]).collect();
+        let metrics: Vec<_> = judge.metrics(Depth::Character).map(|(_, name)| name).collect();
+        study.foresee(&singles.iter().map(Vec::as_slice).collect::<Vec<_>>(), &metrics).await?;
+        Ok(all)
     }
 
     fn base_of(&self, set: &[usize]) -> &(DesignBase, QuickOdds) {
@@ -146,14 +173,6 @@ impl Parts {
             rolls: Rolls { pool: odds.pool.clone(), wanted },
         }
     }
-}
-
-/// Gives the formula the variables of all these slots at once, so that what it learns in one holds for the others.
-pub async fn foresee(study: &Study<'_>, judge: &Judge, all: impl Iterator<Item = &Parts>) -> Result<()> {
-    let singles = all.flat_map(|parts| (0..parts.picks()).map(|pick| parts.probe(&[pick])));
-    let probes: Vec<_> = singles.chain([vec![sets::padding(judge)]]).collect();
-    let metrics: Vec<_> = judge.metrics(Depth::Character).map(|(_, name)| name).collect();
-    study.foresee(&probes.iter().map(Vec::as_slice).collect::<Vec<_>>(), &metrics).await
 }
 
 impl<'a> RareSpace<'a> {
@@ -182,20 +201,14 @@ impl Space for RareSpace<'_> {
 }
 
 /// The bases of the best family, as they score without affixes, best first.
-async fn best_bases(study: &Study<'_>, judge: &Judge, slot: &str, bases: Vec<DesignBase>) -> Result<Vec<DesignBase>> {
-    let blank = |base: &DesignBase| base.worn_in(slot, base.text.clone());
-    let variants: Vec<_> =
-        bases.iter().map(|base| Variant::Probe([blank(base), vec![sets::padding(judge)]].concat())).collect();
-    let outcomes = study.calculate(judge, Depth::Character, &variants, 0.3).await?;
-    let merit = |values| rounded(judge.promise(values, LENIENCE));
-    let mut ranked: Vec<_> = outcomes.iter().map(|outcome| outcome.values().map(merit)).zip(bases).collect();
+fn best_bases(mut ranked: Vec<(Option<i64>, DesignBase)>) -> Vec<DesignBase> {
     ranked.sort_by_key(|(merit, base)| Reverse((*merit, base.is_worn)));
     let family = ranked[0].1.family.clone();
     let of_family = ranked.into_iter().map(|(_, base)| base).filter(|base| base.family == family);
     // Padding hides what a base's resistance is worth.
     let is_kept =
         |(place, base): &(usize, DesignBase)| *place < BASES_KEPT || base.is_worn || base.text.contains("Resistance");
-    Ok(of_family.enumerate().filter(is_kept).map(|(_, base)| base).collect())
+    of_family.enumerate().filter(is_kept).map(|(_, base)| base).collect()
 }
 
 impl Picks for Parts {
@@ -227,7 +240,8 @@ impl Picks for Parts {
     }
 
     fn probe(&self, set: &[usize]) -> Vec<Tweak> {
-        let (base, lines) = (&self.base_of(set).0, self.affixes_of(set).flat_map(|affix| affix.lines.clone()).collect());
+        let (base, lines) =
+            (&self.base_of(set).0, self.affixes_of(set).flat_map(|affix| affix.lines.clone()).collect());
         let item = Tweak::Rare { slot: self.slot.clone(), text: base.text.clone(), lines };
         [item].into_iter().chain(base.tweaks.iter().cloned()).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::design::{self, Design, Parts, RareSpace};
+use super::design::{Design, Parts, RareSpace};
 use super::outfit::{self, Step};
 use super::together::Place;
 use super::wardrobe::{Thresholds, Wardrobe};
@@ -119,13 +119,23 @@ pub async fn make(study: &Study<'_>, request: &Request, slots: Vec<Slot>, wishes
     Ok(Purchases { optimum: outfit.optimum, steps, notes, is_cut_short: is_cut_short || outfit.search.is_cut_short })
 }
 
-/// None where no rare can go, as in the off hand beside a two-hander.
-async fn parts(study: &Study<'_>, request: &Request, slot: &Slot, wishes: &Wishes) -> Result<Option<Parts>> {
-    let brief = Brief { slot: slot.name.clone(), keeps_skills: request.judge.is_guarded(), ..wishes.brief.clone() };
-    match Parts::new(study, &request.judge, &brief).await {
-        Err(error) if error.kind == ErrorKind::Input => Ok(None),
-        parts => parts.map(Some),
+/// Without the slots where no rare can go, such as the off hand beside a two-hander.
+async fn parts<'a>(
+    study: &Study<'_>,
+    request: &Request,
+    slots: Vec<&'a Slot>,
+    wishes: &Wishes,
+) -> Result<Vec<(&'a Slot, Parts)>> {
+    let (mut open, mut found) = (Vec::new(), Vec::new());
+    for slot in slots {
+        let brief = Brief { slot: slot.name.clone(), keeps_skills: request.judge.is_guarded(), ..wishes.brief.clone() };
+        match study.read(bridge::gear::bases(&brief)).await {
+            Err(error) if error.kind == ErrorKind::Input => continue,
+            bases => found.push(bases?),
+        }
+        open.push(slot);
     }
+    Ok(open.into_iter().zip(Parts::of_slots(study, &request.judge, &wishes.brief, found).await?).collect())
 }
 
 fn is_wanted(change: &Move, slots: &[Slot]) -> bool {
@@ -173,12 +183,9 @@ impl Stock {
         }
 
         let designing = study.within(DESIGN_SHARE);
-        let (mut open, mut places) = (Vec::new(), Vec::new());
-        for slot in slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks) {
-            open.extend(parts(&designing, request, slot, wishes).await?.map(|parts| (slot, parts)));
-        }
-        design::foresee(study, &request.judge, open.iter().map(|(_, parts)| parts)).await?;
-        let count = open.len();
+        let open = slots.iter().filter(|slot| slot.wanted && !slot.takes_flasks);
+        let open = parts(&designing, request, open.collect(), wishes).await?;
+        let (count, mut places) = (open.len(), Vec::new());
         for (done, (slot, parts)) in open.into_iter().enumerate() {
             let own = designing.within(1.0 / (count + SLOTS_FOR_ALL_TOGETHER - done) as f64);
             let mut space = RareSpace::new(&own, parts);
@@ -194,7 +201,8 @@ impl Stock {
         if places.len() > 1 && !designing.timed.should_stop() {
             let mut together = together::design(&designing, &request.judge, places).await?;
             together.best.retain(|design| !design.affixes.is_empty());
-            (self.designed_together, self.is_cut_short) = (together.best.len(), self.is_cut_short || together.is_cut_short);
+            (self.designed_together, self.is_cut_short) =
+                (together.best.len(), self.is_cut_short || together.is_cut_short);
             self.designs = [together.best, together.spares, std::mem::take(&mut self.designs)].concat();
         }
         Ok(())
@@ -202,10 +210,9 @@ impl Stock {
 
     /// Rares that go together, and the uniques that would be safe to wear in place of one of them.
     async fn refill(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
-        let (designing, mut all) = (study.within(DESIGN_SHARE), Vec::new());
-        for slot in slots.iter().filter(|slot| slot.must_change) {
-            all.extend(parts(&designing, request, slot, wishes).await?.map(Place::to_fill));
-        }
+        let designing = study.within(DESIGN_SHARE);
+        let all = parts(&designing, request, slots.iter().filter(|slot| slot.must_change).collect(), wishes).await?;
+        let all = all.into_iter().map(|(_, parts)| Place::to_fill(parts)).collect();
         let together::Designs { best, spares, is_cut_short } =
             together::design(&designing, &request.judge, all).await?;
         // A new item may lack the socket of a jewel.

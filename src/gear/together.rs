@@ -95,7 +95,8 @@ impl Picks for Rares {
     }
 
     fn start(&self) -> Set {
-        let is_first = |&pick: &usize| self.picks[pick].1.is_some_and(|own| self.places[self.part(pick)].start.contains(&own));
+        let is_first =
+            |&pick: &usize| self.picks[pick].1.is_some_and(|own| self.places[self.part(pick)].start.contains(&own));
         (0..self.picks.len()).filter(is_first).collect()
     }
 

@@ -89,7 +89,8 @@ impl Check {
             let fault = match readings::replayed(&pob, &reference.builds[&number], case).await {
                 Ok(replays) => replays.into_iter().find_map(|(reading, stats)| {
                     let differing = readings::differences(&stats, reference.get(number, reading));
-                    let mut counted = differing.filter(|name| stats.contains_key(*name) && !self.fitness.unsteady.contains(*name));
+                    let mut counted =
+                        differing.filter(|name| stats.contains_key(*name) && !self.fitness.unsteady.contains(*name));
                     counted.next().map(|name| format!("{name} differs in a replay."))
                 }),
                 Err(error) => Some(self.without_folders(&error)),

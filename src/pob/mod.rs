@@ -6,6 +6,8 @@ mod readings;
 mod recorder;
 mod renewal;
 mod running;
+#[cfg(test)]
+mod tests;
 mod trust;
 
 use std::collections::{HashMap, HashSet};
@@ -21,8 +23,8 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 pub use self::fitness::Fitness;
-use self::renewal::Cause;
 pub use self::recorder::Formula;
+use self::renewal::Cause;
 pub use self::running::Running;
 use crate::bridge::Call;
 use crate::bridge::session::Snapshot;

@@ -126,13 +126,16 @@ impl Readings {
 /// What one recording says of the build and of the probes of its scan, where it is sure. Nothing without a recorder.
 pub async fn replayed(pob: &Arc<Running>, build: &Arc<Revision>, case: &Case) -> Result<Vec<(Reading, Stats)>> {
     // A fit stands in for EHP.
-    let metrics: Vec<_> = compared().into_iter().filter(|name| ![EHP, FULL_DPS].contains(name)).map(String::from).collect();
+    let metrics: Vec<_> =
+        compared().into_iter().filter(|name| ![EHP, FULL_DPS].contains(name)).map(String::from).collect();
     let Some(mut formula) = Formula::new(pob, build, metrics.clone(), &Job::default()) else {
         return Ok(Vec::new());
     };
     let scan = case.scan.iter().enumerate().filter(|(_, probe)| Formula::can_trace(probe));
-    let (readings, probes): (Vec<_>, Vec<&[Tweak]>) =
-        [(Reading::Idle, &[][..])].into_iter().chain(scan.map(|(index, probe)| (Reading::Scan(index), &probe[..]))).unzip();
+    let (readings, probes): (Vec<_>, Vec<&[Tweak]>) = [(Reading::Idle, &[][..])]
+        .into_iter()
+        .chain(scan.map(|(index, probe)| (Reading::Scan(index), &probe[..])))
+        .unzip();
     let changes = formula.changes(&probes).await?;
     formula.adopt(&formula.record(&[], &changes[0]).await?, &changes[0])?;
     formula.fit(true).await?;
@@ -154,7 +157,7 @@ pub async fn edited(pob: &Running, build: &Arc<Revision>, edits: &[Edit]) -> Res
     }
 }
 
-async fn measure(
+pub(super) async fn measure(
     pob: &Running,
     build: &Arc<Revision>,
     probes: Vec<Vec<Tweak>>,

@@ -42,18 +42,20 @@ impl Formula {
         })
     }
 
-/// Whether the formula is likely to know what it does. Half of all uniques grant a skill, a keystone or the like, and
-/// each of those would need a recording of its own.
-pub fn can_trace(probe: &[Tweak]) -> bool {
-    use Tweak::*;
-    let has = |is_it: fn(&Tweak) -> bool| probe.iter().any(is_it);
-    match has(|one| matches!(one, AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. })) {
-        _ if has(|one| matches!(one, Unique { .. })) => false,
-        // Passives are described as they are in the build, under its own timeless jewel.
-        true => !has(|one| matches!(one, Timeless { .. } | NoTimeless)),
-        false => has(|one| matches!(one, Mods { .. }) || one.kind() == ProbeKind::Items && !matches!(one, Flask { .. })),
+    /// Whether the formula is likely to know what it does. Half of all uniques grant a skill, a keystone or the like, and
+    /// each of those would need a recording of its own.
+    pub fn can_trace(probe: &[Tweak]) -> bool {
+        use Tweak::*;
+        let has = |is_it: fn(&Tweak) -> bool| probe.iter().any(is_it);
+        match has(|one| matches!(one, AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. })) {
+            _ if has(|one| matches!(one, Unique { .. })) => false,
+            // Passives are described as they are in the build, under its own timeless jewel.
+            true => !has(|one| matches!(one, Timeless { .. } | NoTimeless)),
+            false => {
+                has(|one| matches!(one, Mods { .. }) || one.kind() == ProbeKind::Items && !matches!(one, Flask { .. }))
+            }
+        }
     }
-}
 
     pub fn variables(&self) -> usize {
         self.variables

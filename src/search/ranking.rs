@@ -140,8 +140,18 @@ impl<'a> Ranker<'a> {
         moves.iter().for_each(|one| _ = too_dear.remove(&one.name));
         notes.extend(request.on_too_dear(too_dear.len()));
         let (entries, impossible, batch) = (Vec::new(), HashSet::new(), request.limit.min(LARGEST_BATCH));
-        let mut ranker =
-            Self { study, request, are_plans, entries, notes, impossible, distrusted: Vec::new(), untried: 0, batch, previewed: None };
+        let mut ranker = Self {
+            study,
+            request,
+            are_plans,
+            entries,
+            notes,
+            impossible,
+            distrusted: Vec::new(),
+            untried: 0,
+            batch,
+            previewed: None,
+        };
         ranker.scan(moves).await?;
         ranker.distrusted = study.workspace.engines.get(study.revision.game, &study.job).await?.distrusted();
         loop {
@@ -423,7 +433,8 @@ impl<'a> Ranker<'a> {
             due.iter().map(|&index| Variant::Edits(self.entries[index].change.edits.clone())).collect();
         // A plan's reply needs the whole edited build too, which another engine can make meanwhile.
         let plan = due.first().map(|&index| &self.entries[index].change).filter(|_| self.are_plans && is_first);
-        let preview = OptionFuture::from(plan.map(|plan| study.workspace.preview(&study.revision, &plan.edits, &study.job)));
+        let preview =
+            OptionFuture::from(plan.map(|plan| study.workspace.preview(&study.revision, &plan.edits, &study.job)));
         let (preview, outcomes) = join(preview, study.calculate(judge, Depth::Everything, &variants, share)).await;
         self.previewed = plan.map(|plan| plan.id.clone()).zip(preview.and_then(Result::ok)).or(self.previewed.take());
         for (&index, outcome) in due.iter().zip(outcomes?) {

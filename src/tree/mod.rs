@@ -9,8 +9,8 @@ pub mod picture;
 pub mod plan;
 pub mod routes;
 mod scorer;
-mod terrain;
 pub mod search;
+mod terrain;
 #[cfg(test)]
 mod testing;
 pub mod worths;

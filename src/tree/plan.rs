@@ -120,7 +120,7 @@ impl TreeSpace<'_> {
         self.task.effort.max_calculations = most.map(|most| (most / shares).max(1));
         self.task.time = self.deadline.saturating_duration_since(Instant::now()) / shares as u32;
         let findings = self.task.run(judge).await?;
-        self.task.effort.max_calculations = most.map(|most| most.saturating_sub(findings.calculations));
+        self.task.effort.max_calculations = most.map(|most| most.saturating_sub(findings.used));
         (self.calculations, self.is_exhausted) = (self.calculations + findings.calculations, findings.is_exhausted);
         // A search that follows has more limits, and mends the best tree sooner than it would find it again.
         self.task.from = findings.trees.last().cloned().unwrap_or_else(|| self.task.graph.allocation());

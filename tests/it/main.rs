@@ -15,6 +15,7 @@ mod playstyle;
 mod rankings;
 mod solve;
 
+mod formula;
 mod tree;
 
 mod guide;
@@ -46,6 +47,7 @@ fn main() {
         advise::questions::tests(),
         advise::score::tests(),
         tree::tests(),
+        formula::tests(),
         http::tests(),
         saving::tests(),
         guide::tests(),

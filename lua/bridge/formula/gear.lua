@@ -82,7 +82,13 @@ function M.add(variables, change, slot, item, times)
 		for _, name in ipairs(numbers.names or core.sorted_keys(held)) do
 			if type(held[name]) == "number" and name:find(numbers.pattern or "") then
 				local number = { kind = "number", path = numbers.path, name = name }
-				variables:add(change, slot.slotName, table.concat(numbers.path, ".") .. name, number, times * held[name])
+				variables:add(
+					change,
+					slot.slotName,
+					table.concat(numbers.path, ".") .. name,
+					number,
+					times * held[name]
+				)
 			end
 		end
 	end

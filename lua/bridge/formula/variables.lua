@@ -110,6 +110,19 @@ local function with_value(mod, value)
 	return copy
 end
 
+---Without the tags that PoB fills in as it puts an item in a slot, such as that of "socketed gems".
+---@param mod table
+---@return table
+local function in_any_slot(mod)
+	local copy = copyTable(mod, true)
+	for position = #mod, 1, -1 do
+		if mod[position].type == "InSlot" or core.key_of(mod[position]):find("{%a+}") then
+			table.remove(copy, position)
+		end
+	end
+	return copy
+end
+
 ---@return Variables
 function Variables.new()
 	return setmetatable({ count = 0, holders = {} }, Variables)
@@ -163,7 +176,7 @@ function Variables:begin(point)
 			if variable.kind == "shape" then
 				tape.fixed(count)
 			elseif variable.kind == "switch" then
-				table.insert(self.watches, { mods = { variable.mod }, count = count })
+				table.insert(self.watches, { mods = { in_any_slot(variable.mod) }, count = count })
 			end
 		end
 	end

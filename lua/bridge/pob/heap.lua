@@ -26,10 +26,12 @@ function M.start()
 	collectgarbage("restart", -1)
 end
 
----Call between requests.
----@param scanning boolean
-function M.tend(scanning)
-	if collectgarbage("count") > in_use + (scanning and SCAN_ALLOWANCE or ALLOWANCE) then
+---Whether the last request was part of a scan.
+M.is_scanning = false
+
+---Call once a request has been answered.
+function M.tend()
+	if collectgarbage("count") > in_use + (M.is_scanning and SCAN_ALLOWANCE or ALLOWANCE) then
 		collect()
 	end
 end

@@ -99,6 +99,45 @@ function M.attribute(trial, tweak)
 end
 
 ---@param trial Trial
+---@param group table
+local function add_group(trial, group)
+	local groups = copyTable(trial.build.skillsTab.socketGroupList, true)
+	group.label, group.enabled, group.mainActiveSkill = "", true, 1
+	table.insert(groups, group)
+	trial:set(trial.build.skillsTab, "socketGroupList", groups)
+end
+
+---Whether a skill bears on the others.
+---@param effect table
+---@return boolean
+local function is_a_buff(effect)
+	return core.values(effect.skillTypes or {}, core.values(SkillType, { "Aura", "Buff", "AppliesCurse" }))[1] ~= nil
+end
+
+---PoB makes a group for each skill that an item grants, but not in a what-if.
+---@param trial Trial
+---@param slot_name string
+---@param item Item?
+local function put_new_item(trial, slot_name, item)
+	local slot = slot_by_name(trial.build, slot_name)
+	local worn = items.in_slot(trial.build, slot)
+	local granted = core.set_of(core.pluck(worn and worn.grantedSkills or {}, "skillId"))
+	for _, skill in ipairs(item and item.grantedSkills or {}) do
+		local effect = data.skills[skill.skillId]
+		if effect and is_a_buff(effect) and not granted[skill.skillId] then
+			local gem = copyTable(skill)
+			gem.nameSpec, gem.quality, gem.count, gem.enabled, gem.enableGlobal1 = effect.name, 0, 1, true, true
+			gem.fromItem = true
+			local group = { gemList = { gem }, slot = slot_name, source = skill.source, sourceItem = item }
+			group.noSupports = skill.noSupports
+			add_group(trial, group)
+			trial.build.skillsTab:ProcessSocketGroup(group)
+		end
+	end
+	trial:put_item(slot, item)
+end
+
+---@param trial Trial
 ---@param tweak { slot: string, text: string? }
 function M.item(trial, tweak)
 	-- A search tries the same items in many combinations.
@@ -109,7 +148,7 @@ function M.item(trial, tweak)
 	if item and not item.base then
 		core.fail("PoB does not know the item's base.")
 	end
-	trial:put_item(slot_by_name(trial.build, tweak.slot), item)
+	put_new_item(trial, tweak.slot, item)
 end
 
 ---@param trial Trial
@@ -134,14 +173,14 @@ end
 ---@param trial Trial
 ---@param tweak UniqueTweak
 function M.unique(trial, tweak)
-	trial:put_item(slot_by_name(trial.build, tweak.slot), M.unique_item(trial.build, tweak))
+	put_new_item(trial, tweak.slot, M.unique_item(trial.build, tweak))
 end
 
 ---Only Lua can ask for this.
 ---@param trial Trial
 ---@param tweak { slot: string, item: Item }
 function M.made_item(trial, tweak)
-	trial:put_item(slot_by_name(trial.build, tweak.slot), tweak.item)
+	put_new_item(trial, tweak.slot, tweak.item)
 end
 
 ---@param trial Trial
@@ -246,9 +285,7 @@ end
 
 ---@param trial Trial
 function M.new_group(trial)
-	local groups = copyTable(trial.build.skillsTab.socketGroupList, true)
-	table.insert(groups, { label = "", enabled = true, gemList = {}, mainActiveSkill = 1 })
-	trial:set(trial.build.skillsTab, "socketGroupList", groups)
+	add_group(trial, { gemList = {} })
 end
 
 ---@param trial Trial

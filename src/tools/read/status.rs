@@ -109,7 +109,11 @@ fn pob_status(context: &Context, game: Game) -> PobStatus {
     let engines = &context.workspace().engines;
     let running = engines.running(game);
     let install = running.as_ref().map(|pob| pob.pool.install().clone()).or_else(|| engines.installer.find(game).found);
-    let heaps: Vec<_> = running.iter().flat_map(|pob| pob.pool.engines().iter().chain(pob.pool.recorder())).filter_map(Engine::memory).collect();
+    let heaps: Vec<_> = running
+        .iter()
+        .flat_map(|pob| pob.pool.engines().iter().chain(pob.pool.recorder()))
+        .filter_map(Engine::memory)
+        .collect();
     let self_check = running.map(|pob| match &pob.fitness {
         None => "not finished",
         Some(fitness) if fitness.obstacle().is_some() => "failed",

@@ -25,6 +25,8 @@ use crate::model::{Error, Result};
 
 /// Calculations that probing leaves for judging the last proposals.
 const RESERVE: usize = 12;
+/// Planning a round on the formula takes as long as this many calculations, and counts so against their limit.
+const COST_OF_A_ROUND: usize = 30;
 /// Of a guard that is priced. Small, as one loss of life shows in seven guards.
 const PREFERENCE_WEIGHT: f32 = 1.0 / 6.0;
 
@@ -102,6 +104,8 @@ pub struct Findings {
     /// The best keeps every limit that must hold.
     pub holds: bool,
     pub calculations: usize,
+    /// Of `max_calculations`.
+    pub used: usize,
     /// The search ran out of ideas before it ran out of time.
     pub is_exhausted: bool,
 }
@@ -116,7 +120,7 @@ pub fn run(
     scorer: &mut dyn Scorer,
 ) -> Result<Findings> {
     let board = &Board::new(graph, freedom);
-    let mut meter = Meter { scorer, used: 0, most: effort.max_calculations.unwrap_or(usize::MAX) };
+    let mut meter = Meter { scorer, used: 0, for_planning: 0, most: effort.max_calculations.unwrap_or(usize::MAX) };
     let Some(Score::Measured(features)) = meter.judge(&[Trial { tree: from.clone(), lines: vec![] }])?.pop() else {
         return Err(Error::engine("Path of Building could not calculate the starting tree."));
     };
@@ -135,7 +139,8 @@ pub fn run(
     search.note(&centre);
     if effort.is_greedy { search.add_greedily() } else { search.improve() }?;
     Ok(Findings {
-        calculations: search.meter.used,
+        calculations: search.meter.used - search.meter.for_planning,
+        used: search.meter.used,
         is_exhausted: !search.meter.is_over(),
         holds: search.records.last().is_some_and(|best| search.standing(best).0 >= 0.0),
         approved: search.approved,
@@ -168,6 +173,8 @@ struct Scored {
 struct Meter<'a> {
     scorer: &'a mut dyn Scorer,
     used: usize,
+    /// The part of that which was no calculation.
+    for_planning: usize,
     most: usize,
 }
 
@@ -188,6 +195,11 @@ impl Meter<'_> {
     /// Scores a few trials, even if time is up.
     fn judge(&mut self, trials: &[Trial]) -> Result<Vec<Score>> {
         self.score(trials, self.most - self.used, true)
+    }
+
+    fn count_a_round(&mut self) {
+        let cost = COST_OF_A_ROUND.min(self.most.saturating_sub(self.used + RESERVE));
+        (self.used, self.for_planning) = (self.used + cost, self.for_planning + cost);
     }
 
     fn chart(&mut self, centre: Trial, steps: Vec<Step>) -> Result<Option<Chart>> {

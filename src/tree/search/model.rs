@@ -60,8 +60,16 @@ impl Model {
             None => 0.0,
         };
         let fines = [0.0].into_iter().chain(duties.into_iter().map(fine)).collect();
-        let mut model =
-            Self { centre, origin: Vec::new(), row_of, fines, frozen, terrain: None, rows: vec![0.0; origin.len()], units };
+        let mut model = Self {
+            centre,
+            origin: Vec::new(),
+            row_of,
+            fines,
+            frozen,
+            terrain: None,
+            rows: vec![0.0; origin.len()],
+            units,
+        };
         model.origin = model.scaled(origin);
         let mut packed = vec![0; rows.len()];
         for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.iter().any(|&change| change != 0.0)) {

@@ -80,6 +80,9 @@ impl Rounds<'_, '_> {
             model.frozen.extend(&banned);
 
             let has_moved = self.step(&model, round)?;
+            if model.terrain.is_some() {
+                self.search.meter.count_a_round();
+            }
             let is_legal = self.search.records.last().is_some_and(|best| self.search.meets_limits(best));
             if self.search.meter.used >= next_approval && (is_legal || next_approval > 0) {
                 next_approval = self.search.meter.used + BETWEEN_APPROVALS;

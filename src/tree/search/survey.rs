@@ -163,7 +163,11 @@ impl<'a> Survey<'a> {
         if question.is_refund {
             difference.iter_mut().for_each(|change| *change = -*change);
         } else if let Some(replaced) = self.centre()[node] {
-            add(&mut difference, &of(self.worth(Question { pick: self.board.pick(node, replaced), is_refund: true })), 1.0);
+            add(
+                &mut difference,
+                &of(self.worth(Question { pick: self.board.pick(node, replaced), is_refund: true })),
+                1.0,
+            );
         }
         difference
     }
@@ -171,7 +175,8 @@ impl<'a> Survey<'a> {
     /// For each kind, the best pick that the centre could take; and then the best that it could refund.
     fn one_of_each<K: PartialOrd>(&self, merit: impl Fn(Question) -> K) -> Vec<Question> {
         let mut best: Vec<Option<(K, Question)>> = self.worths.iter().map(|_| None).collect();
-        for (pick, one) in self.board.picks.iter().enumerate().filter(|(_, one)| !self.board.cells[one.node].is_pinned) {
+        for (pick, one) in self.board.picks.iter().enumerate().filter(|(_, one)| !self.board.cells[one.node].is_pinned)
+        {
             let question = Question { pick, is_refund: self.centre()[one.node] == Some(one.choice) };
             let (own, known) = (merit(question), &mut best[self.place(question)]);
             if known.as_ref().is_none_or(|(other, _)| own > *other) {
@@ -278,10 +283,12 @@ impl<'a> Survey<'a> {
         let row = |(worth, is_used): (&Worth, &bool)| if *is_used { worth.effect(width) } else { vec![0.0; width] };
         let rows: Vec<_> = self.worths.iter().zip(&is_used).map(row).collect();
         let surplus_of = |(pick, &row): (usize, &usize)| {
-            let surplus = self.worths[row].surplus.as_ref().filter(|one| one.effect.iter().any(|&change| change != 0.0))?;
+            let surplus =
+                self.worths[row].surplus.as_ref().filter(|one| one.effect.iter().any(|&change| change != 0.0))?;
             Some((self.board.taking(pick), surplus.effect.clone()))
         };
-        let terrain = self.terrain.clone().map(|terrain| (terrain, row_of.iter().enumerate().filter_map(surplus_of).collect()));
+        let terrain =
+            self.terrain.clone().map(|terrain| (terrain, row_of.iter().enumerate().filter_map(surplus_of).collect()));
 
         // Short of a padded cap, the other numbers are taken as they will be once it is reached.
         let limits = || self.limits.iter().enumerate().map(|(index, limit)| (index + 1, limit));

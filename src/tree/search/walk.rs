@@ -116,7 +116,11 @@ impl<'a> Walk<'a> {
     /// Puts the formula's features in place of those that the slopes have led to.
     pub fn correct(&mut self) {
         let by_formula = self.model.by_formula(&self.tree).unwrap_or_default();
-        self.features.iter_mut().zip(by_formula).zip(&self.offsets).for_each(|((own, new), offset)| *own = new + offset);
+        self.features
+            .iter_mut()
+            .zip(by_formula)
+            .zip(&self.offsets)
+            .for_each(|((own, new), offset)| *own = new + offset);
     }
 
     pub fn keep(&mut self) {

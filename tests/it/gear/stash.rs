@@ -10,6 +10,7 @@ tests![
     near_ties_are_sidegrades_and_a_ring_is_worn_once,
     gems_keep_their_sockets_and_hands_go_together,
     a_limited_jewel_is_worn_once_though_its_text_has_no_limit,
+    an_item_is_valued_with_the_aura_that_it_grants,
     a_budget_buys_the_best_that_it_covers,
     an_items_row_has_the_repair_that_it_needs,
     a_price_is_read_wherever_the_game_puts_it,
@@ -283,4 +284,15 @@ async fn a_characters_json_is_read_as_the_importer_reads_it() {
         choice["notes"].to_string().contains("Read 16 of 16 given items.\",\"The build has 16 of them"),
         "{choice}"
     );
+}
+
+async fn an_item_is_valued_with_the_aura_that_it_grants() {
+    let session = Session::on(sample("poe1")).await;
+    let aura = "Grants Level 20 Zealotry Skill\nZealotry has no Reservation";
+    let items = [ring("Loud Loop", "25% increased Spell Damage"), ring("Holy Loop", aura)];
+    let result = unhurried(&session, "choose_best_gear", json!({ "items": items, "slots": ["Ring 1"] })).await;
+    assert_eq!(steps(&result), ["Ring 1: Holy Loop, Gold Ring"], "{result}");
+    // A step's gain is the what-if's, and the plan's is that of the real edit.
+    assert!(is_close(number(&result["steps"][0]["gain_percent"]), number(&result["gain_percent"]), 1e-6), "{result}");
+    assert_promise_holds(&session, &result).await;
 }

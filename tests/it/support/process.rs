@@ -1,6 +1,6 @@
 //! The server as a child process, spoken to in raw JSON-RPC, so that every byte of stdout is seen.
 
-use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -13,7 +13,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Process {
     child: Child,
     lines: mpsc::Receiver<String>,
-    log: std::fs::File,
+    log: tempfile::NamedTempFile,
     last_id: u64,
     pub notifications: Vec<Value>,
 }
@@ -21,8 +21,8 @@ pub struct Process {
 impl Process {
     /// Starts a server and says nothing yet.
     pub fn spawn(command: &mut Command) -> Self {
-        let log = tempfile::tempfile().unwrap();
-        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone().unwrap());
+        let log = tempfile::NamedTempFile::new().unwrap();
+        let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.reopen().unwrap());
         let mut child = command.spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -91,9 +91,12 @@ impl Process {
             }
         }
         assert!(self.child.wait().unwrap().success());
-        let mut log = String::new();
-        self.log.rewind().and_then(|()| self.log.read_to_string(&mut log)).unwrap();
-        log
+        self.log()
+    }
+
+    /// What it has written to stderr so far.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(self.log.path()).unwrap()).into_owned()
     }
 }
 
