@@ -28,10 +28,12 @@ pub struct Study<'a> {
     pub job: Job,
     /// The same job, with the caller's time limit.
     pub timed: Job,
-    /// The formulas of this call, by revision and metrics.
-    pub formulas: Arc<Mutex<HashMap<(RevisionId, Vec<String>), SharedEstimates>>>,
+    /// Those of this call.
+    pub formulas: Arc<Mutex<Formulas>>,
 }
 
+/// By revision and metrics.
+type Formulas = HashMap<(RevisionId, Vec<String>), SharedEstimates>;
 type SharedEstimates = Arc<tokio::sync::Mutex<Estimates>>;
 
 impl Study<'_> {

@@ -184,8 +184,7 @@ impl<'a> Replayer<'a> {
                 self.rows[self.row_of[place] as usize][lane] += value;
             }
         }
-        let mut place = program.inputs.len();
-        for &Step { operation, operands: [first, second] } in &program.steps {
+        for (place, &Step { operation, operands: [first, second] }) in (program.inputs.len()..).zip(&program.steps) {
             if operation == Operation::Hits {
                 let Loop { kind, inputs } = &program.loops[first as usize];
                 let row = std::array::from_fn(|lane| self.fits.hits(*kind, |input| self.value(inputs[input], lane)));
@@ -207,7 +206,6 @@ impl<'a> Replayer<'a> {
                 dispatch!(operation, in_each_lane);
                 self.keep(place, row);
             }
-            place += 1;
         }
     }
 

@@ -123,7 +123,8 @@ impl TreeSpace<'_> {
         self.task.effort.max_calculations = most.map(|most| most.saturating_sub(findings.used));
         (self.calculations, self.is_exhausted) = (self.calculations + findings.calculations, findings.is_exhausted);
         // A search that follows has more limits, and mends the best tree sooner than it would find it again.
-        self.task.from = findings.trees.last().cloned().unwrap_or_else(|| self.task.graph.allocation());
+        self.task.from =
+            findings.trees.last().filter(|_| findings.holds).cloned().unwrap_or_else(|| self.task.graph.allocation());
         let mut trees: Vec<_> = findings.trees.into_iter().rev().take(FINALISTS).collect();
         trees.extend(findings.approved.filter(|tree| *tree != self.task.graph.allocation()));
         Ok((trees, findings.holds))

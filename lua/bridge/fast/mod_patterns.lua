@@ -49,7 +49,11 @@ end
 function M.install()
 	local parse = compat.upvalue(modLib.parseMod, "parseMod")
 	local scan, position = compat.upvalue(parse or print, "scan")
-	if type(scan) ~= "function" or table.concat(compat.parameters(scan), ",") ~= "patternList,plain" then
+	if
+		not position
+		or type(scan) ~= "function"
+		or table.concat(compat.parameters(scan), ",") ~= "patternList,plain"
+	then
 		return false
 	end
 

@@ -24,14 +24,15 @@ local function count_with(count, stand_ins, damage)
 	local originals = {}
 	for name, stand_in in pairs(stand_ins) do
 		local original, place = compat.upvalue(count, name)
-		originals[place or error("PoB's count of hits has no " .. name)] = original
+		assert(place, "PoB's count of hits has changed")
+		originals[place] = original
 		debug.setupvalue(count, place, stand_in)
 	end
 	local ok, hits = pcall(count, damage)
 	for place, original in pairs(originals) do
 		debug.setupvalue(count, place, original)
 	end
-	return ok and hits or error(hits, 0)
+	return assert(ok and hits, hits)
 end
 
 ---@param count fun(damage: table): number PoB's loop

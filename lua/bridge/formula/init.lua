@@ -136,7 +136,7 @@ function M.record(build, args)
 	trial:revert()
 	if not ok then
 		session.release()
-		core.fail("This build cannot be recorded: %s", core.is_failure(values) and values.message or tostring(values))
+		core.fail("PoB's calculation cannot be recorded.")
 	end
 	loops = core.map(loops, function(loop)
 		formula.loops[loop.signature] = loop

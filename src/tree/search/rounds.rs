@@ -14,7 +14,7 @@ use crate::model::Result;
 const REACHES: [usize; 4] = [4, 10, 22, 60];
 /// New measurements in the first rounds, which are few so that a first result comes early, and in the later ones; and
 /// repeated ones in each. The first of each pair is for a search without the formula.
-const NEW_READINGS: [[usize; 3]; 2] = [[96, 240, 400], [0, 120, 120]];
+const NEW_READINGS: [[usize; 3]; 2] = [[96, 240, 400], [8, 120, 120]];
 const REPEATED_READINGS: [usize; 2] = [96, 6];
 /// The other skills are checked on the best tree after about so many calculations.
 const BETWEEN_APPROVALS: usize = 200;

@@ -190,10 +190,13 @@ impl<'a> Survey<'a> {
     /// was all.
     pub fn explore(&mut self, quota: usize, radius: usize, meter: &mut Meter) -> Result<bool> {
         let costs = self.board.costs(self.centre());
+        // What is not known to be refundable stays, and only where all must be measured are there many such.
+        let are_refunds_first = self.has_formula() || self.board.members(self.centre()).count() > self.board.capacity;
         let cost_of = |question: Question| {
             let node = self.board.picks[question.pick].node;
             match question.is_refund {
                 _ if self.worth(question).is_known() => None,
+                true if are_refunds_first => Some(0),
                 true => Some(self.board.branch_size(self.centre(), node).div_ceil(2).min(4)),
                 false => costs[node].map(|cost| cost.max(1) as usize).filter(|&cost| cost <= radius),
             }

@@ -139,7 +139,7 @@ async fn a_tree_is_built_without_an_uncalculated_drawback() {
     let session = Session::on(shared("poe2/0_5-chronomancer-essence-drain.xml")).await;
     apply(&session, json!([{ "op": "reset_tree" }])).await;
     let before = session.stat("DPS").await;
-    let tree = session.call("auto_allocate_passives", json!({ "metric": "DPS", "max_calculations": 1200 })).await;
+    let tree = session.call("auto_allocate_passives", json!({ "metric": "DPS", "max_calculations": 400 })).await;
     assert!(session.stat("DPS").await > 2.0 * before && !tree.to_string().contains("drawback"), "{tree}");
 }
 
