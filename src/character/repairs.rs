@@ -132,7 +132,7 @@ fn mentions(text: &str, gaps: &[&Topic]) -> bool {
 
 async fn effects(study: &Study<'_>, judge: &Judge, probes: Vec<Vec<Tweak>>) -> Result<Vec<Option<Vec<f64>>>> {
     let variants: Vec<_> = probes.into_iter().map(Variant::Probe).collect();
-    let outcomes = study.estimate(judge, Depth::Character, &variants, 0.5).await?;
+    let outcomes = study.calculate(judge, Depth::Character, &variants, 0.5).await?;
     let effect = |values: &[f64]| values.iter().zip(judge.now()).map(|(value, now)| value - now).collect();
     Ok(outcomes.iter().map(|outcome| outcome.values().map(effect)).collect())
 }

@@ -156,7 +156,7 @@ pub async fn losses(study: &Study<'_>, judge: &Judge, probes: Vec<Vec<Tweak>>) -
         let verdict = judge.verdict(values, &Default::default());
         WORTH_OF_A_LOSS * verdict.losses.len() as f64 - verdict.standing.merit() - judge.balance(values)
     };
-    let outcomes = study.estimate(judge, Depth::Character, &variants, SHARE_FOR_LOSSES).await?;
+    let outcomes = study.calculate(judge, Depth::Character, &variants, SHARE_FOR_LOSSES).await?;
     Ok(outcomes.iter().map(|outcome| outcome.values().map_or(f64::MAX, loss)).collect())
 }
 
