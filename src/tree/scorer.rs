@@ -40,6 +40,10 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     pub async fn run(&self, judge: &Judge) -> Result<Findings> {
+        // The formula is off until the self-check has passed it, and a search by count must not depend on that.
+        if self.effort.max_calculations.is_some() {
+            self.study.workspace.engines.checked(self.study.revision.game, &self.study.job).await?;
+        }
         let (silent, began, time) = (self.study.job.clone().with_progress(|_| {}), Instant::now(), self.time);
         let study = Study { timed: silent.within(time), job: silent, ..self.study.clone() };
         let (questions, mut asked) = mpsc::unbounded_channel();

@@ -32,7 +32,8 @@ local function count_with(count, stand_ins, damage)
 	for place, original in pairs(originals) do
 		debug.setupvalue(count, place, original)
 	end
-	return assert(ok and hits, hits)
+	assert(ok, hits)
+	return hits
 end
 
 ---@param count fun(damage: table): number PoB's loop

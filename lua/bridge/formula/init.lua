@@ -17,6 +17,9 @@ local unread = require("bridge.fast.unread")
 
 local M = {}
 
+---Whether we can tell which modifiers this PoB looks for. If not, every switch is a branch.
+M.can_watch = false
+
 ---So many searches can take turns at the recorder.
 local MOST_FORMULAS = 8
 ---The tweaks that do nothing but change the item in their slot.
@@ -115,9 +118,13 @@ local function trace(trial, variables, args)
 	tape.begin()
 	hits.loops = {}
 	variables:begin(args.point)
-	unread.watch(variables.watches, true, calculate)
+	if M.can_watch then
+		unread.watch(variables.watches, true, calculate)
+	else
+		calculate()
+	end
 	for _, switch in ipairs(variables.watches) do
-		if switch.read then
+		if switch.read or not M.can_watch then
 			tape.fixed(switch.count)
 		end
 	end

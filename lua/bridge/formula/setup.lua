@@ -3,9 +3,11 @@
 local calculator = require("bridge.probe.calculator")
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
+local recorder = require("bridge.formula.init")
 local session = require("bridge.pob.session")
 local sources = require("bridge.formula.sources")
 local tape = require("bridge.formula.tape")
+local unread = require("bridge.fast.unread")
 
 local M = {}
 
@@ -39,6 +41,7 @@ function M.hooks(hooks)
 		before_init = hooks.before_init,
 		after_init = function()
 			hooks.after_init()
+			recorder.can_watch = unread.find_look_ups()
 			hide_absent_mods()
 			-- It has no use for the item databases, which other engines load then.
 			---@diagnostic disable-next-line: duplicate-set-field
