@@ -14,7 +14,7 @@ use crate::gear::rares;
 use crate::judge::{Depth, Duty, Judge, POINTS, Topic};
 use crate::model::ware::AffixKind;
 use crate::model::{ATTRIBUTES, Claim, Edit, Grade, Move, Part, Result, SetAttribute, Tweak, Variant, rounded};
-use crate::search::{Estimator, Mender};
+use crate::search::Mender;
 
 /// Giving up 5% of the objective counts as much as making a change at all.
 const PRICE_OF_WORTH: f64 = 20.0;
@@ -132,7 +132,7 @@ fn mentions(text: &str, gaps: &[&Topic]) -> bool {
 
 async fn effects(study: &Study<'_>, judge: &Judge, probes: Vec<Vec<Tweak>>) -> Result<Vec<Option<Vec<f64>>>> {
     let variants: Vec<_> = probes.into_iter().map(Variant::Probe).collect();
-    let outcomes = study.calculate(judge, Depth::Character, &variants, 0.5).await?;
+    let outcomes = study.scan(judge, Depth::Character, &variants, 0.5).await?;
     let effect = |values: &[f64]| values.iter().zip(judge.now()).map(|(value, now)| value - now).collect();
     Ok(outcomes.iter().map(|outcome| outcome.values().map(effect)).collect())
 }

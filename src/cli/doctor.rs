@@ -2,7 +2,8 @@
 
 use super::terminal::print;
 use crate::bridge;
-use crate::bridge::session::{About, FastPathState};
+use crate::bridge::session::{FastPath, FastPathState};
+use crate::engine::RECORDED_FORMULA;
 use crate::model::{Error, Game, Job, Result};
 use crate::tools::App;
 
@@ -94,7 +95,8 @@ async fn examine(app: &App, game: Game, is_public: bool) -> Health {
     }
 
     let fitness = engines.fitness(install).await;
-    let about = match engines.current(game) {
+    let running = engines.current(game);
+    let about = match &running {
         Some(running) => running.call(&bridge::session::about(), &Job::default()).await,
         None => Err(Error::input("It has gone.")),
     };
@@ -121,14 +123,17 @@ async fn examine(app: &App, game: Game, is_public: bool) -> Health {
     if !fitness.unsteady.is_empty() {
         print(&format!("    {} stats vary between runs of PoB itself, and were not compared.", fitness.unsteady.len()));
     }
-    if are_fast_paths_on(&about) && workarounds.is_empty() { Health::Works } else { Health::WorksSlowly }
+    let records = running.is_some_and(|running| running.pool.recorder().is_some());
+    let state = if records { FastPathState::On } else { FastPathState::Off };
+    let mut paths = about.fast_paths;
+    paths.push(FastPath { name: RECORDED_FORMULA.into(), state });
+    if are_fast_paths_on(&paths) && workarounds.is_empty() { Health::Works } else { Health::WorksSlowly }
 }
 
 /// Prints them by state.
-fn are_fast_paths_on(about: &About) -> bool {
+fn are_fast_paths_on(paths: &[FastPath]) -> bool {
     let listed = |state, label: &str| {
-        let names: Vec<_> =
-            about.fast_paths.iter().filter(|path| path.state == state).map(|path| &*path.name).collect();
+        let names: Vec<_> = paths.iter().filter(|path| path.state == state).map(|path| &*path.name).collect();
         (!names.is_empty()).then(|| print(&format!("  Fast paths {label}: {}.", names.join(", ")))).is_some()
     };
     listed(FastPathState::On, "on");

@@ -15,7 +15,7 @@ use crate::pob::Formula;
 const COST_OF_A_RECORDING: usize = 5;
 const VARIABLES_A_CALCULATION: usize = 150;
 /// Fewer probes than this are measured sooner than a formula is made for them.
-const FEWEST_PROBES: usize = 32;
+const FEWEST_PROBES: usize = 16;
 /// A recording that is further off a plain calculation than this is not used.
 const TOLERANCE: f64 = 1e-3;
 /// A doubted replay that comes this near to one was right, but for the fit of EHP.
@@ -26,7 +26,7 @@ const MOST_FAILURES: i32 = 2;
 /// What becomes of a replay with a flipped branch that is not known to be harmless.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Doubts {
-    /// It is measured. For a scan, which must miss nothing.
+    /// It is measured, and no fit stands in for EHP. For a ranking, whose rows must not depend on the formula.
     Measured,
     /// It stands if that branch has made no difference in a measurement. For a search.
     Excused,
@@ -126,6 +126,12 @@ impl Estimates {
         self.unless_broken(fitted).map(drop)
     }
 
+    async fn count_hits(&mut self, open: &[Open<'_>]) -> Result<()> {
+        let Some(formula) = &mut self.formula else { return Ok(()) };
+        let counted = formula.count(&open.iter().map(|one| &one.change).collect::<Vec<_>>()).await;
+        self.unless_broken(counted).map(drop)
+    }
+
     /// Makes the formula exact at this probe, and best around it.
     pub async fn centre_on(&mut self, study: &Study<'_>, probe: &[Tweak]) -> Result<()> {
         let Some(change) = self.changes(&[probe]).await?.and_then(|mut changes| changes.pop()) else { return Ok(()) };
@@ -157,6 +163,9 @@ impl Estimates {
         let mut open = self.traceable(study, variants, job).await?;
         let mut tried = FxHashSet::default();
         loop {
+            if doubts == Doubts::Measured {
+                self.count_hits(&open).await?;
+            }
             self.replay(study, &mut open, doubts, &mut outcomes);
             if job.should_stop() {
                 break;

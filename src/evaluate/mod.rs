@@ -203,8 +203,7 @@ impl Batch<'_> {
 
     async fn work(&self, engine: &Engine) -> Result<()> {
         let call = async |call: Call<Option<Vec<Answer>>>| {
-            let call = call.on(self.revision);
-            call.reply(self.pob.run(Some(engine), &call.request, self.job).await?)
+            self.pob.call_on(Some(engine), &call.on(self.revision), self.job).await
         };
         if !engine.holds(self.revision.id) {
             // An engine takes no work until it is ready for it.

@@ -13,6 +13,7 @@ use crate::bridge::Call;
 use crate::judge::anchor;
 use crate::model::step::Anchor;
 use crate::model::{Edit, Error, Job, Result, Revision, RevisionId, Stats, Tweak, Variant};
+use crate::pob::Formula;
 use crate::workspace::Workspace;
 
 /// A search's finalists get this long, even when the search has used up the time.
@@ -86,11 +87,15 @@ impl Study<'_> {
 
     /// Tells the formula of probes that later estimates will be made of.
     pub async fn foresee(&self, probes: &[&[Tweak]], metrics: &[&str]) -> Result<()> {
-        self.formula(metrics).await?.lock().await.changes(probes).await.map(drop)
+        let probes: Vec<_> = probes.iter().copied().filter(|probe| Formula::can_trace(probe)).collect();
+        self.formula(metrics).await?.lock().await.changes(&probes).await.map(drop)
     }
 
     async fn formula(&self, metrics: &[&str]) -> Result<SharedEstimates> {
         let key = (self.revision.id, metrics.iter().map(|&name| name.to_owned()).collect());
+        if let Some(known) = self.formulas.lock().get(&key) {
+            return Ok(known.clone());
+        }
         let new = Arc::new(Estimates::new(self, metrics).await?.into());
         Ok(self.formulas.lock().entry(key).or_insert(new).clone())
     }

@@ -8,11 +8,11 @@ use fixedbitset::FixedBitSet;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Change;
-use super::fit::{Fits, Samples};
-use super::graph::{Graph, NodeId, Traced};
+use super::fit::{self, Fits, Samples};
+use super::graph::{Graph, Loop, NodeId, Traced};
 use super::program::{LANES, Program, Replayer};
 use crate::bridge::formula::Recording;
 use crate::model::Result;
@@ -101,8 +101,8 @@ impl Chart {
         &self.program.outputs[self.traced.roots.len()..]
     }
 
-    fn flips(&self, point: &[f64], fits: &Fits) -> Vec<Branch> {
-        let values = self.program.values(point, fits);
+    /// `values` are the program's at that point.
+    fn flips(&self, point: &[f64], values: &[f64]) -> Vec<Branch> {
         let branches = self.traced.branches.iter().zip(self.branch_places()).zip(&self.outcomes);
         let flipped = branches.filter(|((_, place), outcome)| values[**place as usize] != **outcome);
         let younger = (self.point.len()..point.len()).filter(|&index| point[index] != 0.0);
@@ -140,7 +140,8 @@ impl Atlas {
         for old in &self.charts {
             let mut same = FixedBitSet::with_capacity(self.metrics);
             same.extend((0..self.metrics).filter(|&metric| old.traced.roots[metric] == new.traced.roots[metric]));
-            for branch in [old.flips(&new.point, &self.fits), new.flips(&old.point, &self.fits)].concat() {
+            let flips = |own: &Chart, at: &[f64]| own.flips(at, &own.program.values(at, &self.fits));
+            for branch in [flips(old, &new.point), flips(&new, &old.point)].concat() {
                 self.harmless.entry(branch).or_default().union_with(&same);
             }
         }
@@ -153,15 +154,16 @@ impl Atlas {
     /// Returns whether one recording holds there, and has all of the variables.
     pub fn centre_on(&mut self, centre: &Change, variables: usize) -> bool {
         (self.centre, self.variables) = (centre.clone(), variables);
-        let (point, mut charts) = (centre.point(variables), std::mem::take(&mut self.charts));
-        charts.sort_by_cached_key(|chart| {
-            let flips = chart.flips(&point, &self.fits);
-            (self.doubted(&flips).count_ones(..), Reverse(chart.point.len()), flips.len())
-        });
-        charts.iter_mut().for_each(|chart| chart.at_centre = chart.program.values(&point, &self.fits));
-        self.charts = charts;
-        let holds = |chart: &Chart| self.doubted(&chart.flips(&point, &self.fits)).is_clear();
-        self.charts.first().is_some_and(|chart| chart.point.len() == variables && holds(chart))
+        let (point, mut ranked) = (centre.point(variables), Vec::new());
+        for mut chart in std::mem::take(&mut self.charts) {
+            chart.at_centre = chart.program.values(&point, &self.fits);
+            let flips = chart.flips(&point, &chart.at_centre);
+            ranked.push(((self.doubted(&flips).count_ones(..), Reverse(chart.point.len()), flips.len()), chart));
+        }
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let holds = ranked.first().is_some_and(|((doubted, known, _), _)| *doubted == 0 && known.0 == variables);
+        self.charts = ranked.into_iter().map(|(_, chart)| chart).collect();
+        holds
     }
 
     pub fn surface(&self) -> Option<Surface> {
@@ -184,7 +186,7 @@ impl Atlas {
                 let centre = program.values(&point, &self.fits);
                 let mut inputs = vec![one.inputs.iter().map(|&place| centre[place as usize]).collect()];
                 inputs.extend(self.around(program, &centre, &one.inputs, usual));
-                all.push(Samples { signature: self.graph.signatures[one.kind].clone(), kind: one.kind, inputs });
+                all.push(self.samples_of(one.kind, inputs));
             }
         }
         all
@@ -236,6 +238,33 @@ impl Atlas {
         }
     }
 
+    /// `hits` are PoB's for what `uncounted` gave.
+    pub fn remember(&mut self, samples: &Samples, hits: &[f64]) {
+        self.fits.remember(samples, hits);
+    }
+
+    /// What PoB's own loop must be run on, for the replays of these changes to owe nothing to a fit.
+    pub fn uncounted<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Samples> {
+        let (mut all, mut seen) = (Vec::<Samples>::new(), FxHashSet::default());
+        self.replay_each(&self.steps_to(changes), |chart, value| {
+            for Loop { kind, inputs } in &chart.program.loops {
+                let inputs = || inputs.iter().map(|&place| value(place));
+                let digest = fit::digest(*kind, inputs());
+                if !self.fits.is_counted(digest) && seen.insert(digest) {
+                    match all.iter_mut().find(|known| known.kind == *kind) {
+                        Some(known) => known.inputs.push(inputs().collect()),
+                        None => all.push(self.samples_of(*kind, vec![inputs().collect()])),
+                    }
+                }
+            }
+        });
+        all
+    }
+
+    fn samples_of(&self, kind: usize, inputs: Vec<Vec<f64>>) -> Samples {
+        Samples { signature: self.graph.signatures[kind].clone(), kind, inputs }
+    }
+
     /// The metrics that these flips may make wrong.
     fn doubted(&self, flips: &[Branch]) -> FixedBitSet {
         let mut sure = FixedBitSet::with_capacity(self.metrics);
@@ -252,18 +281,30 @@ impl Atlas {
 
     /// Each metric comes from the first recording that is sure of it, or else from the one with the fewest doubts.
     pub fn replay<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Replay> {
-        let steps: Vec<_> = changes.map(|change| Change::sum([(change, 1.0), (&self.centre, -1.0)])).collect();
-        self.replay_steps(&steps)
+        self.replay_steps(&self.steps_to(changes))
+    }
+
+    fn steps_to<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Change> {
+        changes.map(|change| Change::sum([(change, 1.0), (&self.centre, -1.0)])).collect()
     }
 
     /// The same for changes on top of the centre.
     pub fn replay_steps(&self, steps: &[Change]) -> Vec<Replay> {
+        self.replay_each(steps, |_, _| {})
+    }
+
+    /// `on_use` sees the value in each place of every replay that is sure of some metric.
+    fn replay_each(&self, steps: &[Change], mut on_use: impl FnMut(&Chart, &dyn Fn(u32) -> f64)) -> Vec<Replay> {
         let mut replays: Vec<Option<(Replay, FixedBitSet)>> = vec![None; steps.len()];
         let mut open: Vec<_> = (0..steps.len()).collect();
         for chart in &self.charts {
-            self.replay_on(chart, steps, &open, |index, value, mut flips| {
+            self.replay_on(chart, steps, &open, |index, in_place, mut flips| {
                 flips.retain(|branch| self.harmless.get(branch).is_none_or(|metrics| !metrics.is_full()));
                 let doubted = self.doubted(&flips);
+                if !doubted.is_full() {
+                    on_use(chart, in_place);
+                }
+                let value = |metric: usize| as_metric(in_place(chart.program.outputs[metric]));
                 let Some((known, unsure)) = &mut replays[index] else {
                     let values = (0..self.metrics).map(value).collect();
                     return replays[index] = Some((Replay { values, doubts: flips }, doubted));
@@ -283,13 +324,13 @@ impl Atlas {
         replays.into_iter().flatten().map(|(replay, _)| replay).collect()
     }
 
-    /// Reports the metrics and the flips for the steps at `indexes`.
+    /// Reports the value in each place, and the flips, for the steps at `indexes`.
     fn replay_on(
         &self,
         chart: &Chart,
         steps: &[Change],
         indexes: &[usize],
-        mut report: impl FnMut(usize, &dyn Fn(usize) -> f64, Vec<Branch>),
+        mut report: impl FnMut(usize, &dyn Fn(u32) -> f64, Vec<Branch>),
     ) {
         if indexes.is_empty() {
             return;
@@ -313,11 +354,11 @@ impl Atlas {
             }
             for (lane, &index) in block.iter().enumerate().map(|(lane, index)| (lane * usize::from(is_read), index)) {
                 let mut own = flips[lane].clone();
-                match younger.is_empty() {
+                match younger.0.is_empty() {
                     true => own.extend(chart.younger_variables(&steps[index])),
                     false => own.extend(chart.younger_variables(&Change::sum([(&younger, 1.0), (&steps[index], 1.0)]))),
                 }
-                report(index, &|metric| as_metric(replayer.value(chart.program.outputs[metric], lane)), own);
+                report(index, &|place| replayer.value(place, lane), own);
             }
         }
     }

@@ -1,7 +1,12 @@
 //! Stands in for PoB's count of the hits to death, which is near enough a pool over a damage:
 //! `hits = h (1 + a·d) / (1 + b·d)`, where `d` is how far each input is from the centre's.
 
+use std::hash::Hasher;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::graph::Loop;
 
 /// Keeps the weights small where the samples cannot tell two inputs apart.
 const RIDGE: f64 = 1e-3;
@@ -10,16 +15,20 @@ const PASSES: usize = 3;
 /// Far from the samples, neither half of the fraction falls under this.
 const LEAST_HALF: f64 = 0.1;
 
-/// Inputs for one kind of loop, the centre's first.
+/// Inputs for one kind of loop. For a fit, the centre's come first.
 pub struct Samples {
     pub signature: String,
     pub inputs: Vec<Vec<f64>>,
     pub(super) kind: usize,
 }
 
-/// For each kind of loop.
 #[derive(Clone, Default)]
-pub struct Fits(Vec<Option<Arc<Fit>>>);
+pub struct Fits {
+    /// For each kind of loop.
+    fitted: Vec<Option<Arc<Fit>>>,
+    /// PoB's own counts, by the digest of their loop and inputs. They come before a fit.
+    counted: Arc<FxHashMap<u64, f64>>,
+}
 
 struct Fit {
     hits: f64,
@@ -33,16 +42,33 @@ struct Term {
     below: f64,
 }
 
+pub fn digest(kind: usize, inputs: impl Iterator<Item = f64>) -> u64 {
+    let mut hasher = FxHasher::with_seed(kind);
+    // Round numbers end in zero bits, which a multiplying hash would lose.
+    inputs.for_each(|input| hasher.write_u64(input.to_bits() ^ input.to_bits() >> 32));
+    hasher.finish()
+}
+
 impl Fits {
     pub fn has(&self, kind: usize) -> bool {
-        self.0.get(kind).is_some_and(Option::is_some)
+        self.fitted.get(kind).is_some_and(Option::is_some)
     }
 
-    pub fn hits(&self, kind: usize, input: impl Fn(usize) -> f64) -> f64 {
-        let Some(Some(fit)) = self.0.get(kind) else { return f64::NAN };
+    pub fn is_counted(&self, digest: u64) -> bool {
+        self.counted.contains_key(&digest)
+    }
+
+    /// `value` gives what is in each place.
+    pub fn hits(&self, Loop { kind, inputs }: &Loop, value: impl Fn(u32) -> f64) -> f64 {
+        if !self.counted.is_empty()
+            && let Some(&hits) = self.counted.get(&digest(*kind, inputs.iter().map(|&place| value(place))))
+        {
+            return hits;
+        }
+        let Some(Some(fit)) = self.fitted.get(*kind) else { return f64::NAN };
         let (mut above, mut below) = (1.0, 1.0);
         for term in &fit.terms {
-            let distance = input(term.input) - term.centre;
+            let distance = value(inputs[term.input]) - term.centre;
             (above, below) = (above + term.above * distance, below + term.below * distance);
         }
         fit.hits * above.max(LEAST_HALF) / below.max(LEAST_HALF)
@@ -50,8 +76,13 @@ impl Fits {
 
     /// `hits` are PoB's for the samples. The fit is exact at the first.
     pub fn learn(&mut self, samples: &Samples, hits: &[f64]) {
-        self.0.resize(self.0.len().max(samples.kind + 1), None);
-        self.0[samples.kind] = Some(Arc::new(Fit { hits: hits[0], terms: terms(&samples.inputs, hits) }));
+        self.fitted.resize(self.fitted.len().max(samples.kind + 1), None);
+        self.fitted[samples.kind] = Some(Arc::new(Fit { hits: hits[0], terms: terms(&samples.inputs, hits) }));
+    }
+
+    pub fn remember(&mut self, samples: &Samples, hits: &[f64]) {
+        let digests = samples.inputs.iter().map(|inputs| digest(samples.kind, inputs.iter().copied()));
+        Arc::make_mut(&mut self.counted).extend(digests.zip(hits.iter().copied()));
     }
 }
 

@@ -9,6 +9,7 @@ mod program;
 mod tests;
 
 pub use self::atlas::{Atlas, Branch, Replay, Surface};
+pub use self::fit::Samples;
 
 /// What is added to some of the variables, by rising index. At the build as it is, all are 0.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -19,10 +20,6 @@ impl Change {
     pub fn sum<'a>(parts: impl IntoIterator<Item = (&'a Self, f64)>) -> Self {
         let scaled = |(part, times): (&'a Self, f64)| part.0.iter().map(move |&(index, value)| (index, value * times));
         parts.into_iter().flat_map(scaled).collect()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
     }
 
     pub fn add_to(&self, point: &mut [f64], times: f64) {

@@ -138,10 +138,7 @@ impl Program {
                 }};
             }
             let value = match operation {
-                Operation::Hits => {
-                    let Loop { kind, inputs } = &self.loops[first as usize];
-                    fits.hits(*kind, |input| values[inputs[input] as usize])
-                }
+                Operation::Hits => fits.hits(&self.loops[first as usize], |place| values[place as usize]),
                 _ => dispatch!(operation, once),
             };
             values.push(value);
@@ -186,8 +183,8 @@ impl<'a> Replayer<'a> {
         }
         for (place, &Step { operation, operands: [first, second] }) in (program.inputs.len()..).zip(&program.steps) {
             if operation == Operation::Hits {
-                let Loop { kind, inputs } = &program.loops[first as usize];
-                let row = std::array::from_fn(|lane| self.fits.hits(*kind, |input| self.value(inputs[input], lane)));
+                let count = |lane| self.fits.hits(&program.loops[first as usize], |place| self.value(place, lane));
+                let row = std::array::from_fn(count);
                 self.keep(place, row);
             } else if self.row_of[first as usize] != UNUSED || self.row_of[second as usize] != UNUSED {
                 let row_at = |place| self.changed(place).copied().unwrap_or([centre[place as usize]; LANES]);

@@ -149,8 +149,7 @@ impl Parts {
         }
         let singles = all.iter().flat_map(|parts| (0..parts.picks()).map(|pick| parts.probe(&[pick])));
         let singles: Vec<_> = singles.chain([padding]).collect();
-        let metrics: Vec<_> = judge.metrics(Depth::Character).map(|(_, name)| name).collect();
-        study.foresee(&singles.iter().map(Vec::as_slice).collect::<Vec<_>>(), &metrics).await?;
+        study.expect(judge, &singles.iter().map(Vec::as_slice).collect::<Vec<_>>()).await?;
         Ok(all)
     }
 

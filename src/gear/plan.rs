@@ -154,8 +154,13 @@ fn leaders<'a>(scored: impl Iterator<Item = &'a Move>, slots: &[Slot]) -> Vec<&'
 }
 
 impl Stock {
-    async fn unique_moves(&mut self, study: &Study<'_>, request: &Request, slots: Vec<String>) -> Result<Vec<Move>> {
-        let (mut moves, _) = uniques::moves(study, request, &uniques::Filter { slots, ..Default::default() }).await?;
+    async fn unique_moves(
+        &mut self,
+        study: &Study<'_>,
+        request: &Request,
+        filter: &uniques::Filter,
+    ) -> Result<Vec<Move>> {
+        let (mut moves, _) = uniques::moves(study, request, filter).await?;
         self.notes.extend(request.sift(&mut moves));
         moves.retain(|change| request.affords(change));
         Ok(moves)
@@ -166,7 +171,11 @@ impl Stock {
         let single = Request { limit: 1, confirm_first: false, ..request.sifted() };
         if wishes.uniques {
             let scan = study.within(UNIQUES_SHARE);
-            let moves = self.unique_moves(&scan, request, wishes.slots.clone()).await?;
+            // Whatever replaced such an item would be a trade-off.
+            let is_closed = |slot: &&Slot| slot.is_unmeasured && !slot.wanted && request.judge.is_guarded();
+            let closed = slots.iter().filter(is_closed).map(|slot| slot.name.clone()).collect();
+            let filter = uniques::Filter { slots: wishes.slots.clone(), closed, ..Default::default() };
+            let moves = self.unique_moves(&scan, request, &filter).await?;
             let scored = scores(&scan, request, &moves).await?.best_first.into_iter().map(|(change, _)| change);
             self.uniques.extend(leaders(scored, slots).into_iter().filter_map(uniques::choice));
             let ranking = rank(&scan, &single, moves).await?;
@@ -223,7 +232,8 @@ impl Stock {
             let dressed = study.after(&edits).await?.within(0.5);
             let judge = Request::new(&dressed, &Aim { guards: None, ..wishes.aim.clone() }, 1).await?.judge;
             let request = Request { judge, ..request.clone() };
-            let moves = self.unique_moves(&dressed, &request, names).await?;
+            let moves =
+                self.unique_moves(&dressed, &request, &uniques::Filter { slots: names, ..Default::default() }).await?;
             let gains = scores(&dressed, &request, &moves).await?.best_first.into_iter().filter(|one| one.1 > 0.0);
             let leaders = leaders(gains.map(|(change, _)| change), slots);
             let (probes, variants): (Vec<_>, Vec<_>) =

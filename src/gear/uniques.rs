@@ -15,6 +15,8 @@ const SPARE_LEADERS: usize = 10;
 pub struct Filter {
     /// Slots, or kinds of them; without any, all.
     pub slots: Vec<String>,
+    /// Slots to leave out of those.
+    pub closed: Vec<String>,
     pub max_level: Option<u32>,
     /// Also what can no longer be found.
     pub legacy: bool,
@@ -56,7 +58,9 @@ fn has_peer(places: &[UniquePlace], slot: &str) -> bool {
 
 /// With the uniques that were left out for their many variants.
 pub async fn moves(study: &Study<'_>, request: &Request, filter: &Filter) -> Result<(Vec<Move>, Vec<String>)> {
-    let places = study.read(bridge::gear::unique_places(&filter.slots)).await?;
+    let mut places = study.read(bridge::gear::unique_places(&filter.slots)).await?;
+    let wide = places.len() > 1;
+    places.retain(|place| !filter.closed.contains(&place.slot));
     let emptied = |place: &UniquePlace| {
         let is_contested = !place.empty && has_peer(&places, &place.slot);
         (place.slot.clone(), Vec::from_iter(is_contested.then(|| Tweak::Item { slot: place.slot.clone(), text: None })))
@@ -68,14 +72,7 @@ pub async fn moves(study: &Study<'_>, request: &Request, filter: &Filter) -> Res
         is_unmeasured || request.excludes(slot) || request.judge.holding(&Part::Slot(slot.clone())).is_some()
     });
     let Filter { max_level, legacy, .. } = *filter;
-    let query = UniqueQuery {
-        slots,
-        wide: places.len() > 1,
-        every_slot: filter.slots.is_empty(),
-        max_level,
-        legacy,
-        only: None,
-    };
+    let query = UniqueQuery { slots, wide, every_slot: filter.slots.is_empty(), max_level, legacy, only: None };
     let mut offer = study.read(bridge::gear::uniques(&query)).await?;
 
     let allowed: Vec<_> =

@@ -8,8 +8,8 @@ use crate::bridge::gems::{Reservations, ReservingGem};
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Depth, Features, Judge, Topic};
 use crate::model::{
-    CreateSocketGroup, Details, Edit, Move, NewGem, Part, ReplaceGem, Result, SetGem, SetGroupEnabled, Tweak, Variant,
-    rounded,
+    CreateSocketGroup, Details, Edit, Move, NewGem, Part, Readout, ReplaceGem, Result, SetGem, SetGroupEnabled, Tweak,
+    Variant, rounded,
 };
 use crate::search::{Estimator, Ranking, Request, rank};
 
@@ -69,7 +69,11 @@ pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u
         (!unmeasured.is_empty()).then(|| format!("These stay, as PoB measures nothing of them: {unmeasured}.")),
     );
     let finalists = search.finalists();
-    let candidates = finalists.iter().map(|change| search.survey.candidate(change)).collect();
+    let candidate = |change| Move {
+        breaks: search.survey.unpaid_seats(change, &study.revision),
+        ..search.survey.candidate(change)
+    };
+    let candidates = finalists.iter().map(candidate).collect();
     let mut ranking = rank(&study.with_grace(), &request.sifted(), candidates).await?;
     ranking.note_untried(search.untried);
     ranking.notes.extend(notes);
@@ -209,6 +213,14 @@ impl AuraSearch<'_> {
 }
 
 impl Reservations {
+    /// PoB's warning about a skill's cost would pass to the one in its socket, so that exchange cannot be called safe.
+    fn unpaid_seats(&self, change: &Exchange, build: &Readout) -> Vec<String> {
+        let seats = change.dropped.iter().take(if self.shares_links { change.added.len() } else { 0 });
+        let is_unpaid = |name: &&String| build.skills.iter().any(|skill| skill.name == **name && !skill.is_affordable);
+        let unpaid = seats.map(|&index| &self.present[index].name).filter(is_unpaid);
+        unpaid.map(|name| format!("takes the place of {name}, which PoB counts as too dear to use")).collect()
+    }
+
     fn candidate(&self, change: &Exchange) -> Move {
         let dropped: Vec<_> = change.dropped.iter().map(|&index| &self.present[index]).collect();
         let added: Vec<_> = change.added.iter().map(|&index| &self.options[index]).collect();

@@ -29,7 +29,9 @@ type Edited = Vec<Vec<Result<crate::model::Stats>>>;
 impl Check {
     /// `known` is what earlier checks of this PoB found.
     pub fn new(install: Install, installer: Installer, settings: &Settings, known: Fitness) -> Self {
-        Self { install, installer, settings: Settings { workers: 1, ..settings.clone() }, fitness: known }
+        // The verdict is stored for every later run, whatever this one has switched off.
+        let settings = Settings { workers: 1, formula: true, ..settings.clone() };
+        Self { install, installer, settings, fitness: known }
     }
 
     /// On builds that are made from PoB's own data.
@@ -87,6 +89,9 @@ impl Check {
         let pob = Arc::new(self.start(self.fitness.setup().fast_paths));
         for (number, case) in cases.iter().enumerate() {
             let fault = match readings::replayed(&pob, &reference.builds[&number], case).await {
+                Ok(replays) if replays.iter().all(|(_, stats)| *stats == replays[0].1) => {
+                    Some("no replay of a change could be compared.".into())
+                }
                 Ok(replays) => replays.into_iter().find_map(|(reading, stats)| {
                     let differing = readings::differences(&stats, reference.get(number, reading));
                     let mut counted =

@@ -125,10 +125,7 @@ impl Engines {
         let Some(running) = self.running(revision.game).filter(is_fast) else { return };
         let prepare = async |engine: &Engine| {
             let call = bridge::session::prepare().on(revision);
-            while let Ok(false) =
-                running.run(Some(engine), &call.request, &Job::default()).await.and_then(|plain| call.reply(plain))
-            {
-            }
+            while let Ok(false) = running.call_on(Some(engine), &call, &Job::default()).await {}
         };
         self.keep_one_recorder(revision.game);
         let engines = running.pool.recorder().into_iter().chain(running.pool.engines().iter().take(MOST_PREPARED));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Formula, Running};
 use crate::bridge;
 use crate::bridge::session::Case;
-use crate::model::{EHP, Edit, Error, ErrorKind, FULL_DPS, Job, Result, Revision, RevisionId, Stats, Tweak, Variant};
+use crate::model::{Edit, Error, ErrorKind, FULL_DPS, Job, Result, Revision, RevisionId, Stats, Tweak, Variant};
 
 /// PoB gives these for every usual build, and we cannot do without them.
 #[rustfmt::skip]
@@ -123,14 +123,11 @@ impl Readings {
     }
 }
 
-/// What one recording says of the build and of the probes of its scan, where it is sure. Nothing without a recorder.
+/// What one recording says of the build and of the probes of its scan, where it is sure.
 pub async fn replayed(pob: &Arc<Running>, build: &Arc<Revision>, case: &Case) -> Result<Vec<(Reading, Stats)>> {
-    // A fit stands in for EHP.
-    let metrics: Vec<_> =
-        compared().into_iter().filter(|name| ![EHP, FULL_DPS].contains(name)).map(String::from).collect();
-    let Some(mut formula) = Formula::new(pob, build, metrics.clone(), &Job::default()) else {
-        return Ok(Vec::new());
-    };
+    let metrics: Vec<_> = compared().into_iter().filter(|name| *name != FULL_DPS).map(String::from).collect();
+    let mut formula = Formula::new(pob, build, metrics.clone(), &Job::default())
+        .ok_or_else(|| Error::internal("There is no recorder."))?;
     let scan = case.scan.iter().enumerate().filter(|(_, probe)| Formula::can_trace(probe));
     let (readings, probes): (Vec<_>, Vec<&[Tweak]>) = [(Reading::Idle, &[][..])]
         .into_iter()
@@ -138,7 +135,7 @@ pub async fn replayed(pob: &Arc<Running>, build: &Arc<Revision>, case: &Case) ->
         .unzip();
     let changes = formula.changes(&probes).await?;
     formula.adopt(&formula.record(&[], &changes[0]).await?, &changes[0])?;
-    formula.fit(true).await?;
+    formula.count(&changes.iter().collect::<Vec<_>>()).await?;
     let sure = readings.into_iter().zip(formula.atlas.replay(changes.iter())).filter(|(_, replay)| replay.is_sure());
     Ok(sure.map(|(reading, replay)| (reading, metrics.iter().cloned().zip(replay.values).collect())).collect())
 }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::Running;
 use crate::bridge::formula::{Described, Recording};
 use crate::bridge::{self, Call};
-use crate::formula::{Atlas, Change};
+use crate::formula::{Atlas, Change, Samples};
 use crate::model::{Job, ProbeKind, Result, Revision, Tweak};
 
 pub struct Formula {
@@ -62,8 +62,7 @@ impl Formula {
     }
 
     async fn call<T: DeserializeOwned>(&self, call: Call<T>) -> Result<T> {
-        let call = call.on(&self.revision);
-        call.reply(self.pob.run(self.pob.pool.recorder(), &call.request, &self.job).await?)
+        self.pob.call_on(self.pob.pool.recorder(), &call.on(&self.revision), &self.job).await
     }
 
     /// What each probe does to the variables. Recordings know only of the variables that there are by then.
@@ -102,10 +101,22 @@ impl Formula {
     /// Runs PoB's count of hits wherever the atlas lacks a fit for it, and with `at_centre` there too.
     pub async fn fit(&mut self, at_centre: bool) -> Result<()> {
         for samples in self.atlas.samples(&self.parts.values().collect::<Vec<_>>(), at_centre) {
-            let count = bridge::formula::count_hits(self.id, self.variables, &samples.signature, &samples.inputs);
-            let hits = self.call(count).await?;
+            let hits = self.count_hits(&samples).await?;
             self.atlas.fit(&samples, &hits);
         }
         Ok(())
+    }
+
+    /// Runs it for each of these changes, so that their replays have PoB's own EHP.
+    pub async fn count(&mut self, changes: &[&Change]) -> Result<()> {
+        for samples in self.atlas.uncounted(changes.iter().copied()) {
+            let hits = self.count_hits(&samples).await?;
+            self.atlas.remember(&samples, &hits);
+        }
+        Ok(())
+    }
+
+    async fn count_hits(&self, samples: &Samples) -> Result<Vec<f64>> {
+        self.call(bridge::formula::count_hits(self.id, self.variables, &samples.signature, &samples.inputs)).await
     }
 }

@@ -47,11 +47,16 @@ impl Running {
 
     /// Runs a request on the engine that the pool chooses.
     pub async fn call<T: DeserializeOwned>(&self, call: &Call<T>, job: &Job) -> Result<T> {
-        call.reply(self.run(None, &call.request, job).boxed().await?)
+        self.call_on(None, call, job).await
+    }
+
+    /// The same on this engine, if one is given.
+    pub async fn call_on<T: DeserializeOwned>(&self, engine: Option<&Engine>, call: &Call<T>, job: &Job) -> Result<T> {
+        call.reply(self.run(engine, &call.request, job).boxed().await?)
     }
 
     /// Runs a request, downloading any data that PoB turns out to need.
-    pub async fn run(&self, engine: Option<&Engine>, request: &Request, job: &Job) -> Result<Plain> {
+    async fn run(&self, engine: Option<&Engine>, request: &Request, job: &Job) -> Result<Plain> {
         request.revision.iter().try_for_each(|revision| self.require_own(revision))?;
         loop {
             let call = async {

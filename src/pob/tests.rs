@@ -12,12 +12,11 @@ use super::{Engines, Formula, Running};
 use crate::bridge;
 use crate::bridge::gear::Brief;
 use crate::bridge::tree::Kind;
-use crate::model::{EHP, FULL_DPS, Game, Grade, Job, Revision, Settings, Tweak};
+use crate::model::{FULL_DPS, Game, Grade, Job, Revision, Settings, Tweak};
 
 const TRIES: usize = 40;
 /// Of the tries on each build, so many must flip no branch.
 const FEWEST_UNFLIPPED: usize = 6;
-const ERROR_OF_THE_FIT: f64 = 0.03;
 
 /// What random probes are made of.
 struct Stock {
@@ -94,7 +93,7 @@ async fn check(pob: &Arc<Running>, path: &Path, seed: u64) {
     let changes = formula.changes(&all).await.unwrap();
     formula.adopt(&formula.record(&centre, &changes[0]).await.unwrap(), &changes[0]).unwrap();
     assert!(formula.atlas.centre_on(&changes[0], formula.variables()));
-    formula.fit(true).await.unwrap();
+    formula.count(&changes.iter().collect::<Vec<_>>()).await.unwrap();
 
     // With one recording, no flip is known to be harmless.
     let replays = formula.atlas.replay(changes[1..].iter());
@@ -103,8 +102,8 @@ async fn check(pob: &Arc<Running>, path: &Path, seed: u64) {
     let plain = readings::measure(pob, &build, probes.clone(), &metrics).await.unwrap();
     for ((probe, replay), plain) in probes.iter().zip(replays).zip(plain) {
         for (name, replayed) in metrics.iter().zip(replay.values) {
-            let (real, tolerance) = (plain[*name], if *name == EHP { ERROR_OF_THE_FIT } else { 1e-9 });
-            let is_equal = replayed == real || (replayed - real).abs() <= tolerance * real.abs().max(1.0);
+            let real = plain[*name];
+            let is_equal = replayed == real || (replayed - real).abs() <= 1e-9 * real.abs().max(1.0);
             let changed: Vec<_> = probe.iter().filter(|tweak| !centre.contains(tweak)).collect();
             assert!(is_equal, "{}: {name} is {real}, not {replayed}, with {changed:?}", path.display());
         }

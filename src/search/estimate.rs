@@ -52,9 +52,14 @@ impl Estimator for Study<'_> {
 }
 
 impl Study<'_> {
-    /// Like `estimate`, for a ranking, which must pass over nothing that could lead.
-    pub(super) async fn scan(&self, judge: &Judge, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
-        self.judged_values(judge, Depth::Offence, variants, share, Source::Formula(Doubts::Measured)).await
+    /// Like `calculate`, with the formula's numbers wherever they are the same.
+    pub async fn scan(&self, judge: &Judge, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        self.judged_values(judge, depth, variants, share, Source::Formula(Doubts::Measured)).await
+    }
+
+    /// Tells the formula of probes that will be judged as whole characters, so that one recording serves them all.
+    pub async fn expect(&self, judge: &Judge, probes: &[&[Tweak]]) -> Result<()> {
+        self.foresee(probes, &judge.metrics(Depth::Character).map(|(_, name)| name).collect::<Vec<_>>()).await
     }
 
     /// Like `calculate`, for numbers that go into a reply without a confirmation.
@@ -156,7 +161,7 @@ pub async fn losses(study: &Study<'_>, judge: &Judge, probes: Vec<Vec<Tweak>>) -
         let verdict = judge.verdict(values, &Default::default());
         WORTH_OF_A_LOSS * verdict.losses.len() as f64 - verdict.standing.merit() - judge.balance(values)
     };
-    let outcomes = study.calculate(judge, Depth::Character, &variants, SHARE_FOR_LOSSES).await?;
+    let outcomes = study.scan(judge, Depth::Character, &variants, SHARE_FOR_LOSSES).await?;
     Ok(outcomes.iter().map(|outcome| outcome.values().map_or(f64::MAX, loss)).collect())
 }
 

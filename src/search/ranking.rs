@@ -14,7 +14,7 @@ use crate::bridge;
 use crate::bridge::session::Pair;
 use crate::evaluate::{Outcome, Study};
 use crate::judge::{Breach, Depth, Verdict, is_a_protection};
-use crate::model::{EHP, Error, Move, ProbeKind, Result, Tweak, Variant, rounded, union};
+use crate::model::{Error, Move, ProbeKind, Result, Tweak, Variant, rounded, union};
 use crate::workspace::Change;
 
 /// The rest of the time is for the leaders.
@@ -29,8 +29,6 @@ const LAST_BATCH: usize = 12;
 pub const OWN_SHARE: f64 = 0.5;
 /// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
 const LENIENCE: f64 = 1.0 / 12.0;
-/// The formula's EHP may be this much too low, so what comes that near to the leaders is calculated too.
-const ERROR_OF_THE_FIT: f64 = 0.01;
 /// A probe's gain is this far from its real edit's only if one of them is wrong.
 const DISAGREEMENT: f64 = 1e-3;
 
@@ -117,7 +115,7 @@ fn skipped(outcomes: &[Outcome]) -> usize {
 /// The worth of each move, to choose what else to try. A later `rank` has the same formula and memo.
 pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move]) -> Result<Scores<'a>> {
     let variants: Vec<_> = moves.iter().map(Move::variant).collect();
-    let outcomes = study.scan(&request.judge, &variants, SCAN_SHARE).await?;
+    let outcomes = study.scan(&request.judge, Depth::Offence, &variants, SCAN_SHARE).await?;
     let scored = |(change, outcome): (_, &Outcome)| Some((change, request.judge.standing(outcome.values()?).worth));
     let mut best_first: Vec<(&Move, f64)> = moves.iter().zip(&outcomes).filter_map(scored).collect();
     best_first.sort_by_key(|&(change, worth)| (Reverse(rounded(worth)), &change.id));
@@ -173,23 +171,21 @@ impl<'a> Ranker<'a> {
         let variants: Vec<_> = moves.iter().map(Move::variant).collect();
         let share = if self.are_plans { f64::INFINITY } else { SCAN_SHARE };
         let outcomes = match is_long_list {
-            true => self.study.scan(judge, &variants, share).await?,
+            true => self.study.scan(judge, Depth::Offence, &variants, share).await?,
             false => self.study.calculate(judge, Depth::Character, &variants, share).await?,
         };
-        let is_fitted = is_long_list && judge.metrics(Depth::Offence).any(|(_, name)| name == EHP);
         self.untried = skipped(&outcomes);
 
         let (mut idle, mut failed) = (HashSet::new(), Vec::new());
         for (change, outcome) in moves.into_iter().zip(outcomes) {
             match outcome {
                 Outcome::Measured(values) => {
-                    let mut entry = self.entry(change, values);
+                    let entry = self.entry(change, values);
                     let (worth, slot) = (entry.verdict.standing.worth, entry.change.filled_slot());
                     let as_empty = slot.and_then(|slot| empty_slots.get(slot)).is_some_and(|e| rounded(worth - e) == 0);
                     if is_long_list && (as_empty || rounded(worth) == 0) {
                         idle.insert(entry.change.name);
                     } else {
-                        entry.verdict.standing.worth += if is_fitted { ERROR_OF_THE_FIT } else { 0.0 };
                         self.entries.push(entry);
                     }
                 }
@@ -309,6 +305,10 @@ impl<'a> Ranker<'a> {
             self.untried += later.len();
             later.iter().for_each(|&index| self.entries[index].stage = Stage::Dropped);
         }
+        if self.batch > self.request.limit && !self.are_plans && !is_late {
+            let probes = due.iter().chain(&later).map(|&index| &self.entries[index].change.probe[..]);
+            study.expect(judge, &probes.collect::<Vec<_>>()).await?;
+        }
         self.batch = (2 * self.batch).min(LARGEST_BATCH);
         self.inspect(&due).await?;
         due.retain(|&index| self.entries[index].stage != Stage::Dropped);
@@ -361,7 +361,12 @@ impl<'a> Ranker<'a> {
 
     async fn measure(&mut self, indexes: &[usize], depth: Depth, stage: Stage) -> Result<()> {
         let variants: Vec<_> = indexes.iter().map(|&index| self.entries[index].change.variant()).collect();
-        let outcomes = self.study.calculate(&self.request.judge, depth, &variants, f64::INFINITY).await?;
+        let (study, judge) = (self.study, &self.request.judge);
+        // No row is shown before it has been checked.
+        let outcomes = match stage == Stage::Judged && !self.are_plans {
+            true => study.scan(judge, depth, &variants, f64::INFINITY).await?,
+            false => study.calculate(judge, depth, &variants, f64::INFINITY).await?,
+        };
         indexes.iter().zip(outcomes).for_each(|(&index, outcome)| self.settle(index, outcome, stage));
         Ok(())
     }

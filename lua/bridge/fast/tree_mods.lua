@@ -1,19 +1,21 @@
 -- Twice in every calculation, PoB gathers the modifiers of all allocated passives. Most what-ifs have the same
--- passives and radius jewels as the one before, so this keeps the two lists. PoB2 writes into the modifiers as it
--- gathers them, and goes without.
+-- passives and radius jewels as the one before, so this keeps the two lists.
 
 local compat = require("bridge.pob.compat")
-local compat_items = require("bridge.pob.compat.items")
+local core = require("bridge.core")
 local native = require("native")
 local session = require("bridge.pob.session")
 local shortcuts = require("bridge.fast.shortcuts")
 
 local M = { name = "kept tree modifiers", needs = { "shortcuts", "node_mods" } }
 
+local KNOWN_PARAMETERS = { "nodeList,finishJewels", "nodeList,finishJewels,includeKeystoneMods" }
+
 ---@class Gathered
 ---@field inputs any[]
 ---@field mods table
----@field explosions Node[]
+---@field explosions Node[]? PoB's second result
+---@field noted Node[] The same in PoB2, which notes them in the calculation
 ---@field skills table<Node, table[]> Those that each passive grants
 
 ---All that a list depends on. A what-if never changes a passive: it puts another object in its place.
@@ -36,8 +38,10 @@ local function inputs_of(env, nodes)
 		if not compat.only_tallies(env, jewel) then
 			add(jewel.func)
 			add(jewel.nodes)
+			add(jewel.jewelHash or false)
 		end
 	end
+	add(env.build.itemsTab.activeItemSet.useSecondWeaponSet or false)
 	return inputs
 end
 
@@ -55,34 +59,36 @@ end
 
 ---The recorder gathers them in a way of its own.
 function M.is_needless()
-	return native.is_recorder or compat_items.has_runes()
+	return native.is_recorder
 end
 
 function M.install()
 	local calcs = compat.calcs()
 	local gather = calcs.buildModListForNodeList
-	if not (gather and table.concat(compat.parameters(gather), ",") == "nodeList,finishJewels") then
+	if not (gather and isValueInArray(KNOWN_PARAMETERS, table.concat(compat.parameters(gather), ","))) then
 		return false
 	end
 
-	local function gather_once(env, nodes, finish_jewels)
+	local function gather_once(env, nodes, finish_jewels, keystone_mods)
 		if env.mode ~= "CALCULATOR" or nodes ~= env.allocNodes or not finish_jewels then
-			return gather(env, nodes, finish_jewels)
+			return gather(env, nodes, finish_jewels, keystone_mods)
 		end
+		local is_first = keystone_mods or not (env.initialNodeModDB or next(env.player.itemList))
 		---@type Gathered
-		local kept = session.derived(
-			env.initialNodeModDB and "tree modifiers" or "tree modifiers before items",
-			function()
-				return { inputs = {} }
-			end
-		)
+		local kept = session.derived(is_first and "tree modifiers before items" or "tree modifiers", function()
+			return { inputs = {} }
+		end)
 		local inputs = inputs_of(env, nodes)
+		table.insert(inputs, keystone_mods or false)
 		if are_equal(inputs, kept.inputs) then
+			core.append(env.explodeSources, kept.noted)
 			for node, skills in pairs(kept.skills) do
 				node.grantedSkills = skills
 			end
 		else
-			kept.mods, kept.explosions = gather(env, nodes, true)
+			local noted = #env.explodeSources
+			kept.mods, kept.explosions = gather(env, nodes, true, keystone_mods)
+			kept.noted = { unpack(env.explodeSources, noted + 1) }
 			kept.inputs, kept.skills = inputs, {}
 			for _, node in pairs(nodes) do
 				kept.skills[node] = node.grantedSkills
@@ -91,7 +97,7 @@ function M.install()
 		-- PoB adds keystones to the list that it gets.
 		local mods = compat.new("ModList")
 		table.move(kept.mods, 1, #kept.mods, 1, mods)
-		return mods, copyTable(kept.explosions, true)
+		return mods, kept.explosions and copyTable(kept.explosions, true)
 	end
 
 	table.insert(shortcuts.list, function(trial)

@@ -16,7 +16,7 @@ for position, name in ipairs(OPERATIONS) do
 	CODES[name] = position - 1
 end
 
----An entry is an operation and two operands. One skill and the defences take about 30,000.
+---An entry is an operation and two operands. One skill and the defences take about 11,000.
 local MOST_ENTRIES = 500000
 
 local entries = ffi.new("double[?]", 3 * MOST_ENTRIES)

@@ -75,7 +75,7 @@ end
 ---@param level integer The character's
 ---@return Chances
 function M.chances(base, level)
-	local key = base .. math.min(level, ALL_TIERS_FROM)
+	local key = ("%p %d"):format(pool.of(base), math.min(level, ALL_TIERS_FROM))
 	known[key] = known[key] or work_out(base, level)
 	return known[key]
 end

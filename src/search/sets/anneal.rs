@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
@@ -57,32 +58,48 @@ impl Model {
     pub fn best_sets(&self, space: &impl Picks, judge: &Judge, start: &Set, count: usize) -> Vec<Set> {
         let does_something = |&pick: &usize| self.effects[pick].as_ref().is_some_and(|effect| !effect.is_nothing());
         let picks: Vec<_> = (0..space.picks()).filter(does_something).collect();
+        let run = |seed| self.anneal(space, judge, start, &picks, count, seed);
+        let best: BTreeSet<_> = std::thread::scope(|scope| {
+            let runs: Vec<_> = (0..RESTARTS).map(|seed| scope.spawn(move || run(seed))).collect();
+            runs.into_iter().flat_map(|one| one.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+        });
+        best.into_iter().take(count).map(|(_, set)| set).collect()
+    }
+
+    /// The best `count` sets that one run comes by.
+    fn anneal(
+        &self,
+        space: &impl Picks,
+        judge: &Judge,
+        start: &Set,
+        picks: &[usize],
+        count: usize,
+        seed: u64,
+    ) -> BTreeSet<(Reverse<i64>, Set)> {
         let steps = if picks.is_empty() { 0 } else { (STEPS_A_PICK * picks.len()).clamp(STEPS.0, STEPS.1) };
-        let mut best = BTreeSet::new();
-        for seed in 0..RESTARTS {
-            let random = &mut Random::seed_from_u64(seed);
-            let (mut set, mut now) = (start.clone(), self.standing(space, judge, start));
-            let mut features = self.features(start);
-            for step in 0..steps {
-                let between = |(from, to): (f64, f64)| from * (to / from).powf(step as f64 / steps as f64);
-                let Some(next) = neighbour(space, &set, &picks, random) else { continue };
-                let moved = self.moved(&features, &set, &next);
-                let then = space.over_thresholds(&next, judge.weigh(&moved));
-                // Just short of a floor is as bad as well short of it, if it keeps a set from being advised.
-                let rank = Reverse(rounded(then.merit() - if then.holds() { 0.0 } else { 0.03 }));
-                if best.len() < count || best.last().is_some_and(|(last, _)| rank < *last) {
-                    best.insert((rank, next.clone()));
-                    if best.len() > count {
-                        best.pop_last();
-                    }
-                }
-                let rise = then.merit_at(between(STRICTNESS)) - now.merit_at(between(STRICTNESS));
-                if rise >= 0.0 || random.random::<f64>() < (rise / between(TEMPERATURE)).exp() {
-                    (set, now, features) = (next, then, moved);
+        let (random, mut best) = (&mut Random::seed_from_u64(seed), BTreeSet::new());
+        let (mut set, mut now) = (start.clone(), self.standing(space, judge, start));
+        let mut features = self.features(start);
+        for step in 0..steps {
+            let Some(next) = neighbour(space, &set, picks, random) else { continue };
+            let moved = self.moved(&features, &set, &next);
+            let then = space.over_thresholds(&next, judge.weigh(&moved));
+            // Just short of a floor is as bad as well short of it, if it keeps a set from being advised.
+            let rank = Reverse(rounded(then.merit() - if then.holds() { 0.0 } else { 0.03 }));
+            if best.len() < count || best.last().is_some_and(|(last, _)| rank < *last) {
+                best.insert((rank, next.clone()));
+                if best.len() > count {
+                    best.pop_last();
                 }
             }
+            let [strictness, temperature] =
+                [STRICTNESS, TEMPERATURE].map(|(from, to)| from * (to / from).powf(step as f64 / steps as f64));
+            let rise = then.merit_at(strictness) - now.merit_at(strictness);
+            if rise >= 0.0 || random.random::<f64>() < (rise / temperature).exp() {
+                (set, now, features) = (next, then, moved);
+            }
         }
-        best.into_iter().map(|(_, set)| set).collect()
+        best
     }
 }
 

@@ -118,7 +118,7 @@ pub struct SetSearch<'a, S, W> {
     effort: Effort,
     model: Model,
     measured: BTreeMap<Set, Measured>,
-    /// Every legal set was calculated.
+    /// Every legal set was calculated or replayed.
     pub is_exhaustive: bool,
     /// The time ran out before something was tried.
     pub is_cut_short: bool,

@@ -127,6 +127,7 @@ pub async fn rank_uniques(context: &Context, args: UniqueArgs) -> Result<Ranked>
     let means = args.purse().means(context, &study, &[Goods::Uniques], Usual::AsWorn).await?;
     let request = Request { means, ..args.request(&study, args.aim()).await? };
     let filter = uniques::Filter {
+        closed: Vec::new(),
         slots: Vec::from_iter(args.slot),
         max_level: args.max_level,
         legacy: args.legacy == Some(true),

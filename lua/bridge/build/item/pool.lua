@@ -32,8 +32,8 @@ local KIND_ORDER = { prefix = 1, suffix = 2, implicit = 3, enchant = 4 }
 local ENCHANTERS = { harvest = true, heist = true, instilling = true, enkindling = true }
 local NO_ENCHANTMENTS = {}
 
----@type table<string, PoolMod[]>, table<table, PoolMod[]>
-local pools, enchantments = {}, {}
+---@type table<string, PoolMod[]>, table<table, PoolMod[]>, table<string, string>
+local pools, enchantments, kinds = {}, {}, {}
 
 ---@param mod { lines: string[] }
 ---@return number
@@ -189,6 +189,16 @@ function M.tags(item)
 	return skill and { [skill.tag] = true } or {}
 end
 
+---The same for bases that take the same modifiers, as most of a slot's do.
+---@param name string
+---@return string
+local function kind_of_base(name)
+	local base = data.itemBases[name]
+	-- An implicit can rule some out, and a flask's enchantments are its own.
+	local is_special = (base.implicit or ""):find("[Mm]odifier") or bases.is_flask(base)
+	return is_special and name or core.key_of({ base.type, base.subType or "", base.tags, base.influenceTags or "" })
+end
+
 ---Not filtered by item level. Never change the result.
 ---@param item Item|string An item, or the name of a base
 ---@param tags table<string, boolean>? Tags besides the base's
@@ -196,7 +206,8 @@ end
 function M.of(item, tags)
 	local base_name = type(item) == "string" and bases.find(item) or item.baseName
 	tags = tags or type(item) == "table" and M.tags(item) or {}
-	local key = base_name .. table.concat(core.sorted_keys(tags), " ")
+	kinds[base_name] = kinds[base_name] or kind_of_base(base_name)
+	local key = kinds[base_name] .. table.concat(core.sorted_keys(tags), " ")
 	if not pools[key] then
 		local blank, mods, seen = bases.blank(base_name), {}, {}
 		---@type Add
