@@ -16,6 +16,7 @@ use crate::model::{Error, Job, Result, RevisionId};
 
 /// An engine that has had no request for this long collects its garbage.
 const PAUSE: Duration = Duration::from_millis(700);
+const SMALLEST_RETURN_KB: std::ffi::c_long = 64;
 const STACK_SIZE: usize = 16 << 20;
 
 #[derive(Clone)]
@@ -172,8 +173,7 @@ impl Shared {
                 };
                 if state.take_if(|vm| !keep || vm.retired).is_some() {
                     *status.lock() = Status::default();
-                    // The allocator hands memory back only while it is in use, and an idle server's is not.
-                    mimalloc::collect(true);
+                    return_memory();
                 }
             }
         };
@@ -184,4 +184,12 @@ impl Shared {
             .map_err(|error| Error::internal(format!("Could not start an engine thread: {error}.")))?;
         Ok(Thread { tasks, brake: Brake::default(), alive })
     }
+}
+
+/// The allocator hands memory back only while it is in use, and an idle server's is not. Nor does it usually break up
+/// huge pages, which the states share.
+fn return_memory() {
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, SMALLEST_RETURN_KB);
+    mimalloc::collect(true);
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_min_size, 0);
 }

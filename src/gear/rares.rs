@@ -83,11 +83,11 @@ pub async fn rank_upgrades(study: &Study<'_>, request: &Request, filter: &Filter
     let tiers = request.means.grade.tiers(None);
     let worn = study.read(bridge::gear::rares(filter.slot.as_deref(), filter.max_level, tiers)).await?;
     let (rares, locked): (Vec<_>, Vec<_>) = worn.into_iter().partition(|rare| rare.modifiable);
-    let mut moves = Vec::new();
+    let places = |rare: &Rare| if filter.bench_only { 0 } else { rare.affixes.len() };
+    let removals = rares.iter().flat_map(|rare| (0..places(rare)).map(|place| vec![rare.change(&[place], &[], None)]));
+    let (mut all_losses, mut moves) = (losses(study, &request.judge, removals.collect()).await?, Vec::new());
     for rare in &rares {
-        let places = (0..rare.affixes.len()).filter(|_| !filter.bench_only);
-        let losses =
-            losses(study, &request.judge, places.map(|place| vec![rare.change(&[place], &[], None)]).collect()).await?;
+        let losses: Vec<_> = all_losses.drain(..places(rare)).collect();
         let additions = rare.additions.iter().filter(|new| new.crafted || !filter.bench_only);
         let family = (rares.len() > 1).then(|| rare.slot.clone());
         moves.extend(

@@ -1,4 +1,4 @@
-//! The objective and the limits of any tree near a measured one: by the formula, and by slopes between two looks at it.
+//! The objective and the limits of any tree near a measured one: roughly by each pick's worth, and then by the formula.
 //!
 //! Each feature is in units of what one useful point does for it, so that all can be weighed alike.
 

@@ -11,6 +11,7 @@ tests![
     a_kind_that_the_game_lacks_is_refused,
     the_set_of_auras_is_the_best_that_fits,
     guards_keep_a_defensive_aura_unless_switched_off,
+    an_aura_that_pob_would_warn_of_is_a_trade_off,
     ; shared:
     a_cluster_notable_is_swapped_without_moving_the_others,
 ];
@@ -93,6 +94,25 @@ async fn guards_keep_a_defensive_aura_unless_switched_off() {
     assert!(!keeps(&solve(&session, TOOL, json!({ "kind": "aura", "limit": 1, "guards": false })).await));
     let arguments = json!({ "kind": "aura", "limit": 1, "guards": false, "exclude": ["purity of elements"] });
     assert!(keeps(&solve(&session, TOOL, arguments).await));
+}
+
+async fn an_aura_that_pob_would_warn_of_is_a_trade_off() {
+    let session = witch_with(&["Arc", "Wrath", "Zealotry", "Discipline"]).await;
+    let on_life = json!({ "op": "create_socket_group", "gems": ["Arctic Armour", "Arrogance"] });
+    session.call("apply_changes", json!({ "edits": [on_life] })).await;
+    let unpaid = async || {
+        let warnings = session.call("get_warnings", json!({})).await["warnings"].take();
+        let about_costs = |line: &&Value| line.to_string().contains("do not have enough");
+        warnings.as_array().unwrap().iter().filter(about_costs).map(Value::to_string).collect::<String>()
+    };
+    assert!(unpaid().await.contains("Arctic Armour"));
+    let ranked = solve(&session, TOOL, json!({ "kind": "aura", "exclude": ["Wrath", "Zealotry", "Discipline"] })).await;
+    let in_its_place = |row: &&Value| row["replaces"] == "Arctic Armour";
+    assert!(ranked["results"].as_array().into_iter().flatten().all(|row| !in_its_place(&row)), "{ranked}");
+    let row = rows(&ranked, "trade_offs").iter().find(in_its_place).unwrap_or_else(|| panic!("{ranked}"));
+    assert!(row["breaks"].to_string().contains("too dear to use"), "{row}");
+    session.call("apply_changes", json!({ "edits": row["edits"] })).await;
+    assert!(unpaid().await.contains(row["name"].as_str().unwrap()), "{row}");
 }
 
 async fn a_cluster_notable_is_swapped_without_moving_the_others() {
