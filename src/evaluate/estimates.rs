@@ -146,7 +146,7 @@ impl Estimates {
         self.formula.as_ref()?.atlas.surface()
     }
 
-    /// The formula's word on these changes on top of the centre, sure or not.
+    /// The surface's word on these changes on top of the centre, sure or not.
     pub fn replay_steps(&self, study: &Study, steps: &[Change]) -> Option<Vec<Replay>> {
         self.recorded().map(|formula| study.evaluator.count_replays(|| formula.atlas.replay_steps(steps)))
     }

@@ -246,7 +246,7 @@ impl Atlas {
     /// What PoB's own loop must be run on, for the replays of these changes to owe nothing to a fit.
     pub fn uncounted<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Samples> {
         let (mut all, mut seen) = (Vec::<Samples>::new(), FxHashSet::default());
-        self.replay_each(&self.steps_to(changes), |chart, value| {
+        self.replay_each(&self.charts, &self.steps_to(changes), |chart, value| {
             for Loop { kind, inputs } in &chart.program.loops {
                 let inputs = || inputs.iter().map(|&place| value(place));
                 let digest = fit::digest(*kind, inputs());
@@ -281,23 +281,28 @@ impl Atlas {
 
     /// Each metric comes from the first recording that is sure of it, or else from the one with the fewest doubts.
     pub fn replay<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Replay> {
-        self.replay_steps(&self.steps_to(changes))
+        self.replay_each(&self.charts, &self.steps_to(changes), |_, _| {})
     }
 
     fn steps_to<'a>(&self, changes: impl Iterator<Item = &'a Change>) -> Vec<Change> {
         changes.map(|change| Change::sum([(change, 1.0), (&self.centre, -1.0)])).collect()
     }
 
-    /// The same for changes on top of the centre.
+    /// Changes on top of the centre, by the surface's recording alone: what only another one knows, the surface misses.
     pub fn replay_steps(&self, steps: &[Change]) -> Vec<Replay> {
-        self.replay_each(steps, |_, _| {})
+        self.replay_each(&self.charts[..self.charts.len().min(1)], steps, |_, _| {})
     }
 
     /// `on_use` sees the value in each place of every replay that is sure of some metric.
-    fn replay_each(&self, steps: &[Change], mut on_use: impl FnMut(&Chart, &dyn Fn(u32) -> f64)) -> Vec<Replay> {
+    fn replay_each(
+        &self,
+        charts: &[Chart],
+        steps: &[Change],
+        mut on_use: impl FnMut(&Chart, &dyn Fn(u32) -> f64),
+    ) -> Vec<Replay> {
         let mut replays: Vec<Option<(Replay, FixedBitSet)>> = vec![None; steps.len()];
         let mut open: Vec<_> = (0..steps.len()).collect();
-        for chart in &self.charts {
+        for chart in charts {
             self.replay_on(chart, steps, &open, |index, in_place, mut flips| {
                 flips.retain(|branch| self.harmless.get(branch).is_none_or(|metrics| !metrics.is_full()));
                 let doubted = self.doubted(&flips);

@@ -99,6 +99,20 @@ fn a_flip_is_doubted_until_a_recording_shows_what_it_does() {
     assert_eq!(sure(&atlas), [true; 3]);
     let dps: Vec<_> = atlas.replay([&lit, &poisoned, &both].into_iter()).iter().map(|one| one.values[0]).collect();
     assert_eq!(dps, [10.0, 50.0, 30.0]);
+    // The surface has no poison, so a search on it must be told to measure that.
+    assert_eq!(atlas.replay_steps(&[lit, poisoned]).iter().map(|one| one.is_sure()).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn a_count_of_hits_takes_the_place_of_the_fit_and_is_asked_for_once() {
+    let mut atlas = Atlas::new(3);
+    record(&mut atlas, &Change::default());
+    let changes = [change(&[(LIFE, 50.0)]), change(&[(LIFE, 50.5)]), change(&[(POISON, 1.0), (LIFE, 7.0)])];
+    let wanted = atlas.uncounted(changes.iter());
+    assert_eq!(wanted[0].inputs, [[150.0, 10.0]]);
+    atlas.remember(&wanted[0], &[14.0]);
+    assert_eq!(atlas.replay(changes.iter())[1].values[2], 14.0);
+    assert!(atlas.uncounted(changes.iter()).is_empty());
 }
 
 #[test]

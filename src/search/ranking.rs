@@ -67,16 +67,6 @@ enum Stage {
     Dropped,
 }
 
-/// Which rows get their real edits.
-#[derive(Clone, Copy, PartialEq)]
-enum Rows {
-    /// With `must_agree`, a probe that was taken to be exact and is not puts its whole kind in doubt.
-    Results {
-        must_agree: bool,
-    },
-    Others,
-}
-
 struct Entry {
     change: Move,
     stage: Stage,
@@ -291,12 +281,12 @@ impl<'a> Ranker<'a> {
         if !unjudged.is_empty() {
             self.judge_from(unjudged[0]).await?;
         } else if !unchecked.is_empty() {
-            self.check_results(unchecked).await?;
+            self.check(&unchecked).await?;
         } else if self.confirm(results).await? {
         } else if !others.is_empty() {
             self.check(&others).await?;
         } else if !doubtful.is_empty() {
-            self.make_edits(&doubtful, 1.0, Rows::Others).await?;
+            self.make_edits(&doubtful, 1.0, false, false).await?;
         } else {
             return Ok(false);
         }
@@ -400,25 +390,10 @@ impl<'a> Ranker<'a> {
     }
 
     async fn check(&mut self, indexes: &[usize]) -> Result<()> {
-        self.find_unsourced(indexes).await?;
-        self.measure(indexes, Depth::Everything, Stage::Checked).await
-    }
-
-    /// A real edit gives every skill's numbers too, so a row that needs one anyway is not checked before it.
-    async fn check_results(&mut self, mut indexes: Vec<usize>) -> Result<()> {
-        let needs_edit = |&index: &usize| !self.are_plans && self.is_doubtful(&self.entries[index]);
-        let doubtful: Vec<_> = indexes.iter().copied().filter(needs_edit).collect();
-        self.find_unsourced(&doubtful).await?;
-        self.make_edits(&doubtful, 1.0, Rows::Others).await?;
-        indexes.retain(|&index| matches!(self.entries[index].stage, Stage::Judged | Stage::Unconfirmed));
-        self.check(&indexes).await
-    }
-
-    async fn find_unsourced(&mut self, indexes: &[usize]) -> Result<()> {
         for &index in indexes {
             self.entries[index].unsourced = self.unsourced(&self.entries[index]).await?;
         }
-        Ok(())
+        self.measure(indexes, Depth::Everything, Stage::Checked).await
     }
 
     /// Says so if the entry's gain comes from conditions that the build merely ticks.
@@ -452,14 +427,13 @@ impl<'a> Ranker<'a> {
         // The first row is confirmed however late it is.
         let is_late = self.study.timed.should_stop() && !due.is_empty() && due[0] == results[0];
         due.truncate(if is_late { 1 } else { usize::MAX });
-        let rows = Rows::Results { must_agree: drift.is_empty() };
-        self.make_edits(&due, if is_late { f64::INFINITY } else { 1.0 }, rows).await?;
+        self.make_edits(&due, if is_late { f64::INFINITY } else { 1.0 }, drift.is_empty(), true).await?;
         Ok(!due.is_empty())
     }
 
-    async fn make_edits(&mut self, due: &[usize], share: f64, rows: Rows) -> Result<()> {
+    /// With `must_agree`, a probe that was taken to be exact and is not puts its whole kind in doubt.
+    async fn make_edits(&mut self, due: &[usize], share: f64, must_agree: bool, is_first: bool) -> Result<()> {
         let (study, judge) = (self.study, &self.request.judge);
-        let (is_first, must_agree) = (rows != Rows::Others, rows == Rows::Results { must_agree: true });
         let variants: Vec<_> =
             due.iter().map(|&index| Variant::Edits(self.entries[index].change.edits.clone())).collect();
         // A plan's reply needs the whole edited build too, which another engine can make meanwhile.
