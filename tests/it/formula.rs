@@ -50,7 +50,7 @@ async fn rankings_are_the_same_with_fewer_calculations() {
 
 async fn respec_gain(session: &Session) -> f64 {
     let before = session.stat("DPS").await;
-    let arguments = json!({ "metric": "DPS", "max_respec": 3, "max_calculations": 500, "apply": true });
+    let arguments = json!({ "metric": "DPS", "max_respec": 3, "max_calculations": 300, "apply": true });
     session.call("optimize_passive_tree", arguments).await;
     session.stat("DPS").await / before
 }
@@ -75,9 +75,12 @@ async fn a_pob_that_cannot_be_recorded_is_measured() {
 
     let mut command = pob::command();
     command.env_remove("POB_MCP_MAINTENANCE").env("POB_MCP_DATA_DIR", copy.path().join("data"));
+    // The verdict is stored for later runs, so it must not depend on this.
+    command.env("POB_MCP_FORMULA", "0");
     let report = command.env("POB2_PATH", copy.path().join("none")).env("POB_PATH", copy.path()).arg("doctor").output();
     let report = String::from_utf8(report.unwrap().stdout).unwrap();
     assert!(report.contains("The fast path \"recorded formula\" is off"), "{report}");
+    assert!(report.contains("Fast paths off: recorded formula."), "{report}");
 }
 
 async fn an_idle_server_prepares_its_engines_and_the_recorder() {

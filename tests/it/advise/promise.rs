@@ -102,7 +102,7 @@ async fn a_second_allocation_starts_from_the_first() {
     apply(&session, json!([{ "op": "set_level", "level": 95 }])).await;
     session.call("auto_allocate_passives", json!({ "max_calculations": 40 })).await;
     let first = session.stat("DPS").await;
-    let second = session.call("auto_allocate_passives", json!({ "max_calculations": 400 })).await;
+    let second = session.call("auto_allocate_passives", json!({ "max_calculations": 250 })).await;
     assert!(session.stat("DPS").await > 1.01 * first && !rows(&second, "refund").is_empty(), "{second}");
 }
 

@@ -83,7 +83,7 @@ async fn a_passive_that_pob_cannot_parse_is_reported_and_kept() {
 
     let refunds = session.call("rank_passives", json!({ "mode": "remove", "limit": 100 })).await;
     assert!(!column(&refunds["results"], "name").contains(&&json!("Follow-Through")), "{refunds}");
-    let respec = json!({ "max_respec": 30, "guards": false, "max_calculations": 600, "apply": true });
+    let respec = json!({ "max_respec": 30, "guards": false, "max_calculations": 250, "apply": true });
     assert!(session.call("optimize_passive_tree", respec).await["edits"][0].is_object());
     assert!(read(&session, "get_passive_tree").await["nodes"].as_array().unwrap().contains(&notable["id"]));
 }

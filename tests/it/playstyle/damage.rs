@@ -201,7 +201,7 @@ async fn a_metric_names_any_skill() {
         let promised = advice.pointer(&edits.replace("edits", "after")).and_then(Value::as_f64);
         assert!(after > before * 1.02 && promised.is_none_or(|promised| is_close(promised, after, 1e-6)), "{advice}");
     }
-    let tree = json!({ "weights": weights, "points": 8, "max_calculations": 400, "guards": false });
+    let tree = json!({ "weights": weights, "points": 8, "max_calculations": 120, "guards": false });
     session.call("auto_allocate_passives", tree).await;
     assert!(session.stat("Fire Trap.DPS").await > before * 1.1);
 }
