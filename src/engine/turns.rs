@@ -31,12 +31,20 @@ struct Turn {
 }
 
 /// Keeps a turn in use for the length of one request.
-pub(super) struct InUse(Arc<Turn>);
+pub(super) struct InUse(Arc<Turn>, Arc<Caller>);
 
 impl Drop for InUse {
     fn drop(&mut self) {
         *self.0.last_used.lock() = Instant::now();
+        let mut requests = self.1.requests.lock();
+        *requests = (requests.0 - 1, Some(Instant::now()));
     }
+}
+
+/// A call that is at the recorder comes back to the engines at once, and the other way round.
+fn is_at_any_engine(caller: &Caller) -> bool {
+    let (count, last_ended) = *caller.requests.lock();
+    count > 0 || last_ended.is_some_and(|ended| ended.elapsed() < PAUSE)
 }
 
 impl Turns {
@@ -52,7 +60,8 @@ impl Turns {
             None => self.wait(job).await,
         };
         *turn.revision.lock() = revision;
-        InUse(turn)
+        job.caller().requests.lock().0 += 1;
+        InUse(turn, job.caller().clone())
     }
 
     async fn wait(&self, job: &Job) -> Arc<Turn> {
@@ -74,7 +83,8 @@ impl Turns {
         if let Some(turn) = &*current
             && let Some(holder) = turn.caller.upgrade()
         {
-            let has_work = Arc::strong_count(turn) > 1 || turn.last_used.lock().elapsed() < PAUSE;
+            let has_work =
+                Arc::strong_count(turn) > 1 || turn.last_used.lock().elapsed() < PAUSE || is_at_any_engine(&holder);
             if has_work && turn.began.elapsed() < patience && !Arc::ptr_eq(&holder, caller) {
                 return None;
             }

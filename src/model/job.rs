@@ -22,6 +22,8 @@ pub struct Caller {
     pub user: String,
     /// How long it has had engines to itself before it had to give way.
     pub engine_time: Mutex<Duration>,
+    /// How many of its requests the engines have, and when the last one ended.
+    pub requests: Mutex<(usize, Option<Instant>)>,
     /// When it stops waiting for work that goes on without it, such as a download.
     waits_until: Option<Instant>,
 }

@@ -237,7 +237,9 @@ impl Engines {
         loop {
             let running = self.get(game, job).await?;
             match running.revise(id, &call, job).await {
-                Err(error) if error.kind == ErrorKind::PobTooOld => self.renew_for_a_build(game, error, job).await?,
+                Err(error) if error.kind == ErrorKind::PobTooOld => {
+                    self.renew_for_a_build(&running, error, job).await?
+                }
                 Err(error) => return Err(error),
                 Ok((mut revision, notes)) => {
                     self.note_lacking_stats(&mut revision, job).await?;

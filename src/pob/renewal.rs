@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 
-use super::{Engines, Task, spawn};
+use super::{Engines, Running, Task, spawn};
 use crate::install::{Install, Layout, Search};
 use crate::model::{Error, Game, Job, Result};
 
@@ -40,12 +40,13 @@ impl Engines {
         }
     }
 
-    /// Gets a newer PoB if there is one. Fails with `too_old` and the way out, unless another has taken over.
-    pub(super) async fn renew_for_a_build(self: &Arc<Self>, game: Game, too_old: Error, job: &Job) -> Result<()> {
-        let (before, too_old) = (self.get(game, job).await?.edition, Error::input(too_old.message));
+    /// Gets a newer PoB if there is one. Fails with `too_old` and the way out, unless another has taken over from
+    /// the one that was `tried`, which may have happened already.
+    pub(super) async fn renew_for_a_build(self: &Arc<Self>, tried: &Running, too_old: Error, job: &Job) -> Result<()> {
+        let (game, too_old) = (tried.pool.install().game, Error::input(too_old.message));
         let outcome = self.wait_for_renewal(game, self.renewal(game, Cause::Build), job).await;
         self.reconsider(game);
-        if self.get(game, job).await?.edition != before {
+        if self.get(game, job).await?.edition != tried.edition {
             return Ok(());
         }
         Err(match outcome {
