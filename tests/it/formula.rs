@@ -50,7 +50,7 @@ async fn rankings_are_the_same_with_fewer_calculations() {
 
 async fn respec_gain(session: &Session) -> f64 {
     let before = session.stat("DPS").await;
-    let arguments = json!({ "metric": "DPS", "max_respec": 3, "max_calculations": 300, "apply": true });
+    let arguments = json!({ "metric": "DPS", "max_respec": 3, "max_calculations": 500, "apply": true });
     session.call("optimize_passive_tree", arguments).await;
     session.stat("DPS").await / before
 }
