@@ -31,6 +31,7 @@ mod server;
 mod store;
 mod tools;
 mod tree;
+mod whole;
 mod workspace;
 
 pub use cli::run;

@@ -7,11 +7,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::profile::Worn;
 use crate::model::ware::Tiers;
-use crate::model::{Move, Profile, Tweak};
+use crate::model::{Edit, Move, Profile, Tweak};
 
 calls! {
     fn profile() -> Profile = "character.profile.describe";
     fn gear() -> Vec<Worn> = "character.profile.gear";
+    fn opening(skill: &str, keep: &[String]) -> Opening = "character.kit.opening";
+    /// What every character carries in its belt.
+    fn first_flasks() -> Vec<Move> = "character.kit.flasks";
+    /// The gems that could serve, by their ids in the order of preference.
+    fn helpers(role: Helper) -> Vec<Move> = "gems.helpers.moves";
+    /// Puts the groups that are in no item into one.
+    fn seats() -> Vec<Edit> = "gems.helpers.seats";
+    /// The keys of the unticked conditions that the build keeps up against a boss, and of those ticked without a source.
+    fn conditions_within_reach() -> (Vec<String>, Vec<String>) = "playstyle.conditions.within_reach";
+    /// The lines of the main skill's gem.
+    fn uncalculated_lines() -> Vec<String> = "character.kit.uncalculated_lines";
     fn option_survey(query: &OptionQuery) -> OptionSurvey = "character.options.survey";
     /// `places` are those of the survey, the weakest first.
     fn option_parts(query: &OptionQuery, places: &[String]) -> Vec<NamedProbe> = "character.options.parts";
@@ -31,7 +42,8 @@ pub struct OptionQuery {
 #[serde(rename_all = "snake_case")]
 #[schemars(extend("x-spellings" = {
     "charm": "flask", "cluster": "cluster_notable", "runegraft": "tattoo", "eldritch": "implicit", "corruption": "implicit",
-    "enchantment": "implicit"
+    "enchantment": "implicit",
+    "spectre": "minion", "specter": "minion", "companion": "minion"
 }))]
 pub enum OptionKind {
     Aura,
@@ -46,6 +58,8 @@ pub enum OptionKind {
     Spirit,
     Implicit,
     GemUpgrade,
+    JewelSetup,
+    Minion,
 }
 
 #[derive(Deserialize)]
@@ -62,4 +76,21 @@ pub struct OptionSurvey {
 pub struct NamedProbe {
     pub id: String,
     pub probe: Vec<Tweak>,
+}
+
+/// How a character begins with a skill.
+#[derive(Deserialize)]
+pub struct Opening {
+    pub edits: Vec<Edit>,
+    /// The likeliest for that skill first.
+    pub classes: Vec<String>,
+}
+
+/// What a skill is used for beside the damage skill.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Helper {
+    Curse,
+    Guard,
+    Travel,
 }

@@ -22,6 +22,8 @@ calls! {
     fn slots(names: &[String]) -> Vec<Slot> = "gear.offers.slots";
     /// Weapons, armour and jewellery; with `everything` also flasks, jewels, anoints and gems.
     fn belongings(everything: bool) -> Vec<Belonging> = "gear.belongings.list";
+    /// For each worn item whose colours do not suit its gems. Its id is the slot.
+    fn recolourings() -> Vec<Move> = "gear.recolouring.of_all";
     fn bareness() -> Bareness = "gear.arms.bareness";
     /// Each way to fill the empty hands with plain items.
     fn arms() -> Vec<Move> = "gear.arms.moves";

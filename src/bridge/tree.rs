@@ -13,6 +13,8 @@ calls! {
     fn points_at(levels: &[u32]) -> Vec<usize> = "tree.circumstances.points_at";
     /// Each allocated passive outside the ascendancy, with all that hang on it.
     fn removals() -> Vec<Move> = "tree.passives.removals";
+    /// The empty jewel sockets within so many points, and all the passives on the ways to them.
+    fn spare_sockets(max_points: u32) -> (Vec<String>, Vec<u32>) = "tree.passives.spare_sockets";
     fn travel_nodes() -> Vec<TravelNode> = "tree.passives.travel_nodes";
 }
 

@@ -17,6 +17,13 @@ const PARTS_SHARE: f64 = 0.4;
 /// Parts that the objective cannot tell apart are told apart by damage and defence.
 const TIE_WEIGHT: f64 = 1e-3;
 
+pub struct Candidates {
+    pub moves: Vec<Move>,
+    current: Vec<String>,
+    note: Option<String>,
+    untried: usize,
+}
+
 /// The aim for a kind. Bandits, pantheons and charms would all tie by damage alone.
 pub fn aim_for(kind: OptionKind, game: Game, aim: Aim) -> Aim {
     let are_charms = kind == OptionKind::Flask && game == Game::Poe2;
@@ -26,10 +33,11 @@ pub fn aim_for(kind: OptionKind, game: Game, aim: Aim) -> Aim {
 /// What its rows buy that has a price.
 pub fn goods(kind: OptionKind) -> &'static [Goods] {
     match kind {
-        OptionKind::Flask | OptionKind::Jewel | OptionKind::Implicit => &[Goods::Uniques],
+        OptionKind::Flask | OptionKind::Jewel | OptionKind::JewelSetup | OptionKind::Implicit => &[Goods::Uniques],
         OptionKind::Aura | OptionKind::Spirit | OptionKind::GemUpgrade => &[Goods::Gems],
         OptionKind::Tattoo | OptionKind::Rune => &[Goods::Augments],
         OptionKind::ClusterNotable | OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy => &[],
+        OptionKind::Minion => &[],
     }
 }
 
@@ -48,6 +56,24 @@ pub async fn rank_options(
         OptionKind::Aura | OptionKind::Spirit => return auras::rank_sets(study, request, max_level).await,
         _ => {}
     }
+    let Candidates { moves, current, note, untried } = candidates(study, request, kind, slot, max_level).await?;
+    // These choices are few, and each is a trade by its nature.
+    let is_short_list = matches!(kind, OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy);
+    let mut ranking =
+        rank(study, &request.listing(if is_short_list { Listing::Choices } else { Listing::Gains }), moves).await?;
+    ranking.note_untried(untried);
+    ranking.notes.extend(note);
+    Ok(Options { ranking, current, best_set: Vec::new() })
+}
+
+/// Of any kind but the skills that reserve, which have a search of their own.
+pub async fn candidates(
+    study: &Study<'_>,
+    request: &Request,
+    kind: OptionKind,
+    slot: Option<String>,
+    max_level: Option<u32>,
+) -> Result<Candidates> {
     let (judge, query) =
         (&request.judge, OptionQuery { kind, max_level, slot, tiers: request.means.grade.tiers(None) });
     let OptionSurvey { mut places, current, note } = study.read(bridge::character::option_survey(&query)).await?;
@@ -56,18 +82,11 @@ pub async fn rank_options(
     let parts = study.read(bridge::character::option_parts(&query, &places)).await?;
     let gains = gains(study, judge, &parts).await?;
     let mut moves = study.read(bridge::character::option_moves(&query, &places, &gains)).await?;
-    count_points(study, &mut moves).await?;
+    count_points(study, request, &mut moves).await?;
     if kind == OptionKind::GemUpgrade {
         moves.extend(upgrades::of_every_gem(study, max_level).await?);
     }
-
-    // These choices are few, and each is a trade by its nature.
-    let is_short_list = matches!(kind, OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy);
-    let mut ranking =
-        rank(study, &request.listing(if is_short_list { Listing::Choices } else { Listing::Gains }), moves).await?;
-    ranking.note_untried(parts.len() - gains.len());
-    ranking.notes.extend(note);
-    Ok(Options { ranking, current, best_set: Vec::new() })
+    Ok(Candidates { moves, current, note, untried: parts.len() - gains.len() })
 }
 
 async fn gains(study: &Study<'_>, judge: &Judge, parts: &[NamedProbe]) -> Result<BTreeMap<String, f64>> {
@@ -82,9 +101,10 @@ async fn gains(study: &Study<'_>, judge: &Judge, parts: &[NamedProbe]) -> Result
 }
 
 /// What a new cluster jewel costs depends on how PoB lays out its size, so one of each is built to see.
-async fn count_points(study: &Study<'_>, moves: &mut [Move]) -> Result<()> {
+async fn count_points(study: &Study<'_>, request: &Request, moves: &mut [Move]) -> Result<()> {
     let mut by_base = BTreeMap::new();
-    for change in moves.iter_mut().filter(|change| matches!(change.edits[..], [Edit::CreateClusterJewel(_)])) {
+    let is_due = |one: &&mut Move| matches!(one.edits[..], [Edit::CreateClusterJewel(_), ..]) && request.affords(one);
+    for change in moves.iter_mut().filter(is_due) {
         if !by_base.contains_key(&change.details.variant) {
             let built = study.workspace.preview(&study.revision, &change.edits, &study.job).await?.after;
             by_base

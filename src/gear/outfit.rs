@@ -44,17 +44,17 @@ pub struct Step {
     pub number: Option<usize>,
     pub stats: Option<String>,
     pub replaces: Option<String>,
-    sockets: Option<String>,
+    pub sockets: Option<String>,
     grade: Option<Grade>,
     odds: Option<String>,
     pub price: Option<String>,
     #[serde(skip)]
-    buys: Vec<Ware>,
+    pub buys: Vec<Ware>,
     /// On top of the steps before it. Two hands that change together have it on the first.
     pub gain_percent: Option<f64>,
     /// Until a later step or a repair mends it.
     pub breaks: Vec<String>,
-    unmeasured: Vec<String>,
+    pub unmeasured: Vec<String>,
 }
 
 #[derive(Default)]

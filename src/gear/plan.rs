@@ -15,6 +15,8 @@ use crate::model::{ErrorKind, Move, Result};
 use crate::search::sets::Effort;
 use crate::search::{Estimator, Optimum, Request, Space, rank, scores};
 
+/// A budget is taken to be for so many rares, where as many slots may change.
+pub const RARES_IN_A_BUDGET: usize = 3;
 /// Of the time that is left at each stage. The rest is for combinations.
 const UNIQUES_SHARE: f64 = 0.35;
 const DESIGN_SHARE: f64 = 0.6;
@@ -58,6 +60,13 @@ struct Stock {
     singles: Vec<Move>,
     notes: Vec<String>,
     is_cut_short: bool,
+}
+
+impl Slot {
+    /// Whether a plan covers it without being asked.
+    pub fn is_usual(&self) -> bool {
+        !self.takes_flasks && !self.takes_jewels && !self.is_unmeasured
+    }
 }
 
 /// Where some of the slots must change, only those do.

@@ -65,6 +65,8 @@ pub enum Mending {
     /// All but those that the build was played with when it was loaded.
     SinceLoading,
     Everything,
+    /// Whatever is under a floor of the anchor, guards too; and each requirement that has none there.
+    Floors,
 }
 
 #[derive(Clone)]
@@ -104,11 +106,12 @@ impl Mending {
     pub(super) fn least(self, concern: &Concern, anchor: &Anchor) -> Option<f64> {
         let lived_with = anchor.lives_with.iter().find_map(|shortfalls| shortfalls.get(&concern.name));
         match self {
+            Self::Floors if let Some(&floor) = anchor.floors.get(&concern.name) => Some(floor),
             _ if concern.class != Class::Requirement || !concern.applies => None,
             Self::Nothing => None,
             Self::Attributes => matches!(concern.topic, Topic::Attribute(_)).then_some(concern.enough),
             Self::SinceLoading => Some(lived_with.copied().unwrap_or(concern.enough)),
-            Self::Everything => Some(concern.enough),
+            Self::Everything | Self::Floors => Some(concern.enough),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::aim::is_a_burden;
 use super::playstyle::{POOLS, requirements, sustain};
-use super::prized::{self, LEAST_AVOIDANCE, MOSTLY, Prize, SURVIVAL};
+use super::prized::{self, LEAST_AVOIDANCE, MOSTLY, Prize, RECOVERY, SURVIVAL};
 use super::quantity::{Quantity, metric};
 use super::{Depth, LayerKind, Playstyle, Topic};
 use crate::model::{
@@ -11,7 +11,12 @@ use crate::model::{
 
 /// A skill with less of the build's damage, such as most travel skills, is used for something else.
 const LEAST_SHARE_OF_DAMAGE: f64 = 0.01;
-const USUAL_CAP: f64 = 75.0;
+pub const USUAL_CAP: f64 = 75.0;
+/// It has a floor only where an anchor gives it one, in place of those of its kinds.
+pub const ALL_RECOVERY: &str = "recovery";
+/// A recharge runs only between hits, so this share of it counts.
+const SHARE_OF_A_RECHARGE: f64 = 0.25;
+pub const MAIN_SKILLS_SUSTAIN: &str = "main skill's mana sustain";
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Class {
@@ -157,6 +162,10 @@ fn of_the_defences(build: &Readout) -> Vec<Concern> {
         let applies = build.stat(&name) >= LEAST_AVOIDANCE;
         Concern { applies, enough: 100.0, ..Concern::plain(&name, Topic::Avoidance(affliction), 1.0) }
     }));
+    let recharge = (metric("LifeRecharge") + metric("EnergyShieldRecharge")) * Quantity::Fixed(SHARE_OF_A_RECHARGE);
+    let (topic, recovery) = (Topic::Figure(ALL_RECOVERY.into(), LayerKind::PerSecond), RECOVERY.map(metric));
+    let recovery = Concern::guard(ALL_RECOVERY, topic, Quantity::sum(recovery) + recharge, MOSTLY);
+    all.push(Concern { applies: false, ..recovery });
     // Without any degeneration PoB has no figure, and none may begin that outruns the regeneration.
     let burns = build.stat("TotalBuildDegen") > 0.0;
     let net = Concern::plain("TotalNetRegen", Topic::NetRegeneration, MOSTLY);
@@ -177,7 +186,7 @@ fn of_upkeep(build: &Readout, style: &Playstyle) -> Vec<Concern> {
         sustained(format!("{} sustain", pool.name), pool.name, cost, returns)
     });
     let returns = metric("ManaRegenRecovery") + metric("ManaLeechGainRate");
-    let of_main_skill = sustained("main skill's mana sustain".into(), "mana", metric("ManaPerSecondCost"), returns);
+    let of_main_skill = sustained(MAIN_SKILLS_SUSTAIN.into(), "mana", metric("ManaPerSecondCost"), returns);
     let remarks = [("ManaCost", "mana cost"), ("LifeCost", "life cost")].map(|(name, label)| {
         let cost = Concern::guard(
             format!("low {name}"),

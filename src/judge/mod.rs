@@ -5,6 +5,7 @@ mod aim;
 pub mod anchor;
 mod concerns;
 mod holdings;
+pub mod plans;
 mod playstyle;
 mod prized;
 mod quantity;
@@ -19,8 +20,9 @@ use self::aim::{Objective, Term};
 use self::concerns::{Class, Concern};
 pub use self::holdings::Holding;
 pub use self::playstyle::*;
-pub use self::prized::is_a_protection;
+pub use self::prized::{RECOVERY, is_a_protection};
 use self::quantity::Quantity;
+use self::standing::is_under;
 pub use self::standing::{Duty, Features, Limit, POINTS, Standing};
 pub use self::verdict::{Breach, Finding, Topic, Verdict};
 use crate::model::step::Anchor;
@@ -124,14 +126,14 @@ impl Judge {
 
     fn guard(&mut self, mut concern: Concern, aim: &Aim, build: &Readout, anchor: &Anchor) {
         let now = concern.quantity.of(&build.stats);
-        if let Some(least) = aim.mending.least(&concern, anchor).filter(|&least| now < least) {
-            return self.aim_at(concern, least, build);
+        let is_binding = concern.class == Class::Requirement || (concern.class == Class::Guard && self.is_guarded);
+        if let Some(least) = aim.mending.least(&concern, anchor).filter(|&least| is_binding && is_under(now, least)) {
+            return self.aim_at(Concern { depth: Depth::Offence, ..concern }, least, build);
         }
         let as_loaded = anchor.floors.get(&concern.name).copied();
         let own = concern.floor(now).filter(|_| !aim.redoes || concern.class != Class::Guard);
         // What is under its floor already may not get worse.
         let Some(floor) = own.into_iter().chain(as_loaded).reduce(f64::max).map(|floor| floor.min(now)) else { return };
-        let is_binding = concern.class == Class::Requirement || (concern.class == Class::Guard && self.is_guarded);
         if !is_binding {
             (concern.depth, concern.steers) = (Depth::Everything, false);
         }
@@ -178,6 +180,18 @@ impl Judge {
             judge.depths[metric.index()] = Depth::Everything;
         }
         judge
+    }
+
+    /// The same judge, with so many passive points to spend.
+    #[must_use]
+    pub fn spending(self, points: i32) -> Self {
+        Self { free_points: u32::try_from(points).unwrap_or_default(), ..self }
+    }
+
+    /// The floors whose quantities are lower in `after` than in `before`.
+    pub fn falling(&self, before: &[f64], after: &[f64]) -> Vec<String> {
+        let falls = |rule: &&Rule| is_under(rule.quantity.at(after), rule.quantity.at(before));
+        self.rules.iter().filter(falls).map(|rule| rule.concern.name.clone()).collect()
     }
 
     /// Has a metric measured that no rule reads.

@@ -11,6 +11,9 @@ pub const MOSTLY: f64 = 0.9;
 pub const SURVIVAL: f64 = 0.98;
 /// A smaller chance to avoid an ailment or a stun is incidental.
 pub const LEAST_AVOIDANCE: f64 = 20.0;
+/// What returns of life and energy shield in each second of a fight.
+pub const RECOVERY: [&str; 4] =
+    ["LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "EnergyShieldLeechGainRate"];
 /// Protections that PoB has no number for, by a word of their text.
 const PROTECTIONS: [&str; 2] = ["corrupted blood", "reflect"];
 
@@ -111,4 +114,10 @@ impl Least {
 
 pub fn is_a_protection(text: &str) -> bool {
     PROTECTIONS.iter().any(|word| text.to_lowercase().contains(word))
+}
+
+/// Whether it is one of several ways to survive or to recover, so that another can take its place.
+pub fn is_a_layer(metric: &str) -> bool {
+    let is_layer = |prize: &Prize| !matches!((prize.guarded_from, prize.layer_from), (Any, Never));
+    OF_THE_CHARACTER.iter().any(|prize| prize.metric == metric && is_layer(prize))
 }

@@ -101,6 +101,10 @@ fn unit(concern: &Concern, floor: f64) -> Option<f64> {
     }
 }
 
+pub(super) fn is_under(value: f64, floor: f64) -> bool {
+    margin(value, floor, Some(1.0)) < 0.0
+}
+
 /// It allows for rounding in PoB's last digits.
 fn margin(value: f64, floor: f64, unit: Option<f64>) -> f64 {
     let (value, floor) = (value.min(1e30), floor.min(1e30));

@@ -5,6 +5,8 @@ mod odds;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use serde::Serialize;
 
 use self::grades::{Kind, estimate};
@@ -12,6 +14,7 @@ pub use self::odds::QuickOdds;
 use crate::model::{Game, Grade, Ware, number};
 use crate::online::prices::{Budget, Market};
 
+#[derive(Clone)]
 pub struct Means {
     game: Game,
     /// The highest that is advised of what has no price.
@@ -20,7 +23,7 @@ pub struct Means {
     priced_grade: Grade,
     /// In divines.
     pub budget: Option<f64>,
-    pub market: Option<Market>,
+    pub market: Option<Arc<Market>>,
     /// Where the grade and the prices come from, for the reply.
     pub notes: Vec<String>,
     /// What the answer says of the budget, with a leading space.
@@ -52,7 +55,22 @@ impl Means {
     /// `budget` is in divines.
     pub fn new(game: Game, grade: Grade, budget: Option<f64>, market: Option<Market>) -> Self {
         let (priced_grade, grade) = (grade, budget.map_or(grade, Grade::within).min(grade));
-        Self { game, grade, priced_grade, budget, market, notes: Vec::new(), on_budget: String::new() }
+        Self {
+            game,
+            grade,
+            priced_grade,
+            budget,
+            market: market.map(Arc::new),
+            notes: Vec::new(),
+            on_budget: String::new(),
+        }
+    }
+
+    /// With this share of what the wares leave of the budget.
+    #[must_use]
+    pub fn after(&self, bought: &[Ware], share: f64) -> Self {
+        let budget = self.budget.map(|budget| share * (budget - self.quote(bought).divines).max(0.0));
+        Self { budget, grade: budget.map_or(self.grade, Grade::within).min(self.grade), ..self.clone() }
     }
 
     pub fn is_unlimited(&self) -> bool {
@@ -94,7 +112,7 @@ impl Means {
     }
 
     fn quote_one(&self, ware: &Ware) -> Quote {
-        let market = self.market.as_ref();
+        let market = self.market.as_deref();
         let guess = |kind, name: &str| estimate(self.game, kind, name);
         match ware {
             Ware::Unique { name, variant, links, varies } => {

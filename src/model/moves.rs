@@ -89,6 +89,19 @@ impl Claim {
 }
 
 impl Move {
+    /// Several as one, in their order.
+    pub fn joined<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        parts.into_iter().cloned().fold(Self::default(), |mut all, part| {
+            all.probe.extend(part.probe);
+            all.edits.extend(part.edits);
+            all.buys.extend(part.buys);
+            all.drops.extend(part.drops);
+            all.unmeasured.extend(part.unmeasured);
+            all.unmeasured_lost.extend(part.unmeasured_lost);
+            Self { points: all.points + part.points, inexact: all.inexact || part.inexact, ..all }
+        })
+    }
+
     /// The slot that it fills with another item, if it does.
     pub fn filled_slot(&self) -> Option<&String> {
         match self.probe.first()? {

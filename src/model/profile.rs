@@ -3,6 +3,8 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::{Edit, EquipItem, Move, NewGem, SetFlaskActive, Tweak};
+
 #[derive(Deserialize)]
 pub struct Profile {
     pub gear: Vec<Worn>,
@@ -35,6 +37,7 @@ pub struct Item {
 #[derive(Deserialize)]
 pub struct Group {
     pub index: u32,
+    pub slot: Option<String>,
     pub gems: Vec<Gem>,
 }
 
@@ -92,8 +95,36 @@ impl Group {
     }
 }
 
+impl Item {
+    /// The probe and the edits that put a copy of it there.
+    pub fn worn_in(&self, slot: &str) -> Move {
+        let (slot, text) = (slot.to_owned(), Some(self.text.clone()));
+        let mut probe = vec![Tweak::Item { slot: slot.clone(), text: text.clone() }];
+        let mut edits = vec![Edit::EquipItem(EquipItem { slot: Some(slot.clone()), text, item: None })];
+        if let Some(active) = self.active {
+            probe.push(Tweak::Flask { slot: slot.clone(), active });
+            edits.push(Edit::SetFlaskActive(SetFlaskActive { slot, active }));
+        }
+        Move { probe, edits, ..Move::default() }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.text == other.text && self.active == other.active
+    }
+}
+
 impl Gem {
     pub fn label(&self) -> String {
         format!("{} {}/{}", self.name, self.level, self.quality)
+    }
+
+    /// Puts a copy of it in place of the gem at `index`, or beside the others.
+    pub fn tweak(&self, group: u32, index: Option<u32>) -> Tweak {
+        let (gem, level, quality) = (Some(self.id.clone()), Some(self.level), Some(self.quality));
+        Tweak::Gem { group, index, gem, level, quality, enabled: None }
+    }
+
+    pub fn copy(&self) -> NewGem {
+        NewGem { level: Some(self.level), quality: Some(self.quality), ..self.id.as_str().into() }
     }
 }

@@ -74,6 +74,8 @@ pub enum Tweak {
         quality: Option<u32>,
         enabled: Option<bool>,
     },
+    /// The gem at `index` summons this spectre or companion, which uses its skill at `skill`. Both count from 1.
+    Minion { group: u32, index: u32, minion: String, skill: u32 },
     /// Switches a socket group on or off.
     Group { group: u32, enabled: bool },
     /// A new socket group, to which later `Gem` tweaks can add; its number is one past the last group's.
@@ -120,7 +122,7 @@ impl Tweak {
             Timeless { .. } | NoTimeless => ProbeKind::Passives,
             Item { .. } | Unique { .. } | Affixes { .. } | Anoint { .. } | ItemMods { .. } => ProbeKind::Items,
             Rare { .. } | Flask { .. } | Rune { .. } => ProbeKind::Items,
-            Gem { .. } | Group { .. } | NewGroup => ProbeKind::Gems,
+            Gem { .. } | Group { .. } | NewGroup | Minion { .. } => ProbeKind::Gems,
             Config { .. } | Mods { .. } | EnemyHit { .. } => ProbeKind::Settings,
         }
     }

@@ -9,8 +9,8 @@ use crate::bridge::tree::Reach;
 use crate::evaluate::Study;
 use crate::model::profile::{Gem, Group, Item, Node};
 use crate::model::{
-    AddGem, AllocatePath, CreateSocketGroup, CustomMod, Details, Edit, EquipItem, Move, NewGem, Profile, ReplaceGem,
-    Result, Revision, SetFlaskActive, SetGem, Tweak, rounded,
+    AddGem, AllocatePath, CreateSocketGroup, CustomMod, Details, Edit, Move, Profile, ReplaceGem, Result, Revision,
+    SetGem, Tweak, rounded,
 };
 use crate::search::{Listing, Ranking, Request, Row, rank};
 
@@ -85,13 +85,7 @@ impl Pair<'_> {
     }
 
     fn equip(&self, slot: &str, item: &Item) -> Move {
-        let (slot, text) = (slot.to_owned(), Some(item.text.clone()));
-        let mut probe = vec![Tweak::Item { slot: slot.clone(), text: text.clone() }];
-        let mut edits = vec![Edit::EquipItem(EquipItem { slot: Some(slot.clone()), text, item: None })];
-        if let Some(active) = item.active {
-            probe.push(Tweak::Flask { slot: slot.clone(), active });
-            edits.push(Edit::SetFlaskActive(SetFlaskActive { slot: slot.clone(), active }));
-        }
+        let (Move { mut probe, edits, .. }, slot) = (item.worn_in(slot), slot.to_owned());
         let old = self.mine.item_in(&slot);
         if item.shapes_tree || old.is_some_and(|old| old.shapes_tree) {
             probe.clear();
@@ -105,7 +99,7 @@ impl Pair<'_> {
     fn items(&self) -> Vec<Move> {
         let mut found = Vec::new();
         for (worn, item) in self.theirs.gear.iter().filter_map(|worn| Some((worn, worn.item.as_ref()?))) {
-            let is_same = |own: &Item| own.text == item.text && own.active == item.active;
+            let is_same = |own: &Item| own.is_same(item);
             if self.mine.item_in(&worn.slot).is_some_and(is_same) {
                 continue;
             } else if self.mine.gear.iter().any(|own| own.slot == worn.slot) {
@@ -210,17 +204,6 @@ impl Pair<'_> {
     }
 }
 
-fn gem_tweak(group: u32, index: Option<u32>, gem: &Gem) -> Tweak {
-    Tweak::Gem {
-        group,
-        index,
-        gem: Some(gem.id.clone()),
-        level: Some(gem.level),
-        quality: Some(gem.quality),
-        enabled: None,
-    }
-}
-
 /// Their levels and qualities; and each of their supports, in place of each that they lack or in a spare socket.
 fn link_changes(mine: &Group, theirs: &Group) -> Vec<Move> {
     let mut found = Vec::new();
@@ -245,13 +228,13 @@ fn link_changes(mine: &Group, theirs: &Group) -> Vec<Move> {
             }
             None if gem.support && mine.gems.len() < theirs.gems.len() => {
                 let edit = AddGem { group: group.clone(), gem: gem.id.clone(), level, quality };
-                add(None, gem_tweak(mine.index, None, gem), Edit::AddGem(edit));
+                add(None, gem.tweak(mine.index, None), Edit::AddGem(edit));
             }
             None if gem.support => {
                 for old in mine.gems.iter().filter(|own| own.support && theirs.gem(&own.name).is_none()) {
                     let (index, with) = (old.index.to_string(), gem.id.clone());
                     let edit = ReplaceGem { group: group.clone(), gem: index, with, level, quality };
-                    add(Some(old), gem_tweak(mine.index, Some(old.index), gem), Edit::ReplaceGem(edit));
+                    add(Some(old), gem.tweak(mine.index, Some(old.index)), Edit::ReplaceGem(edit));
                 }
             }
             _ => {}
@@ -263,9 +246,12 @@ fn link_changes(mine: &Group, theirs: &Group) -> Vec<Move> {
 /// A skill that this build lacks, with the supports that it has there.
 fn new_skill(skill: &Gem, theirs: &Group, group: u32) -> Move {
     let gems: Vec<_> = [skill].into_iter().chain(theirs.gems.iter().filter(|gem| gem.support)).collect();
-    let probe = [Tweak::NewGroup].into_iter().chain(gems.iter().map(|gem| gem_tweak(group, None, gem))).collect();
-    let new = |gem: &&Gem| NewGem { level: Some(gem.level), quality: Some(gem.quality), ..gem.id.as_str().into() };
-    let edit = CreateSocketGroup { gems: gems.iter().map(new).collect(), set_main: Some(false), ..Default::default() };
+    let probe = [Tweak::NewGroup].into_iter().chain(gems.iter().map(|gem| gem.tweak(group, None))).collect();
+    let edit = CreateSocketGroup {
+        gems: gems.iter().map(|gem| gem.copy()).collect(),
+        set_main: Some(false),
+        ..Default::default()
+    };
     let mut candidate = change("skill", skill.name.clone(), skill.label(), probe, vec![Edit::CreateSocketGroup(edit)]);
     candidate.family = Some(candidate.id.clone());
     candidate.breaks.push(format!("needs room for {} more gem{}", gems.len(), if gems.len() > 1 { "s" } else { "" }));

@@ -13,7 +13,7 @@ use futures::future::BoxFuture;
 
 pub use self::estimate::{Estimator, Scale, losses, weakest_first};
 pub use self::optimise::{Optimum, Space, optimise};
-pub use self::ranking::{OWN_SHARE, Ranking, Scores, rank, scores};
+pub use self::ranking::{LENIENCE, OWN_SHARE, Ranking, Scores, rank, scores};
 pub use self::row::Row;
 use crate::bridge;
 use crate::evaluate::Study;

@@ -28,7 +28,7 @@ const LAST_BATCH: usize = 12;
 /// A gain that keeps less than this share without a condition is that condition's, not the move's.
 pub const OWN_SHARE: f64 = 0.5;
 /// What a trade-off breaks counts this much of its usual penalty, so that the fair trades come first.
-const LENIENCE: f64 = 1.0 / 12.0;
+pub const LENIENCE: f64 = 1.0 / 12.0;
 /// A probe's gain is this far from its real edit's only if one of them is wrong.
 const DISAGREEMENT: f64 = 1e-3;
 

@@ -9,7 +9,7 @@ use super::Context;
 use crate::evaluate::Study;
 use crate::judge::{Judge, anchor};
 use crate::model::step::Anchor;
-use crate::model::{DPS, Edit, Error, Grade, Result, number, signed_percent};
+use crate::model::{DPS, Edit, Error, Grade, Result, Revision, number, signed_percent};
 use crate::search::{Optimum, Ranking, Request, Row};
 use crate::workspace::{Build, Change};
 
@@ -28,26 +28,34 @@ pub async fn study<'a>(
     given: &[Edit],
     time_limit_s: Option<f64>,
 ) -> Result<Study<'a>> {
+    let build = context.build(handle)?;
+    let study = study_of(context, build.revision.clone(), time_limit_s).await?;
+    let Study { workspace, job, .. } = &study;
+    let revision = workspace.preview(&build.revision, given, job).await?.after;
+    let advised = context.app.proposals.advised(given, workspace.shared()).await;
+    let anchor = Arc::new(workspace.anchor_after(&build, given, &advised, &revision, job).await?);
+    context.reports_on(&revision);
+    Ok(Study { revision, anchor, ..study })
+}
+
+/// The same of a revision that is no open build.
+pub async fn study_of(context: &Context, revision: Arc<Revision>, time_limit_s: Option<f64>) -> Result<Study<'_>> {
     let seconds = time_limit_s.unwrap_or(USUAL_TIME_LIMIT_S);
     if !(seconds > 0.0 && seconds <= LONGEST_TIME_LIMIT_S) {
         refuse!("`time_limit_s` must be above 0 and at most {LONGEST_TIME_LIMIT_S}.");
     }
     context.finish_reading_files();
-    let (workspace, job, build) = (context.workspace(), context.job.clone(), context.build(handle)?);
-    if !build.revision.lacks.is_empty() {
-        let lacks = build.revision.lacks.join(", ");
+    let (workspace, job) = (context.workspace(), context.job.clone());
+    if !revision.lacks.is_empty() {
+        let lacks = revision.lacks.join(", ");
         refuse!("This needs {lacks}, which this Path of Building no longer gives. Update this server.");
     }
     // A process that ends with this call is done sooner with the check than without the shortcuts.
     if context.app.settings.patience.is_none() {
-        workspace.engines.checked(build.revision.game, &job).await?;
+        workspace.engines.checked(revision.game, &job).await?;
     }
-    let timed = job.within(Duration::from_secs_f64(seconds));
-    let revision = workspace.preview(&build.revision, given, &job).await?.after;
-    let advised = context.app.proposals.advised(given, workspace.shared()).await;
-    let anchor = Arc::new(workspace.anchor_after(&build, given, &advised, &revision, &job).await?);
-    context.reports_on(&revision);
-    Ok(Study { workspace, evaluator: &context.app.evaluator, revision, anchor, job, timed, formulas: Arc::default() })
+    let (timed, anchor, formulas) = (job.within(Duration::from_secs_f64(seconds)), Arc::default(), Arc::default());
+    Ok(Study { workspace, evaluator: &context.app.evaluator, revision, anchor, job, timed, formulas })
 }
 
 /// What the figures of a study mean.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
+use moka::policy::EvictionPolicy;
 use parking_lot::Mutex;
 use serde_json::Value;
 
@@ -23,7 +24,10 @@ use crate::online::pathofexile::Login;
 use crate::pob::Engines;
 use crate::store::Redis;
 use crate::store::shared::UNCONFIRMED;
+use crate::whole::Agenda;
 use crate::workspace::Workspace;
+
+const AGENDAS_KEPT: u64 = 4;
 
 /// Everything that a server keeps between one user's calls.
 pub struct App {
@@ -36,6 +40,8 @@ pub struct App {
     pub(super) catalogue: Arc<Catalogue>,
     pub(super) login: Login,
     pub(super) proposals: Proposals,
+    /// By question, where the last calls of `optimize_build` stopped.
+    pub(super) agendas: moka::sync::Cache<String, Agenda>,
     pub(super) folder: folder::State,
     pub(crate) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
@@ -86,6 +92,10 @@ impl App {
             queue: Queue::default(),
             workspace: Workspace::new(&settings, client.clone(), engines, user),
             proposals: Proposals::new(settings.over_http),
+            agendas: moka::sync::Cache::builder()
+                .max_capacity(AGENDAS_KEPT)
+                .eviction_policy(EvictionPolicy::lru())
+                .build(),
             login: Login::new(&settings.online, client.clone()),
             client,
             settings,

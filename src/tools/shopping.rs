@@ -104,7 +104,7 @@ impl Purse {
 
         let estimates = if means.market.is_some() { "Odds, and grades without a price," } else { "Grades and odds" };
         means.notes.push(format!("Grade: {}{source}. {estimates} are our estimates.", means.grade));
-        if let Some(market @ Market { currency, league, .. }) = means.market.as_ref().filter(|_| !goods.is_empty()) {
+        if let Some(market @ Market { currency, league, .. }) = means.market.as_deref().filter(|_| !goods.is_empty()) {
             let gems = if goods == [Goods::Gems] { ", for the cheapest gem that can be levelled that far" } else { "" };
             means.notes.push(format!("Prices are poe.ninja's for {league}, in {currency}{gems}."));
             means.notes.extend(market.warnings());

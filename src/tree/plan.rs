@@ -1,7 +1,7 @@
 //! The passive tree as a space: what may move, and the search's best trees as plans.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 
@@ -19,12 +19,15 @@ use crate::search::{Listing, Optimum, Request, Space, optimise};
 const FINALISTS: usize = 3;
 /// The weight of the tie-break, so that a point that does nothing for the objective still does something.
 pub const TIE_BREAK: f64 = 0.01;
+/// Of the time limit, what is left for confirming the result, and the most that this comes to.
+const WRAP_UP_SHARE: f64 = 0.3;
+const WRAP_UP: Duration = Duration::from_millis(1200);
 
 pub enum Scope<'a> {
     /// Spends points. Of the allocated passives, only these may move.
     Spend { points: i32, placed: &'a [u32] },
-    /// With negative points, gets that many back.
-    Respec { points: i32, refunds: usize },
+    /// With negative points, gets that many back. The `placed` passives go without counting as refunds.
+    Respec { points: i32, refunds: usize, placed: &'a [u32] },
 }
 
 pub struct TreePlan {
@@ -46,6 +49,12 @@ struct TreeSpace<'a> {
     proposed: IndexMap<String, Allocation>,
     calculations: usize,
     is_exhausted: bool,
+}
+
+/// When the search ends, if this share of the time is set aside for other work.
+pub fn deadline(study: &Study, set_aside: f64) -> Instant {
+    let left = study.timed.time_left().unwrap_or_default();
+    Instant::now() + left.mul_f64(1.0 - set_aside) - left.mul_f64(WRAP_UP_SHARE).min(WRAP_UP)
 }
 
 /// The best tree that is found by the deadline and stands the check; the build's own if there is none.
@@ -70,7 +79,12 @@ pub async fn plan(
         *is_fixed |= node.locked || is_held || (judge.is_guarded() && (node.kind == Kind::Keystone || protects(node)));
     }
     let freedom = match scope {
-        Scope::Respec { points, refunds } => Freedom { points, refunds, owned: vec![true; fixed.len()], fixed },
+        Scope::Respec { points, refunds, placed } => Freedom {
+            points,
+            refunds,
+            owned: graph.nodes.iter().map(|node| !placed.contains(&node.id)).collect(),
+            fixed,
+        },
         Scope::Spend { points, placed } => {
             let is_bare = is_bare(&graph);
             let is_route = |node: &Node| is_bare && node.kind != Kind::Keystone && node.jewel.is_none();

@@ -40,6 +40,7 @@ local function groups(build)
 			and not group.source
 			and {
 				index = index,
+				slot = group.slot,
 				gems = core.map(group.gemList, function(gem, position)
 					return gem.gemData
 						and gem.enabled

@@ -114,7 +114,7 @@ end
 ---@param build Build
 ---@param skill Skill
 ---@return string[]? library, string[] candidates
-local function library_of(build, skill)
+function M.library_of(build, skill)
 	local own = skill.activeEffect.grantedEffect.minionList
 	if not own or own[1] then
 		return nil, skill.minionList or {}
@@ -141,7 +141,7 @@ local function choose_minion(build, skill, wanted, note)
 		local names = core.pluck(rows, "name")
 		return choose(skill, "skillMinionItemSet", rows[lookup.position("item set for the minion", wanted, names)].id)
 	end
-	local library, candidates = library_of(build, skill)
+	local library, candidates = M.library_of(build, skill)
 	if not candidates[1] then
 		core.fail("%s has no minion.", name_of(skill))
 	end

@@ -104,9 +104,7 @@ function M.survey(build, args)
 	local options = core.map(core.sorted_keys(data.gems), function(id)
 		local gem_data = data.gems[id]
 		local effect = gem_data.grantedEffect
-		local is_hidden = effect.hidden or effect.hideFromGemList or effect.hideFromSideBar or effect.unsupported
-		local is_gem = not (is_hidden or effect.fromItem or effect.fromTree or effect.legacy)
-		local level = is_gem
+		local level = supports.is_a_skill_gem(effect)
 			and is_reserving_buff(effect)
 			and not running[effect.name]
 			and supports.usable_level(build, gem_data, level_limit)

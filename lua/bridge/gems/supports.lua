@@ -22,6 +22,20 @@ local RESTRICTIONS = {
 	"before use", "gain%a* a [%a ]*cooldown", "giv%a+ [%a ]-a [%a ]*cooldown",
 }
 
+---Whether PoB's own list of gems offers it.
+---@param effect table
+---@return boolean
+function M.is_offered(effect)
+	return not (effect.hidden or effect.hideFromGemList or effect.hideFromSideBar or effect.unsupported)
+end
+
+---Whether it is a skill that comes as a gem in today's game.
+---@param effect table
+---@return boolean
+function M.is_a_skill_gem(effect)
+	return M.is_offered(effect) and not (effect.support or effect.fromItem or effect.fromTree or effect.legacy)
+end
+
 ---@param effect table
 ---@return integer
 function M.usual_quality(effect)
@@ -132,8 +146,7 @@ function M.options(build, skill_group, holder, args)
 	local options = core.map(core.sorted_keys(data.gems), function(id)
 		local gem_data = data.gems[id]
 		local effect = gem_data.grantedEffect
-		local is_hidden = effect.hidden or effect.hideFromGemList or effect.hideFromSideBar or effect.unsupported
-		if not effect.support or is_hidden or spent[effect] or (effect.legacy and not args.legacy) then
+		if not (effect.support and M.is_offered(effect)) or spent[effect] or (effect.legacy and not args.legacy) then
 			return nil
 		end
 		local supported = core.map(targets, function(target)

@@ -2,13 +2,13 @@
 
 local affixes = require("bridge.build.item.affixes")
 local belongings = require("bridge.gear.belongings")
+local cluster_setup = require("bridge.jewels.cluster_setup")
 local clusters = require("bridge.build.item.clusters")
 local core = require("bridge.core")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
 local moves = require("bridge.probe.moves")
 local passives = require("bridge.build.passives")
-local routes = require("bridge.build.routes")
 local rules = require("bridge.build.item.rules")
 
 local M = {}
@@ -143,57 +143,13 @@ local function swaps(build, args)
 end
 
 ---@param build Build
----@return Node? socket, Node[] path The nearest outer socket that holds nothing
-local function nearest_free_socket(build)
-	local search = routes.outward(build.spec, 0)
-	local socket = core.filter(search.order, function(node)
-		local is_taken = node.alloc and build.itemsTab.items[build.spec.jewels[node.id]]
-		return node.expansionJewel and node.expansionJewel.size == 2 and not is_taken
-	end)[1]
-	return socket, socket and routes.path(search, socket) or {}
-end
-
----@param build Build
 ---@return Move[]
 local function first_jewels(build)
-	local socket, path = nearest_free_socket(build)
-	local way, found, claims = {}, {}, moves.path_claims(path)
-	for _, node in ipairs(path) do
-		way[#way + 1] = node ~= socket and node.id or nil
-	end
-	for _, enchant in ipairs(socket and clusters.enchants() or {}) do
-		---@cast socket Node
-		local small = core.filter(enchant.skill.stats, lines.is_calculated)
+	local site, found = cluster_setup.nearest_site(build, "Large"), {}
+	for _, enchant in ipairs(site and clusters.enchants() or {}) do
 		for _, name in ipairs(core.sorted_keys(enchant.notables)) do
 			local new = build.spec.tree.clusterNodeMap[name]
-			found[#found + 1] = new
-				and {
-					id = name .. enchant.id,
-					name = name,
-					family = name,
-					details = {
-						slot = "Jewel " .. socket.id,
-						variant = enchant.base,
-						how = "small passives: " .. moves.stats(enchant.skill.stats),
-						stats = moves.stats(passives.stat_lines(new)),
-					},
-					probe = {
-						{ kind = "add_nodes", nodes = way },
-						{ kind = "mods", lines = small },
-						{ kind = "mods", lines = core.filter(passives.stat_lines(new), lines.is_calculated) },
-					},
-					edits = {
-						{
-							op = "create_cluster_jewel",
-							socket = tostring(socket.id),
-							enchant = enchant.id,
-							notables = { name },
-						},
-					},
-					buys = { belongings.cluster_jewel(1) },
-					inexact = true,
-					claims = claims,
-				}
+			found[#found + 1] = new and cluster_setup.new_jewel(site --[[@as Site]], enchant, { new })
 		end
 	end
 	return found

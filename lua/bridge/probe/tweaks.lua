@@ -278,6 +278,20 @@ function M.gem(trial, tweak)
 end
 
 ---@param trial Trial
+---@param tweak { group: integer, index: integer, minion: string, skill: integer }
+function M.minion(trial, tweak)
+	M.gem(trial, { group = tweak.group, index = tweak.index })
+	local gem = group_by_index(trial, tweak.group).gemList[tweak.index]
+	gem.skillMinion, gem.skillMinionSkill = tweak.minion, tweak.skill
+	for _, list in ipairs({ "spectreList", "beastList" }) do
+		local known = trial.build[list]
+		if known and not isValueInArray(known, tweak.minion) then
+			trial:set(trial.build, list, core.append({ unpack(known) }, { tweak.minion }))
+		end
+	end
+end
+
+---@param trial Trial
 ---@param tweak { group: integer, enabled: boolean }
 function M.group(trial, tweak)
 	trial:set(group_by_index(trial, tweak.group), "enabled", tweak.enabled)

@@ -206,6 +206,33 @@ function M.removals(build)
 	end)
 end
 
+---The nearest first.
+---@param build Build
+---@param max_points integer
+---@return { slot: string, path: Node[] }[]
+function M.empty_sockets(build, max_points)
+	local spec, search = build.spec, search_outward(build.spec)
+	return core.map(search.order, function(node)
+		local slot = not node.alloc and not node.ascendancyName and build.itemsTab.sockets[node.id]
+		local path = slot and not build.itemsTab.items[spec.jewels[node.id]] and routes.path(search, node)
+		local is_near = path and #path <= max_points and not has(path, is_keystone)
+		return is_near and { slot = slot.slotName, path = path } or nil
+	end)
+end
+
+---@param build Build
+---@param args { max_points: integer }
+---@return [string[], integer[]]
+function M.spare_sockets(build, args)
+	local sockets, way = M.empty_sockets(build, args.max_points), {}
+	for _, socket in ipairs(sockets) do
+		for _, node in ipairs(socket.path) do
+			way[node.id] = true
+		end
+	end
+	return { core.pluck(sockets, "slot"), core.sorted_keys(way) }
+end
+
 ---The allocated travel nodes whose attribute can be chosen, with the choice that each has.
 ---@param build Build
 ---@return { node: integer, choice: integer }[]

@@ -112,6 +112,37 @@ pub enum Edit {
 }
 
 impl Edit {
+    /// The slot that it names, whose item it changes.
+    pub fn slot(&self) -> Option<&str> {
+        use Edit::*;
+        match self {
+            EquipItem(items::EquipItem { slot, .. }) | EquipUnique(items::EquipUnique { slot, .. }) => slot.as_deref(),
+            CreateRare(items::CreateRare { slot, .. }) | CreateFlask(items::CreateFlask { slot, .. }) => {
+                slot.as_deref()
+            }
+            Anoint(items::Anoint { slot, .. }) => slot.as_deref().or(Some("Amulet")),
+            UnequipSlot(items::UnequipSlot { slot }) | EditItem(items::EditItem { slot, .. }) => Some(slot),
+            SetFlaskActive(items::SetFlaskActive { slot, .. }) | SetRune(items::SetRune { slot, .. }) => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// Whether it changes passives, or what they give.
+    pub fn is_of_the_tree(&self) -> bool {
+        use Edit::*;
+        matches!(self, SetClass(_) | SetAscendancy(_) | AllocateNode(_) | AllocatePath(_) | DeallocateNode(_))
+            || matches!(self, SetMastery(_) | SetTattoo(_) | SetAttribute(_) | ResetTree(_) | ConvertTree {})
+            || matches!(self, EquipTimeless(_) | CreateClusterJewel(_))
+    }
+
+    /// Whether it says how a build is measured, and not what it has.
+    pub fn is_a_setting(&self) -> bool {
+        use Edit::*;
+        matches!(self, SetConfig(_) | AddCustomMod(_) | RemoveCustomMod(_) | SetLevel { .. } | SetPlaystyle(_))
+            || matches!(self, SetMainSkill(_) | SwitchConfigSet(_) | SwitchLoadout(_) | SwapWeapons {})
+            || matches!(self, SwitchTreeSpec(_) | SwitchItemSet(_) | SwitchSkillSet(_))
+    }
+
     pub fn set_config(key: impl ToString, value: impl Into<serde_json::Value>) -> Self {
         Self::SetConfig(SetConfig { key: key.to_string(), value: value.into() })
     }

@@ -6,11 +6,8 @@ use super::Area;
 use super::reference::Reference;
 use super::standard::Standard;
 use crate::bridge::gems::Link;
-use crate::judge::{DamageSkill, Depth, Judge, Playstyle};
+use crate::judge::{DamageSkill, Depth, Judge, Playstyle, RECOVERY};
 use crate::model::{DPS, ELEMENTS, Result, Stats, Tweak, is_infinite, max_hit, split_metric, stat, union};
-
-const RECOVERY: [&str; 4] =
-    ["LifeRegenRecovery", "LifeLeechGainRate", "EnergyShieldRegenRecovery", "EnergyShieldLeechGainRate"];
 
 pub struct Measure {
     pub name: &'static str,

@@ -7,7 +7,7 @@ use crate::character;
 use crate::character::refit::Refit;
 use crate::gear::design::TIE_BREAK;
 use crate::gear::outfit::Step;
-use crate::gear::plan::{self, Purchases, Wishes};
+use crate::gear::plan::{self, Purchases, RARES_IN_A_BUDGET, Wishes};
 use crate::gear::wardrobe;
 use crate::judge::Aim;
 use crate::model::Result;
@@ -17,9 +17,6 @@ use crate::tools::Context;
 use crate::tools::advising::{basis, obstacle, study};
 use crate::tools::plans::{Plan, Planned};
 use crate::tools::shopping::Usual;
-
-/// A budget is taken to be for so many rares, where as many slots may change.
-const RARES_IN_A_BUDGET: usize = 3;
 
 args!(Args {
     /// Default: all but flasks and jewels.
@@ -51,8 +48,7 @@ pub async fn optimize_gear(context: &Context, args: Args) -> Result<Planned<Shop
     let usual = if args.downgrade { Usual::BelowWorn } else { Usual::AsWorn };
     let means = purse.means(context, &study, &[Goods::Uniques, Goods::Anoints], usual).await?;
     let request = Request { exclude: args.exclude, ..character::request_within(&study, &aim, 1, &means).await? };
-    let is_usual = |slot: &Slot| !slot.takes_flasks && !slot.takes_jewels && !slot.is_unmeasured;
-    let slots = wardrobe::slots(&study, &request.judge, &args.slots, is_usual).await?;
+    let slots = wardrobe::slots(&study, &request.judge, &args.slots, Slot::is_usual).await?;
     let open: Vec<_> = slots.iter().filter(|slot| slot.wanted).map(|slot| slot.name.clone()).collect();
     let grade = means.grade_of_rares(open.len().min(RARES_IN_A_BUDGET));
     let wishes = Wishes {

@@ -270,25 +270,32 @@ args!(NewArgs {
 });
 
 async fn new_build(context: &Context, args: NewArgs) -> Result<BuildSummary> {
+    let revision = blank(context, args.game, args.class.as_deref(), args.ascendancy.as_deref(), args.level).await?;
+    Ok(BuildSummary::of(&context.workspace().open(revision, Origin::Made("new_build".into()), &context.job).await?))
+}
+
+/// A character with nothing yet. Without a game, it is of the last build's, or else of the one that has its class.
+pub(super) async fn blank(
+    context: &Context,
+    asked: Option<Game>,
+    class: Option<&str>,
+    ascendancy: Option<&str>,
+    level: Option<u32>,
+) -> Result<Arc<Revision>> {
     let workspace = context.workspace();
     let create = |game| {
-        let (class, ascendancy) = (args.class.as_deref(), args.ascendancy.as_deref());
-        workspace.make_revision(
-            game,
-            move |id| bridge::session::create(class, ascendancy, args.level, id),
-            &context.job,
-        )
+        workspace.make_revision(game, move |id| bridge::session::create(class, ascendancy, level, id), &context.job)
     };
-    let game = context.game(args.game);
+    let game = context.game(asked);
     let mut made = create(game).await;
     // Only a game that is at hand: a misspelt class should not start a download.
     if let Err(error) = &made
         && error.kind == ErrorKind::Input
-        && args.game.is_none()
+        && asked.is_none()
         && let Some(other) = Game::ALL.into_iter().find(|&other| other != game)
         && workspace.engines.installer.find(other).found.is_some()
     {
         made = create(other).await.or(made);
     }
-    Ok(BuildSummary::of(&workspace.open(made?.0, Origin::Made("new_build".into()), &context.job).await?))
+    Ok(made?.0)
 }

@@ -1,7 +1,6 @@
 //! The two tools that run the tree optimiser.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use super::report::Report;
 use crate::evaluate::Study;
@@ -14,14 +13,11 @@ use crate::tools::Context;
 use crate::tools::advising::{keep, study};
 use crate::tools::shopping::{Purse, Usual};
 use crate::tree::moves::keystone_options;
-use crate::tree::plan::{self, Scope, TIE_BREAK};
+use crate::tree::plan::{self, Scope, TIE_BREAK, deadline};
 use crate::tree::search::Effort;
 use crate::workspace::Build;
 
 const DEFAULT_RESPEC: u32 = 10;
-/// Of the time limit, what is left for confirming the result, and the most that this comes to.
-const WRAP_UP_SHARE: f64 = 0.3;
-const WRAP_UP: Duration = Duration::from_millis(1200);
 const ANOINT_SHARE: f64 = 0.15;
 
 args!(AllocateArgs {
@@ -54,12 +50,6 @@ fn effort(context: &Context, most: Option<u32>, seed: u32, is_greedy: bool) -> R
     }
     let max_calculations = most.map(|most| most as usize);
     Ok(Effort { max_calculations, seed: seed.into(), threads: context.app.settings.workers, is_greedy })
-}
-
-/// When the search ends, if this share of the time is set aside for other work.
-fn deadline(study: &Study, set_aside: f64) -> Instant {
-    let left = study.timed.time_left().unwrap_or_default();
-    Instant::now() + left.mul_f64(1.0 - set_aside) - left.mul_f64(WRAP_UP_SHARE).min(WRAP_UP)
 }
 
 pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Result<Report> {
@@ -151,7 +141,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
         require_same_tree(context, &build, &args.given).await?;
     }
     let (aim, scope) =
-        (Aim { tie_break: TIE_BREAK, ..args.aim() }, Scope::Respec { points, refunds: refunds as usize });
+        (Aim { tie_break: TIE_BREAK, ..args.aim() }, Scope::Respec { points, refunds: refunds as usize, placed: &[] });
     let request = Request::new(&study, &aim, 1).await?;
     let plan = plan::plan(&study, &request, scope, &args.avoid, effort, deadline(&study, 0.0)).await?;
 

@@ -1,0 +1,88 @@
+//! The floors of a plan of many changes. They stand still while it is made, so that one change may spend what another
+//! has gained. A judge reads them with `Aim::for_a_plan`.
+
+use super::concerns::{self, ALL_RECOVERY, Class, Concern, MAIN_SKILLS_SUSTAIN, USUAL_CAP};
+use super::standing::is_under;
+use super::{Aim, Mending, Playstyle, Topic, aim, anchor, prized};
+use crate::model::step::Anchor;
+use crate::model::{EHP, Readout, is_infinite, max_hit};
+
+/// What a bolder plan keeps of each defence's floor.
+const BOLD_SHARE: f64 = 0.8;
+
+impl Aim {
+    /// Holds a change to the anchor's floors alone, and raises what is under them.
+    #[must_use]
+    pub fn for_a_plan(self) -> Self {
+        Self { redoes: true, mending: Mending::Floors, ..self }
+    }
+}
+
+fn concerns_of(build: &Readout) -> impl Iterator<Item = Concern> + use<> {
+    concerns::of(build, &Playstyle::of(build)).into_iter().filter(|concern| concern.class != Class::Remark)
+}
+
+/// The floors that hold for one suggestion on this build. A shortfall that has opened since it was loaded is to close.
+pub fn as_it_stands(anchor: &Anchor, build: &Readout) -> Anchor {
+    let anchor = anchor::completed(anchor, build);
+    let floor = |concern: Concern| {
+        let now = concern.quantity.of(&build.stats);
+        let as_loaded = anchor.floors.get(&concern.name).map(|floor| floor.min(now));
+        let floors = [concern.floor(now), as_loaded, Mending::SinceLoading.least(&concern, &anchor)];
+        Some((concern.name, floors.into_iter().flatten().reduce(f64::max)?))
+    };
+    let weights = if anchor.weights.is_empty() { aim::weights(&Playstyle::of(build)) } else { anchor.weights.clone() };
+    Anchor { floors: concerns_of(build).filter_map(floor).collect(), weights, placed: Vec::new(), ..anchor }
+}
+
+/// After a change of mechanism: without the floors of the layers that it gives up. What those were for still holds,
+/// which is the hit pool, the max hits, the avoidance of ailments, and the recovery of the plan's `start`.
+pub fn after_exchange(anchor: &Anchor, start: &Readout, after: &Readout) -> Anchor {
+    let (mut next, is_immune) = (anchor.clone(), is_infinite(after.stat(&max_hit("Chaos"))));
+    let all: Vec<_> = concerns_of(start).collect();
+    for concern in &all {
+        let is_short = |floor: &f64| is_under(concern.quantity.of(&after.stats), *floor);
+        let is_given_up = prized::is_a_layer(&concern.name) && anchor.floors.get(&concern.name).is_some_and(is_short);
+        if is_given_up || (is_immune && concern.topic == Topic::Resistance("Chaos")) {
+            next.floors.remove(&concern.name);
+        }
+    }
+    let is_exchanged = next.floors.len() < anchor.floors.len();
+    for recovery in all.iter().filter(|concern| is_exchanged && concern.name == ALL_RECOVERY) {
+        next.floors.entry(ALL_RECOVERY.into()).or_insert(recovery.bare_floor(recovery.quantity.of(&start.stats)));
+    }
+    next
+}
+
+/// With lower floors for the hit pool, the max hits and the layers.
+pub fn bolder(anchor: &Anchor, build: &Readout) -> Anchor {
+    let mut next = anchor.clone();
+    for Concern { name, topic, .. } in concerns_of(build) {
+        if name == EHP || matches!(topic, Topic::MaxHit(_)) || prized::is_a_layer(&name) {
+            next.floors.entry(name).and_modify(|floor| *floor *= if is_infinite(*floor) { 1.0 } else { BOLD_SHARE });
+        }
+    }
+    next
+}
+
+/// For a character that has only its skill so far: what that skill does stays, the resistances are to be capped, and
+/// play is to pay for itself.
+pub fn for_a_new_character(bare: &Readout) -> Anchor {
+    let mut anchor = as_it_stands(&Anchor { lives_with: Some(Default::default()), ..Anchor::default() }, bare);
+    for Concern { name, topic, class, .. } in concerns_of(bare) {
+        match topic {
+            // Minions, totems and lasting skills are not used over and over.
+            _ if class == Class::Requirement || name == MAIN_SKILLS_SUSTAIN => anchor.floors.remove(&name),
+            Topic::Resistance("Chaos") => anchor.floors.insert(name, 0.0),
+            Topic::Resistance(_) => anchor.floors.insert(name, USUAL_CAP),
+            Topic::Sustain(_) => anchor.floors.insert(name, 1.0),
+            _ => None,
+        };
+    }
+    anchor
+}
+
+/// So much life and energy shield a second is to return, by whatever means.
+pub fn require_recovery(anchor: &mut Anchor, least: f64) {
+    anchor.floors.insert(ALL_RECOVERY.into(), least);
+}
