@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{MainSkill, Points, SetConfig};
+use crate::model::{MainSkill, Points, SetConfig, SetName};
 
 calls! {
     fn skills() -> Skills = "build.skills.list";
@@ -143,4 +143,13 @@ pub struct ConfigOption {
 pub struct Choice {
     pub value: Option<Value>,
     pub label: String,
+}
+
+impl Set {
+    /// How an edit finds it: by its number, unless another has that for its name.
+    pub fn among(&self, sets: &[Self]) -> SetName {
+        let number = self.id.to_string();
+        let is_taken = sets.iter().any(|other| other.id != self.id && other.name == number);
+        SetName { name: if is_taken { self.name.clone() } else { number } }
+    }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::profile::Worn;
 use crate::model::ware::Tiers;
-use crate::model::{Edit, Move, Profile, Tweak};
+use crate::model::{Edit, Move, Profile, Tweak, Ware};
 
 calls! {
     fn profile() -> Profile = "character.profile.describe";
@@ -17,6 +17,8 @@ calls! {
     fn first_flasks() -> Vec<Move> = "character.kit.flasks";
     /// The gems that could serve, by their ids in the order of preference.
     fn helpers(role: Helper) -> Vec<Move> = "gems.helpers.moves";
+    /// Every skill gem and support.
+    fn timetable() -> Vec<TimetabledGem> = "gems.timetable.list";
     /// Puts the groups that are in no item into one.
     fn seats() -> Vec<Edit> = "gems.helpers.seats";
     /// The keys of the unticked conditions that the build keeps up against a boss, and of those ticked without a source.
@@ -93,4 +95,21 @@ pub enum Helper {
     Curse,
     Guard,
     Travel,
+}
+
+#[derive(Deserialize)]
+pub struct TimetabledGem {
+    pub id: String,
+    /// A transfigured gem shares it with the plain one.
+    pub game_id: String,
+    pub name: String,
+    /// From which a character can use it.
+    pub level: u32,
+    pub ware: Ware,
+    /// It is the main skill's.
+    pub is_final: bool,
+    /// A support that makes the main skill a totem, a trap or a mine.
+    pub delivers: bool,
+    /// For a skill to level with on the way to that one. The higher, the better.
+    pub suitability: Option<f64>,
 }

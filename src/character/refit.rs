@@ -10,16 +10,14 @@ use crate::evaluate::Study;
 use crate::gear::outfit::Step;
 use crate::gear::plan::{self, Purchases, Wishes};
 use crate::gear::{anoints, arms, wardrobe};
-use crate::judge::{Aim, Goal, Mending};
+use crate::judge::{Aim, Goal, Mending, USUAL_CAP};
 use crate::means::Means;
 use crate::model::text::first_few;
-use crate::model::{ELEMENTS, Edit, Grade, Move, Part, Result, names};
+use crate::model::{ELEMENTS, Edit, Grade, Move, Part, Result, SPEED, names};
 use crate::search::{Listing, Request, optimise};
 
 /// With so many empty slots for armour and jewellery, a character is bare.
 const BARE_FROM: usize = 3;
-const USUAL_CAP: f64 = 75.0;
-const SPEED: &str = "EffectiveMovementSpeedMod";
 /// What boots add to the movement speed, after what armour takes.
 const OF_BOOTS: f64 = 0.14;
 /// The rest of the time is for closing gaps, and for the verdict.

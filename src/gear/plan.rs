@@ -228,11 +228,10 @@ impl Stock {
 
     /// Rares that go together, and the uniques that would be safe to wear in place of one of them.
     async fn refill(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
-        let designing = study.within(DESIGN_SHARE);
-        let all = parts(&designing, request, slots.iter().filter(|slot| slot.must_change).collect(), wishes).await?;
+        // The rares may take all of the time: a search that is cut short leaves them nearly blank.
+        let all = parts(study, request, slots.iter().filter(|slot| slot.must_change).collect(), wishes).await?;
         let all = all.into_iter().map(|(_, parts)| Place::to_fill(parts)).collect();
-        let together::Designs { best, spares, is_cut_short } =
-            together::design(&designing, &request.judge, all).await?;
+        let together::Designs { best, spares, is_cut_short } = together::design(study, &request.judge, all).await?;
         // A new item may lack the socket of a jewel.
         let outer = best.iter().filter(|one| slots.iter().any(|slot| slot.name == one.slot && slot.parent.is_none()));
         let names: Vec<_> = outer.clone().map(|design| design.slot.clone()).collect();

@@ -17,6 +17,7 @@ mod words;
 
 pub use self::aim::{Aim, Goal, Mending};
 use self::aim::{Objective, Term};
+pub use self::concerns::USUAL_CAP;
 use self::concerns::{Class, Concern};
 pub use self::holdings::Holding;
 pub use self::playstyle::*;

@@ -9,6 +9,7 @@ pub const DPS: &str = "DPS";
 /// PoB's sum over the skills that are marked for it.
 pub const FULL_DPS: &str = "FullDPS";
 pub const EHP: &str = "TotalEHP";
+pub const SPEED: &str = "EffectiveMovementSpeedMod";
 pub const DAMAGE_TYPES: [&str; 5] = ["Physical", "Fire", "Cold", "Lightning", "Chaos"];
 pub const ELEMENTS: [&str; 3] = ["Fire", "Cold", "Lightning"];
 pub const AFFLICTIONS: [&str; 7] = ["Freeze", "Chill", "Shock", "Ignite", "Bleed", "Poison", "Stun"];

@@ -115,7 +115,11 @@ impl Item {
 
 impl Gem {
     pub fn label(&self) -> String {
-        format!("{} {}/{}", self.name, self.level, self.quality)
+        match (self.support, self.level, self.quality) {
+            // As all are in Path of Exile 2.
+            (true, 1, 0) => self.name.clone(),
+            (_, level, quality) => format!("{} {level}/{quality}", self.name),
+        }
     }
 
     /// Puts a copy of it in place of the gem at `index`, or beside the others.

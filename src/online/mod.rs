@@ -7,6 +7,7 @@ pub(crate) mod ladder;
 pub(crate) mod pathofexile;
 pub(crate) mod planner;
 pub(crate) mod prices;
+pub(crate) mod quests;
 pub mod share;
 pub(crate) mod trade;
 

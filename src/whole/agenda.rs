@@ -79,6 +79,8 @@ impl Agenda {
         if packages::needs_other_gear(&draft) {
             usual.push((Pass::RaresAfresh, 1.0, 8.0));
         }
+        // A new character's flasks are chosen once, and the floors of its resistances then allow for them.
+        usual.retain(|(pass, ..)| !(planner.is_new && matches!(pass, Pass::Options(Flask))));
         let prospects = usual.into_iter().map(Prospect::new).filter(|one| one.pass.is_open(planner, &draft)).collect();
         Self { best: draft, trade_offs: Vec::new(), prospects }
     }

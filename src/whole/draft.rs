@@ -104,7 +104,13 @@ impl<'a> Planner<'a> {
         let request = character::request_within(study, &self.aim(), 1, &means).await?;
         // Repairs draw on both.
         let mender = request.mender.filter(|_| self.terms.allow(Area::Tree) && self.terms.allow(Area::Gear));
-        Ok(Request { judge: request.judge.spending(self.free_points(draft)), mender, confirm_first: false, ..request })
+        Ok(Request {
+            judge: request.judge.spending(self.free_points(draft)),
+            mender,
+            exclude: self.terms.excluded.clone(),
+            confirm_first: false,
+            ..request
+        })
     }
 
     /// Of the start, under this draft's floors.

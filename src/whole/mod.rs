@@ -8,7 +8,10 @@ mod packages;
 mod parts;
 mod passes;
 mod sockets;
+pub mod stages;
 mod steps;
+pub mod words;
+mod workshop;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +20,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 pub use self::agenda::Agenda;
-use self::draft::Draft;
+pub use self::draft::Draft;
 use self::passes::Pass;
 pub use self::steps::{Step, WholePlan};
 use crate::bridge;
@@ -59,6 +62,8 @@ pub struct Terms {
     pub means: Arc<Means>,
     /// Empty for all.
     pub areas: Vec<Area>,
+    /// Gems and uniques that are not to be had.
+    pub excluded: Vec<String>,
     pub max_respec: Option<usize>,
     pub seed: u32,
     pub threads: usize,

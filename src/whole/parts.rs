@@ -3,6 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::Draft;
+use super::words::{in_words, listed, modifiers};
 use crate::model::profile::{Gem, Group, Item, Node, Worn};
 use crate::model::{
     AddGem, CreateSocketGroup, Details, Edit, Move, RemoveGem, ReplaceGem, SetGem, SetGroupEnabled, Tweak, UnequipSlot,
@@ -160,25 +161,6 @@ fn beyond<'a>(item: &'a Item, other: &'a Item) -> impl Iterator<Item = &'a str> 
     lines.filter(|line| other.text.lines().all(|known| known != *line))
 }
 
-fn modifiers(item: &Item) -> impl Iterator<Item = &str> {
-    item.text.lines().skip_while(|line| !line.starts_with("Implicits:")).skip(1)
-}
-
-/// With PoB's tags in words.
-fn listed<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    lines.collect::<Vec<_>>().join(" / ").replace('{', "(").replace('}', ") ")
-}
-
-/// A rare's own name says nothing.
-pub fn in_words(item: &Item) -> String {
-    match item.name.split_once(", ") {
-        Some((_, base)) if item.text.starts_with("Rarity: RARE") => {
-            format!("a rare {base} with {}", listed(modifiers(item)))
-        }
-        _ => item.name.clone(),
-    }
-}
-
 fn of_a_slot(start: &Draft, draft: &Draft, worn: &Worn) -> Option<Move> {
     let (slot, old) = (&worn.slot, start.profile.item_in(&worn.slot));
     let is_meant = |change: &Move| change.details.slot.as_ref() == Some(slot);
@@ -194,8 +176,12 @@ fn of_a_slot(start: &Draft, draft: &Draft, worn: &Worn) -> Option<Move> {
             )
         }
         (Some(old), Some(new)) if old.name == new.name => {
-            let [gained, lost] = [beyond(new, old), beyond(old, new)].map(listed);
-            let said = [("add", gained), ("lose", lost)].into_iter().filter(|(_, lines)| !lines.is_empty());
+            let colours = beyond(new, old).find_map(|line| line.strip_prefix(SOCKETS)).unwrap_or_default().trim();
+            let [gained, lost] = [beyond(new, old), beyond(old, new)]
+                .map(|lines| listed(lines.filter(|line| !line.starts_with(SOCKETS))));
+            let said = [("add", gained), ("lose", lost), ("make the sockets", colours.to_owned())]
+                .into_iter()
+                .filter(|(_, lines)| !lines.is_empty());
             (said.map(|(verb, lines)| format!("{verb} {lines}")).collect::<Vec<_>>().join("; "), new.worn_in(slot))
         }
         (_, Some(new)) => {
@@ -268,7 +254,8 @@ fn relink(change: &mut Move, (old, new): (&Group, &Group), (gone, come): (&[&Gem
             None => Edit::AddGem(AddGem { group, gem: id, level, quality }),
         });
         words.push(
-            gone.get(at).map_or(format!("add {}", gem.label()), |own| format!("{} for {}", gem.label(), own.name)),
+            gone.get(at)
+                .map_or(format!("add {}", gem.label()), |own| format!("replace {} with {}", own.name, gem.label())),
         );
     }
     // Gems go by index, so removals run from the last to the first.

@@ -88,6 +88,14 @@ pub fn overlap(first: &Move, second: &Move) -> bool {
     first.edits.iter().map(subject).any(|own| second.edits.iter().any(|other| subject(other) == own))
 }
 
+fn passives_gained(change: &Move) -> isize {
+    let gained = |edit: &Edit| match edit {
+        Edit::AllocatePath(path) => path.nodes.len().cast_signed() - path.remove.len().cast_signed(),
+        _ => 0,
+    };
+    change.edits.iter().map(gained).sum()
+}
+
 impl Pass {
     pub fn name(&self) -> String {
         match self {
@@ -312,7 +320,10 @@ impl Bench<'_, '_> {
             |ware: &Ware| matches!(ware, Ware::Special { of } if matches!(**of, Ware::Rare(_) | Ware::Craft { .. }));
         moves.retain(|change| {
             let is_open = change.points == 0 || planner.terms.allow(Area::Tree);
+            // What a unique flask gives seldom lasts as long as PoB counts it.
+            let is_a_unique = change.buys.iter().any(|ware| matches!(ware, Ware::Unique { .. }));
             is_open
+                && !(planner.is_new && kind == OptionKind::Flask && is_a_unique)
                 && !change.buys.iter().any(is_a_gamble)
                 && !change.details.slot.as_ref().is_some_and(is_switched_off)
         });
@@ -321,6 +332,14 @@ impl Bench<'_, '_> {
             change.points < 0 || (has_ascendancy && matches!(change.edits[..], [Edit::SetAscendancy(_), ..]))
         };
         let others: Vec<_> = moves.extract_if(.., is_a_package).filter(|_| !planner.is_new).collect();
+        if planner.is_new && kind == OptionKind::Ascendancy {
+            // Every point is spent, whatever PoB makes of it. The option of a choice is a passive that costs none.
+            let most = moves.iter().map(passives_gained).max().unwrap_or(0);
+            moves.retain(|change| passives_gained(change) + 1 >= most);
+            let first = rank(study, &self.for_one_row().listing(Listing::LeastLoss), moves).await?.results.into_iter();
+            let chosen: Vec<_> = first.map(|row| row.change).collect();
+            return Ok(Finding { draft: draft.after(study, &chosen).await?, ..Finding::default() });
+        }
         let limit = if matches!(kind, OptionKind::JewelSetup | OptionKind::Minion) { 1 } else { ROWS };
         let mut found = self.take_from(rank(study, &Request { limit, ..request.clone() }, moves).await?).await?;
         found.packages.extend(packages::of_moves(study, request, others, kind == OptionKind::Ascendancy).await?);

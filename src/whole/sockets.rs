@@ -12,6 +12,7 @@ use crate::model::{AllocatePath, CreateRare, Details, Edit, Move, Result};
 use crate::search::scores;
 
 const FURTHEST_SOCKET: u32 = 7;
+const LEAST_GAIN_OF_A_MODIFIER: f64 = 0.002;
 /// A shorter search has no time to spare.
 const SHORTEST_SEARCH: Duration = Duration::from_secs(4);
 
@@ -36,7 +37,9 @@ async fn lend_jewels(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Re
     let mut jewels = options::candidates(&study, &request, OptionKind::Jewel, None, None).await?.moves;
     jewels.retain(|one| matches!(one.edits.last(), Some(Edit::CreateRare(_))) && request.affords(one));
     let ranked = scores(&study.with_grace(), &request, &jewels).await?.best_first;
-    let Some((jewel, Some(Edit::CreateRare(rare)))) = ranked.first().map(|(one, _)| (*one, one.edits.last())) else {
+    // A base's jewels come with ever fewer modifiers, and one that adds next to nothing is not worth asking for.
+    let plainest = ranked.iter().take_while(|(_, gain)| ranked[0].1 - gain < LEAST_GAIN_OF_A_MODIFIER).last();
+    let Some((jewel, Some(Edit::CreateRare(rare)))) = plainest.map(|(one, _)| (*one, one.edits.last())) else {
         return Ok(None);
     };
     // An edit fills only a socket that is allocated, and a refunded socket keeps its jewel.

@@ -50,7 +50,7 @@ function M.lines_of(source)
 		local understood = parsed and parsed.list and not parsed.extra
 		-- PoB gives an empty list to each line that it took as the end of an earlier one.
 		while understood and texts[index] and mods[index] and mods[index].list and not mods[index].list[1] do
-			if modLib.parseMod(texts[index]) and not select(2, modLib.parseMod(texts[index])) then
+			if mods[index].extra or modLib.parseMod(texts[index]) and not select(2, modLib.parseMod(texts[index])) then
 				break
 			end
 			text, index = text .. " " .. texts[index], index + 1

@@ -195,4 +195,11 @@ function M.list(build)
 	}
 end
 
+---@param effect table
+---@param types string[] PoB's names, of which each game lacks some
+---@return boolean
+function M.has_type(effect, types)
+	return core.values(effect.skillTypes or {}, core.values(SkillType, types))[1] ~= nil
+end
+
 return M

@@ -302,7 +302,7 @@ local function keep_loadouts(build, kind, loadouts, note)
 end
 
 ---@param build Build
----@param edit { name: string, activate: boolean? }
+---@param edit { name: string, activate: boolean?, copy: boolean?, nodes: string[]? }
 ---@param note Note
 ---@return string
 function M.add_loadout(build, edit, note)
@@ -314,10 +314,12 @@ function M.add_loadout(build, edit, note)
 		if kind ~= "tree_spec" then
 			keep_loadouts(build, kind, loadouts, note)
 		end
-		add(kind, build, { name = edit.name, activate = is_active }, note)
+		local nodes_wanted = kind == "tree_spec" and edit.nodes or nil
+		add(kind, build, { name = edit.name, activate = is_active, copy = edit.copy, nodes = nodes_wanted }, note)
 	end
 	local state = is_active and "It is active." or "switch_loadout makes it active."
-	return ('Added the loadout "%s", a copy of the active sets. %s'):format(lookup.title(edit.name), state)
+	local content = (edit.copy == false or edit.nodes) and "" or ", a copy of the active sets"
+	return ('Added the loadout "%s"%s. %s'):format(lookup.title(edit.name), content, state)
 end
 
 ---@param build Build

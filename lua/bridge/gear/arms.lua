@@ -16,8 +16,8 @@ local usual_bases = require("bridge.gear.usual_bases")
 local M = {}
 
 ---As shares of the objective: what the affixes of a shield, focus or quiver are taken to add, and what it costs to
----hold a second weapon instead, or to leave gems without sockets.
-local OF_AN_OFF_HAND, OF_TWO_WEAPONS, OF_LOST_SOCKETS = 0.15, 0.05, 0.5
+---hold a second weapon instead, or none, or to leave gems without sockets.
+local OF_AN_OFF_HAND, OF_TWO_WEAPONS, OF_NO_WEAPON, OF_LOST_SOCKETS = 0.15, 0.05, 0.01, 0.5
 ---@type Tiers
 local MIDDLING = { depth = 0.5, rarest = 0.01 }
 
@@ -51,11 +51,17 @@ local function samples(build)
 		local is_held = base.tags.onehand or base.tags.twohand or base.weapon
 		return released[base.type] and (is_held or isValueInArray({ "Shield", "Focus", "Quiver" }, base.type))
 	end)
-	for _, name in ipairs(names) do
-		local base = data.itemBases[name]
-		local kind = base.type .. (base.subType or "")
-		if not chosen[kind] or not usual_bases.has_attributes_for(build, data.itemBases[chosen[kind]]) then
-			chosen[kind] = name
+	-- Only some bases of a kind roll affixes for minions.
+	local for_minions = core.filter(build.calcsTab.mainEnv.minion and names or {}, function(name)
+		return (data.itemBases[name].implicit or ""):find("^Minions")
+	end)
+	for _, list in ipairs({ names, for_minions }) do
+		local seen = {}
+		for _, name in ipairs(list) do
+			local kind = data.itemBases[name].type .. (data.itemBases[name].subType or "")
+			if not seen[kind] or not usual_bases.has_attributes_for(build, data.itemBases[chosen[kind]]) then
+				seen[kind], chosen[kind] = true, name
+			end
 		end
 	end
 	for _, name in pairs(chosen) do
@@ -104,6 +110,7 @@ local function holding(build, held, texts)
 	end
 	local lacks_sockets = room > 0 and (room < gems or links < linked)
 	move.least_gain = (lacks_sockets and OF_LOST_SOCKETS or 0)
+		+ (held[1] and 0 or OF_NO_WEAPON)
 		+ (held[2] and (is_weapon(held[2]) and held[2].base.weapon and OF_TWO_WEAPONS or -OF_AN_OFF_HAND) or 0)
 	return move
 end

@@ -24,6 +24,7 @@ function M.takes_ordinary_affixes(name)
 			bases.is_flask(base)
 			or items.is_viscera(base)
 			or NO_ORDINARY_RARE[base.subType]
+			or base.type == "Transcendent Limb"
 			or name:find("^Energy Blade")
 		) and not (implicit:find("modifiers? allowed") or implicit:find("magnitude") and implicit:find("modifier"))
 end

@@ -13,13 +13,6 @@ local M = {}
 local ROLES = { curse = { "Hex", "Mark", "AppliesCurse" }, guard = { "Guard" }, travel = { "Travel" } }
 local UNFIT = { "Vaal", "HasReservation", "Minion", "Trapped", "RemoteMined", "HasUsageCondition", "Channel" }
 
----@param effect table
----@param types string[]
----@return boolean
-local function has_type(effect, types)
-	return core.values(effect.skillTypes or {}, core.values(SkillType, types))[1] ~= nil
-end
-
 ---@param build Build
 ---@param effect table
 ---@return boolean
@@ -27,9 +20,9 @@ local function can_be_used(build, effect)
 	local held = core.map({ "Weapon 1", "Weapon 2" }, function(name)
 		return items.in_slot(build, build.itemsTab.slots[name])
 	end)
-	local lacks_shield = has_type(effect, { "RequiresShield" }) and not core.where(held, "type", "Shield")[1]
+	local lacks_shield = skills.has_type(effect, { "RequiresShield" }) and not core.where(held, "type", "Shield")[1]
 	local is_dear = ((effect.levels[1] or {}).cost or {}).ManaPercent
-	return not (lacks_shield or is_dear) and (not effect.weaponTypes or held[1] and effect.weaponTypes[held[1].type])
+	return not (lacks_shield or is_dear) and (not effect.weaponTypes or held[1] and held[1].base.weapon and effect.weaponTypes[held[1].type])
 end
 
 ---Of a skill that PoB has no number for: how far the character's attributes suit it, and how plain it is.
@@ -51,13 +44,13 @@ end
 function M.moves(build, args)
 	local groups, level_limit = build.skillsTab.socketGroupList, moves.level_limit(build)
 	local has_one = core.filter(build.calcsTab.mainEnv.player.activeSkillList, function(skill)
-		return skill.socketGroup and has_type(skill.activeEffect.grantedEffect, ROLES[args.role])
+		return skill.socketGroup and skills.has_type(skill.activeEffect.grantedEffect, ROLES[args.role])
 	end)[1]
 	local found = core.map(has_one and {} or core.values(data.gems), function(gem)
 		local effect = gem.grantedEffect
 		local is_fit = supports.is_a_skill_gem(effect)
-			and has_type(effect, ROLES[args.role])
-			and not has_type(effect, UNFIT)
+			and skills.has_type(effect, ROLES[args.role])
+			and not skills.has_type(effect, UNFIT)
 		local level = is_fit and can_be_used(build, effect) and supports.usable_level(build, gem, level_limit)
 		local ware = level and supports.ware(gem, level, level_limit)
 		return ware

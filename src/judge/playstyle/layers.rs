@@ -1,6 +1,7 @@
 //! The defences that a build has invested in, so that losing one would be felt.
 
 use super::DamageSkill;
+use crate::judge::USUAL_CAP;
 use crate::judge::prized::OF_THE_CHARACTER;
 use crate::model::{AFFLICTIONS, ELEMENTS, Readout};
 
@@ -19,7 +20,6 @@ pub struct Layer {
     pub kind: LayerKind,
 }
 
-const USUAL_CAP: f64 = 75.0;
 /// This takes an eighth off what the usual cap lets through.
 const RAISED_RESISTANCE: f64 = USUAL_CAP + 3.0;
 

@@ -47,6 +47,10 @@ arguments! {
         /// Also switches to it, so that the later edits are made there. Default: true.
         #[schemars(extend("x-aliases" = ["switch"]))]
         pub activate: Option<bool>,
+        /// False starts it empty.
+        pub copy: Option<bool>,
+        /// As for add_tree_spec.
+        pub nodes: Option<Vec<String>>,
     }
 
     pub struct SetName {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::model::{DPS, EHP, Edit, Grade, Result, number, text};
+use crate::bridge;
+use crate::model::{AFFLICTIONS, DPS, EHP, Edit, Grade, Result, number, text};
 use crate::online::prices::Goods;
 use crate::search::Row;
 use crate::tools::advising::{basis, keep, obstacle, study, study_of};
@@ -10,7 +11,7 @@ use crate::tools::plans::{Plan, Planned};
 use crate::tools::shopping::{Purse, Usual};
 use crate::tools::{BuildSummary, Context};
 use crate::whole::creation::{self, Concept, Created};
-use crate::whole::{Area, Planner, Step, Terms, WholePlan};
+use crate::whole::{Area, Draft, Planner, Step, Terms, WholePlan, words};
 use crate::workspace::Origin;
 
 const GOODS: [Goods; 4] = [Goods::Uniques, Goods::Gems, Goods::Anoints, Goods::Augments];
@@ -60,7 +61,8 @@ pub async fn optimize_build(context: &Context, args: OptimizeArgs) -> Result<Pla
     let question =
         format!("{:?}", (build.revision.id, &build.step().id, &args.given, &aim, &areas, args.max_respec, seed));
     let question = format!("{question} {} {:?}", means.grade, means.budget);
-    let terms = Terms { aim, means: means.clone(), areas, max_respec: args.max_respec, seed, threads };
+    let terms =
+        Terms { aim, means: means.clone(), areas, excluded: Vec::new(), max_respec: args.max_respec, seed, threads };
     let planner = Planner::new(&study, without_given.as_ref(), terms).await?;
     let (plan, agenda) = planner.optimise(context.app.agendas.get(&question)).await?;
     context.app.agendas.insert(question, agenda);
@@ -134,9 +136,21 @@ pub async fn create_build(context: &Context, args: CreateArgs) -> Result<NewBuil
     let usual = if study.revision.summary.stage.act.is_some() { Grade::Campaign } else { Grade::Modest };
     let means = Purse::of(args.grade).means(context, &study, &GOODS, Usual::Fixed(usual)).await?;
     let (seed, threads) = (args.seed.unwrap_or(0), context.app.settings.workers);
-    let concept = Concept { skill: args.skill, keep: args.keep, goal: args.goal, means: means.clone(), seed, threads };
-    let Created { revision, reason, links, gear, passives, unmeasured, mut notes } =
-        creation::create(&study, concept).await?;
+    let CreateArgs { skill, keep, goal, .. } = args;
+    let (areas, excluded) = Default::default();
+    let concept = Concept { skill, keep, goal, means: means.clone(), areas, excluded, seed, threads };
+    let Created { draft: Draft { revision, profile, .. }, reason, short } = creation::create(&study, concept).await?;
+
+    let mut notes = Vec::from_iter((!short.is_empty()).then(|| format!("Not reached: {}.", short.join("; "))));
+    let (immune, exposed): (Vec<_>, Vec<_>) =
+        AFFLICTIONS.into_iter().partition(|name| revision.stat(&format!("{name}AvoidChance")) >= 100.0);
+    let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ").to_lowercase() };
+    notes.push(format!("With its flasks up it avoids: {}. Still open: {}.", listed(immune), listed(exposed)));
+    let landmarks = profile.nodes.iter().filter(|node| ["Ascendancy", "Keystone"].contains(&node.kind.as_str()));
+    let passives = landmarks.map(|node| node.name.clone()).collect();
+    let (links, gear) = (words::links(&profile), words::gear(&profile));
+    let unmeasured = study.workspace.read(&revision, bridge::character::uncalculated_lines(), &study.job).await?;
+
     let (summary, game) = (&revision.summary, revision.game);
     let mut answer = format!(
         "A {} for {}, in {game}: DPS {}, effective hit pool {}.{}",

@@ -27,7 +27,8 @@ pub(super) const TOOLSET: Toolset = toolset! { "tree":
     optimise::auto_allocate_passives(optimise::AllocateArgs): EditsBuild, core, recorded;
     /// Respec advice for a finished tree: what to refund and take, and keystones to consider. Previews unless `apply`.
     optimise::optimize_passive_tree(optimise::OptimizeArgs): EditsBuild, core, recorded;
-    /// Tree specs for the way to the finished tree, most valuable passives first. Previews unless `apply`.
+    /// Loadouts for the way to the finished build: tree, skill, links, gear and where gems come from. Previews unless
+    /// `apply`.
     leveling::plan_leveling(leveling::LevelingArgs): EditsBuild, recorded;
 };
 

@@ -1,0 +1,66 @@
+//! A character's links and items, as a player reads them.
+
+use std::cmp::Reverse;
+
+use indexmap::IndexMap;
+
+use crate::model::Profile;
+use crate::model::profile::{Gem, Group, Item};
+
+const MODIFIERS_TO_LOOK_FOR: usize = 5;
+
+pub(super) fn modifiers(item: &Item) -> impl Iterator<Item = &str> {
+    item.text.lines().skip_while(|line| !line.starts_with("Implicits:")).skip(1)
+}
+
+/// With PoB's tags in words.
+pub(super) fn listed<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    lines.collect::<Vec<_>>().join(" / ").replace('{', "(").replace('}', ") ")
+}
+
+/// A rare's own name says nothing.
+pub(super) fn in_words(item: &Item) -> String {
+    match item.name.split_once(", ") {
+        Some((_, base)) if item.text.starts_with("Rarity: RARE") => {
+            format!("a rare {base} with {}", listed(modifiers(item)))
+        }
+        _ => item.name.clone(),
+    }
+}
+
+pub fn links(profile: &Profile) -> Vec<String> {
+    let link = |group: &Group| {
+        let gems = group.gems.iter().map(Gem::label).collect::<Vec<_>>().join(", ");
+        group.slot.as_ref().map_or(gems.clone(), |slot| format!("{slot}: {gems}"))
+    };
+    profile.groups.iter().map(link).collect()
+}
+
+/// Slots with the same item share a line.
+pub fn gear(profile: &Profile) -> Vec<String> {
+    let mut slots: IndexMap<String, Vec<&str>> = IndexMap::new();
+    for (slot, item) in profile.gear.iter().filter_map(|worn| Some((&worn.slot, worn.item.as_ref()?))) {
+        slots.entry(in_words(item)).or_default().push(slot);
+    }
+    slots.iter().map(|(item, slots)| format!("{}: {item}", slots.join(", "))).collect()
+}
+
+/// The weapon, the uniques, and what the other rares have most often.
+pub fn gear_in_short(profile: &Profile) -> Vec<String> {
+    let (mut said, mut counts) = (Vec::new(), IndexMap::<String, usize>::new());
+    for (slot, item) in profile.gear.iter().filter_map(|worn| Some((&worn.slot, worn.item.as_ref()?))) {
+        if item.is_weapon || item.text.starts_with("Rarity: UNIQUE") {
+            said.push(format!("{slot}: {}", in_words(item)));
+        } else if item.text.starts_with("Rarity: RARE") {
+            for line in modifiers(item).map(|line| line.rsplit('}').next().unwrap_or(line)) {
+                let words =
+                    line.split(' ').filter(|word| *word != "to" && !word.contains(|c: char| c.is_ascii_digit()));
+                *counts.entry(words.collect::<Vec<_>>().join(" ")).or_default() += 1;
+            }
+        }
+    }
+    counts.sort_by_cached_key(|_, count| Reverse(*count));
+    let usual: Vec<_> = counts.into_keys().take(MODIFIERS_TO_LOOK_FOR).collect();
+    said.extend((!usual.is_empty()).then(|| format!("Elsewhere: {}", usual.join(", "))));
+    said
+}

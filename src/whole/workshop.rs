@@ -1,0 +1,259 @@
+//! The order in which a new character gets its parts. Each is worth little without the others, so the first are chosen
+//! on loans: modifiers that stand in for what is still to come.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::creation::USUAL_LEVEL;
+use super::passes::Pass;
+use super::{Agenda, Draft, Planner, Terms, parts, steps};
+use crate::bridge;
+use crate::bridge::character::{Helper, OptionKind};
+use crate::evaluate::Study;
+use crate::judge::{Aim, Goal, USUAL_CAP, plans};
+use crate::model::profile::Worn;
+use crate::model::{
+    AFFLICTIONS, CustomMod, DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, Tweak, max_hit,
+};
+use crate::review::score::Reference;
+use crate::search::{Listing, Request, rank, scores};
+
+/// With boots, and after what armour takes.
+const LEAST_SPEED: f64 = 1.15;
+/// Of life and energy shield, what returns each second in Path of Exile 1. In the second game that is the flask's job.
+const LEAST_RECOVERY: f64 = 0.04;
+/// What auras leave of the mana, for the skills that are not used over and over.
+const SPARE_MANA: f64 = 0.06;
+/// Of the defences, what is there before flasks, auras and a guard skill.
+const FROM_GEAR_AND_TREE: f64 = 0.7;
+const LEAST_GAIN_OF_A_CONDITION: f64 = 0.005;
+/// The shares of the time for the first tree, and for the last touches.
+const FOR_THE_TREE: f64 = 0.13;
+const FINISHING: f64 = 0.06;
+const LEAST_FOR_THE_TREE: Duration = Duration::from_secs(2);
+/// The other first searches end by themselves within seconds. Cut short, they would leave blank rares and empty links.
+const AMPLE: Duration = Duration::from_secs(60);
+
+/// The character in the making.
+pub struct Workshop<'a> {
+    pub planner: Planner<'a>,
+    pub draft: Draft,
+    /// Of the whole call.
+    pub time: Duration,
+}
+
+/// What the tree and the gear will bring, for choosing the weapon, the ascendancy and the supports.
+fn loans_of_the_tree() -> Vec<String> {
+    let lines = ["200% increased Damage", "Minions deal 200% increased Damage", "100% increased maximum Life"];
+    let upkeep = ["Ignore Attribute Requirements", "Regenerate 2000 Mana per second"];
+    lines.into_iter().chain(upkeep).map(String::from).collect()
+}
+
+/// What the gear will bring.
+fn loans_of_the_gear(level: u32) -> Vec<String> {
+    let (square, defences) = (level * level, ["Armour", "Evasion Rating"]);
+    let mut lines = vec![
+        format!("+{} to maximum Life", 7 * level),
+        format!("+{level} to maximum Mana"),
+        format!("+{} to all Attributes", level / 2),
+        format!("+{} to Accuracy Rating", 5 * level),
+        "+140% to all Elemental Resistances".into(),
+        "+60% to Chaos Resistance".into(),
+        "40% increased Mana Regeneration Rate".into(),
+    ];
+    lines.extend(defences.map(|name| format!("+{} to {name}", square / 8 + 1)));
+    lines
+}
+
+pub fn all_loans(level: u32) -> Vec<Edit> {
+    lending([loans_of_the_tree(), loans_of_the_gear(level)].concat(), Edit::AddCustomMod)
+}
+
+/// Of the defences of players' builds: about their lowest tenth, their lower quartile, and near their median.
+fn share_of_the_typical(grade: Grade) -> f64 {
+    match grade {
+        Grade::Campaign | Grade::Starter => 0.4,
+        Grade::Modest => 0.55,
+        Grade::Endgame | Grade::Any => 0.85,
+    }
+}
+
+pub fn making(edits: impl IntoIterator<Item = Edit>) -> Move {
+    Move { edits: edits.into_iter().collect(), ..Move::default() }
+}
+
+fn lending(lines: Vec<String>, edit: fn(CustomMod) -> Edit) -> Vec<Edit> {
+    lines.into_iter().map(CustomMod::global).map(edit).collect()
+}
+
+impl Workshop<'_> {
+    fn study(&self) -> Study<'_> {
+        self.planner.study_of(&self.draft, AMPLE)
+    }
+
+    async fn make(&mut self, changes: &[Move]) -> Result<()> {
+        if changes.iter().any(|change| !change.edits.is_empty()) {
+            let edits = Move::joined(changes).edits;
+            let study = &self.planner.study;
+            let revision = study.workspace.preview(&self.draft.revision, &edits, &study.job).await?.after;
+            self.draft = self.draft.made_into(study, revision, changes).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes whatever it gives.
+    async fn run(&mut self, pass: Pass) -> Result<()> {
+        let (study, began) = (&self.planner.study, std::time::Instant::now());
+        let spent = self.time.saturating_sub(study.timed.time_left().unwrap_or_default());
+        study.timed.report(
+            &format!("Choosing {}", pass.name()),
+            spent.as_millis() as u64,
+            self.time.as_millis() as u64,
+        );
+        let time =
+            if matches!(pass, Pass::Tree) { self.time.mul_f64(FOR_THE_TREE).max(LEAST_FOR_THE_TREE) } else { AMPLE };
+        if pass.is_open(&self.planner, &self.draft)
+            && let Some(next) = pass.run(&self.planner, &self.draft, time).await?.draft
+        {
+            self.draft = next;
+        }
+        let (dps, ehp) = (self.draft.revision.stat(DPS), self.draft.revision.stat(EHP));
+        tracing::debug!(pass = pass.name(), took = began.elapsed().as_secs_f64(), dps, ehp, "pass");
+        Ok(())
+    }
+
+    fn require(&mut self, metric: &str, least: f64) {
+        Arc::make_mut(&mut self.draft.anchor).floors.insert(metric.to_owned(), least);
+    }
+
+    /// This part of the hit pool and the physical max hit that suit the level and the grade.
+    async fn require_defences(&mut self, part: f64) -> Result<()> {
+        let (build, terms) = (self.draft.revision.clone(), &self.planner.terms);
+        let (reference, share) = (Reference::of(build.game), part * share_of_the_typical(terms.means.grade));
+        let growth = self.study().read(bridge::review::survey(build.summary.level, USUAL_LEVEL)).await?.damage_growth;
+        for (metric, measure) in [(EHP.to_owned(), "ehp"), (max_hit("Physical"), "physical_max_hit")] {
+            self.require(&metric, share * reference.spread(measure).typical(growth.min(1.0)));
+        }
+        Ok(())
+    }
+
+    /// The weapon, the ascendancy, the link and the tree.
+    pub async fn lay_out(&mut self) -> Result<()> {
+        let (level, game) = (self.draft.revision.summary.level, self.draft.revision.game);
+        self.make(&[making(all_loans(level))]).await?;
+        self.run(Pass::Weapon).await?;
+        self.run(Pass::Options(OptionKind::Ascendancy)).await?;
+        self.run(Pass::Link(self.draft.revision.summary.main_skill.group.unwrap_or(1))).await?;
+        let pool = self.draft.revision.stat("Life");
+        self.make(&[making(lending(loans_of_the_tree(), Edit::RemoveCustomMod))]).await?;
+        if game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
+            plans::require_recovery(Arc::make_mut(&mut self.draft.anchor), LEAST_RECOVERY * pool);
+        }
+        self.run(Pass::Tree).await?;
+        self.make(&[making(lending(loans_of_the_gear(level), Edit::RemoveCustomMod))]).await
+    }
+
+    /// The gear, the flasks, and the skills beside the main one.
+    pub async fn equip(&mut self) -> Result<()> {
+        self.require(SPEED, if self.draft.revision.summary.stage.act.is_some() { 1.05 } else { LEAST_SPEED });
+        self.require_defences(FROM_GEAR_AND_TREE).await?;
+        self.run(Pass::RaresAfresh).await?;
+        let mut changes = self.study().read(bridge::character::first_flasks()).await?;
+        for role in [Helper::Curse, Helper::Guard, Helper::Travel] {
+            changes.extend(self.helper(role).await?);
+        }
+        self.make(&changes).await?;
+        let (speed, mana) = (self.draft.revision.stat(SPEED), self.draft.revision.stat("Mana"));
+        self.require(SPEED, 0.98 * speed);
+        if self.draft.revision.game == Game::Poe1 {
+            self.require("ManaUnreserved", SPARE_MANA * mana);
+        }
+        if self.draft.revision.game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
+            self.require("FreezeAvoidChance", 100.0);
+            self.run(Pass::Options(OptionKind::Pantheon)).await?;
+        }
+        self.run(Pass::Anoint).await?;
+        self.fill_the_belt().await?;
+        self.require_defences(1.0).await?;
+        self.run(Pass::Auras).await?;
+        for name in
+            AFFLICTIONS.map(|name| format!("{name}AvoidChance")).into_iter().chain(["CorruptedBloodImmunity".into()])
+        {
+            let (now, whole) = (self.draft.revision.stat(&name), if name.ends_with("Chance") { 100.0 } else { 1.0 });
+            self.require(&name, if now >= whole { whole } else { 0.0 });
+        }
+        self.settle().await
+    }
+
+    async fn fill_the_belt(&mut self) -> Result<()> {
+        let is_an_empty_flask = |worn: &&Worn| worn.slot.starts_with("Flask") && worn.item.is_none();
+        let before = self.draft.revision.clone();
+        for _ in 0..self.draft.profile.gear.iter().filter(is_an_empty_flask).count() {
+            self.run(Pass::Options(OptionKind::Flask)).await?;
+        }
+        // No flask is always up, so what one adds to a resistance is on top of the cap.
+        for name in ELEMENTS.map(|element| format!("{element}ResistTotal")) {
+            let added = self.draft.revision.stat(&name) - before.stat(&name);
+            if added > 0.0 {
+                self.planner.terms.aim.targets.insert(name, USUAL_CAP + added);
+            }
+        }
+        Ok(())
+    }
+
+    /// The best gem for the role that the character can use.
+    async fn helper(&self, role: Helper) -> Result<Option<Move>> {
+        let study = self.study();
+        let mut moves = study.read(bridge::character::helpers(role)).await?;
+        let Terms { means, excluded, .. } = &self.planner.terms;
+        moves.retain(|change| means.affords(&change.buys) && !excluded.contains(&change.name));
+        if let Helper::Travel = role {
+            return Ok(moves.into_iter().next());
+        }
+        let goal = matches!(role, Helper::Guard).then_some(Goal::Defence);
+        let request = Request::new(&study, &Aim { goal, ..Aim::default() }, 1).await?;
+        let ranking = rank(&study, &Request { confirm_first: false, ..request.listing(Listing::Gains) }, moves).await?;
+        Ok(ranking.results.into_iter().next().map(|row| row.change))
+    }
+
+    /// Gives each gem an item, and has PoB count what the build keeps up, and nothing else.
+    async fn settle(&mut self) -> Result<()> {
+        let study = self.study();
+        let (within_reach, unsourced) = study.read(bridge::character::conditions_within_reach()).await?;
+        let tick = |key: &String| Move {
+            probe: vec![Tweak::Config { key: key.clone(), value: Some(true.into()) }],
+            ..making([Edit::set_config(key, true)])
+        };
+        let request = Request::new(&study, &Aim::default(), 1).await?;
+        let ticks: Vec<_> = within_reach.iter().map(tick).collect();
+        let scored = scores(&study, &request, &ticks).await?.best_first.into_iter();
+        let mut changes: Vec<_> =
+            scored.filter(|one| one.1 >= LEAST_GAIN_OF_A_CONDITION).map(|one| one.0.clone()).collect();
+        changes.push(making(unsourced.iter().map(|key| Edit::set_config(key, serde_json::Value::Null))));
+        changes.push(making(study.read(bridge::character::seats()).await?));
+        self.make(&changes).await
+    }
+
+    /// As `optimize_build` would, in the time that is left.
+    pub async fn refine(&mut self) -> Result<()> {
+        self.planner.start = self.draft.clone();
+        let left =
+            self.planner.study.timed.time_left().unwrap_or_default().saturating_sub(self.time.mul_f64(FINISHING));
+        let mut agenda = Agenda::new(&self.planner, self.draft.clone());
+        agenda.work(&self.planner, left).await?;
+        self.draft = agenda.best;
+        self.settle().await
+    }
+
+    /// Makes the character afresh from `first`, so that it owns nothing of what was tried on the way. Also says which
+    /// floors it does not reach.
+    pub async fn hand_over(mut self, first: &Draft) -> Result<(Draft, Vec<String>)> {
+        let judge = self.planner.judge(&self.draft)?;
+        self.planner.start = first.clone();
+        let draft = steps::recoloured(&self.planner, &self.draft).await?;
+        self.draft = first.clone();
+        self.make(&[making(Move::joined(&parts::between(first, &draft)).edits)]).await?;
+        let short = judge.verdict(&judge.read(&self.draft.revision.stats), &Move::default()).unmet();
+        Ok((self.draft, short))
+    }
+}
