@@ -16,6 +16,8 @@ use crate::search::{Estimator, Listing, Request, rank, weakest_first};
 const PARTS_SHARE: f64 = 0.4;
 /// Parts that the objective cannot tell apart are told apart by damage and defence.
 const TIE_WEIGHT: f64 = 1e-3;
+/// A smaller gain counts as a tie, so that a trace of poison does not beat life.
+const LEAST_FELT: f64 = 1e-3;
 
 pub struct Candidates {
     pub moves: Vec<Move>,
@@ -92,7 +94,8 @@ pub async fn candidates(
 async fn gains(study: &Study<'_>, judge: &Judge, parts: &[NamedProbe]) -> Result<BTreeMap<String, f64>> {
     let variants: Vec<_> = parts.iter().map(|part| Variant::Probe(part.probe.clone())).collect();
     let outcomes = study.estimate(judge, Depth::Character, &variants, PARTS_SHARE).await?;
-    let gain = |values| rounded(judge.gain(values) + TIE_WEIGHT * judge.balance(values)) as f64 / 1e9;
+    let felt = |gain: f64| if gain.abs() < LEAST_FELT { 0.0 } else { gain };
+    let gain = |values| rounded(felt(judge.gain(values)) + TIE_WEIGHT * judge.balance(values)) as f64 / 1e9;
     Ok(parts
         .iter()
         .zip(&outcomes)

@@ -19,7 +19,7 @@ use crate::search::{Listing, Request, optimise};
 /// With so many empty slots for armour and jewellery, a character is bare.
 const BARE_FROM: usize = 3;
 /// What boots add to the movement speed, after what armour takes.
-const OF_BOOTS: f64 = 0.14;
+pub const OF_BOOTS: f64 = 0.14;
 /// The rest of the time is for closing gaps, and for the verdict.
 const SEARCH_SHARE: f64 = 0.75;
 const NAMES_SHOWN: usize = 6;

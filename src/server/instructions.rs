@@ -13,6 +13,7 @@ const OVER_HTTP: &str = "This server is remote: always pass `build`, and give te
 const POINTERS: &[(&[&str], &str)] = &[
     (&["load_build"], "Start with load_build (a share code, link or file), which returns the handle `build`."),
     (&["analyze_character"], "For \"what should I do next?\", call analyze_character."),
+    (&["optimize_build", "create_build"], "optimize_build improves a whole build, and create_build makes a new one."),
     (&["rank_passives"], "The rank_ tools try every candidate in one call, so do not try them one by one."),
     (
         &["compare_changes", "apply_changes"],

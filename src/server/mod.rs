@@ -135,12 +135,13 @@ fn describe(tool: &Tool, over_http: bool) -> rmcp::model::Tool {
     let schema = if over_http { http::require_build(tool.input_schema()) } else { tool.input_schema() };
     let Value::Object(schema) = schema else { unreachable!("a schema is an object") };
     let hints = ToolAnnotations::new();
+    // A client takes an open world for granted, so only a closed one is stated.
     let hints = match tool.effect {
         Effect::Reads => hints.read_only(true).open_world(false),
-        Effect::ReadsOnline => hints.read_only(true).open_world(true),
-        Effect::OpensOnline => hints.read_only(false).destructive(false).open_world(true),
+        Effect::ReadsOnline => hints.read_only(true),
+        Effect::OpensOnline | Effect::EditsBuildOnline => hints.read_only(false).destructive(false),
         Effect::Opens | Effect::EditsBuild => hints.read_only(false).destructive(false).open_world(false),
-        Effect::Exports => hints.read_only(false).destructive(true).open_world(true),
+        Effect::Exports => hints.read_only(false).destructive(true),
         Effect::WritesFiles => hints.read_only(false).destructive(true).open_world(false),
     };
     rmcp::model::Tool::new(tool.name, tool.description, schema).with_annotations(hints)

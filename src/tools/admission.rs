@@ -74,7 +74,7 @@ impl App {
         let leaves_out = |name: &str| schema["properties"][name].is_object() && arguments[name].is_null();
         let is_given = |name: &str| !matches!(arguments[name], Value::Null | Value::Bool(false));
         let effect = schema::marked(schema, schema::SWITCH).all(is_given).then_some(tool.effect);
-        let edits = effect == Some(Effect::EditsBuild);
+        let edits = effect.is_some_and(Effect::edits_build);
         let opens =
             matches!(effect, Some(Effect::Opens | Effect::OpensOnline)) || edits && tool.name == folder::CHANGES;
         let writes = matches!(effect, Some(Effect::Exports | Effect::WritesFiles)) || tool.name == folder::CHANGES;

@@ -197,7 +197,7 @@ impl App {
         match outcome {
             Ok(value) => Ok(self.reply(value, extras).await),
             Err(error) => {
-                let is_unchanged = tool.effect == Effect::EditsBuild && error.message != UNCONFIRMED;
+                let is_unchanged = tool.effect.edits_build() && error.message != UNCONFIRMED;
                 let error = if is_unchanged { error.and("The build is unchanged.") } else { error };
                 let build = extras.subject.map(|build| build.handle().to_owned());
                 // A message may repeat a name from the build.

@@ -8,10 +8,10 @@ macro_rules! args {
         pub struct $name { $($own)* }
     };
     ($name:ident { $($own:tt)* }, build $($rest:tt)*) => {
-        args!($name { /** Handle; default: the last opened. */ pub build: Option<String>, $($own)* } $($rest)*);
+        args!($name { /** Default: last opened. */ pub build: Option<String>, $($own)* } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, game $($rest:tt)*) => {
-        args!($name { $($own)* /** Default: the open build's. */ game: Option<$crate::model::Game>, } $($rest)*);
+        args!($name { $($own)* /** Default: the build's. */ game: Option<$crate::model::Game>, } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, max_level $($rest:tt)*) => {
         args!($name { $($own)* /** Default: the character's. */ max_level: Option<u32>, } $($rest)*);
@@ -19,13 +19,13 @@ macro_rules! args {
     ($name:ident { $($own:tt)* }, given $($rest:tt)*) => {
         args!($name {
             $($own)*
-            /// Edits assumed, not kept.
+            /// Edits to assume.
             #[serde(default)]
             given: Vec<$crate::model::Edit>,
         } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, grade $($rest:tt)*) => {
-        args!($name { $($own)* /** Default: as the worn gear. */ grade: Option<$crate::model::Grade>, } $($rest)*);
+        args!($name { $($own)* /** Default: as worn. */ grade: Option<$crate::model::Grade>, } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, prices $($rest:tt)*) => {
         args!($name {
@@ -67,7 +67,7 @@ macro_rules! args {
             /// Metric to weight.
             #[serde(default)]
             weights: std::collections::BTreeMap<String, f64>,
-            /// Preset weights.
+            /// A preset.
             goal: Option<$crate::judge::Goal>,
         } $($rest)*);
         impl $name {

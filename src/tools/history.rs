@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{BuildSummary, Context, Effect, Tool, Toolset, limit, toolset};
+use super::{BuildSummary, Context, Tool, Toolset, limit, toolset};
 use crate::model::Result;
 use crate::model::text::shorten;
 use crate::store::history::{Listed, ListedRun, Run};
@@ -145,7 +145,7 @@ pub(super) async fn conclude(context: &Context, tool: &Tool, arguments: Option<S
         let mut stored = result.clone();
         stored[GIVEN] = json!(context.extras.lock().given);
         let run = Run { tool: tool.name.to_owned(), arguments, applied: false, result: stored };
-        workspace.record_run(&build, run, tool.effect == Effect::EditsBuild, &context.job).await;
+        workspace.record_run(&build, run, tool.effect.edits_build(), &context.job).await;
     }
     if let Value::Object(fields) = result
         && !context.job.is_cancelled()

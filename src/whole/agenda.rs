@@ -10,8 +10,13 @@ use crate::model::{Move, Result};
 
 const LEAST_PROMISE: f64 = 0.003;
 const LEAST_GAIN: f64 = 0.002;
-/// Of its gain, what a pass is expected to give once more.
-const AGAIN: f64 = 0.35;
+/// Of its gain, what a pass is expected to give once more: a ranking, of which it takes a few rows, and a whole search.
+const AGAIN: (f64, f64) = (0.45, 0.06);
+/// Of its usual gain, what a pass gets back for each unit that another gains, and for running out of time.
+const RESTORED: f64 = 0.25;
+const UNFINISHED: f64 = 0.04;
+/// What a pass gains beyond this is for meeting a floor, and opens nothing new to the others.
+const LARGE_GAIN: f64 = 0.5;
 /// A package's promise is a guess, and each that fails makes the others less likely.
 const TRUST_IN_A_PACKAGE: f64 = 0.6;
 /// A pass gets this many times its usual time, and more where the call has much: up to twice that.
@@ -19,6 +24,7 @@ const LEEWAY: f64 = 1.3;
 const USUAL_TIME_S: f64 = 30.0;
 /// Of its usual time, the least with which a pass is begun.
 const LEAST_TIME: f64 = 0.45;
+const FOR_A_NEW_CHARACTER: f64 = 2.5;
 const MOST_TRADE_OFFS: usize = 2;
 
 /// The state of a search, from which a later call can go on.
@@ -33,7 +39,7 @@ pub struct Agenda {
 #[derive(Clone)]
 struct Prospect {
     pass: Pass,
-    /// What it gives on a build that it has not seen, and in how many seconds, on players' builds and two cores.
+    /// Our estimate of what it gives on a build that it has not seen, and in how many seconds on two cores.
     usual_gain: f64,
     seconds: f64,
     promise: f64,
@@ -50,17 +56,17 @@ impl Agenda {
     pub(super) fn new(planner: &Planner, draft: Draft) -> Self {
         let mut usual = vec![
             (Pass::Tree, 0.3, 5.0),
-            (Pass::Auras, 0.07, 1.1),
-            (Pass::Affixes, 0.06, 1.8),
-            (Pass::Rares, 0.1, 8.0),
-            (Pass::Uniques, 0.08, 5.0),
+            (Pass::Auras, 0.05, 1.1),
+            (Pass::Affixes, 0.08, 2.2),
+            (Pass::Rares, 0.15, 7.0),
+            (Pass::Uniques, 0.08, 4.0),
             (Pass::UniqueJewels, 0.03, 2.0),
             (Pass::Anoint, 0.025, 1.2),
             (Pass::Timeless, 0.03, 3.0),
             (Pass::Mechanisms, 0.02, 1.0),
             (Pass::Reinforcement, 0.03, 5.0),
             (Pass::Options(Ascendancy), 0.03, 1.2),
-            (Pass::Options(GemUpgrade), 0.04, 1.2),
+            (Pass::Options(GemUpgrade), 0.05, 1.2),
             (Pass::Options(Jewel), 0.04, 1.5),
             (Pass::Options(JewelSetup), 0.06, 3.0),
             (Pass::Options(ClusterNotable), 0.015, 1.5),
@@ -78,6 +84,10 @@ impl Agenda {
         }
         if packages::needs_other_gear(&draft) {
             usual.push((Pass::RaresAfresh, 1.0, 8.0));
+        }
+        // A new character's first tree and gear were chosen on loans.
+        for (pass, gain, _) in usual.iter_mut().filter(|_| planner.is_new) {
+            *gain *= if matches!(pass, Pass::Tree | Pass::Rares | Pass::Uniques) { FOR_A_NEW_CHARACTER } else { 1.0 };
         }
         // A new character's flasks are chosen once, and the floors of its resistances then allow for them.
         usual.retain(|(pass, ..)| !(planner.is_new && matches!(pass, Pass::Options(Flask))));
@@ -146,7 +156,9 @@ impl Agenda {
             other.promise = match other.pass {
                 Pass::Package(_) if is_a_package && gain == 0.0 => TRUST_IN_A_PACKAGE * other.promise,
                 Pass::Package(_) => other.promise,
-                _ => other.promise.max((other.promise + other.usual_gain * gain).min(other.usual_gain)),
+                _ => other
+                    .promise
+                    .max((other.promise + RESTORED * other.usual_gain * gain.min(LARGE_GAIN)).min(other.usual_gain)),
             };
         }
         for package in found.packages.into_iter().filter(|package| !is_stale(&package.change)) {
@@ -158,8 +170,9 @@ impl Agenda {
             }
         }
 
-        let unfinished = if found.is_cut_short { 0.25 * own.promise.min(own.usual_gain) } else { 0.0 };
-        own.promise = (AGAIN * gain.min(2.0 * own.usual_gain)).max(unfinished);
+        let unfinished = if found.is_cut_short { UNFINISHED * own.promise.min(own.usual_gain) } else { 0.0 };
+        let is_whole = matches!(own.pass, Pass::Link(_) | Pass::Auras | Pass::Tree | Pass::Rares);
+        own.promise = (if is_whole { AGAIN.1 } else { AGAIN.0 } * gain.min(2.0 * own.usual_gain)).max(unfinished);
         // A search that ran out of time needs more, but the tree's always does.
         own.seconds = if matches!(own.pass, Pass::Tree) { own.seconds } else { took.max(own.seconds / 2.0) };
         // A package that has been tried stays as a note of that, so that no later pass brings it back.

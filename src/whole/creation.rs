@@ -16,9 +16,10 @@ use crate::search::{Estimator, Request};
 
 pub const USUAL_LEVEL: u32 = 90;
 const CLASSES_TRIED: usize = 2;
-/// How much damage and defence in equal parts count beside the damage, or beside the defence, for each goal.
-const FOR_DAMAGE: f64 = 0.5;
-const FOR_BALANCE: f64 = 2.0;
+/// How much damage and defence in equal parts count beside the damage, or beside the defence, for each goal. The
+/// defences have floors as well.
+const FOR_DAMAGE: f64 = 0.15;
+const FOR_BALANCE: f64 = 0.7;
 const FOR_DEFENCE: f64 = 1.0;
 
 pub struct Concept {

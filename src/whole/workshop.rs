@@ -9,23 +9,21 @@ use super::passes::Pass;
 use super::{Agenda, Draft, Planner, Terms, parts, steps};
 use crate::bridge;
 use crate::bridge::character::{Helper, OptionKind};
+use crate::character::refit::OF_BOOTS;
 use crate::evaluate::Study;
 use crate::judge::{Aim, Goal, USUAL_CAP, plans};
 use crate::model::profile::Worn;
-use crate::model::{
-    AFFLICTIONS, CustomMod, DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, Tweak, max_hit,
-};
+use crate::model::{CustomMod, DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, Tweak, max_hit};
 use crate::review::score::Reference;
 use crate::search::{Listing, Request, rank, scores};
 
-/// With boots, and after what armour takes.
-const LEAST_SPEED: f64 = 1.15;
 /// Of life and energy shield, what returns each second in Path of Exile 1. In the second game that is the flask's job.
 const LEAST_RECOVERY: f64 = 0.04;
 /// What auras leave of the mana, for the skills that are not used over and over.
 const SPARE_MANA: f64 = 0.06;
-/// Of the defences, what is there before flasks, auras and a guard skill.
-const FROM_GEAR_AND_TREE: f64 = 0.7;
+/// Of the defences, what is there with the tree and the loans, and before flasks, auras and a guard skill.
+const FROM_THE_TREE: f64 = 0.3;
+const FROM_GEAR_AND_TREE: f64 = 0.55;
 const LEAST_GAIN_OF_A_CONDITION: f64 = 0.005;
 /// The shares of the time for the first tree, and for the last touches.
 const FOR_THE_TREE: f64 = 0.13;
@@ -69,12 +67,13 @@ pub fn all_loans(level: u32) -> Vec<Edit> {
     lending([loans_of_the_tree(), loans_of_the_gear(level)].concat(), Edit::AddCustomMod)
 }
 
-/// Of the defences of players' builds: about their lowest tenth, their lower quartile, and near their median.
-fn share_of_the_typical(grade: Grade) -> f64 {
+/// Of the median hit pool and physical max hit of players' builds. The first are those of their lowest tenth. Many rich
+/// builds avoid hits, and take only a small one.
+fn shares_of_the_typical(grade: Grade) -> [f64; 2] {
     match grade {
-        Grade::Campaign | Grade::Starter => 0.4,
-        Grade::Modest => 0.55,
-        Grade::Endgame | Grade::Any => 0.85,
+        Grade::Campaign | Grade::Starter => [0.4, 0.42],
+        Grade::Modest => [0.55, 0.5],
+        Grade::Endgame | Grade::Any => [0.75, 0.6],
     }
 }
 
@@ -129,10 +128,11 @@ impl Workshop<'_> {
     /// This part of the hit pool and the physical max hit that suit the level and the grade.
     async fn require_defences(&mut self, part: f64) -> Result<()> {
         let (build, terms) = (self.draft.revision.clone(), &self.planner.terms);
-        let (reference, share) = (Reference::of(build.game), part * share_of_the_typical(terms.means.grade));
+        let (reference, [of_ehp, of_hit]) = (Reference::of(build.game), shares_of_the_typical(terms.means.grade));
         let growth = self.study().read(bridge::review::survey(build.summary.level, USUAL_LEVEL)).await?.damage_growth;
-        for (metric, measure) in [(EHP.to_owned(), "ehp"), (max_hit("Physical"), "physical_max_hit")] {
-            self.require(&metric, share * reference.spread(measure).typical(growth.min(1.0)));
+        for (metric, measure, share) in [(EHP.into(), "ehp", of_ehp), (max_hit("Physical"), "physical_max_hit", of_hit)]
+        {
+            self.require(&metric, part * share * reference.spread(measure).typical(growth.min(1.0)));
         }
         Ok(())
     }
@@ -149,13 +149,14 @@ impl Workshop<'_> {
         if game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
             plans::require_recovery(Arc::make_mut(&mut self.draft.anchor), LEAST_RECOVERY * pool);
         }
+        self.require_defences(FROM_THE_TREE).await?;
         self.run(Pass::Tree).await?;
         self.make(&[making(lending(loans_of_the_gear(level), Edit::RemoveCustomMod))]).await
     }
 
     /// The gear, the flasks, and the skills beside the main one.
     pub async fn equip(&mut self) -> Result<()> {
-        self.require(SPEED, if self.draft.revision.summary.stage.act.is_some() { 1.05 } else { LEAST_SPEED });
+        self.require(SPEED, self.draft.revision.stat(SPEED) + OF_BOOTS);
         self.require_defences(FROM_GEAR_AND_TREE).await?;
         self.run(Pass::RaresAfresh).await?;
         let mut changes = self.study().read(bridge::character::first_flasks()).await?;
@@ -168,19 +169,24 @@ impl Workshop<'_> {
         if self.draft.revision.game == Game::Poe1 {
             self.require("ManaUnreserved", SPARE_MANA * mana);
         }
+        self.run(Pass::Auras).await?;
+
+        // What is left is worth more for what it guards against than for damage.
+        let goal = self.planner.terms.aim.goal;
+        self.planner.terms.aim.goal = goal.or(Some(Goal::Balanced));
         if self.draft.revision.game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
             self.require("FreezeAvoidChance", 100.0);
             self.run(Pass::Options(OptionKind::Pantheon)).await?;
         }
         self.run(Pass::Anoint).await?;
         self.fill_the_belt().await?;
+        self.planner.terms.aim.goal = goal;
+
         self.require_defences(1.0).await?;
-        self.run(Pass::Auras).await?;
-        for name in
-            AFFLICTIONS.map(|name| format!("{name}AvoidChance")).into_iter().chain(["CorruptedBloodImmunity".into()])
+        for (name, whole) in
+            [("FreezeAvoidChance", 100.0), ("BleedAvoidChance", 100.0), ("CorruptedBloodImmunity", 1.0)]
         {
-            let (now, whole) = (self.draft.revision.stat(&name), if name.ends_with("Chance") { 100.0 } else { 1.0 });
-            self.require(&name, if now >= whole { whole } else { 0.0 });
+            self.require(name, if self.draft.revision.stat(name) >= whole { whole } else { 0.0 });
         }
         self.settle().await
     }

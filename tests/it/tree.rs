@@ -17,7 +17,7 @@ tests![
     a_new_build_is_allocated_under_given_edits_and_anointed,
     routes_differ_and_measure_as_their_edits_do,
     maps_are_small_and_pictures_are_png,
-    leveling_trees_nest_within_their_points;
+    leveling_loadouts_nest_within_their_points_and_leave_the_build_as_it_is;
     shared: a_tree_with_every_sort_of_jewel_is_respecced_exactly
 ];
 
@@ -266,19 +266,27 @@ async fn maps_are_small_and_pictures_are_png() {
     }
 }
 
-async fn leveling_trees_nest_within_their_points() {
+async fn leveling_loadouts_nest_within_their_points_and_leave_the_build_as_it_is() {
     for game in GAMES {
         let session = Session::on(sample(game)).await;
-        let finished = nodes(&session).await;
+        let (finished, stats) = (nodes(&session).await, session.stats().await);
         let plan = session.call("plan_leveling", json!({ "levels": [100, 10, 40], "apply": true })).await;
+        assert_same_stats(&session.stats().await, &stats, "the active loadout");
+        let next = session.call("plan_leveling", json!({ "at_level": 25 })).await;
+        assert!(next["answer"].as_str().unwrap().starts_with("Work towards \"Level 40\""), "{next}");
         let mut earlier = BTreeSet::new();
         for stage in plan["stages"].as_array().unwrap() {
-            let switch = json!({ "op": "switch_tree_spec", "name": format!("Level {}", stage["level"]) });
+            let switch = json!({ "op": "switch_loadout", "name": format!("Level {}", stage["level"]) });
             apply(&session, json!([switch, { "op": "set_level", "level": stage["level"] }])).await;
             let (held, points) =
                 (nodes(&session).await, session.call("get_build_summary", json!({})).await["points"].take());
             assert!(held.is_superset(&earlier) && held.len() > earlier.len());
             assert!(points["used"] == stage["points"] && points["used"].as_i64() <= points["available"].as_i64());
+            if stage["level"] != 100 {
+                assert!(is_close(session.stat("DPS").await, stage["dps"].as_f64().unwrap(), 1e-6), "{stage}");
+                let warnings = session.call("get_warnings", json!({})).await.to_string();
+                assert!(!["too low", "do not fit", "not met"].iter().any(|one| warnings.contains(one)), "{warnings}");
+            }
             earlier = held;
         }
         assert_eq!(earlier, finished);

@@ -22,7 +22,8 @@ local function can_be_used(build, effect)
 	end)
 	local lacks_shield = skills.has_type(effect, { "RequiresShield" }) and not core.where(held, "type", "Shield")[1]
 	local is_dear = ((effect.levels[1] or {}).cost or {}).ManaPercent
-	return not (lacks_shield or is_dear) and (not effect.weaponTypes or held[1] and held[1].base.weapon and effect.weaponTypes[held[1].type])
+	return not (lacks_shield or is_dear)
+		and (not effect.weaponTypes or held[1] and held[1].base.weapon and effect.weaponTypes[held[1].type])
 end
 
 ---Of a skill that PoB has no number for: how far the character's attributes suit it, and how plain it is.

@@ -19,7 +19,8 @@ local DELIVERY_TYPES = { "Trapped", "RemoteMined", "SummonsTotem", "UsedByTotem"
 -- stylua: ignore
 local RESTRICTIONS = {
 	"cannot be used un", "can only be used after", "can only be used while", "become unusable", "glory requirement",
-	"before use", "gain%a* a [%a ]*cooldown", "giv%a+ [%a ]-a [%a ]*cooldown",
+	"before use", "gain%a* a [%a ]*cooldown", "giv%a+ [%a ]-a [%a ]*cooldown", "only takes effect if",
+	"consume a [%a ]*flask charges",
 }
 
 ---Whether PoB's own list of gems offers it.

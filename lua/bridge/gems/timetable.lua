@@ -37,7 +37,8 @@ end
 local function likeness(effect, other)
 	local telling, shared, all = core.set_of(core.values(SkillType, TELLING)), 0, 0
 	for _, kind in pairs(SkillType) do
-		local weight, own, others = telling[kind] and OF_A_TELLING_TYPE or 1, effect.skillTypes[kind], other.skillTypes[kind]
+		local weight, own, others =
+			telling[kind] and OF_A_TELLING_TYPE or 1, effect.skillTypes[kind], other.skillTypes[kind]
 		shared, all = shared + (own and others and weight or 0), all + ((own or others) and weight or 0)
 	end
 	return shared / math.max(all, 1)
@@ -50,7 +51,10 @@ local function can_stand_in(effect, final)
 	local is_damaging = skills.has_type(effect, { "Attack", "Damage", "DamageOverTime", "CreatesMinion" })
 	local shares_weapon = not (effect.weaponTypes and final.weaponTypes)
 		or core.values(effect.weaponTypes, core.sorted_keys(final.weaponTypes))[1] ~= nil
-	return is_damaging and shares_weapon and not skills.has_type(effect, UNFIT) and not (effect.levels[1] or {}).cooldown
+	return is_damaging
+		and shares_weapon
+		and not skills.has_type(effect, UNFIT)
+		and not (effect.levels[1] or {}).cooldown
 end
 
 ---@class Timetabled
@@ -80,7 +84,10 @@ function M.list(build)
 				level = level,
 				ware = supports.ware(gem, 1, level),
 				is_final = is_skill and effect == final,
-				delivers = not is_skill and linked[effect] ~= nil and supports.changes_delivery(effect) and not effect.isTrigger,
+				delivers = not is_skill
+					and linked[effect] ~= nil
+					and supports.changes_delivery(effect)
+					and not effect.isTrigger,
 				suitability = is_skill and can_stand_in(effect, final) and likeness(effect, final) + OF_A_LEVEL * level
 					or nil,
 			}

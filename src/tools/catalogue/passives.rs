@@ -58,7 +58,7 @@ fn nearness(cost: Option<u32>) -> u32 {
 }
 
 args!(AscendancyArgs {
-    /// Default: the open build's.
+    /// Default: the build's.
     ascendancy: Option<String>,
 }, build, game);
 

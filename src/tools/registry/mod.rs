@@ -44,9 +44,16 @@ pub enum Effect {
     OpensOnline,
     /// Changes an open build, which can be undone.
     EditsBuild,
+    EditsBuildOnline,
     /// Reads, but writes a file or uploads when an argument asks for it.
     Exports,
     WritesFiles,
+}
+
+impl Effect {
+    pub fn edits_build(self) -> bool {
+        matches!(self, Self::EditsBuild | Self::EditsBuildOnline)
+    }
 }
 
 /// Declares tools, each as its description and `module::function(Arguments): Effect`. The function is an

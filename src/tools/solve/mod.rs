@@ -9,11 +9,10 @@ mod whole;
 use super::{Toolset, toolset};
 
 pub(super) const TOOLSET: Toolset = toolset! { "solve":
-    /// Make this build as good as it can be: tree, gems, auras, gear, jewels and keystones together, as steps in the
-    /// order to act. With `given`, is that change worth it? For one part alone, its own tool is quicker.
-    whole::optimize_build(whole::OptimizeArgs): EditsBuild, core, recorded;
-    /// Open a new, finished character for a skill: tree, links, auras, gear and flasks. For an empty one, use new_build.
-    whole::create_build(whole::CreateArgs): OpensOnline, core;
+    /// Improve the whole build at once, as steps in the order to act. With `given`: is that change worth it?
+    whole::optimize_build(whole::OptimizeArgs): EditsBuildOnline, recorded;
+    /// Open a new, finished character for a skill: tree, gems, gear and flasks.
+    whole::create_build(whole::CreateArgs): OpensOnline;
     /// The best timeless jewel seeds and sockets (PoE1), or one seed in every socket.
     options::search_timeless_jewels(options::TimelessArgs): ReadsOnline, recorded;
     /// The best choices of one kind; for auras and Spirit skills, the best set that fits.

@@ -27,7 +27,7 @@ const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
 args!(LevelingArgs {
     /// Default: every 12th.
     levels: Option<Vec<u32>>,
-    /// For a guide with its own stages: what comes next at this level.
+    /// What next, in a guide with stages?
     at_level: Option<u32>,
     /// Metric to weight. Default: damage and defence alike.
     #[serde(default)]

@@ -27,9 +27,8 @@ pub(super) const TOOLSET: Toolset = toolset! { "tree":
     optimise::auto_allocate_passives(optimise::AllocateArgs): EditsBuild, core, recorded;
     /// Respec advice for a finished tree: what to refund and take, and keystones to consider. Previews unless `apply`.
     optimise::optimize_passive_tree(optimise::OptimizeArgs): EditsBuild, core, recorded;
-    /// Loadouts for the way to the finished build: tree, skill, links, gear and where gems come from. Previews unless
-    /// `apply`.
-    leveling::plan_leveling(leveling::LevelingArgs): EditsBuild, recorded;
+    /// Loadouts on the way to the finished build: tree, gems and gear. Previews unless `apply`.
+    leveling::plan_leveling(leveling::LevelingArgs): EditsBuildOnline, recorded;
 };
 
 pub(super) async fn graph(context: &Context, revision: &Arc<Revision>, curves: bool) -> Result<Graph> {

@@ -4,6 +4,7 @@ pub mod characters;
 pub mod generations;
 pub mod ladder;
 pub mod prices;
+pub mod quests;
 pub mod sharing;
 pub mod trade;
 

@@ -1,8 +1,9 @@
-//! Timeless jewels, options and maps: that their promises hold, and that their advice is legal.
+//! Timeless jewels, options, maps and whole builds: that their promises hold, and that their advice is legal.
 
 pub mod maps;
 pub mod options;
 pub mod timeless;
+pub mod whole;
 
 use serde_json::{Value, json};
 
