@@ -9,6 +9,8 @@ use crate::model::{EHP, Readout, is_infinite, max_hit};
 
 /// What a bolder plan keeps of each defence's floor.
 const BOLD_SHARE: f64 = 0.8;
+/// A character that is left less than this share of its life or hit pool needs other gear.
+pub const NEEDS_OTHER_GEAR: f64 = 0.6;
 
 impl Aim {
     /// Holds a change to the anchor's floors alone, and raises what is under them.
@@ -40,8 +42,9 @@ pub fn as_it_stands(anchor: &Anchor, build: &Readout) -> Anchor {
 pub fn after_exchange(anchor: &Anchor, start: &Readout, after: &Readout) -> Anchor {
     let (mut next, is_immune) = (anchor.clone(), is_infinite(after.stat(&max_hit("Chaos"))));
     let all: Vec<_> = concerns_of(start).collect();
+    let is_rebuilt = needs_other_gear(anchor, after);
     for concern in &all {
-        let is_short = |floor: &f64| is_under(concern.quantity.of(&after.stats), *floor);
+        let is_short = |floor: &f64| is_rebuilt || is_under(concern.quantity.of(&after.stats), *floor);
         let is_given_up = prized::is_a_layer(&concern.name) && anchor.floors.get(&concern.name).is_some_and(is_short);
         if is_given_up || (is_immune && concern.topic == Topic::Resistance("Chaos")) {
             next.floors.remove(&concern.name);
@@ -52,6 +55,20 @@ pub fn after_exchange(anchor: &Anchor, start: &Readout, after: &Readout) -> Anch
         next.floors.entry(ALL_RECOVERY.into()).or_insert(recovery.bare_floor(recovery.quantity.of(&start.stats)));
     }
     next
+}
+
+/// Whether so much of the hit pool that the floors ask for is gone that only other gear can help. That gear may bring
+/// other layers.
+pub fn needs_other_gear(anchor: &Anchor, build: &Readout) -> bool {
+    anchor.floors.get(EHP).is_some_and(|floor| build.stat(EHP) < NEEDS_OTHER_GEAR * floor)
+}
+
+/// Without the floors of the damage, for a rebuild that the caller asks about: what it costs is the answer.
+pub fn at_any_damage(mut anchor: Anchor, build: &Readout) -> Anchor {
+    for concern in concerns_of(build).filter(|one| one.name != EHP && matches!(one.topic, Topic::Headline(_))) {
+        anchor.floors.remove(&concern.name);
+    }
+    anchor
 }
 
 /// With lower floors for the hit pool, the max hits and the layers.
@@ -75,6 +92,7 @@ pub fn for_a_new_character(bare: &Readout) -> Anchor {
             _ if class == Class::Requirement || name == MAIN_SKILLS_SUSTAIN => anchor.floors.remove(&name),
             Topic::Resistance("Chaos") => anchor.floors.insert(name, 0.0),
             Topic::Resistance(_) => anchor.floors.insert(name, USUAL_CAP),
+            Topic::NetRegeneration => anchor.floors.insert(name, 0.0),
             Topic::Sustain(_) => anchor.floors.insert(name, 1.0),
             _ => None,
         };

@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::passes::{Finding, Pass, overlap};
-use super::{Draft, Planner, packages};
+use super::{Draft, Planner};
 use crate::bridge::character::OptionKind::*;
-use crate::judge::Playstyle;
+use crate::judge::{Playstyle, plans};
 use crate::model::{Move, Result};
 
 const LEAST_PROMISE: f64 = 0.003;
@@ -24,7 +24,7 @@ const LEEWAY: f64 = 1.3;
 const USUAL_TIME_S: f64 = 30.0;
 /// Of its usual time, the least with which a pass is begun.
 const LEAST_TIME: f64 = 0.45;
-const FOR_A_NEW_CHARACTER: f64 = 2.5;
+const FOR_A_NEW_CHARACTER: f64 = 3.0;
 const MOST_TRADE_OFFS: usize = 2;
 
 /// The state of a search, from which a later call can go on.
@@ -58,7 +58,7 @@ impl Agenda {
             (Pass::Tree, 0.3, 5.0),
             (Pass::Auras, 0.05, 1.1),
             (Pass::Affixes, 0.08, 2.2),
-            (Pass::Rares, 0.15, 7.0),
+            (Pass::Rares, 0.1, 7.0),
             (Pass::Uniques, 0.08, 4.0),
             (Pass::UniqueJewels, 0.03, 2.0),
             (Pass::Anoint, 0.025, 1.2),
@@ -82,8 +82,8 @@ impl Agenda {
                 None => usual.push((Pass::Link(one.skill.group), 0.2 * one.share, 3.0)),
             }
         }
-        if packages::needs_other_gear(&draft) {
-            usual.push((Pass::RaresAfresh, 1.0, 8.0));
+        if plans::needs_other_gear(&draft.anchor, &draft.revision) {
+            usual.push((Pass::Rebuild, 3.0, 12.0));
         }
         // A new character's first tree and gear were chosen on loans.
         for (pass, gain, _) in usual.iter_mut().filter(|_| planner.is_new) {
@@ -176,7 +176,7 @@ impl Agenda {
         // A search that ran out of time needs more, but the tree's always does.
         own.seconds = if matches!(own.pass, Pass::Tree) { own.seconds } else { took.max(own.seconds / 2.0) };
         // A package that has been tried stays as a note of that, so that no later pass brings it back.
-        if is_a_package || matches!(own.pass, Pass::RaresAfresh) {
+        if is_a_package || matches!(own.pass, Pass::Rebuild) {
             (own.promise, own.usual_gain) = (0.0, 0.0);
         }
         self.prospects.push(Prospect { is_untried: false, ..own });

@@ -95,6 +95,8 @@ impl<'a> Planner<'a> {
         let (plain, build) = (without_given.unwrap_or(study), &study.revision);
         let anchor =
             plans::after_exchange(&plans::as_it_stands(&plain.anchor, &plain.revision), &plain.revision, build);
+        let is_rebuilt = without_given.is_some() && plans::needs_other_gear(&anchor, build);
+        let anchor = if is_rebuilt { plans::at_any_damage(anchor, &plain.revision) } else { anchor };
         let start = Draft::new(build.clone(), study.read(bridge::character::profile()).await?, anchor);
         let study = Study { job: study.job.clone().with_progress(|_| {}), ..study.clone() };
         let most_points = most_points(&plain.revision).max(most_points(build).min(build.summary.points.available));

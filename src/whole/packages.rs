@@ -8,7 +8,7 @@ use crate::bridge;
 use crate::bridge::tree::{PassiveType, Reach};
 use crate::evaluate::Study;
 use crate::judge::{Aim, Breach, Depth, Goal, Judge, LayerKind, Playstyle, Topic, Verdict, plans};
-use crate::model::{CustomMod, DPS, EHP, Edit, Game, Move, Readout, Result, Variant};
+use crate::model::{CustomMod, DPS, Edit, Game, Move, Readout, Result, Variant};
 use crate::search::{Estimator, LENIENCE, Request, Row};
 
 /// What the last passive points of a good tree give, as a share of the objective.
@@ -17,12 +17,11 @@ const LEAST_PROMISE: f64 = 0.015;
 const FURTHEST_KEYSTONE: u32 = 12;
 /// No measurement shows what a rebuild gives, so it is tried once the likelier gains have been had.
 const PROMISE_OF_A_REBUILD: f64 = 0.03;
-/// A character that is left less than this share of its life or hit pool needs other gear.
-const NEEDS_OTHER_GEAR: f64 = 0.6;
 /// Critical strikes are a build's way of dealing damage from this factor on, and not worth leaving from that one.
 const CRIT_FACTOR: (f64, f64) = (1.3, 2.2);
 /// How long the repairs take, in seconds: of the tree alone, and with other gear or another link.
 const SECONDS: (f64, f64) = (4.0, 14.0);
+const REBUILDING: [(Pass, f64); 2] = [(Pass::RaresAfresh, 1.5), (Pass::Tree, 1.0)];
 
 #[derive(Clone)]
 pub struct Package {
@@ -116,7 +115,7 @@ pub async fn of_keystones(study: &Study<'_>, request: &Request) -> Result<Findin
         let leaves_crit = hits && crit(now) >= CRIT_FACTOR.0 && crit(now) < CRIT_FACTOR.1 && crit(&values) < 1.01;
         if let Some(promise) = promise(&judge.verdict(&values, &change), change.points) {
             packages.push(Package { change, promise, kind: Kind::Exchange });
-        } else if leaves_crit || values[life] < NEEDS_OTHER_GEAR * now[life] {
+        } else if leaves_crit || values[life] < plans::NEEDS_OTHER_GEAR * now[life] {
             packages.push(Package { change, promise: PROMISE_OF_A_REBUILD, kind: Kind::Rebuild });
         } else if change.points < 0 && crit(&values) > crit(now) {
             to_crit = to_crit.map(|_| change);
@@ -130,11 +129,6 @@ pub async fn of_keystones(study: &Study<'_>, request: &Request) -> Result<Findin
     Ok(Finding { packages, ..Finding::default() })
 }
 
-/// Whether the draft has lost so much of the hit pool that the plan's floors ask for that only other gear can help.
-pub fn needs_other_gear(draft: &Draft) -> bool {
-    draft.anchor.floors.get(EHP).is_some_and(|floor| draft.revision.stat(EHP) < NEEDS_OTHER_GEAR * floor)
-}
-
 /// Runs these passes in turn, each for its share of the time that is left, whatever they give on the way.
 async fn in_turn(planner: &Planner<'_>, mut draft: Draft, passes: &[(Pass, f64)], ends: Instant) -> Result<Draft> {
     for (done, (pass, share)) in passes.iter().enumerate() {
@@ -145,6 +139,12 @@ async fn in_turn(planner: &Planner<'_>, mut draft: Draft, passes: &[(Pass, f64)]
         }
     }
     Ok(draft)
+}
+
+/// New rares, and then a tree for them. The rares alone may break what only the tree can mend.
+pub async fn rebuild(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Result<Finding> {
+    let draft = in_turn(planner, draft.clone(), &REBUILDING, Instant::now() + time).await?;
+    Ok(Finding { draft: Some(draft), ..Finding::default() })
 }
 
 pub async fn reinforce(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Result<Finding> {
@@ -195,7 +195,7 @@ impl Package {
         }
         let lead = Playstyle::of(&next.revision).lead().map(|lead| Pass::Link(lead.skill.group));
         let passes = match (self.kind, lead) {
-            _ if needs_other_gear(&next) => vec![(Pass::RaresAfresh, 1.5), (Pass::Tree, 1.0)],
+            _ if plans::needs_other_gear(&next.anchor, &next.revision) => REBUILDING.into(),
             (Kind::Rebuild | Kind::ToCrit, Some(link)) => vec![(link, 0.6), (Pass::Affixes, 0.4), (Pass::Tree, 1.0)],
             _ => vec![(Pass::Tree, 1.0)],
         };

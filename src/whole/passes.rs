@@ -54,6 +54,8 @@ pub enum Pass {
     Mechanisms,
     /// The rares buy defence, and the tree spends it.
     Reinforcement,
+    /// New rares, and a tree for them.
+    Rebuild,
     Package(Box<Package>),
 }
 
@@ -77,6 +79,7 @@ struct Bench<'p, 'a> {
 pub fn subject(edit: &Edit) -> String {
     match edit {
         _ if let Some(slot) = edit.slot() => if slot.starts_with("Weapon") { "hands" } else { slot }.to_owned(),
+        Edit::SetConfig(setting) => setting.key.clone(),
         Edit::SetTattoo(tattoo) => tattoo.node.clone(),
         Edit::SetGem(gem) => format!("{:?} {}", gem.group, gem.gem),
         _ if edit.is_of_the_tree() => "tree".into(),
@@ -103,7 +106,7 @@ impl Pass {
             Self::Auras => "auras".into(),
             Self::Tree => "the tree".into(),
             Self::Affixes | Self::Reinforcement => "crafts".into(),
-            Self::Rares | Self::RaresAfresh | Self::Weapon => "rares".into(),
+            Self::Rares | Self::RaresAfresh | Self::Weapon | Self::Rebuild => "rares".into(),
             Self::Uniques => "uniques".into(),
             Self::UniqueJewels => "unique jewels".into(),
             Self::Anoint => "anoints".into(),
@@ -125,6 +128,7 @@ impl Pass {
             Self::Auras | Self::Options(Aura | Spirit) => allow(Area::Auras),
             Self::Tree => allow(Area::Masteries) && may_refund,
             Self::Affixes | Self::Rares | Self::RaresAfresh | Self::Weapon | Self::Uniques => allow(Area::Gear),
+            Self::Rebuild => allow(Area::Gear),
             Self::Options(Implicit) => allow(Area::Gear) && is_poe1,
             Self::UniqueJewels | Self::Options(Jewel | JewelSetup) => allow(Area::Jewels),
             Self::Timeless | Self::Options(ClusterNotable) => allow(Area::Jewels) && is_poe1,
@@ -144,6 +148,7 @@ impl Pass {
     pub async fn run(&self, planner: &Planner<'_>, draft: &Draft, time: Duration) -> Result<Finding> {
         let found = match self {
             Self::Package(package) => package.carry_out(planner, draft, time).boxed().await,
+            Self::Rebuild => packages::rebuild(planner, draft, time).boxed().await,
             Self::Reinforcement => packages::reinforce(planner, draft, time).boxed().await,
             Self::Tree => sockets::with_the_tree(planner, draft, time).boxed().await,
             _ => self.search(planner, draft, time).await,
@@ -170,7 +175,7 @@ impl Pass {
             Self::Weapon => return bench.rares(&["weapon".into()], true).boxed().await,
             Self::Mechanisms => return packages::of_keystones(study, request).boxed().await,
             Self::Options(kind) => return bench.options(*kind).boxed().await,
-            Self::Package(_) | Self::Reinforcement => return Ok(Finding::default()),
+            Self::Package(_) | Self::Reinforcement | Self::Rebuild => return Ok(Finding::default()),
             Self::Uniques | Self::UniqueJewels => bench.uniques(matches!(self, Self::UniqueJewels)).boxed().await?,
             Self::Auras => auras::rank_sets(study, &bench.for_one_row(), None).boxed().await?.ranking,
             Self::Affixes => rares::rank_upgrades(study, request, &Default::default()).boxed().await?,
@@ -193,7 +198,10 @@ impl Bench<'_, '_> {
     }
 
     fn is_wanted(&self, change: &Move) -> bool {
-        !self.planner.is_new || change.unmeasured.is_empty()
+        // PoB counts the skills that such a unique grants as always active.
+        let grants_skills = change.inexact && change.filled_slot().is_some_and(|slot| !slot.starts_with("Jewel"));
+        let is_a_setting = change.edits.iter().all(Edit::is_a_setting);
+        !self.planner.is_new || is_a_setting || (change.unmeasured.is_empty() && !grants_skills)
     }
 
     /// The first row, and each later one that still gains beside those before it.

@@ -26,7 +26,8 @@ pub async fn with_the_tree(planner: &Planner<'_>, draft: &Draft, time: Duration)
 }
 
 async fn lend_jewels(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Result<Option<Draft>> {
-    let study = planner.study_of(draft, time);
+    // One jewel serves for all sockets, so it is not chosen for what is short just now.
+    let study = planner.study_of(&Draft { anchor: Default::default(), ..draft.clone() }, time);
     // A new character's tree may yet reach any of them.
     let furthest = if planner.free_points(draft) > FURTHEST_SOCKET as i32 { u32::MAX } else { FURTHEST_SOCKET };
     let (slots, way) = study.read(bridge::tree::spare_sockets(furthest)).await?;

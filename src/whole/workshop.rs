@@ -149,6 +149,9 @@ impl Workshop<'_> {
         if game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
             plans::require_recovery(Arc::make_mut(&mut self.draft.anchor), LEAST_RECOVERY * pool);
         }
+        if self.draft.revision.stat("TotalBuildDegen") > 0.0 {
+            self.require("TotalNetRegen", LEAST_RECOVERY * pool);
+        }
         self.require_defences(FROM_THE_TREE).await?;
         self.run(Pass::Tree).await?;
         self.make(&[making(lending(loans_of_the_gear(level), Edit::RemoveCustomMod))]).await
@@ -183,10 +186,11 @@ impl Workshop<'_> {
         self.planner.terms.aim.goal = goal;
 
         self.require_defences(1.0).await?;
-        for (name, whole) in
-            [("FreezeAvoidChance", 100.0), ("BleedAvoidChance", 100.0), ("CorruptedBloodImmunity", 1.0)]
-        {
-            self.require(name, if self.draft.revision.stat(name) >= whole { whole } else { 0.0 });
+        for name in ["FreezeAvoidChance", "BleedAvoidChance", "CorruptedBloodImmunity"] {
+            let whole = if name.ends_with("Chance") { 100.0 } else { 1.0 };
+            if self.draft.revision.stat(name) >= whole {
+                self.require(name, whole);
+            }
         }
         self.settle().await
     }

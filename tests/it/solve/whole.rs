@@ -87,9 +87,13 @@ async fn the_pair_of_forbidden_jewels_is_the_best_of_all() {
     let is_a_pair = |row: &&Value| row["name"].as_str().unwrap().starts_with("Forbidden");
     let pair = rows(&ranked, "results").iter().find(is_a_pair).unwrap_or_else(|| panic!("{ranked}"));
 
-    let flame = session.call("search_uniques", json!({ "query": "Forbidden Flame" })).await;
+    let mut notables = Vec::new();
+    for ascendancy in ["Elementalist", "Necromancer", "Occultist"] {
+        let found = session.call("list_ascendancy_notables", json!({ "ascendancy": ascendancy })).await;
+        notables.extend(rows(&found, "nodes").iter().map(|node| format!("(Witch) {}", node["name"].as_str().unwrap())));
+    }
     let mut best = 0.0;
-    for variant in rows(&flame, "variants").iter().filter(|name| name.as_str().unwrap().contains("Witch")) {
+    for variant in notables {
         let edits = [("Forbidden Flame", "Jewel 36634"), ("Forbidden Flesh", "Jewel 41263")]
             .map(|(name, slot)| json!({ "op": "equip_unique", "name": name, "slot": slot, "variants": [variant] }));
         best = after(&session, &json!(edits), "DPS").await.max(best);
