@@ -9,6 +9,8 @@ use crate::model::{EHP, Readout, is_infinite, max_hit};
 
 /// What a bolder plan keeps of each defence's floor.
 const BOLD_SHARE: f64 = 0.8;
+/// Until that reaches the cap, late in the third act.
+const RESISTANCE_FOR_A_LEVEL: f64 = 2.2;
 /// A character that is left less than this share of its life or hit pool needs other gear.
 pub const NEEDS_OTHER_GEAR: f64 = 0.6;
 
@@ -83,16 +85,17 @@ pub fn bolder(anchor: &Anchor, build: &Readout) -> Anchor {
 }
 
 /// For a character that has only its skill so far: what that skill does stays, the resistances are to be capped, and
-/// play is to pay for itself.
+/// play is to pay for itself. In the campaign, mana comes from a flask.
 pub fn for_a_new_character(bare: &Readout) -> Anchor {
     let mut anchor = as_it_stands(&Anchor { lives_with: Some(Default::default()), ..Anchor::default() }, bare);
+    let (is_young, level) = (bare.summary.stage.act.is_some(), f64::from(bare.summary.stage.level));
     for Concern { name, topic, class, .. } in concerns_of(bare) {
         match topic {
             // Minions, totems and lasting skills are not used over and over.
             _ if class == Class::Requirement || name == MAIN_SKILLS_SUSTAIN => anchor.floors.remove(&name),
-            Topic::Resistance("Chaos") => anchor.floors.insert(name, 0.0),
-            Topic::Resistance(_) => anchor.floors.insert(name, USUAL_CAP),
-            Topic::NetRegeneration => anchor.floors.insert(name, 0.0),
+            Topic::Resistance("Chaos") | Topic::Sustain("mana") if is_young => anchor.floors.remove(&name),
+            Topic::Resistance("Chaos") | Topic::NetRegeneration => anchor.floors.insert(name, 0.0),
+            Topic::Resistance(_) => anchor.floors.insert(name, USUAL_CAP.min(RESISTANCE_FOR_A_LEVEL * level)),
             Topic::Sustain(_) => anchor.floors.insert(name, 1.0),
             _ => None,
         };

@@ -48,6 +48,8 @@ pub struct Gem {
     pub name: String,
     pub level: u32,
     pub quality: u32,
+    /// If there is more than one.
+    pub count: Option<u32>,
     pub support: bool,
 }
 
@@ -129,6 +131,6 @@ impl Gem {
     }
 
     pub fn copy(&self) -> NewGem {
-        NewGem { level: Some(self.level), quality: Some(self.quality), ..self.id.as_str().into() }
+        NewGem { level: Some(self.level), quality: Some(self.quality), count: self.count, ..self.id.as_str().into() }
     }
 }

@@ -15,6 +15,8 @@ use crate::model::{DPS, Edit, Game, Grade, Move, Result, SetClass, signed_percen
 use crate::search::{Estimator, Request};
 
 pub const USUAL_LEVEL: u32 = 90;
+/// PoB counts all of the life with it, though only flasks can fill the upper half.
+const FOR_LOW_LIFE: &str = "Petrified Blood";
 const CLASSES_TRIED: usize = 2;
 /// How much damage and defence in equal parts count beside the damage, or beside the defence, for each goal. The
 /// defences have floors as well.
@@ -132,7 +134,8 @@ pub async fn create(blank: &Study<'_>, concept: Concept) -> Result<Created> {
     };
     armed.anchor = plans::for_a_new_character(&armed.revision).into();
 
-    let (aim, Concept { means, areas, excluded, seed, threads, .. }) = (concept.aim(), concept);
+    let (aim, Concept { means, areas, mut excluded, seed, threads, .. }) = (concept.aim(), concept);
+    excluded.push(FOR_LOW_LIFE.into());
     let links = match (armed.revision.game, means.grade) {
         (Game::Poe1, Grade::Campaign) => Some(if armed.revision.summary.level < 25 { 3 } else { 4 }),
         (Game::Poe2, Grade::Campaign) => Some(3),
@@ -148,7 +151,9 @@ pub async fn create(blank: &Study<'_>, concept: Concept) -> Result<Created> {
         links,
     };
     let mut workshop = Workshop { planner, draft: armed, time };
-    workshop.lay_out().await?;
+    if is_whole {
+        workshop.lay_out().await?;
+    }
     workshop.equip().await?;
     if is_whole {
         workshop.refine().await?;

@@ -179,7 +179,7 @@ impl Pass {
             Self::Uniques | Self::UniqueJewels => bench.uniques(matches!(self, Self::UniqueJewels)).boxed().await?,
             Self::Auras => auras::rank_sets(study, &bench.for_one_row(), None).boxed().await?.ranking,
             Self::Affixes => rares::rank_upgrades(study, request, &Default::default()).boxed().await?,
-            Self::Anoint => anoints::rank_anoints(study, &bench.for_one_row(), None).boxed().await?.0,
+            Self::Anoint => anoints::rank_anoints(study, request, None).boxed().await?.0,
             Self::Timeless => {
                 let max_points = if planner.terms.allow(Area::Tree) { POINTS_FOR_A_TIMELESS_JEWEL } else { 0 };
                 let wanted = timeless::Wanted { jewel: None, socket: None, seed: None, max_points };
@@ -326,14 +326,13 @@ impl Bench<'_, '_> {
         // Nobody sells the player's own rare with a corruption on it.
         let is_a_gamble =
             |ware: &Ware| matches!(ware, Ware::Special { of } if matches!(**of, Ware::Rare(_) | Ware::Craft { .. }));
+        let is_a_new_belt = planner.is_new && kind == OptionKind::Flask;
         moves.retain(|change| {
             let is_open = change.points == 0 || planner.terms.allow(Area::Tree);
             // What a unique flask gives seldom lasts as long as PoB counts it.
             let is_a_unique = change.buys.iter().any(|ware| matches!(ware, Ware::Unique { .. }));
-            is_open
-                && !(planner.is_new && kind == OptionKind::Flask && is_a_unique)
-                && !change.buys.iter().any(is_a_gamble)
-                && !change.details.slot.as_ref().is_some_and(is_switched_off)
+            let is_unsound = change.buys.iter().any(is_a_gamble) || (is_a_unique && is_a_new_belt);
+            is_open && !is_unsound && !change.details.slot.as_ref().is_some_and(is_switched_off)
         });
         let has_ascendancy = draft.revision.summary.ascendancy.is_some();
         let is_a_package = |change: &mut Move| {

@@ -11,7 +11,7 @@ use crate::evaluate::Study;
 use crate::judge::Playstyle;
 use crate::means::Means;
 use crate::model::profile::Worn;
-use crate::model::{AddLoadout, Edit, Grade, Move, Result, SetName, UnequipSlot};
+use crate::model::{AddLoadout, Edit, Grade, Move, Result, UnequipSlot};
 use crate::online::quests::Offer;
 
 /// Of those that suit the build best. PoB calculates no damage for some.
@@ -86,14 +86,9 @@ pub async fn draft_of(study: &Study<'_>) -> Result<Draft> {
 
 /// The edits that make the sets that are active now active again.
 async fn way_back(study: &Study<'_>) -> Result<Vec<Edit>> {
-    let kinds: [(&str, fn(SetName) -> Edit); 4] = [
-        ("tree_spec", Edit::SwitchTreeSpec),
-        ("item_set", Edit::SwitchItemSet),
-        ("skill_set", Edit::SwitchSkillSet),
-        ("config_set", Edit::SwitchConfigSet),
-    ];
+    let switches = [Edit::SwitchTreeSpec, Edit::SwitchItemSet, Edit::SwitchSkillSet, Edit::SwitchConfigSet];
     let mut edits = Vec::new();
-    for (kind, switch) in kinds {
+    for (kind, switch) in ["tree_spec", "item_set", "skill_set", "config_set"].into_iter().zip(switches) {
         let sets = study.read(bridge::build::sets(kind)).await?;
         edits.extend(sets.iter().find(|set| set.active).map(|active| switch(active.among(&sets))));
     }
@@ -113,7 +108,9 @@ pub async fn make(
     let is_loose = |worn: &Worn| worn.item.as_ref().is_some_and(|jewel| !jewel.shapes_tree);
     let jewels = copied.read(bridge::character::gear()).await?.into_iter().filter(is_loose);
     edits.extend(jewels.map(|worn| Edit::UnequipSlot(UnequipSlot { slot: worn.slot })));
-    let empty = copied.after(&edits[1..]).await?;
+    let mut empty = copied.after(&edits[1..]).await?;
+    // The caller reports its progress by stages.
+    empty.timed = empty.timed.with_progress(|_| {});
     let young = empty.after(&[Edit::SetLevel { level, fit_settings: Some(true) }]).await?;
     let act = young.revision.summary.stage.act;
     let grade = if act.is_some() { Grade::Campaign } else { Grade::Starter };
@@ -127,7 +124,7 @@ pub async fn make(
             keep: timetable.gems.iter().filter(delivers).map(|gem| gem.id.clone()).collect(),
             goal: None,
             means: means.clone(),
-            areas: vec![Area::Gems, Area::Auras, Area::Gear, Area::Flasks],
+            areas: vec![Area::Gems, Area::Auras, Area::Gear],
             excluded: timetable.gems.iter().filter(is_missing).map(|gem| gem.name.clone()).collect(),
             seed: 0,
             threads,

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use super::creation::USUAL_LEVEL;
 use super::passes::Pass;
-use super::{Agenda, Draft, Planner, Terms, parts, steps};
+use super::{Agenda, Area, Draft, Planner, Terms, parts, steps};
 use crate::bridge;
 use crate::bridge::character::{Helper, OptionKind};
 use crate::character::refit::OF_BOOTS;
 use crate::evaluate::Study;
 use crate::judge::{Aim, Goal, USUAL_CAP, plans};
 use crate::model::profile::Worn;
-use crate::model::{CustomMod, DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, Tweak, max_hit};
+use crate::model::{CustomMod, DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, Tweak, max_hit};
 use crate::review::score::Reference;
 use crate::search::{Listing, Request, rank, scores};
 
@@ -42,7 +42,16 @@ pub struct Workshop<'a> {
 
 /// What the tree and the gear will bring, for choosing the weapon, the ascendancy and the supports.
 fn loans_of_the_tree() -> Vec<String> {
-    let lines = ["200% increased Damage", "Minions deal 200% increased Damage", "100% increased maximum Life"];
+    // Hits and ailments scale further than a support's own damage over time, which would else win on a bare character.
+    let lines = [
+        "200% increased Damage",
+        "100% more Damage with Hits and Ailments",
+        "50% increased Attack and Cast Speed",
+        "Minions deal 200% increased Damage",
+        "Minions deal 100% more Damage with Hits and Ailments",
+        "Minions have 50% increased Attack and Cast Speed",
+        "100% increased maximum Life",
+    ];
     let upkeep = ["Ignore Attribute Requirements", "Regenerate 2000 Mana per second"];
     lines.into_iter().chain(upkeep).map(String::from).collect()
 }
@@ -121,6 +130,10 @@ impl Workshop<'_> {
         Ok(())
     }
 
+    fn main_link(&self) -> Pass {
+        Pass::Link(self.draft.revision.summary.main_skill.group.unwrap_or(1))
+    }
+
     fn require(&mut self, metric: &str, least: f64) {
         Arc::make_mut(&mut self.draft.anchor).floors.insert(metric.to_owned(), least);
     }
@@ -143,7 +156,7 @@ impl Workshop<'_> {
         self.make(&[making(all_loans(level))]).await?;
         self.run(Pass::Weapon).await?;
         self.run(Pass::Options(OptionKind::Ascendancy)).await?;
-        self.run(Pass::Link(self.draft.revision.summary.main_skill.group.unwrap_or(1))).await?;
+        self.run(self.main_link()).await?;
         let pool = self.draft.revision.stat("Life");
         self.make(&[making(lending(loans_of_the_tree(), Edit::RemoveCustomMod))]).await?;
         if game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
@@ -162,8 +175,13 @@ impl Workshop<'_> {
         self.require(SPEED, self.draft.revision.stat(SPEED) + OF_BOOTS);
         self.require_defences(FROM_GEAR_AND_TREE).await?;
         self.run(Pass::RaresAfresh).await?;
+        // A character that came with its tree was not laid out.
+        if !self.planner.terms.allow(Area::Tree) {
+            self.run(self.main_link()).await?;
+        }
         let mut changes = self.study().read(bridge::character::first_flasks()).await?;
-        for role in [Helper::Curse, Helper::Guard, Helper::Travel] {
+        changes.push(making(self.army()));
+        for role in [Helper::Curse, Helper::Travel] {
             changes.extend(self.helper(role).await?);
         }
         self.make(&changes).await?;
@@ -173,11 +191,15 @@ impl Workshop<'_> {
             self.require("ManaUnreserved", SPARE_MANA * mana);
         }
         self.run(Pass::Auras).await?;
+        // After the auras, as one guard skill draws on the mana that they leave.
+        let guard = self.helper(Helper::Guard).await?;
+        self.make(guard.as_slice()).await?;
 
         // What is left is worth more for what it guards against than for damage.
         let goal = self.planner.terms.aim.goal;
         self.planner.terms.aim.goal = goal.or(Some(Goal::Balanced));
-        if self.draft.revision.game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
+        let is_in_the_endgame = self.draft.revision.summary.stage.act.is_none();
+        if self.draft.revision.game == Game::Poe1 && is_in_the_endgame {
             self.require("FreezeAvoidChance", 100.0);
             self.run(Pass::Options(OptionKind::Pantheon)).await?;
         }
@@ -193,6 +215,14 @@ impl Workshop<'_> {
             }
         }
         self.settle().await
+    }
+
+    /// As many minions as the Spirit pays for, where each reserves some.
+    fn army(&self) -> Option<Edit> {
+        let build = &self.draft.revision;
+        let (spirit, each) = (build.stat("Spirit"), build.stat("Spirit") - build.stat("SpiritUnreserved"));
+        let count = Some((spirit / each) as u32).filter(|count| build.is_by_minion() && each > 0.0 && *count > 1)?;
+        Some(Edit::SetGem(SetGem { gem: "1".into(), count: Some(count), ..SetGem::default() }))
     }
 
     async fn fill_the_belt(&mut self) -> Result<()> {

@@ -7,6 +7,7 @@ local lookup = require("bridge.edit.lookup")
 local moves = require("bridge.probe.moves")
 local pool = require("bridge.build.item.pool")
 local skills = require("bridge.build.skills")
+local stage = require("bridge.playstyle.stage")
 local supports = require("bridge.gems.supports")
 local uniques = require("bridge.build.item.uniques")
 
@@ -113,14 +114,19 @@ end
 ---@return Move[]
 function M.flasks(build)
 	local wanted, found = { ["Flask 1"] = recovering("life") }, {}
-	wanted["Flask 2"] = compat_items.has_runes() and recovering("mana") or buffing("Movement Speed")
+	if compat_items.has_runes() or stage.of(build).act then
+		wanted["Flask 2"] = recovering("mana")
+	end
+	if not compat_items.has_runes() then
+		wanted[wanted["Flask 2"] and "Flask 3" or "Flask 2"] = buffing("Movement Speed")
+	end
 	for index = 1, compat_items.has_runes() and math.min(#AILMENTS, compat_items.charm_limit(build)) or 0 do
 		wanted["Charm " .. index] = buffing(AILMENTS[index])
 	end
 	for _, slot in ipairs(core.sorted_keys(wanted)) do
 		local base = build.itemsTab.slots[slot].selItemId == 0 and best_base(build, wanted[slot])
 		if base then
-			local staunching = core.filter(pool.of(base), function(mod)
+			local staunching = core.filter(slot == "Flask 1" and pool.of(base) or {}, function(mod)
 				return mod.lines[1]:find("^Grants Immunity to Bleeding") and mod.level <= build.characterLevel
 			end)[1]
 			local edit = { op = "create_flask", slot = slot, base = base, affixes = { staunching and staunching.id } }

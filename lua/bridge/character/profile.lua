@@ -50,6 +50,7 @@ local function groups(build)
 							name = skills.gem_name(gem),
 							level = gem.level,
 							quality = gem.quality,
+							count = (gem.count or 1) > 1 and math.floor(gem.count) or nil,
 							support = gem.gemData.grantedEffect.support == true,
 						}
 				end),

@@ -47,6 +47,7 @@ function M.moves(build, args)
 	local has_one = core.filter(build.calcsTab.mainEnv.player.activeSkillList, function(skill)
 		return skill.socketGroup and skills.has_type(skill.activeEffect.grantedEffect, ROLES[args.role])
 	end)[1]
+	---@type Move[]
 	local found = core.map(has_one and {} or core.values(data.gems), function(gem)
 		local effect = gem.grantedEffect
 		local is_fit = supports.is_a_skill_gem(effect)

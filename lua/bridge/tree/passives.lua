@@ -216,7 +216,7 @@ function M.empty_sockets(build, max_points)
 		local slot = not node.alloc and not node.ascendancyName and build.itemsTab.sockets[node.id]
 		local path = slot and not build.itemsTab.items[spec.jewels[node.id]] and routes.path(search, node)
 		local is_near = path and #path <= max_points and not has(path, is_keystone)
-		return is_near and { slot = slot.slotName, path = path } or nil
+		return slot and is_near and { slot = slot.slotName, path = path } or nil
 	end)
 end
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use futures::{StreamExt, stream};
 use serde::Serialize;
 
 use crate::bridge;
@@ -20,6 +21,7 @@ use crate::whole::{Draft, words};
 
 const USUAL_LEVELS: [u32; 7] = [12, 24, 36, 48, 60, 72, 84];
 const MOST_LEVELS: usize = 20;
+const STAGES_AT_ONCE: usize = 2;
 const TOP_LEVEL: u32 = 100;
 /// By each of these levels, players of either game can have two more ascendancy points.
 const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
@@ -147,25 +149,33 @@ pub async fn plan_leveling(context: &Context, args: LevelingArgs) -> Result<Leve
     let (mut stages, ascendancy) = trees(context, &study, &levels, &aim).await?;
     let (timetable, mut notes) = timetable(context, &study).await?;
     let (mut edits, mut known, mut switches_at) = (Vec::new(), HashSet::new(), None);
-    let earlier = levels.iter().filter(|&&level| level < finished_at).count();
+    let loadout_of = |stage: &Stage| {
+        let (name, nodes) = (format!("Level {}", stage.level), Some(stage.nodes.clone()));
+        AddLoadout { name, activate: Some(false), copy: None, nodes }
+    };
+    let (workers, earlier) = (context.app.settings.workers, stages.iter().filter(|stage| stage.level < finished_at));
+    let making: Vec<_> =
+        earlier.map(|stage| stages::make(&study, &timetable, (stage.level, loadout_of(stage)), workers)).collect();
+    // One stage alone leaves an engine idle for much of its time.
+    let mut made = stream::iter(making).buffered(workers.clamp(1, STAGES_AT_ONCE));
     for (done, stage) in stages.iter_mut().enumerate() {
-        let (level, nodes) = (stage.level, Some(stage.nodes.clone()));
-        let loadout = AddLoadout { name: format!("Level {level}"), activate: Some(false), copy: None, nodes };
-        if level >= finished_at {
-            stage.describe(&stages::draft_of(&study).await?, &timetable, &mut known);
-            switches_at = switches_at.or(Some(level));
-            edits.push(Edit::AddLoadout(loadout));
-            continue;
-        }
-        study.timed.report(&format!("Making level {level}"), done as u64, earlier as u64);
-        let threads = context.app.settings.workers;
-        if let Some(made) = stages::make(&study, &timetable, (level, loadout.clone()), threads).await? {
-            stage.describe(&made.draft, &timetable, &mut known);
-            switches_at = switches_at.or(made.has_final_skill.then_some(level));
-            edits.extend(made.edits);
-        } else {
-            notes.push(format!("No skill was found for level {level}, so that loadout has only its tree."));
-            edits.push(Edit::AddLoadout(AddLoadout { copy: Some(false), ..loadout }));
+        let (level, loadout) = (stage.level, loadout_of(stage));
+        study.timed.report(&format!("Making level {level}"), done as u64, levels.len() as u64);
+        match made.next().await.transpose()? {
+            Some(Some(made)) => {
+                stage.describe(&made.draft, &timetable, &mut known);
+                switches_at = switches_at.or(made.has_final_skill.then_some(level));
+                edits.extend(made.edits);
+            }
+            Some(None) => {
+                notes.push(format!("No skill was found for level {level}, so that loadout has only its tree."));
+                edits.push(Edit::AddLoadout(AddLoadout { copy: Some(false), ..loadout }));
+            }
+            None => {
+                stage.describe(&stages::draft_of(&study).await?, &timetable, &mut known);
+                switches_at = switches_at.or(Some(level));
+                edits.push(Edit::AddLoadout(loadout));
+            }
         }
     }
 
