@@ -228,7 +228,7 @@ impl Stock {
 
     /// Rares that go together, and the uniques that would be safe to wear in place of one of them.
     async fn refill(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
-        // The rares may take all of the time: a search that is cut short leaves them nearly blank.
+        // The rares may take all of the time: cut short, their search would leave them blank.
         let all = parts(study, request, slots.iter().filter(|slot| slot.must_change).collect(), wishes).await?;
         let all = all.into_iter().map(|(_, parts)| Place::to_fill(parts)).collect();
         let together::Designs { best, spares, is_cut_short } = together::design(study, &request.judge, all).await?;

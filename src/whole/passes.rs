@@ -253,6 +253,7 @@ impl Bench<'_, '_> {
         if self.draft.profile.groups.iter().all(|one| Some(one.index) != link.group) {
             return Ok(Finding::default());
         }
+        request.exclude.retain(|name| link.options.iter().any(|option| option.name == *name));
         let links = planner.links.map(|most| most.clamp(link.gems.len(), link.gems.len() + link.free));
         let appraised = Appraised::new(study, &link, &mut request).await?;
         let plan = gems::plan::optimise_link(&appraised, &request, &[], links).await?;

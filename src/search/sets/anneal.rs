@@ -104,11 +104,10 @@ impl Model {
 }
 
 /// The set with up to two picks fewer and up to two more, in place of as many others as must go.
-fn neighbour(space: &impl Picks, set: &Set, picks: &[usize], random: &mut Random) -> Option<Set> {
+pub(super) fn neighbour(space: &impl Picks, set: &Set, picks: &[usize], random: &mut Random) -> Option<Set> {
     let (mut next, (fewer, more)) = (set.clone(), CHANGES[random.random_range(0..CHANGES.len())]);
-    for _ in 0..fewer.min(next.len()) {
-        next.remove(random.random_range(0..next.len()));
-    }
+    let take_one = |_| space.part(next.remove(random.random_range(0..next.len())));
+    let thinned: Vec<_> = (0..fewer.min(set.len())).map(take_one).collect();
     for _ in 0..more {
         let pick = picks[random.random_range(0..picks.len())];
         let (mut near, far): (Set, Set) = next.iter().partition(|&&other| space.part(other) == space.part(pick));
@@ -120,5 +119,7 @@ fn neighbour(space: &impl Picks, set: &Set, picks: &[usize], random: &mut Random
         next = [near, far].concat();
         next.sort_unstable();
     }
-    (more > 0 || space.is_legal(&next)).then_some(next)
+    // What is left of a part may have depended on the pick that went, as an affix does on its base.
+    let rest: Set = next.iter().copied().filter(|&pick| thinned.contains(&space.part(pick))).collect();
+    space.is_legal(&rest).then_some(next)
 }

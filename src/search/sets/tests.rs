@@ -129,3 +129,41 @@ async fn pairs_find_a_bonus_that_neither_item_shows_alone() {
     assert!(found.ends_with(&[18, 19]), "{found:?}");
     assert_eq!(found, stash.best_of_all());
 }
+
+/// In each pair of picks, the second needs the first.
+struct Pairs;
+
+impl Picks for Pairs {
+    fn picks(&self) -> usize {
+        8
+    }
+
+    fn part(&self, pick: usize) -> usize {
+        pick / 2
+    }
+
+    fn clash(&self, _: usize, _: usize) -> bool {
+        false
+    }
+
+    fn is_legal(&self, set: &[usize]) -> bool {
+        set.iter().all(|pick| set.contains(&(pick / 2 * 2)))
+    }
+
+    fn least_gain(&self, _: usize) -> f64 {
+        0.0
+    }
+
+    fn probe(&self, _: &[usize]) -> Vec<Tweak> {
+        Vec::new()
+    }
+}
+
+#[test]
+fn a_step_that_takes_from_one_part_and_adds_to_another_leaves_both_legal() {
+    let (random, picks) = (&mut Random::seed_from_u64(0), Vec::from_iter(0..Pairs.picks()));
+    let steps: Vec<_> =
+        (0..500).filter_map(|_| super::anneal::neighbour(&Pairs, &vec![0, 1, 2, 3], &picks, random)).collect();
+    assert!(steps.len() > 100);
+    assert_eq!(steps.iter().find(|set| !Pairs.is_legal(set)), None);
+}

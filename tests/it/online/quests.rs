@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Services, assert_says, ok};
-use crate::support::shared;
+use crate::support::project;
 
 tests![; shared: a_stage_has_only_gems_that_its_class_can_get_by_then];
 
@@ -13,7 +13,7 @@ const FOLDER: &str =
 async fn a_stage_has_only_gems_that_its_class_can_get_by_then() {
     let services = Services::start().await;
     for name in ["quests.json", "characters.json"] {
-        let text = std::fs::read_to_string(shared(&format!("reference/samples/levelling/{name}"))).unwrap();
+        let text = std::fs::read_to_string(project(&format!("../shared/reference/samples/levelling/{name}"))).unwrap();
         services.answer(&format!("{FOLDER}/{name}"), ok(text)).await;
     }
     let session = services.session(|_| {});
@@ -29,6 +29,7 @@ async fn a_stage_has_only_gems_that_its_class_can_get_by_then() {
     assert_says(&plan["notes"], "exile-leveling");
     let [first, last] = [0, 1].map(|stage| &plan["stages"][stage]);
     assert_says(&last["gems_from"], "Ball Lightning: Maramoa gives it for Sever the Right Hand (act 3)");
+    assert!(first["links"][0].to_string().contains(", "), "the link has no support: {first}");
     let gems: usize = first["links"].as_array().unwrap().iter().map(|link| link.to_string().split(", ").count()).sum();
     assert!(gems >= 2 && first["gems_from"].to_string().matches("(act 1)").count() == gems, "{first}");
 }
