@@ -48,7 +48,9 @@ pub async fn design(study: &Study<'_>, judge: &Judge, places: Vec<Place>) -> Res
     };
     let rares = Rares { picks: places.iter().enumerate().flat_map(own_picks).collect(), places };
     let search = SetSearch::run(&rares, study, judge, EFFORT).await?;
-    let (best, others) = (search.best(), WITH_A_UNIQUE.map(|points| search.best_with_resistance(points)));
+    let must_change = rares.places.iter().all(|place| place.least_gain.is_none());
+    let best = if must_change { search.best_at_a_price() } else { search.best() };
+    let others = WITH_A_UNIQUE.map(|points| search.best_with_resistance(points));
     let design = |(place, set): (usize, Set)| rares.places[place].parts.design(&set);
     let mut all: indexmap::IndexSet<_> = rares.changed(&best).collect();
     let count = all.len();

@@ -171,6 +171,15 @@ impl<'a, S: Picks, W: Estimator> SetSearch<'a, S, W> {
         self.ranked().first().map(|(set, _)| (*set).clone()).unwrap_or_default()
     }
 
+    /// Where the empty set is no choice. It may be the only one that holds, and then a far better one is worth a breach.
+    pub fn best_at_a_price(&self) -> Set {
+        let ranked = self.ranked().into_iter().rev();
+        ranked
+            .max_by_key(|(_, one)| rounded(one.standing.strict_merit()))
+            .map(|(set, _)| set.clone())
+            .unwrap_or_default()
+    }
+
     /// The best sets that hold, and those that would be better if they did.
     pub fn finalists(&self) -> Vec<Set> {
         let (holding, short): (Vec<_>, Vec<_>) = self.ranked().into_iter().partition(|(_, one)| one.standing.holds());

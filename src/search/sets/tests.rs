@@ -167,3 +167,15 @@ fn a_step_that_takes_from_one_part_and_adds_to_another_leaves_both_legal() {
     assert!(steps.len() > 100);
     assert_eq!(steps.iter().find(|set| !Pairs.is_legal(set)), None);
 }
+
+#[tokio::test]
+async fn where_something_must_be_taken_a_far_better_set_is_worth_a_small_breach() {
+    let build = Readout::of_stats(Stash(Vec::new()).stats(&[], 0.0));
+    let judge =
+        Judge::new(&Aim { metric: Some(DPS.into()), ..Aim::default() }, &build, &Default::default(), None).unwrap();
+    for (added, expected) in [(900.0, vec![0]), (50.0, Vec::new())] {
+        let stash = Stash(vec![Item { added, strength: -11.0, ..Item::default() }]);
+        let search = SetSearch::run(&stash, &stash, &judge, MODEL_ONLY).await.unwrap();
+        assert_eq!((search.best(), search.best_at_a_price()), (Vec::new(), expected));
+    }
+}
