@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use futures::{StreamExt, stream};
+use futures::future::OptionFuture;
 use serde::Serialize;
 
 use crate::bridge;
@@ -21,7 +21,6 @@ use crate::whole::{Draft, words};
 
 const USUAL_LEVELS: [u32; 7] = [12, 24, 36, 48, 60, 72, 84];
 const MOST_LEVELS: usize = 20;
-const STAGES_AT_ONCE: usize = 2;
 const TOP_LEVEL: u32 = 100;
 /// By each of these levels, players of either game can have two more ascendancy points.
 const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
@@ -156,12 +155,11 @@ pub async fn plan_leveling(context: &Context, args: LevelingArgs) -> Result<Leve
     let (workers, earlier) = (context.app.settings.workers, stages.iter().filter(|stage| stage.level < finished_at));
     let making: Vec<_> =
         earlier.map(|stage| stages::make(&study, &timetable, (stage.level, loadout_of(stage)), workers)).collect();
-    // One stage alone leaves an engine idle for much of its time.
-    let mut made = stream::iter(making).buffered(workers.clamp(1, STAGES_AT_ONCE));
+    let mut making = making.into_iter();
     for (done, stage) in stages.iter_mut().enumerate() {
         let (level, loadout) = (stage.level, loadout_of(stage));
         study.timed.report(&format!("Making level {level}"), done as u64, levels.len() as u64);
-        match made.next().await.transpose()? {
+        match OptionFuture::from(making.next()).await.transpose()? {
             Some(Some(made)) => {
                 stage.describe(&made.draft, &timetable, &mut known);
                 switches_at = switches_at.or(made.has_final_skill.then_some(level));
