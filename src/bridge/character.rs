@@ -13,8 +13,8 @@ calls! {
     fn profile() -> Profile = "character.profile.describe";
     fn gear() -> Vec<Worn> = "character.profile.gear";
     fn opening(skill: &str, keep: &[String]) -> Opening = "character.kit.opening";
-    /// What every character carries in its belt.
-    fn first_flasks() -> Vec<Move> = "character.kit.flasks";
+    /// What every character carries in its belt; in Path of Exile 1 a mana flask only `for_mana`.
+    fn first_flasks(for_mana: bool) -> Vec<Move> = "character.kit.flasks";
     /// The gems that could serve, by their ids in the order of preference.
     fn helpers(role: Helper) -> Vec<Move> = "gems.helpers.moves";
     /// Every skill gem and support.

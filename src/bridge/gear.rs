@@ -25,8 +25,8 @@ calls! {
     /// For each worn item whose colours do not suit its gems. Its id is the slot.
     fn recolourings() -> Vec<Move> = "gear.recolouring.of_all";
     fn bareness() -> Bareness = "gear.arms.bareness";
-    /// Each way to fill the empty hands with plain items.
-    fn arms() -> Vec<Move> = "gear.arms.moves";
+    /// Each way to fill the empty hands with plain items; with the `grips` of both hands, only that one.
+    fn arms(grips: &[String]) -> Vec<Move> = "gear.arms.moves";
     /// Where else a ring that is equipped without a slot could go, if it has to replace one.
     fn other_places(edit: &Edit) -> Vec<String> = "gear.pasted.other_places";
     fn locality(lines: &[String], slot: Option<&str>) -> Locality = "build.item.locality.place";
@@ -277,6 +277,8 @@ pub struct Brief {
     pub keeps_implicits: bool,
     /// Leaves out the bases that lack a skill which the worn item grants, if any has it.
     pub keeps_skills: bool,
+    /// Leaves out the bases and affixes with a line that PoB does not calculate.
+    pub is_all_calculated: bool,
 }
 
 #[derive(Deserialize)]
@@ -294,6 +296,8 @@ pub struct DesignBase {
     /// Armour of another family has other defences, and so other affixes.
     pub family: String,
     pub is_worn: bool,
+    /// A passive allows nothing else in its slot, so it takes no affixes.
+    pub is_normal: bool,
     pub tweaks: Vec<Tweak>,
     /// Skills and jewel sockets of the worn item, in words.
     pub losses: Vec<String>,
@@ -320,6 +324,8 @@ pub struct DesignAffix {
     pub lines: Vec<String>,
     /// At their lowest.
     pub least: Vec<String>,
+    /// Every line of it is.
+    pub is_calculated: bool,
     /// By the name of each base that can have it.
     pub rolls: HashMap<String, Roll>,
 }

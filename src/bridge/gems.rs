@@ -7,7 +7,7 @@ use super::Call;
 use crate::model::Ware;
 
 calls! {
-    fn reservations(max_level: Option<u32>) -> Reservations = "gems.auras.survey";
+    fn reservations(max_level: Option<u32>, low_life: bool) -> Reservations = "gems.auras.survey";
     fn waiting() -> Vec<Waiting> = "playstyle.gem_mods.waiting";
 }
 
@@ -91,11 +91,21 @@ pub struct LinkCondition {
 pub struct Reservations {
     pub present: Vec<Reserving>,
     pub options: Vec<ReservingGem>,
+    /// If asked for, and the build is not on low life yet.
+    pub low_life: Option<ForLowLife>,
     /// Free sockets or skill slots.
     pub room: usize,
     pub groups: u32,
     /// A new gem can take an old one's socket and supports. Otherwise each skill has a group of its own.
     pub shares_links: bool,
+}
+
+#[derive(Deserialize)]
+pub struct ForLowLife {
+    /// They have a skill reserve life in place of mana.
+    pub supports: Vec<ReservingGem>,
+    /// They protect the lower half of the life.
+    pub shelters: Vec<ReservingGem>,
 }
 
 #[derive(Deserialize)]
@@ -109,7 +119,7 @@ pub struct Reserving {
     pub alone: bool,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct ReservingGem {
     pub gem: String,
     pub name: String,

@@ -75,9 +75,10 @@ impl Pool {
     /// Runs a request on the main engine or, while a long request holds that up, on the first helper. Where users
     /// share the engines, none can hold up both.
     pub async fn call(&self, request: Request, job: &Job) -> Result<super::Plain> {
-        let (main, user) = (&self.engines[0], &job.caller().user);
+        let (engines, user) = (self.engines_for(job), &job.caller().user);
+        let main = &engines[0];
         let elsewhere = async {
-            let Some(helper) = self.engines.get(1) else { return std::future::pending().await };
+            let Some(helper) = engines.get(1) else { return std::future::pending().await };
             while main.held_up_by(LONG_REQUEST).is_none_or(|other| other == *user && !user.is_empty()) {
                 tokio::time::sleep(LONG_REQUEST / 10).await;
             }
@@ -97,5 +98,10 @@ impl Pool {
 
     pub fn engines(&self) -> &[Engine] {
         &self.engines
+    }
+
+    /// Those that work for it, its main one first.
+    pub fn engines_for(&self, job: &Job) -> &[Engine] {
+        job.engine.and_then(|index| self.engines.get(index..=index)).unwrap_or(&self.engines)
     }
 }

@@ -173,6 +173,10 @@ fn for_the_bridge(revision: &Revision, metric: &str) -> String {
 }
 
 impl Batch<'_> {
+    fn engines(&self) -> &[Engine] {
+        self.pob.pool.engines_for(self.job)
+    }
+
     async fn run(&self) -> Result<()> {
         let (count, cost) = {
             let state = self.state.lock();
@@ -181,13 +185,10 @@ impl Batch<'_> {
         let is_of_use = |(index, engine): &(usize, &Engine)| {
             *index == 0 || cost >= WORTH_A_HELPER || engine.holds(self.revision.id)
         };
-        let mut engines: Vec<_> =
-            self.pob.pool.engines().iter().enumerate().filter(is_of_use).map(|one| one.1).collect();
+        let mut engines: Vec<_> = self.engines().iter().enumerate().filter(is_of_use).map(|one| one.1).collect();
         // A real edit costs an engine its build, and the main one has the most use for that.
         if let [Variant::Edits(_)] = self.variants {
-            engines.sort_by_key(|engine| {
-                !engine.holds(self.revision.id) || std::ptr::eq(*engine, &self.pob.pool.engines()[0])
-            });
+            engines.sort_by_key(|engine| !engine.holds(self.revision.id) || std::ptr::eq(*engine, &self.engines()[0]));
         }
         let engines = engines.into_iter().take(count);
         let mut workers: FuturesUnordered<_> = engines.map(|engine| self.work(engine)).collect();
@@ -245,7 +246,7 @@ impl Batch<'_> {
     /// last slice did not reach, as it may already know some of their answers.
     fn claim(&self, unreached: Vec<usize>) -> Vec<usize> {
         let mut state = self.state.lock();
-        let is_plenty = state.waiting.len() >= unreached.len() * (self.pob.pool.engines().len() - 1);
+        let is_plenty = state.waiting.len() >= unreached.len() * (self.engines().len() - 1);
         let should_stop = self.job.should_stop() || self.pob.is_replaced();
         if !unreached.is_empty() && is_plenty && !should_stop {
             return unreached;
@@ -253,7 +254,7 @@ impl Batch<'_> {
         state.running -= unreached.len();
         unreached.into_iter().rev().for_each(|index| state.waiting.push_front(index));
         // Smaller shares towards the end, so that the engines finish together.
-        let share = state.waiting.len().div_ceil(self.pob.pool.engines().len()).min(SLICE_COST);
+        let share = state.waiting.len().div_ceil(self.engines().len()).min(SLICE_COST);
         let is_probe = |index: &&usize| matches!(self.variants[**index], Variant::Probe(_));
         let probes = state.waiting.iter().take(share).take_while(is_probe).count();
         let count = if should_stop { 0 } else { probes.max(1).min(state.waiting.len()) };

@@ -54,6 +54,11 @@ impl Study<'_> {
     }
 
     #[must_use]
+    pub fn on_engine(&self, index: usize) -> Self {
+        Self { job: self.job.on_engine(index), timed: self.timed.on_engine(index), ..self.clone() }
+    }
+
+    #[must_use]
     pub fn with_grace(&self) -> Self {
         let timed = self.timed.time_left().map_or_else(|| self.timed.clone(), |left| self.job.within(left.max(GRACE)));
         Self { timed, ..self.clone() }
@@ -64,7 +69,7 @@ impl Study<'_> {
         if edits.is_empty() {
             return Ok(self.clone());
         }
-        let revision = self.workspace.preview(&self.revision, edits, &self.job).await?.after;
+        let revision = self.workspace.edited(&self.revision, edits, &self.job).await?.0;
         let anchor = Arc::new(anchor::after_own(&self.anchor, &self.revision, &revision));
         Ok(Self { revision, anchor, ..self.clone() })
     }

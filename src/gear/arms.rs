@@ -14,7 +14,7 @@ const LENIENCE: f64 = 0.3;
 /// Plain items of the best kinds; none if the character is best unarmed. The playstyle shows only once its skills can
 /// be used, so the kinds that allow the most are compared on a character that holds one of them.
 pub async fn choose(study: &Study<'_>, aim: &Aim) -> Result<Vec<Edit>> {
-    let mut moves = study.read(bridge::gear::arms()).await?;
+    let mut moves = study.read(bridge::gear::arms(&[])).await?;
     let idle = study.revision.skills.iter().filter(|skill| skill.problem.is_some() && !skill.on_other_weapon_set);
     // A skill with supports matters more than one without.
     let (metrics, weights): (Vec<_>, Vec<_>) =
@@ -35,6 +35,12 @@ pub async fn choose(study: &Study<'_>, aim: &Aim) -> Result<Vec<Edit>> {
         Some((Reverse(rounded(judge.promise(outcome.values()?, LENIENCE) - one.least_gain)), one))
     });
     Ok(worths.min_by_key(|(worth, _)| *worth).map(|(_, best)| best.edits).unwrap_or_default())
+}
+
+/// The kinds of item in the main hand and the off hand.
+pub async fn grips(study: &Study<'_>) -> Result<Vec<String>> {
+    let slots = study.read(bridge::gear::slots(&[])).await?;
+    Ok(slots.into_iter().filter(|slot| slot.hand.is_some()).map(|slot| slot.shape.grip).collect())
 }
 
 fn variants(moves: &[Move]) -> Vec<Variant> {

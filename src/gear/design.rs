@@ -8,7 +8,7 @@ use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
 use crate::means::QuickOdds;
 use crate::model::ware::{AffixKind, Rolls};
-use crate::model::{Claim, CreateRare, Details, Edit, Grade, Move, Result, Tweak, Variant, Ware, rounded};
+use crate::model::{Claim, CreateRare, Details, Edit, EquipItem, Grade, Move, Result, Tweak, Variant, Ware, rounded};
 use crate::search::sets::{self, Effort, Picks, Set, SetSearch};
 use crate::search::{Estimator, Space};
 
@@ -74,6 +74,7 @@ impl Brief {
             grade: if is_ungraded { Grade::Any } else { grade },
             keeps_implicits: true,
             keeps_skills: false,
+            is_all_calculated: false,
         })
     }
 }
@@ -97,18 +98,25 @@ impl Design {
         let ids: Vec<_> = self.affixes.iter().map(|affix| &affix.id).chain(&self.base.implicit_ids).cloned().collect();
         let (slot, base) = (Some(self.slot.clone()), Some(self.base.name.clone()));
         let stats = self.affixes.iter().map(|affix| affix.lines.join(", ")).collect::<Vec<_>>().join(" / ");
+        let (rarity, edit) = match self.base.is_normal {
+            true => ("normal", Edit::EquipItem(EquipItem { slot: slot.clone(), text: Some(self.text()), item: None })),
+            false => (
+                "rare",
+                Edit::CreateRare(CreateRare {
+                    slot: slot.clone(),
+                    base,
+                    affixes: ids.clone(),
+                    ..CreateRare::default()
+                }),
+            ),
+        };
         Move {
             id: format!("{} {} {ids:?}", self.slot, self.base.name),
-            name: format!("a rare {}", self.base.name),
-            details: Details {
-                slot: slot.clone(),
-                stats: Some(stats),
-                sockets: self.base.sockets.clone(),
-                ..Details::default()
-            },
+            name: format!("a {rarity} {}", self.base.name),
+            details: Details { slot, stats: Some(stats), sockets: self.base.sockets.clone(), ..Details::default() },
             probe: self.base.worn_in(&self.slot, self.text()),
             buys: vec![Ware::Rare(self.rolls.clone())],
-            edits: vec![Edit::CreateRare(CreateRare { slot, base, affixes: ids, ..CreateRare::default() })],
+            edits: vec![edit],
             inexact: true,
             unmeasured_lost: self.base.losses.clone(),
             ..Move::default()
@@ -142,8 +150,9 @@ impl Parts {
         for DesignBases { slot, bases, worn } in slots {
             let bases = best_bases(bases.into_iter().map(|base| (merits.next().flatten(), base)).collect());
             let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
-            let DesignAffixes { affixes, pools } =
+            let DesignAffixes { mut affixes, pools } =
                 study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
+            affixes.retain(|affix| !bases[0].is_normal && (affix.is_calculated || !brief.is_all_calculated));
             let bases = bases.into_iter().zip(pools.into_iter().map(QuickOdds::new)).collect();
             all.push(Self { slot, bases, affixes, most_affixes: brief.affixes, grade: brief.grade, worn });
         }

@@ -13,7 +13,9 @@ use crate::model::{
 };
 use crate::search::{Estimator, Ranking, Request, rank};
 
-const LEADERS: usize = 9;
+/// So many new skills are combined, and so many of those are the ones that give the most.
+const LEADERS: usize = 10;
+const LARGEST: usize = 7;
 const MOST_DROPPED: usize = 3;
 const MOST_ADDED: usize = 4;
 /// Of the present skills, so many that give the least may be dropped.
@@ -25,15 +27,15 @@ const PRICE_OF_A_CHANGE: f64 = 1e-4;
 
 /// Indexes into the survey. Each added gem takes the place of the dropped one at the same position.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Exchange {
+pub(super) struct Exchange {
     dropped: Vec<usize>,
     added: Vec<usize>,
 }
 
-struct AuraSearch<'a> {
+pub(super) struct AuraSearch<'a> {
     study: &'a Study<'a>,
     judge: &'a Judge,
-    survey: Reservations,
+    pub survey: Reservations,
     tried: BTreeMap<Exchange, Features>,
     untried: usize,
 }
@@ -50,20 +52,14 @@ pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u
     if study.revision.summary.main_skill.group.is_none() {
         refuse!("The build has no skill yet. Add one with create_socket_group.");
     }
-    let mut survey = study.read(bridge::gems::reservations(max_level)).await?;
+    let mut survey = study.read(bridge::gems::reservations(max_level, false)).await?;
     let current: Vec<_> = survey.present.iter().map(|skill| skill.name.clone()).collect();
     let judge = &request.judge;
     let mut notes =
         request.unknown_exclusions(current.iter().chain(survey.options.iter().map(|gem| &gem.name)).cloned());
-    survey
-        .present
-        .retain(|skill| !request.excludes(&skill.name) && judge.holding(&Part::Gem(skill.name.clone())).is_none());
-    survey.options.retain(|gem| !request.excludes(&gem.name));
-    let too_dear = survey.options.extract_if(.., |gem| !request.means.affords(std::slice::from_ref(&gem.ware)));
-    notes.extend(request.on_too_dear(too_dear.count()));
-    survey.present.sort_by_key(|skill| rounded(skill.factor));
+    notes.extend(request.on_too_dear(survey.keep_within(request)));
 
-    let mut search = AuraSearch { study, judge, survey, tried: BTreeMap::new(), untried: 0 };
+    let mut search = AuraSearch::new(study, judge, survey);
     let unmeasured = search.run().await?.join(", ");
     notes.extend(
         (!unmeasured.is_empty()).then(|| format!("These stay, as PoB measures nothing of them: {unmeasured}.")),
@@ -95,7 +91,7 @@ pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u
 }
 
 /// Every choice of at most `most` of these, in their order.
-fn subsets(entries: &[usize], most: usize) -> Vec<Vec<usize>> {
+pub(super) fn subsets(entries: &[usize], most: usize) -> Vec<Vec<usize>> {
     entries.iter().fold(vec![Vec::new()], |mut subsets, &entry| {
         let larger = subsets.iter().filter(|subset| subset.len() < most).map(|subset| [subset, &[entry][..]].concat());
         subsets.extend(larger.collect::<Vec<_>>());
@@ -103,8 +99,22 @@ fn subsets(entries: &[usize], most: usize) -> Vec<Vec<usize>> {
     })
 }
 
+/// The places of those that have a score, the highest first.
+fn best(effects: &[Option<Features>], score: impl Fn(&Features) -> Option<f64>) -> Vec<usize> {
+    let scores = effects.iter().enumerate().filter_map(|(index, effect)| Some((score(effect.as_ref()?)?, index)));
+    let mut ranked: Vec<_> = scores.collect();
+    ranked.sort_by_key(|&(score, index)| (Reverse(rounded(score)), index));
+    ranked.into_iter().map(|(_, index)| index).collect()
+}
+
+pub(super) fn droppable(losses: &[Option<Features>]) -> Vec<usize> {
+    let mut least_missed: Vec<_> = best(losses, |loss| Some(loss.objective())).into_iter().take(DROPPABLE).collect();
+    least_missed.sort_unstable();
+    least_missed
+}
+
 impl Exchange {
-    fn new(dropped: &[usize], added: &[usize]) -> Self {
+    pub(super) fn new(dropped: &[usize], added: &[usize]) -> Self {
         Self { dropped: dropped.to_vec(), added: added.to_vec() }
     }
 
@@ -119,7 +129,11 @@ impl Exchange {
     }
 }
 
-impl AuraSearch<'_> {
+impl<'a> AuraSearch<'a> {
+    pub fn new(study: &'a Study<'a>, judge: &'a Judge, survey: Reservations) -> Self {
+        Self { study, judge, survey, tried: BTreeMap::new(), untried: 0 }
+    }
+
     async fn measure(&mut self, mut changes: Vec<Exchange>, share: f64) -> Result<()> {
         changes.retain(|change| !self.tried.contains_key(change));
         let variants: Vec<_> =
@@ -146,30 +160,40 @@ impl AuraSearch<'_> {
         scaled
     }
 
-    /// Returns the present skills whose loss shows in nothing but what they reserve.
-    async fn run(&mut self) -> Result<Vec<String>> {
+    /// What each of these does by itself.
+    async fn effects(&mut self, changes: Vec<Exchange>, share: f64) -> Result<Vec<Option<Features>>> {
+        self.measure(changes.clone(), share).await?;
         let base = self.judge.features(self.judge.now());
-        let drops: Vec<_> = (0..self.survey.present.len()).map(|index| Exchange::new(&[index], &[])).collect();
-        let adds: Vec<_> = (0..self.survey.options.len()).map(|index| Exchange::new(&[], &[index])).collect();
-        self.measure([&drops[..], &adds].concat(), 0.4).await?;
-        let alone = |changes: &[Exchange]| -> Vec<_> {
-            changes.iter().map(|change| self.tried.get(change).map(|features| features.clone() - &base)).collect()
-        };
-        let (mut drops, adds) = (alone(&drops), alone(&adds));
-        let mut unmeasured = Vec::new();
+        Ok(changes.iter().map(|change| self.tried.get(change).map(|features| features.clone() - &base)).collect())
+    }
+
+    /// What the loss of each present skill does. None where it shows in nothing but what the skill reserves; those
+    /// skills are named.
+    pub async fn losses(&mut self) -> Result<(Vec<Option<Features>>, Vec<String>)> {
+        let drops = (0..self.survey.present.len()).map(|index| Exchange::new(&[index], &[])).collect();
+        let (mut drops, mut unmeasured) = (self.effects(drops, 0.4).await?, Vec::new());
         for (skill, effect) in self.survey.present.iter().zip(&mut drops) {
             unmeasured
                 .extend(effect.take_if(|effect| self.reserving(effect, 0.0).is_nothing()).map(|_| skill.name.clone()));
         }
-        let best = |effects: &[Option<Features>], least: f64, count: usize| {
-            let scores =
-                effects.iter().enumerate().filter_map(|(index, effect)| Some((effect.as_ref()?.objective(), index)));
-            let mut ranked: Vec<_> = scores.filter(|&(score, _)| score > least).collect();
-            ranked.sort_by_key(|&(score, index)| (Reverse(rounded(score)), index));
-            ranked.into_iter().take(count).map(|(_, index)| index).collect::<Vec<_>>()
-        };
-        let (mut droppable, leaders) = (best(&drops, f64::MIN, DROPPABLE), best(&adds, 1e-9, LEADERS));
-        droppable.sort_unstable();
+        Ok((drops, unmeasured))
+    }
+
+    /// Those that give the most, and those that do for what they reserve, which fit in beside them.
+    fn leaders(&self, adds: &[Option<Features>]) -> Vec<usize> {
+        let reserved = |effect: &Features| (self.reserving(effect, 0.0) - effect).iter().sum::<f64>().max(1e-3);
+        let gains = |effect: &Features| Some(effect.objective()).filter(|gain| *gain > 1e-9);
+        let largest = best(adds, gains).into_iter().take(LARGEST);
+        let thriftiest = best(adds, |effect| Some(gains(effect)? / reserved(effect)));
+        largest.chain(thriftiest).collect::<indexmap::IndexSet<_>>().into_iter().take(LEADERS).collect()
+    }
+
+    /// Returns the present skills whose loss shows in nothing but what they reserve.
+    async fn run(&mut self) -> Result<Vec<String>> {
+        let (base, (drops, unmeasured)) = (self.judge.features(self.judge.now()), self.losses().await?);
+        let adds = (0..self.survey.options.len()).map(|index| Exchange::new(&[], &[index])).collect();
+        let adds = self.effects(adds, 0.4).await?;
+        let (droppable, leaders) = (droppable(&drops), self.leaders(&adds));
 
         let additions = subsets(&leaders, MOST_ADDED);
         let mut sets = Vec::new();
@@ -213,6 +237,15 @@ impl AuraSearch<'_> {
 }
 
 impl Reservations {
+    /// Leaves only what the request allows to go or to come. Returns how many gems are too dear.
+    pub(super) fn keep_within(&mut self, request: &Request) -> usize {
+        let is_held = |name: &String| request.judge.holding(&Part::Gem(name.clone())).is_some();
+        self.present.retain(|skill| !request.excludes(&skill.name) && !is_held(&skill.name));
+        self.present.sort_by_key(|skill| rounded(skill.factor));
+        self.options.retain(|gem| !request.excludes(&gem.name));
+        self.options.extract_if(.., |gem| !request.means.affords(std::slice::from_ref(&gem.ware))).count()
+    }
+
     /// PoB's warning about a skill's cost would pass to the one in its socket, so that exchange cannot be called safe.
     fn unpaid_seats(&self, change: &Exchange, build: &Readout) -> Vec<String> {
         let seats = change.dropped.iter().take(if self.shares_links { change.added.len() } else { 0 });
@@ -221,7 +254,7 @@ impl Reservations {
         unpaid.map(|name| format!("takes the place of {name}, which PoB counts as too dear to use")).collect()
     }
 
-    fn candidate(&self, change: &Exchange) -> Move {
+    pub(super) fn candidate(&self, change: &Exchange) -> Move {
         let dropped: Vec<_> = change.dropped.iter().map(|&index| &self.present[index]).collect();
         let added: Vec<_> = change.added.iter().map(|&index| &self.options[index]).collect();
         let seats = if self.shares_links { dropped.len().min(added.len()) } else { 0 };

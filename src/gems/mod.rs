@@ -2,6 +2,7 @@
 
 pub mod auras;
 pub mod link;
+pub mod low_life;
 pub mod plan;
 mod search;
 pub mod supports;

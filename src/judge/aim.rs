@@ -47,6 +47,8 @@ pub struct Aim {
     pub skill: Option<String>,
     /// How much damage and defence in equal parts count beside the objective.
     pub tie_break: f64,
+    /// For the goal `balanced`: what defence counts, where damage counts 1. Default: 1.
+    pub defence_weight: Option<f64>,
     /// The playstyle's damage may not fall at all.
     pub keeps_damage: bool,
     pub mending: Mending,
@@ -92,6 +94,12 @@ pub struct Term {
 impl Aim {
     pub fn is_default(&self) -> bool {
         self.metric.is_none() && self.weights.is_empty() && self.goal.is_none()
+    }
+
+    /// With this goal, whatever the caller has said to raise.
+    #[must_use]
+    pub fn for_goal(&self, goal: Goal) -> Self {
+        Self { metric: None, weights: BTreeMap::new(), goal: Some(goal), ..self.clone() }
     }
 
     /// With this goal, unless the caller has said what to raise.
@@ -189,7 +197,10 @@ impl Objective {
             (None, true, None | Some(Goal::Dps)) => vec![damage],
             (None, true, Some(_)) if defence.is_empty() => return Err(build.lacks(EHP)),
             (None, true, Some(Goal::Defence)) => defence,
-            (None, true, Some(Goal::Balanced)) => balance.clone(),
+            (None, true, Some(Goal::Balanced)) => {
+                let weighed = |one: Named| (one.0, one.1, one.2, one.3 * aim.defence_weight.unwrap_or(1.0));
+                [damage].into_iter().chain(defence.into_iter().map(weighed)).collect()
+            }
             _ => refuse!("Give only one of `metric`, `weights` and `goal`."),
         };
         named.retain(|term| term.3 != 0.0);

@@ -85,15 +85,16 @@ pub fn bolder(anchor: &Anchor, build: &Readout) -> Anchor {
 }
 
 /// For a character that has only its skill so far: what that skill does stays, the resistances are to be capped, and
-/// play is to pay for itself. In the campaign, mana comes from a flask.
-pub fn for_a_new_character(bare: &Readout) -> Anchor {
+/// play is to pay for itself, unless its mana comes from a flask.
+pub fn for_a_new_character(bare: &Readout, drinks_mana: bool) -> Anchor {
     let mut anchor = as_it_stands(&Anchor { lives_with: Some(Default::default()), ..Anchor::default() }, bare);
     let (is_young, level) = (bare.summary.stage.act.is_some(), f64::from(bare.summary.stage.level));
     for Concern { name, topic, class, .. } in concerns_of(bare) {
         match topic {
             // Minions, totems and lasting skills are not used over and over.
             _ if class == Class::Requirement || name == MAIN_SKILLS_SUSTAIN => anchor.floors.remove(&name),
-            Topic::Resistance("Chaos") | Topic::Sustain("mana") if is_young => anchor.floors.remove(&name),
+            Topic::Resistance("Chaos") if is_young => anchor.floors.remove(&name),
+            Topic::Sustain("mana") if drinks_mana => anchor.floors.remove(&name),
             Topic::Resistance("Chaos") | Topic::NetRegeneration => anchor.floors.insert(name, 0.0),
             Topic::Resistance(_) => anchor.floors.insert(name, USUAL_CAP.min(RESISTANCE_FOR_A_LEVEL * level)),
             Topic::Sustain(_) => anchor.floors.insert(name, 1.0),
@@ -101,6 +102,15 @@ pub fn for_a_new_character(bare: &Readout) -> Anchor {
         };
     }
     anchor
+}
+
+/// Only the skills that are used with the weapons in hand count for the damage.
+pub fn for_the_weapons_in_hand(anchor: &Anchor, build: &Readout) -> Anchor {
+    let (style, mut next) = (Playstyle::of(build), anchor.clone());
+    let others: Vec<_> =
+        style.damage.iter().filter(|one| one.skill.on_other_weapon_set).map(|one| one.metric()).collect();
+    next.weights.retain(|weight| !others.contains(&weight.damage));
+    next
 }
 
 /// So much life and energy shield a second is to return, by whatever means.

@@ -13,6 +13,8 @@ pub struct Job {
     cancel: CancellationToken,
     deadline: Option<Instant>,
     on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// The one engine that it keeps to, if it does.
+    pub(crate) engine: Option<usize>,
 }
 
 /// Common to all the jobs of one call.
@@ -52,6 +54,12 @@ impl Job {
     pub fn within(&self, limit: Duration) -> Self {
         let end = Instant::now() + limit;
         Self { deadline: Some(self.deadline.map_or(end, |old| old.min(end))), ..self.clone() }
+    }
+
+    /// The same job on one engine, so that its call can work on another build at each of the others.
+    #[must_use]
+    pub fn on_engine(&self, index: usize) -> Self {
+        Self { engine: Some(index), ..self.clone() }
     }
 
     /// The job of a new call by this user.

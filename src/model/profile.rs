@@ -8,6 +8,8 @@ use super::{Edit, EquipItem, Move, NewGem, SetFlaskActive, Tweak};
 #[derive(Deserialize)]
 pub struct Profile {
     pub gear: Vec<Worn>,
+    /// The hands of the weapon set that is not in use.
+    pub other_weapons: Vec<Worn>,
     /// The enabled ones that are not granted by an item or a passive.
     pub groups: Vec<Group>,
     pub nodes: Vec<Node>,
@@ -74,6 +76,10 @@ pub struct Setting {
 impl Profile {
     pub fn item_in(&self, slot: &str) -> Option<&Item> {
         self.gear.iter().find(|worn| worn.slot == slot)?.item.as_ref()
+    }
+
+    pub fn item_of_either_set(&self, slot: &str) -> Option<&Item> {
+        self.gear.iter().chain(&self.other_weapons).find(|worn| worn.slot == slot)?.item.as_ref()
     }
 
     pub fn setting(&self, key: &str) -> Option<&Value> {

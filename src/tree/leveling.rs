@@ -65,6 +65,11 @@ fn best_path(graph: &Graph, worths: &[f64], held: &[bool], in_ascendancy: bool) 
             }
         }
     }
+    // A trial's two points go to a notable, and not to the small passives before two others.
+    let ends_small = |path: &Vec<usize>| path.last().is_some_and(|&node| graph.nodes[node].kind == Kind::Small);
+    if in_ascendancy && !paths.iter().all(ends_small) {
+        paths.retain(|path| !ends_small(path));
+    }
     let rate = |path: &Vec<usize>| match path.iter().filter(|&&node| !graph.nodes[node].free).count() {
         0 => f64::MAX,
         points => path.iter().map(|&node| worths[node]).sum::<f64>() / points as f64,

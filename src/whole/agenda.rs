@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::passes::{Finding, Pass, overlap};
-use super::{Draft, Planner};
+use super::{Draft, Planner, weapon_sets};
 use crate::bridge::character::OptionKind::*;
 use crate::judge::{Playstyle, plans};
 use crate::model::{Move, Result};
@@ -64,6 +64,9 @@ impl Agenda {
             (Pass::Anoint, 0.025, 1.2),
             (Pass::Timeless, 0.03, 3.0),
             (Pass::Mechanisms, 0.02, 1.0),
+            (Pass::LowLife, 0.015, 1.5),
+            (Pass::WeaponSet, 0.08, 3.5),
+            (Pass::OtherWeapons, 0.3 * weapon_sets::share_of_the_other(&draft.revision), 7.0),
             (Pass::Reinforcement, 0.03, 5.0),
             (Pass::Options(Ascendancy), 0.03, 1.2),
             (Pass::Options(GemUpgrade), 0.05, 1.2),
@@ -87,7 +90,7 @@ impl Agenda {
         }
         // A new character's first tree and gear were chosen on loans.
         for (pass, gain, _) in usual.iter_mut().filter(|_| planner.is_new) {
-            *gain *= if matches!(pass, Pass::Tree | Pass::Rares | Pass::Uniques) { FOR_A_NEW_CHARACTER } else { 1.0 };
+            *gain *= if matches!(pass, Pass::Tree | Pass::Rares) { FOR_A_NEW_CHARACTER } else { 1.0 };
         }
         // A new character's flasks are chosen once, and the floors of its resistances then allow for them.
         usual.retain(|(pass, ..)| !(planner.is_new && matches!(pass, Pass::Options(Flask))));
@@ -116,12 +119,13 @@ impl Agenda {
         self.prospects.iter().enumerate().filter(is_due).max_by(|a, b| rate(a.1).total_cmp(&rate(b.1))).map(|one| one.0)
     }
 
-    pub(super) async fn work(&mut self, planner: &Planner<'_>, time: Duration) -> Result<()> {
+    /// It plans for all of the `time`, and stops after the pass with which it reaches `pause`.
+    pub(super) async fn work(&mut self, planner: &Planner<'_>, time: Duration, pause: Duration) -> Result<()> {
         let (began, leeway) = (Instant::now(), LEEWAY * (time.as_secs_f64() / USUAL_TIME_S).sqrt().clamp(1.0, 2.0));
         loop {
             planner.study.job.go_ahead()?;
             let (spent, left) = (began.elapsed(), time.saturating_sub(began.elapsed()).as_secs_f64());
-            let Some(at) = self.next(planner, left) else { return Ok(()) };
+            let Some(at) = self.next(planner, left).filter(|_| spent <= pause) else { return Ok(()) };
             let (pass, seconds) = (self.prospects[at].pass.clone(), (self.prospects[at].seconds * leeway).min(left));
             let (done, total) = (spent.min(time).as_millis() as u64, time.as_millis() as u64);
             planner.study.timed.report(&format!("Trying {}", pass.name()), done, total);
@@ -171,7 +175,10 @@ impl Agenda {
         }
 
         let unfinished = if found.is_cut_short { UNFINISHED * own.promise.min(own.usual_gain) } else { 0.0 };
-        let is_whole = matches!(own.pass, Pass::Link(_) | Pass::Auras | Pass::Tree | Pass::Rares);
+        let is_whole = matches!(
+            own.pass,
+            Pass::Link(_) | Pass::Auras | Pass::Tree | Pass::Rares | Pass::WeaponSet | Pass::OtherWeapons
+        );
         own.promise = (if is_whole { AGAIN.1 } else { AGAIN.0 } * gain.min(2.0 * own.usual_gain)).max(unfinished);
         // A search that ran out of time needs more, but the tree's always does.
         own.seconds = if matches!(own.pass, Pass::Tree) { own.seconds } else { took.max(own.seconds / 2.0) };

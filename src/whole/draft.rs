@@ -12,6 +12,7 @@ use crate::model::profile::Node;
 use crate::model::step::Anchor;
 use crate::model::{Edit, ErrorKind, Move, Profile, Result, Revision, Ware};
 use crate::search::Request;
+use crate::tree::search::Effort;
 
 /// So that what the objective has no use for is still spent on something.
 const TIE_BREAK: f64 = 0.02;
@@ -28,14 +29,20 @@ pub struct Draft {
     pub history: Vec<Move>,
 }
 
+pub fn making(edits: impl IntoIterator<Item = Edit>) -> Move {
+    Move { edits: edits.into_iter().collect(), ..Move::default() }
+}
+
 impl Draft {
-    pub fn new(revision: Arc<Revision>, profile: Profile, anchor: Anchor) -> Self {
-        Self { revision, profile: profile.into(), anchor: anchor.into(), edits: Vec::new(), history: Vec::new() }
+    /// Without floors.
+    pub async fn of(study: &Study<'_>) -> Result<Self> {
+        let (revision, profile) = (study.revision.clone(), study.read(bridge::character::profile()).await?.into());
+        Ok(Self { revision, profile, anchor: Arc::default(), edits: Vec::new(), history: Vec::new() })
     }
 
     pub fn bought(&self) -> Vec<Ware> {
         // A jewel may lie in a socket that is not taken.
-        let is_worn = |slot: &String| self.profile.item_in(slot).is_some();
+        let is_worn = |slot: &String| self.profile.item_of_either_set(slot).is_some();
         let worn = self.history.iter().filter(|change| change.details.slot.as_ref().is_none_or(is_worn));
         worn.flat_map(|change| change.buys.clone()).collect()
     }
@@ -96,6 +103,12 @@ impl<'a> Planner<'a> {
     pub(super) fn refunds_left(&self, draft: &Draft) -> Option<usize> {
         let refunded = self.start.passives_beyond(draft).filter(|node| node.plain).count();
         self.terms.max_respec.map_or(Some(self.start.profile.nodes.len()), |most| most.checked_sub(refunded))
+    }
+
+    /// Each search of the tree takes another way than the last.
+    pub(super) fn effort(&self, draft: &Draft) -> Effort {
+        let seed = u64::from(self.terms.seed) + draft.history.len() as u64;
+        Effort { max_calculations: None, seed, threads: self.terms.threads, is_greedy: false }
     }
 
     /// For a pass that may spend this share of the budget that is left.

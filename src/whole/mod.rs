@@ -4,12 +4,16 @@
 mod agenda;
 pub mod creation;
 mod draft;
+pub mod levelling;
+mod loans;
 mod packages;
 mod parts;
 mod passes;
 mod sockets;
-pub mod stages;
+mod stages;
 mod steps;
+mod timetable;
+mod weapon_sets;
 pub mod words;
 mod workshop;
 
@@ -23,7 +27,6 @@ pub use self::agenda::Agenda;
 pub use self::draft::Draft;
 use self::passes::Pass;
 pub use self::steps::{Step, WholePlan};
-use crate::bridge;
 use crate::evaluate::Study;
 use crate::judge::{Aim, Goal, plans};
 use crate::means::Means;
@@ -97,7 +100,7 @@ impl<'a> Planner<'a> {
             plans::after_exchange(&plans::as_it_stands(&plain.anchor, &plain.revision), &plain.revision, build);
         let is_rebuilt = without_given.is_some() && plans::needs_other_gear(&anchor, build);
         let anchor = if is_rebuilt { plans::at_any_damage(anchor, &plain.revision) } else { anchor };
-        let start = Draft::new(build.clone(), study.read(bridge::character::profile()).await?, anchor);
+        let start = Draft { anchor: anchor.into(), ..Draft::of(study).await? };
         let study = Study { job: study.job.clone().with_progress(|_| {}), ..study.clone() };
         let most_points = most_points(&plain.revision).max(most_points(build).min(build.summary.points.available));
         let planner = Self { study, start, terms, most_points, is_new: false, links: None };
@@ -112,15 +115,14 @@ impl<'a> Planner<'a> {
             [FOR_AN_ALTERNATIVE, FOR_THE_STEPS].map(|(share, most)| limit.mul_f64(share).min(most));
         let for_each = Some(for_each).filter(|time| *time >= SHORTEST_PASS);
         let mut agenda = earlier.unwrap_or_else(|| Agenda::new(self, self.start.clone()));
-        agenda.work(self, limit - for_steps - 2 * for_each.unwrap_or_default()).await?;
+        agenda.work(self, limit - for_steps - 2 * for_each.unwrap_or_default(), Duration::MAX).await?;
 
         let (best, aim, mut others) = (&agenda.best, &self.terms.aim, [None, None]);
         if let Some(time) = for_each {
-            let preset = |goal| Aim { metric: None, weights: Default::default(), goal: Some(goal), ..aim.clone() };
             let is_for_damage = aim.goal.is_none_or(|goal| goal == Goal::Dps);
-            let safer = preset(if is_for_damage { Goal::Balanced } else { Goal::Defence });
+            let safer = aim.for_goal(if is_for_damage { Goal::Balanced } else { Goal::Defence });
             let lowered = Draft { anchor: plans::bolder(&best.anchor, &self.start.revision).into(), ..best.clone() };
-            let bolder = if is_for_damage { aim.clone() } else { preset(Goal::Dps) };
+            let bolder = if is_for_damage { aim.clone() } else { aim.for_goal(Goal::Dps) };
             others = [self.lean(best, safer, time).await?, self.lean(&lowered, bolder, time).await?];
         }
         Ok((steps::conclude(self, &agenda, others).await?, agenda))

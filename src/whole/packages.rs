@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use super::passes::{Finding, Pass};
-use super::{Draft, Planner};
+use super::{Draft, Planner, loans};
 use crate::bridge;
 use crate::bridge::tree::{PassiveType, Reach};
 use crate::evaluate::Study;
-use crate::judge::{Aim, Breach, Depth, Goal, Judge, LayerKind, Playstyle, Topic, Verdict, plans};
-use crate::model::{CustomMod, DPS, Edit, Game, Move, Readout, Result, Variant};
+use crate::gems::low_life;
+use crate::judge::{Breach, Depth, Goal, Judge, LayerKind, Playstyle, Topic, Verdict, plans};
+use crate::model::{DPS, Edit, Move, Result, Variant};
 use crate::search::{Estimator, LENIENCE, Request, Row};
 
 /// What the last passive points of a good tree give, as a share of the objective.
@@ -41,6 +42,8 @@ enum Kind {
     Rebuild,
     /// Chance and multiplier are each worth little without the other, so the tree is first searched with both lent.
     ToCrit,
+    /// An exchange of half of the life, after which other auras and supports may pay.
+    LowLife,
 }
 
 /// Whether passives might make up for it.
@@ -96,10 +99,14 @@ pub async fn of_moves(
     Ok(packages.max_by(|a, b| a.promise.total_cmp(&b.promise)))
 }
 
+async fn new_keystones(study: &Study<'_>) -> Result<Vec<Move>> {
+    let reach = Reach { max_points: FURTHEST_KEYSTONE, only: Some(PassiveType::Keystone), ..Reach::default() };
+    study.read(bridge::tree::additions(&reach)).await
+}
+
 /// Each keystone that could come or go, and a turn to critical strikes.
 pub async fn of_keystones(study: &Study<'_>, request: &Request) -> Result<Finding> {
-    let reach = Reach { max_points: FURTHEST_KEYSTONE, only: Some(PassiveType::Keystone), ..Reach::default() };
-    let mut moves = study.read(bridge::tree::additions(&reach)).await?;
+    let mut moves = new_keystones(study).await?;
     let drops =
         study.read(bridge::tree::removals()).await?.into_iter().filter(|one| one.is_keystone && one.points == -1);
     moves.extend(drops.map(|one| Move { name: format!("going without {}", one.name), ..one }));
@@ -129,6 +136,35 @@ pub async fn of_keystones(study: &Study<'_>, request: &Request) -> Result<Findin
     Ok(Finding { packages, ..Finding::default() })
 }
 
+/// An aura on life, with the keystone that makes the most of low life, if one is worth its way.
+pub async fn of_low_life(study: &Study<'_>, request: &Request, may_take_passives: bool) -> Result<Finding> {
+    let (judge, Some(skills)) = (&request.judge, low_life::best(study, request).await?) else {
+        return Ok(Finding::default());
+    };
+    let keystones =
+        if may_take_passives { inspected(study, request, new_keystones(study).await?).await? } else { Vec::new() };
+    let on_full_life = measured(study, judge, keystones).await?;
+    let joined = |keystone: &Move| Move {
+        name: format!("{} and {}", skills.name, keystone.name),
+        ..Move::joined([&skills, keystone])
+    };
+    let moves = [skills.clone()].into_iter().chain(on_full_life.iter().map(|(keystone, _)| joined(keystone)));
+    let all = measured(study, judge, moves.collect()).await?;
+    let Some(alone) = all.first().map(|(_, values)| judge.gain(values)) else { return Ok(Finding::default()) };
+    // A keystone that gives as much on full life is a package of its own.
+    let is_for_low_life = |(change, values): &&(Move, Vec<f64>)| {
+        let own = on_full_life.iter().find(|(keystone, _)| joined(keystone).name == change.name);
+        own.is_none_or(|(_, own)| judge.gain(values) - alone > judge.gain(own) + LEAST_PROMISE)
+    };
+    let packages = all.iter().filter(is_for_low_life).map(|(change, values)| Package {
+        promise: judge.gain(values) - WORTH_OF_A_POINT * f64::from(change.points),
+        change: change.clone(),
+        kind: Kind::LowLife,
+    });
+    let best = packages.max_by(|a, b| a.promise.total_cmp(&b.promise)).filter(|one| one.promise >= LEAST_PROMISE);
+    Ok(Finding { packages: Vec::from_iter(best), ..Finding::default() })
+}
+
 /// Runs these passes in turn, each for its share of the time that is left, whatever they give on the way.
 async fn in_turn(planner: &Planner<'_>, mut draft: Draft, passes: &[(Pass, f64)], ends: Instant) -> Result<Draft> {
     for (done, (pass, share)) in passes.iter().enumerate() {
@@ -149,22 +185,11 @@ pub async fn rebuild(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Re
 
 pub async fn reinforce(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Result<Finding> {
     let ends = Instant::now() + time;
-    let aim =
-        Aim { metric: None, weights: Default::default(), goal: Some(Goal::Balanced), ..planner.terms.aim.clone() };
+    let aim = planner.terms.aim.for_goal(Goal::Balanced);
     let Some(sturdier) = Pass::Affixes.search(&planner.aiming(aim), draft, time / 3).await?.draft else {
         return Ok(Finding::default());
     };
     Ok(Finding { draft: Some(in_turn(planner, sturdier, &[(Pass::Tree, 1.0)], ends).await?), ..Finding::default() })
-}
-
-/// What gear and supports would bring to a build that had turned to critical strikes.
-fn loans(build: &Readout, game: Game) -> [CustomMod; 2] {
-    let (strike, bonus) = match game {
-        Game::Poe1 => ("Strike", "+100% to Critical Strike Multiplier"),
-        Game::Poe2 => ("Hit", "100% increased Critical Damage Bonus"),
-    };
-    let percent = if build.stat("CritChance") < 15.0 { 250 } else { 100 };
-    [format!("{percent}% increased Critical {strike} Chance"), bonus.into()].map(CustomMod::global)
 }
 
 impl Package {
@@ -186,9 +211,7 @@ impl Package {
             next.anchor = plans::after_exchange(&draft.anchor, &planner.start.revision, &next.revision).into();
         }
         if self.kind == Kind::ToCrit {
-            let lend = |edit: fn(CustomMod) -> Edit| {
-                [Move { edits: loans(&draft.revision, draft.revision.game).map(edit).into(), ..Move::default() }]
-            };
+            let lend = |edit| [loans::lending(loans::of_critical_strikes(&draft.revision, draft.revision.game), edit)];
             let Some(lent) = next.after(study, &lend(Edit::AddCustomMod)).await? else { return Ok(Finding::default()) };
             let turned = in_turn(planner, lent, &[(Pass::Tree, 1.0)], Instant::now() + time / 3).await?;
             next = turned.after(study, &lend(Edit::RemoveCustomMod)).await?.unwrap_or(next);
@@ -197,6 +220,7 @@ impl Package {
         let passes = match (self.kind, lead) {
             _ if plans::needs_other_gear(&next.anchor, &next.revision) => REBUILDING.into(),
             (Kind::Rebuild | Kind::ToCrit, Some(link)) => vec![(link, 0.6), (Pass::Affixes, 0.4), (Pass::Tree, 1.0)],
+            (Kind::LowLife, Some(link)) => vec![(Pass::Auras, 0.3), (link, 0.5), (Pass::Tree, 1.0)],
             _ => vec![(Pass::Tree, 1.0)],
         };
         Ok(Finding { draft: Some(in_turn(planner, next, &passes, ends).await?), ..Finding::default() })

@@ -37,7 +37,7 @@ pub fn between(start: &Draft, draft: &Draft) -> Vec<Move> {
     if let Some(change) = of_the_tree(start, draft) {
         add(TREE, change);
     }
-    for worn in &new.gear {
+    for worn in new.gear.iter().chain(&new.other_weapons) {
         let Some(change) = of_a_slot(start, draft, worn) else { continue };
         let is_only_recoloured = old
             .item_in(&worn.slot)
@@ -148,6 +148,7 @@ fn place_of_a_slot(start: &Draft, draft: &Draft, worn: &Worn) -> String {
         () if worn.socket.is_some() && (shapes_tree || start.profile.gear.iter().all(|old| old.slot != worn.slot)) => {
             TREE.into()
         }
+        () if draft.profile.other_weapons.iter().any(|other| other.slot == worn.slot) => "The other weapons".into(),
         () if worn.slot.starts_with("Weapon") => "Weapons".into(),
         () if let Some(pair) = draft.history.iter().find_map(pair) => pair,
         () => draft.profile.gear.iter().find(holds_it).unwrap_or(worn).slot.clone(),
@@ -162,7 +163,7 @@ fn beyond<'a>(item: &'a Item, other: &'a Item) -> impl Iterator<Item = &'a str> 
 }
 
 fn of_a_slot(start: &Draft, draft: &Draft, worn: &Worn) -> Option<Move> {
-    let (slot, old) = (&worn.slot, start.profile.item_in(&worn.slot));
+    let (slot, old) = (&worn.slot, start.profile.item_of_either_set(&worn.slot));
     let is_meant = |change: &Move| change.details.slot.as_ref() == Some(slot);
     let instead = old.map(|old| format!(", in place of {}", old.name)).unwrap_or_default();
     let (words, made) = match (old, &worn.item) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures::FutureExt;
 
 use super::packages::{self, Package};
-use super::{Area, Draft, Planner, sockets};
+use super::{Area, Draft, Planner, sockets, weapon_sets};
 use crate::bridge;
 use crate::bridge::character::OptionKind;
 use crate::bridge::gear::{Brief, Slot};
@@ -21,7 +21,6 @@ use crate::judge::Depth;
 use crate::model::{Details, Edit, Game, Move, Result, Variant, Ware};
 use crate::search::{Estimator, Listing, Optimum, Ranking, Request, rank};
 use crate::tree::plan::{Scope, deadline};
-use crate::tree::search::Effort;
 use crate::tree::{self, Kind};
 
 /// Less is not worth a player's time.
@@ -43,7 +42,7 @@ pub enum Pass {
     Rares,
     /// Every slot without a unique gets a new rare.
     RaresAfresh,
-    /// The same for the main hand alone.
+    /// The main hand alone. For a new character, afresh.
     Weapon,
     Uniques,
     UniqueJewels,
@@ -52,6 +51,12 @@ pub enum Pass {
     Options(OptionKind),
     /// Finds packages around keystones.
     Mechanisms,
+    /// Finds the package for low life.
+    LowLife,
+    /// Path of Exile 2's passives that count only with the weapons in hand.
+    WeaponSet,
+    /// The weapons that are not in hand, and their passives.
+    OtherWeapons,
     /// The rares buy defence, and the tree spends it.
     Reinforcement,
     /// New rares, and a tree for them.
@@ -113,6 +118,9 @@ impl Pass {
             Self::Timeless => "timeless jewels".into(),
             Self::Options(kind) => serde_json::json!(kind).as_str().unwrap_or_default().replace('_', " ") + " options",
             Self::Mechanisms => "keystones".into(),
+            Self::LowLife => "low life".into(),
+            Self::WeaponSet => "weapon set passives".into(),
+            Self::OtherWeapons => "the other weapon set".into(),
             Self::Package(package) => package.change.name.clone(),
         }
     }
@@ -139,6 +147,11 @@ impl Pass {
             Self::Options(Tattoo) => allow(Area::Tree) && is_poe1,
             Self::Options(Ascendancy) => allow(Area::Ascendancy),
             Self::Options(Bandit | Pantheon) => planner.is_new && is_poe1,
+            Self::LowLife => allow(Area::Auras) && is_poe1 && !planner.is_new,
+            Self::WeaponSet => allow(Area::Tree) && weapon_sets::has_passives(&draft.revision),
+            Self::OtherWeapons => {
+                (allow(Area::Tree) || allow(Area::Gear)) && weapon_sets::share_of_the_other(&draft.revision) > 0.0
+            }
             Self::Reinforcement => may_respec && allow(Area::Gear),
             Self::Mechanisms | Self::Package(_) => may_respec,
         }
@@ -151,6 +164,8 @@ impl Pass {
             Self::Rebuild => packages::rebuild(planner, draft, time).boxed().await,
             Self::Reinforcement => packages::reinforce(planner, draft, time).boxed().await,
             Self::Tree => sockets::with_the_tree(planner, draft, time).boxed().await,
+            Self::WeaponSet => weapon_sets::in_hand(planner, draft, time).boxed().await,
+            Self::OtherWeapons => weapon_sets::the_other(planner, draft, time).boxed().await,
             _ => self.search(planner, draft, time).await,
         };
         found.or_else(|error| {
@@ -172,10 +187,15 @@ impl Pass {
             Self::Rares | Self::RaresAfresh => {
                 return bench.rares(&[], matches!(self, Self::RaresAfresh)).boxed().await;
             }
-            Self::Weapon => return bench.rares(&["weapon".into()], true).boxed().await,
+            Self::Weapon => return bench.rares(&["weapon".into()], planner.is_new).boxed().await,
             Self::Mechanisms => return packages::of_keystones(study, request).boxed().await,
             Self::Options(kind) => return bench.options(*kind).boxed().await,
-            Self::Package(_) | Self::Reinforcement | Self::Rebuild => return Ok(Finding::default()),
+            Self::LowLife => {
+                return packages::of_low_life(study, request, Self::Mechanisms.is_open(planner, draft)).boxed().await;
+            }
+            Self::Package(_) | Self::Reinforcement | Self::Rebuild | Self::WeaponSet | Self::OtherWeapons => {
+                return Ok(Finding::default());
+            }
             Self::Uniques | Self::UniqueJewels => bench.uniques(matches!(self, Self::UniqueJewels)).boxed().await?,
             Self::Auras => auras::rank_sets(study, &bench.for_one_row(), None).boxed().await?.ranking,
             Self::Affixes => rares::rank_upgrades(study, request, &Default::default()).boxed().await?,
@@ -276,9 +296,7 @@ impl Bench<'_, '_> {
             avoid.extend(nodes.iter().filter(stays).map(|node| node.id.to_string()));
         }
         let (points, refunds) = (planner.free_points(draft), planner.refunds_left(draft).unwrap_or_default());
-        // Each search of the tree takes another way than the last.
-        let seed = u64::from(terms.seed) + draft.history.len() as u64;
-        let effort = Effort { max_calculations: None, seed, threads: terms.threads, is_greedy: false };
+        let effort = planner.effort(draft);
         let (scope, ends) = (Scope::Respec { points, refunds, placed: &placed }, deadline(study, 0.0));
         let mut plan = tree::plan::plan(study, &self.for_one_row(), scope, &avoid, effort, ends).await?;
         plan.optimum.others = Ranking::default();
@@ -295,7 +313,7 @@ impl Bench<'_, '_> {
         }
         let count = slots.iter().filter(|slot| slot.wanted).count();
         let grade = request.means.grade_of_rares(if is_afresh { count } else { count.min(RARES_IN_A_BUDGET) });
-        let brief = Brief::new(None, None, grade, false)?;
+        let brief = Brief { is_all_calculated: planner.is_new, ..Brief::new(None, None, grade, false)? };
         let wishes = Wishes { aim: planner.aim(), brief, uniques: false, upgrades: false, slots: Vec::new() };
         let request = request.listing(if is_afresh { Listing::LeastLoss } else { Listing::Gains });
         let Purchases { optimum, steps, is_cut_short, .. } = gear::plan::make(study, &request, slots, &wishes).await?;

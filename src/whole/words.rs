@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
+use super::Draft;
 use crate::model::Profile;
 use crate::model::profile::{Gem, Group, Item};
 
@@ -51,7 +52,7 @@ pub fn gear_in_short(profile: &Profile) -> Vec<String> {
     for (slot, item) in profile.gear.iter().filter_map(|worn| Some((&worn.slot, worn.item.as_ref()?))) {
         if item.is_weapon || item.text.starts_with("Rarity: UNIQUE") {
             said.push(format!("{slot}: {}", in_words(item)));
-        } else if item.text.starts_with("Rarity: RARE") {
+        } else if item.text.starts_with("Rarity: RARE") && !item.shapes_tree {
             for line in modifiers(item).map(|line| line.rsplit('}').next().unwrap_or(line)) {
                 let words =
                     line.split(' ').filter(|word| *word != "to" && !word.contains(|c: char| c.is_ascii_digit()));
@@ -63,4 +64,24 @@ pub fn gear_in_short(profile: &Profile) -> Vec<String> {
     let usual: Vec<_> = counts.into_keys().take(MODIFIERS_TO_LOOK_FOR).collect();
     said.extend((!usual.is_empty()).then(|| format!("Elsewhere: {}", usual.join(", "))));
     said
+}
+
+/// What differs between two loadouts beside the tree, place by place.
+pub fn changes(earlier: &Draft, later: &Draft) -> Vec<String> {
+    let gems = |draft: &Draft| -> Vec<String> {
+        draft.profile.groups.iter().flat_map(|group| &group.gems).map(|gem| gem.name.clone()).collect()
+    };
+    let beyond = |own: &[String], other: &[String]| {
+        own.iter().filter(|name| !other.contains(name)).cloned().collect::<indexmap::IndexSet<_>>()
+    };
+    let (old, new) = (gems(earlier), gems(later));
+    let of_gems = [("New gems", beyond(&new, &old)), ("Gems that go", beyond(&old, &new))];
+    let of_gems = of_gems.into_iter().filter(|(_, names)| !names.is_empty());
+    let refunds: Vec<_> = earlier.passives_beyond(later).collect();
+    let large: Vec<_> = refunds.iter().filter(|node| node.kind != "Normal").map(|node| node.name.as_str()).collect();
+    let named = if large.is_empty() { String::new() } else { format!(", with {}", large.join(", ")) };
+    of_gems
+        .map(|(label, names)| format!("{label}: {}", Vec::from_iter(names).join(", ")))
+        .chain((!refunds.is_empty()).then(|| format!("Passives to refund: {}{named}", refunds.len())))
+        .collect()
 }

@@ -1,10 +1,11 @@
-//! The order in which a new character gets its parts. Each is worth little without the others, so the first are chosen
-//! on loans: modifiers that stand in for what is still to come.
+//! The order in which a new character gets its parts. The first are chosen on loans.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::creation::USUAL_LEVEL;
+use super::draft::making;
+use super::loans::{self, lending};
 use super::passes::Pass;
 use super::{Agenda, Area, Draft, Planner, Terms, parts, steps};
 use crate::bridge;
@@ -13,7 +14,7 @@ use crate::character::refit::OF_BOOTS;
 use crate::evaluate::Study;
 use crate::judge::{Aim, Goal, USUAL_CAP, plans};
 use crate::model::profile::Worn;
-use crate::model::{CustomMod, DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, Tweak, max_hit};
+use crate::model::{DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, Tweak, max_hit};
 use crate::review::score::Reference;
 use crate::search::{Listing, Request, rank, scores};
 
@@ -24,6 +25,14 @@ const SPARE_MANA: f64 = 0.06;
 /// Of the defences, what is there with the tree and the loans, and before flasks, auras and a guard skill.
 const FROM_THE_TREE: f64 = 0.3;
 const FROM_GEAR_AND_TREE: f64 = 0.55;
+/// Of the defences, what a finished character has at any price.
+const AT_ANY_PRICE: f64 = 0.6;
+/// The least and the most that the weight of defence is multiplied by.
+const WEIGHING: (f64, f64) = (0.5, 3.0);
+/// The weight follows the shortfall to this power, as twice the weight brings far less than twice the defence.
+const EAGERNESS: f64 = 1.5;
+/// In refining, the weight is set so many times.
+const ROUNDS: u32 = 2;
 const LEAST_GAIN_OF_A_CONDITION: f64 = 0.005;
 /// The shares of the time for the first tree, and for the last touches.
 const FOR_THE_TREE: f64 = 0.13;
@@ -35,45 +44,15 @@ const AMPLE: Duration = Duration::from_secs(60);
 /// The character in the making.
 pub struct Workshop<'a> {
     pub planner: Planner<'a>,
+    /// With nothing but its skill.
+    pub first: Draft,
     pub draft: Draft,
     /// Of the whole call.
     pub time: Duration,
-}
-
-/// What the tree and the gear will bring, for choosing the weapon, the ascendancy and the supports.
-fn loans_of_the_tree() -> Vec<String> {
-    // Hits and ailments scale further than a support's own damage over time, which would else win on a bare character.
-    let lines = [
-        "200% increased Damage",
-        "100% more Damage with Hits and Ailments",
-        "50% increased Attack and Cast Speed",
-        "Minions deal 200% increased Damage",
-        "Minions deal 100% more Damage with Hits and Ailments",
-        "Minions have 50% increased Attack and Cast Speed",
-        "100% increased maximum Life",
-    ];
-    let upkeep = ["Ignore Attribute Requirements", "Regenerate 2000 Mana per second"];
-    lines.into_iter().chain(upkeep).map(String::from).collect()
-}
-
-/// What the gear will bring.
-fn loans_of_the_gear(level: u32) -> Vec<String> {
-    let (square, defences) = (level * level, ["Armour", "Evasion Rating"]);
-    let mut lines = vec![
-        format!("+{} to maximum Life", 7 * level),
-        format!("+{level} to maximum Mana"),
-        format!("+{} to all Attributes", level / 2),
-        format!("+{} to Accuracy Rating", 5 * level),
-        "+140% to all Elemental Resistances".into(),
-        "+60% to Chaos Resistance".into(),
-        "40% increased Mana Regeneration Rate".into(),
-    ];
-    lines.extend(defences.map(|name| format!("+{} to {name}", square / 8 + 1)));
-    lines
-}
-
-pub fn all_loans(level: u32) -> Vec<Edit> {
-    lending([loans_of_the_tree(), loans_of_the_gear(level)].concat(), Edit::AddCustomMod)
+    /// Of defence, while the character is as sturdy as it should be.
+    pub usual_weight: f64,
+    /// A flask pays for its skills.
+    pub drinks_mana: bool,
 }
 
 /// Of the median hit pool and physical max hit of players' builds. The first are those of their lowest tenth. Many rich
@@ -81,17 +60,9 @@ pub fn all_loans(level: u32) -> Vec<Edit> {
 fn shares_of_the_typical(grade: Grade) -> [f64; 2] {
     match grade {
         Grade::Campaign | Grade::Starter => [0.4, 0.42],
-        Grade::Modest => [0.55, 0.5],
-        Grade::Endgame | Grade::Any => [0.75, 0.6],
+        Grade::Modest => [0.65, 0.55],
+        Grade::Endgame | Grade::Any => [1.1, 0.7],
     }
-}
-
-pub fn making(edits: impl IntoIterator<Item = Edit>) -> Move {
-    Move { edits: edits.into_iter().collect(), ..Move::default() }
-}
-
-fn lending(lines: Vec<String>, edit: fn(CustomMod) -> Edit) -> Vec<Edit> {
-    lines.into_iter().map(CustomMod::global).map(edit).collect()
 }
 
 impl Workshop<'_> {
@@ -138,48 +109,62 @@ impl Workshop<'_> {
         Arc::make_mut(&mut self.draft.anchor).floors.insert(metric.to_owned(), least);
     }
 
-    /// This part of the hit pool and the physical max hit that suit the level and the grade.
-    async fn require_defences(&mut self, part: f64) -> Result<()> {
-        let (build, terms) = (self.draft.revision.clone(), &self.planner.terms);
+    /// The hit pool and the physical max hit that suit the level and the grade.
+    async fn defences(&self) -> Result<[(String, f64); 2]> {
+        let (build, terms) = (&self.draft.revision, &self.planner.terms);
         let (reference, [of_ehp, of_hit]) = (Reference::of(build.game), shares_of_the_typical(terms.means.grade));
         let growth = self.study().read(bridge::review::survey(build.summary.level, USUAL_LEVEL)).await?.damage_growth;
-        for (metric, measure, share) in [(EHP.into(), "ehp", of_ehp), (max_hit("Physical"), "physical_max_hit", of_hit)]
-        {
-            self.require(&metric, part * share * reference.spread(measure).typical(growth.min(1.0)));
-        }
+        let typical = |measure| reference.spread(measure).typical(growth.min(1.0));
+        Ok([(EHP.into(), of_ehp * typical("ehp")), (max_hit("Physical"), of_hit * typical("physical_max_hit"))])
+    }
+
+    /// Defence counts the more, the further the character is from this part of it. Under a floor, the first search
+    /// would close the whole gap at any price; under a weight, each buys what is cheap in its part of the game.
+    async fn weigh_defence(&mut self, part: f64) -> Result<()> {
+        let shortfalls =
+            self.defences().await?.map(|(metric, due)| part * due / self.draft.revision.stat(&metric).max(1.0));
+        let factor = shortfalls[0].max(shortfalls[1]).powf(EAGERNESS).clamp(WEIGHING.0, WEIGHING.1);
+        self.planner.terms.aim.defence_weight = Some(factor * self.usual_weight);
         Ok(())
     }
 
-    /// The weapon, the ascendancy, the link and the tree.
+    /// The weapon, the ascendancy, the skills, and a tree for them.
     pub async fn lay_out(&mut self) -> Result<()> {
         let (level, game) = (self.draft.revision.summary.level, self.draft.revision.game);
-        self.make(&[making(all_loans(level))]).await?;
+        let is_poe1_endgame = game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none();
+        let for_auras = if is_poe1_endgame { loans::of_reservation() } else { Vec::new() };
+        self.make(&[loans::all(level), lending(for_auras.clone(), Edit::AddCustomMod)]).await?;
         self.run(Pass::Weapon).await?;
         self.run(Pass::Options(OptionKind::Ascendancy)).await?;
         self.run(self.main_link()).await?;
+        if is_poe1_endgame {
+            // The tree and the gear then scale what the auras give, and bring the attributes and the mana for them.
+            self.require("ManaUnreserved", SPARE_MANA * self.draft.revision.stat("Mana"));
+            self.run(Pass::Auras).await?;
+        }
         let pool = self.draft.revision.stat("Life");
-        self.make(&[making(lending(loans_of_the_tree(), Edit::RemoveCustomMod))]).await?;
-        if game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none() {
+        self.make(&[lending([loans::of_the_tree(), for_auras].concat(), Edit::RemoveCustomMod)]).await?;
+        if is_poe1_endgame {
             plans::require_recovery(Arc::make_mut(&mut self.draft.anchor), LEAST_RECOVERY * pool);
         }
         if self.draft.revision.stat("TotalBuildDegen") > 0.0 {
             self.require("TotalNetRegen", LEAST_RECOVERY * pool);
         }
-        self.require_defences(FROM_THE_TREE).await?;
         self.run(Pass::Tree).await?;
-        self.make(&[making(lending(loans_of_the_gear(level), Edit::RemoveCustomMod))]).await
+        self.weigh_defence(FROM_THE_TREE).await?;
+        self.make(&[lending(loans::of_the_gear(level), Edit::RemoveCustomMod)]).await
     }
 
     /// The gear, the flasks, and the skills beside the main one.
     pub async fn equip(&mut self) -> Result<()> {
         self.require(SPEED, self.draft.revision.stat(SPEED) + OF_BOOTS);
-        self.require_defences(FROM_GEAR_AND_TREE).await?;
         self.run(Pass::RaresAfresh).await?;
+        self.weigh_defence(FROM_GEAR_AND_TREE).await?;
         // A character that came with its tree was not laid out.
         if !self.planner.terms.allow(Area::Tree) {
             self.run(self.main_link()).await?;
         }
-        let mut changes = self.study().read(bridge::character::first_flasks()).await?;
+        let mut changes = self.study().read(bridge::character::first_flasks(self.drinks_mana)).await?;
         changes.push(making(self.army()));
         for role in [Helper::Curse, Helper::Travel] {
             changes.extend(self.helper(role).await?);
@@ -196,8 +181,7 @@ impl Workshop<'_> {
         self.make(guard.as_slice()).await?;
 
         // What is left is worth more for what it guards against than for damage.
-        let goal = self.planner.terms.aim.goal;
-        self.planner.terms.aim.goal = goal.or(Some(Goal::Balanced));
+        self.planner.terms.aim.defence_weight = self.planner.terms.aim.defence_weight.map(|weight| weight.max(1.0));
         let is_in_the_endgame = self.draft.revision.summary.stage.act.is_none();
         if self.draft.revision.game == Game::Poe1 && is_in_the_endgame {
             self.require("FreezeAvoidChance", 100.0);
@@ -205,9 +189,7 @@ impl Workshop<'_> {
         }
         self.run(Pass::Anoint).await?;
         self.fill_the_belt().await?;
-        self.planner.terms.aim.goal = goal;
 
-        self.require_defences(1.0).await?;
         for name in ["FreezeAvoidChance", "BleedAvoidChance", "CorruptedBloodImmunity"] {
             let whole = if name.ends_with("Chance") { 100.0 } else { 1.0 };
             if self.draft.revision.stat(name) >= whole {
@@ -276,23 +258,33 @@ impl Workshop<'_> {
 
     /// As `optimize_build` would, in the time that is left.
     pub async fn refine(&mut self) -> Result<()> {
+        for (metric, due) in self.defences().await? {
+            self.require(&metric, AT_ANY_PRICE * due);
+        }
         self.planner.start = self.draft.clone();
-        let left =
-            self.planner.study.timed.time_left().unwrap_or_default().saturating_sub(self.time.mul_f64(FINISHING));
         let mut agenda = Agenda::new(&self.planner, self.draft.clone());
-        agenda.work(&self.planner, left).await?;
-        self.draft = agenda.best;
+        for rounds_left in (1..=ROUNDS).rev() {
+            self.weigh_defence(1.0).await?;
+            let left =
+                self.planner.study.timed.time_left().unwrap_or_default().saturating_sub(self.time.mul_f64(FINISHING));
+            agenda.work(&self.planner, left, left / rounds_left).await?;
+            self.draft = agenda.best.clone();
+        }
         self.settle().await
     }
 
-    /// Makes the character afresh from `first`, so that it owns nothing of what was tried on the way. Also says which
-    /// floors it does not reach.
-    pub async fn hand_over(mut self, first: &Draft) -> Result<(Draft, Vec<String>)> {
-        let judge = self.planner.judge(&self.draft)?;
-        self.planner.start = first.clone();
-        let draft = steps::recoloured(&self.planner, &self.draft).await?;
-        self.draft = first.clone();
-        self.make(&[making(Move::joined(&parts::between(first, &draft)).edits)]).await?;
+    /// With socket colours that suit all its gems.
+    pub async fn recoloured(&mut self) -> Result<Draft> {
+        self.planner.start = self.first.clone();
+        steps::recoloured(&self.planner, &self.draft).await
+    }
+
+    /// Makes the character afresh, so that it owns nothing of what was tried on the way. Also says which floors it does
+    /// not reach.
+    pub async fn hand_over(mut self) -> Result<(Draft, Vec<String>)> {
+        let (judge, draft) = (self.planner.judge(&self.draft)?, self.recoloured().await?);
+        self.draft = self.first.clone();
+        self.make(&[making(Move::joined(&parts::between(&self.first, &draft)).edits)]).await?;
         let short = judge.verdict(&judge.read(&self.draft.revision.stats), &Move::default()).unmet();
         Ok((self.draft, short))
     }

@@ -80,7 +80,8 @@ impl Workspace {
         }
     }
 
-    pub(super) async fn edited(
+    /// The revision that the edits give, and the notes on them.
+    pub async fn edited(
         &self,
         before: &Arc<Revision>,
         edits: &[Edit],

@@ -7,7 +7,6 @@ local lookup = require("bridge.edit.lookup")
 local moves = require("bridge.probe.moves")
 local pool = require("bridge.build.item.pool")
 local skills = require("bridge.build.skills")
-local stage = require("bridge.playstyle.stage")
 local supports = require("bridge.gems.supports")
 local uniques = require("bridge.build.item.uniques")
 
@@ -61,7 +60,7 @@ end
 ---@return { edits: table[], classes: string[] }
 function M.opening(build, args)
 	local gem, level_limit = gems.find_data(args.skill), moves.level_limit(build)
-	local effect, first_level = gem.grantedEffect, (gem.grantedEffect.levels[1] or {}).levelRequirement or 1
+	local effect, first_level = gem.grantedEffect, supports.first_level(gem)
 	if effect.support then
 		core.fail("%s is a support. Give the skill that it supports, and the support in `keep`.", gem.name)
 	elseif first_level > level_limit then
@@ -111,10 +110,11 @@ local function recovering(kind)
 end
 
 ---@param build Build
+---@param args { for_mana: boolean }
 ---@return Move[]
-function M.flasks(build)
+function M.flasks(build, args)
 	local wanted, found = { ["Flask 1"] = recovering("life") }, {}
-	if compat_items.has_runes() or stage.of(build).act then
+	if compat_items.has_runes() or args.for_mana then
 		wanted["Flask 2"] = recovering("mana")
 	end
 	if not compat_items.has_runes() then

@@ -13,21 +13,28 @@ local slots = require("bridge.build.item.slots")
 local M = {}
 
 ---@param build Build
+---@param slot Slot
+---@return table
+local function worn_in(build, slot)
+	local item = items.in_slot(build, slot)
+	return {
+		slot = slot.slotName,
+		socket = slot.nodeId,
+		item = item and {
+			name = item.name,
+			text = items.text(item),
+			active = slot.controls.activate and slot.active == true,
+			shapes_tree = inspect.shapes_tree(item),
+			is_weapon = item.base.weapon ~= nil,
+		},
+	}
+end
+
+---@param build Build
 ---@return table[]
 function M.gear(build)
 	return core.map(slots.matching(build), function(slot)
-		local item = items.in_slot(build, slot)
-		return {
-			slot = slot.slotName,
-			socket = slot.nodeId,
-			item = item and {
-				name = item.name,
-				text = items.text(item),
-				active = slot.controls.activate and slot.active == true,
-				shapes_tree = inspect.shapes_tree(item),
-				is_weapon = item.base.weapon ~= nil,
-			},
-		}
+		return worn_in(build, slot)
 	end)
 end
 
@@ -81,6 +88,9 @@ end
 function M.describe(build)
 	return {
 		gear = M.gear(build),
+		other_weapons = core.map(items.existing_slots(build), function(slot)
+			return not slot.parentSlot and items.on_other_weapon_set(build, slot) and worn_in(build, slot)
+		end),
 		groups = groups(build),
 		nodes = nodes(build),
 		config = core.map(config.options(), function(option)

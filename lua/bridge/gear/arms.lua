@@ -116,8 +116,9 @@ local function holding(build, held, texts)
 end
 
 ---@param build Build
+---@param args { grips: string[] }
 ---@return Move[]
-function M.moves(build)
+function M.moves(build, args)
 	local main_hand, off_hand = hands(build)
 	local held, worn, texts = samples(build), { items.in_slot(build, main_hand), items.in_slot(build, off_hand) }, {}
 	for _, item in pairs(worn) do
@@ -133,7 +134,9 @@ function M.moves(build)
 			or first
 				and (second.base.weapon and (second == first or needs_two) or not second.base.weapon and second ~= first)
 		local is_possible = (not worn[1] or first == worn[1]) and (not worn[2] or second == worn[2])
-		return goes_together and is_possible and not (worn[1] and worn[2]) and holding(build, { first, second }, texts)
+		local is_wanted = args.grips[1] and table.concat(grips, "|") == table.concat(args.grips, "|")
+			or not args.grips[1] and goes_together
+		return is_wanted and is_possible and not (worn[1] and worn[2]) and holding(build, { first, second }, texts)
 	end)
 end
 

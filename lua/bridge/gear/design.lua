@@ -9,6 +9,8 @@ local fitting = require("bridge.gear.fitting")
 local implicits = require("bridge.build.item.implicits")
 local inspect = require("bridge.probe.inspect")
 local items = require("bridge.build.items")
+local limits = require("bridge.build.item.limits")
+local lines = require("bridge.build.item.lines")
 local moves = require("bridge.probe.moves")
 local pool = require("bridge.build.item.pool")
 local rolls = require("bridge.gear.rolls")
@@ -20,6 +22,14 @@ local usual_bases = require("bridge.gear.usual_bases")
 local wear = require("bridge.build.item.wear")
 
 local M = {}
+
+---@class Brief src/bridge/gear.rs explains the fields
+---@field slot string
+---@field base string?
+---@field grade string
+---@field keeps_skills boolean
+---@field keeps_implicits boolean
+---@field is_all_calculated boolean
 
 ---The worn item's eldritch implicit modifiers, which a player would put on its successor too.
 ---@param worn Item?
@@ -81,7 +91,8 @@ end
 ---@param eldritch PoolMod[]
 ---@return table? base, string? obstacle
 local function without_affixes(build, slot, name, eldritch)
-	local item, kept = wear.inherit(build, craft.item({ base = name, rarity = "RARE", mods = eldritch }), slot)
+	local rarity = limits.keeping_plain(build, slot) and "NORMAL" or "RARE"
+	local item, kept = wear.inherit(build, craft.item({ base = name, rarity = rarity, mods = eldritch }), slot)
 	local worn, handover = items.in_slot(build, slot), fitting.handover(build, item, slot)
 	local fits, misfit = slots.fits(build, item, slot)
 	if not fits then
@@ -96,18 +107,20 @@ local function without_affixes(build, slot, name, eldritch)
 		name = name,
 		text = items.text(item),
 		family = item.base.armour and item.base.subType or "",
+		is_normal = rarity == "NORMAL",
 		is_worn = worn ~= nil and worn.baseName == name,
 		tweaks = handover.tweaks,
 		losses = handover.lost,
 		implicit_ids = core.pluck(eldritch, "id"),
 		carried_over = kept,
 		sockets = colours.advice(build, item, slot),
+		is_calculated = not items.lines_to_warn_of(item)[1],
 		holds_gems = sockets.of(item) >= select(2, sockets.groups_in(build, slot)),
 	}
 end
 
 ---@param build Build
----@param args { slot: string, base: string?, keeps_skills: boolean, keeps_implicits: boolean, grade: string }
+---@param args Brief
 ---@return table
 function M.bases(build, args)
 	local slot = slot_to_fill(build, args.slot)
@@ -138,6 +151,8 @@ function M.bases(build, args)
 	if not found[1] then
 		core.fail("No rare can go in %s: %s.", slot.slotName, obstacle)
 	end
+	local calculated = args.is_all_calculated and core.where(found, "is_calculated") or {}
+	found = calculated[1] and calculated or found
 	local holding = worn and {} or core.where(found, "holds_gems")
 	found = holding[1] and holding or found
 	local keeping = core.filter(found, function(base)
@@ -178,6 +193,7 @@ function M.affixes(build, args)
 					crafted = mod.source == "crafted",
 					lines = pool.rolled(mod),
 					least = pool.rolled(mod, 0),
+					is_calculated = #core.filter(pool.rolled(mod), lines.is_calculated) == #mod.lines,
 					rolls = {},
 				}
 				table.insert(found, by_id[mod.id])

@@ -7,6 +7,7 @@ local core = require("bridge.core")
 local fitting = require("bridge.gear.fitting")
 local inspect = require("bridge.probe.inspect")
 local items = require("bridge.build.items")
+local limits = require("bridge.build.item.limits")
 local moves = require("bridge.probe.moves")
 local names = require("bridge.build.names")
 local pasted = require("bridge.gear.pasted")
@@ -54,6 +55,8 @@ local function place_for(build, offer, slot, keeps_skills)
 		return nil, nil
 	elseif worn and bases.is_flask(worn.base) and bases.recovers(worn) ~= bases.recovers(item) then
 		return nil, "recovery and utility flasks do not replace each other"
+	elseif item.rarity ~= "NORMAL" and limits.keeping_plain(build, slot) then
+		return nil, "is no normal item, and a passive allows no other there"
 	elseif keeps_skills and fitting.handover(build, item, slot).tweaks[1] then
 		return nil, "lacks a skill that the worn item grants"
 	end
@@ -214,7 +217,7 @@ function M.offers(build, args)
 			held[shape.grip] = place and fitting.hand(slot) and item or held[shape.grip]
 			return place
 		end)
-		local name = offer.source == "rare" and "a rare " .. item.baseName or name_of(item)
+		local name = offer.source == "rare" and ("a %s %s"):format(item.rarity:lower(), item.baseName) or name_of(item)
 		local piece = { name = name, source = offer.source, number = offer.number, shape = shape }
 		piece.price, piece.variant, piece.places = offer.price, offer.variant, places
 		piece.buys = offer.buys or args.grades_given and offer.source == "given" and belongings.wares(build, item) or {}

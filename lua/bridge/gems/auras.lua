@@ -10,7 +10,7 @@ local supports = require("bridge.gems.supports")
 
 local M = {}
 
-local FULL_SOCKETS = 24
+local FULL_SOCKETS, HANDS = 24, 2
 
 ---These reserve in order to deal damage or to host other gems, so they are the build rather than a choice in it.
 local NO_BUFFS = { "RemoteMined", "Meta", "Triggers", "Companion", "Vaal" }
@@ -25,6 +25,16 @@ local function is_reserving_buff(effect)
 	end)[1]
 	local is_army = level.spiritReservationFlat and types[SkillType.Minion]
 	return not effect.support and reserved > 0 and not is_other and not is_army
+end
+
+---@param effect table
+---@param name string Of a modifier
+---@return boolean
+local function gives(effect, name)
+	local stats = core.append(core.pluck(effect.constantStats or {}, 1), effect.stats or {})
+	return core.filter(stats, function(stat)
+		return core.where((effect.statMap or {})[stat] or data.skillStatMap[stat] or {}, "name", name)[1]
+	end)[1] ~= nil
 end
 
 ---@param group Group
@@ -90,30 +100,47 @@ local function room(build)
 		used = used + #skills.gems_of_kind(group, true) + #skills.gems_of_kind(group, false)
 	end
 	-- A build that is planned without gear, or with only some, says nothing about its sockets.
-	return (sockets < FULL_SOCKETS / 2 and used >= sockets and FULL_SOCKETS or sockets) - used
+	local is_planned = used >= sockets or #items.worn_gear(build) <= HANDS
+	return (sockets < FULL_SOCKETS / 2 and is_planned and FULL_SOCKETS or sockets) - used
 end
 
 ---@param build Build
----@param args { max_level: integer? }
+---@param args { max_level: integer?, low_life: boolean }
 ---@return table
 function M.survey(build, args)
 	local running, level_limit = {}, moves.level_limit(build, args.max_level)
 	for _, skill in ipairs(build.calcsTab.mainEnv.player.activeSkillList) do
 		running[skill.activeEffect.grantedEffect.name] = not compat.skill_flags(skill).disable or nil
 	end
-	local options = core.map(core.sorted_keys(data.gems), function(id)
-		local gem_data = data.gems[id]
-		local effect = gem_data.grantedEffect
-		local level = supports.is_a_skill_gem(effect)
-			and is_reserving_buff(effect)
-			and not running[effect.name]
-			and supports.usable_level(build, gem_data, level_limit)
-		return level
-			and { gem = id, name = gem_data.name, level = level, ware = supports.ware(gem_data, level, level_limit) }
-	end)
+	---@param is_wanted fun(effect: table): any
+	local function gems(is_wanted)
+		return core.map(core.sorted_keys(data.gems), function(id)
+			local gem = data.gems[id]
+			local level = not running[gem.grantedEffect.name]
+				and is_wanted(gem.grantedEffect)
+				and supports.usable_level(build, gem, level_limit)
+			return level and { gem = id, name = gem.name, level = level, ware = supports.ware(gem, level, level_limit) }
+		end)
+	end
+	local function is_option(effect)
+		return supports.is_a_skill_gem(effect) and is_reserving_buff(effect)
+	end
+	-- PoB counts all of the life with such a skill, though only flasks can fill the upper half.
+	local function is_for_low_life(effect)
+		return is_option(effect) and gives(effect, "LifeLossBelowHalfPrevented")
+	end
+	local is_on_low_life = build.calcsTab.mainEnv.modDB:GetCondition("LowLife")
 	return {
 		present = present(build),
-		options = options,
+		options = gems(function(effect)
+			return is_option(effect) and (is_on_low_life or not is_for_low_life(effect))
+		end),
+		low_life = args.low_life and not is_on_low_life and {
+			shelters = gems(is_for_low_life),
+			supports = gems(function(effect)
+				return effect.support and supports.is_offered(effect) and gives(effect, "BloodMagicReserved")
+			end),
+		} or nil,
 		room = math.max(0, room(build)),
 		groups = #build.skillsTab.socketGroupList,
 		shares_links = build.calcsTab.mainEnv.modDB:Sum("BASE", nil, "SkillSlots") == 0,

@@ -35,8 +35,7 @@ local function preference(build, gem)
 	for _, key in ipairs({ "Str", "Dex", "Int" }) do
 		suits = suits + (gem["req" .. key] or 0) * output[key]
 	end
-	local first_level = gem.Tier or (gem.grantedEffect.levels[1] or {}).levelRequirement or 0
-	return moves.sortable(1e7 - math.floor(suits)) .. moves.sortable(first_level) .. gem.id
+	return moves.sortable(1e7 - math.floor(suits)) .. moves.sortable(supports.first_level(gem)) .. gem.id
 end
 
 ---@param build Build

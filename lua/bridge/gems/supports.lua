@@ -43,6 +43,15 @@ function M.usual_quality(effect)
 	return next(effect.qualityStats or {}) and USUAL_QUALITY or 0
 end
 
+---From which a character can use it. Path of Exile 2's skill gems come at the level of their tier.
+---@param gem_data table
+---@return integer
+function M.first_level(gem_data)
+	local effect = gem_data.grantedEffect
+	local lowest = effect.levels[math.max(1, gem_data.Tier or 1)] or effect.levels[1] or {}
+	return math.max(1, effect.support and gem_data.Tier and 1 or lowest.levelRequirement or 1)
+end
+
 ---Our estimate goes by its kind. An ordinary gem is a vendor's or an uncut gem's, once the campaign gets that far.
 ---@param gem_data table
 ---@param level integer

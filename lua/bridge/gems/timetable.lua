@@ -22,14 +22,6 @@ local UNFIT = {
 ---Of the likeness, from 0 to 1: what each level later counts, as later skills are stronger.
 local OF_A_LEVEL = 0.003
 
----@param gem table
----@return integer
-local function first_level(gem)
-	local levels = gem.grantedEffect.levels
-	local lowest = levels[math.max(1, gem.Tier or 1)] or levels[1] or {}
-	return math.max(1, gem.grantedEffect.support and gem.Tier and 1 or lowest.levelRequirement or 1)
-end
-
 ---The share of their types that two skills have in common.
 ---@param effect table
 ---@param other table
@@ -74,7 +66,7 @@ function M.list(build)
 	local final, linked = main.activeEffect.grantedEffect, core.set_of(core.pluck(main.effectList, "grantedEffect"))
 	return core.map(core.sorted_keys(data.gems), function(id)
 		local gem = data.gems[id]
-		local effect, level = gem.grantedEffect, first_level(gem)
+		local effect, level = gem.grantedEffect, supports.first_level(gem)
 		local is_skill = supports.is_a_skill_gem(effect)
 		return (is_skill or effect.support)
 			and {

@@ -185,6 +185,12 @@ local function impossible(build, warn)
 	for _, shortfall in ipairs(sockets.shortfalls(build)) do
 		warn("No socket for %s, which PoB still counts: %s.", shortfall.loss, shortfall.cause)
 	end
+	for _, worn in ipairs(items.worn_gear(build)) do
+		local passive = worn.item.rarity ~= "NORMAL" and limits.keeping_plain(build, build.itemsTab.slots[worn.slot])
+		if passive then
+			warn("%s allows only a normal item in %s. PoB still counts %s.", passive.dn, worn.slot, worn.item.name)
+		end
+	end
 	local breaches = limits.breaches(build)
 	for _, kind in ipairs(core.sorted_keys(breaches)) do
 		warn("%s Until one is taken out, the numbers can differ from run to run.", breaches[kind].sentence)

@@ -3,6 +3,8 @@
 local moves = require("bridge.probe.moves")
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
+local items = require("bridge.build.items")
+local limits = require("bridge.build.item.limits")
 local nodes = require("bridge.edit.nodes")
 local routes = require("bridge.build.routes")
 
@@ -30,6 +32,14 @@ local function carries_tree(node)
 	return node.type == "Socket" or (text:find("passive skill point") or text:find("can allocate")) ~= nil
 end
 
+---@param build Build
+---@param node Node
+---@return boolean
+local function suits_the_gear(build, node)
+	local slot = build.itemsTab.slots[limits.plain_slot(node)]
+	return not slot or (items.in_slot(build, slot) or {}).rarity == "NORMAL"
+end
+
 ---@param ascendancy Ascendancy
 ---@param set NodeSet
 ---@param goal Node
@@ -51,7 +61,7 @@ local function ascendancies(build)
 		-- Two that share one set of passives show only the stats of the one that is chosen.
 		if start and (is_current or not (class.replace or start.alloc)) then
 			local search = routes.search(spec, { start }, function(node)
-				return node.ascendancyName
+				return node.ascendancyName and (node.alloc or suits_the_gear(build, node))
 			end)
 			local ascendancy = { name = class.name, is_current = is_current, search = search, goals = {}, kept = {} }
 			for _, node in ipairs({ unpack(search.order, 2) }) do

@@ -137,8 +137,8 @@ pub async fn create_build(context: &Context, args: CreateArgs) -> Result<NewBuil
     let means = Purse::of(args.grade).means(context, &study, &GOODS, Usual::Fixed(usual)).await?;
     let (seed, threads) = (args.seed.unwrap_or(0), context.app.settings.workers);
     let CreateArgs { skill, keep, goal, .. } = args;
-    let (areas, excluded) = Default::default();
-    let concept = Concept { skill, keep, goal, means: means.clone(), areas, excluded, seed, threads };
+    let (grips, areas, excluded) = Default::default();
+    let concept = Concept { skill, keep, grips, goal, means: means.clone(), areas, excluded, seed, threads };
     let Created { draft: Draft { revision, profile, .. }, reason, short } = creation::create(&study, concept).await?;
 
     let mut notes = Vec::from_iter((!short.is_empty()).then(|| format!("Not reached: {}.", short.join("; "))));

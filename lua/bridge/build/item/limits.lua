@@ -1,4 +1,5 @@
--- Items and runes that are "Limited to" a number. Past it PoB counts some and not others, and not the same ones on each run.
+-- Items and runes that are "Limited to" a number, and slots that a passive limits to normal items. Past a number PoB
+-- counts some and not others, and not the same ones on each run.
 
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")
@@ -50,14 +51,38 @@ local function holding(build, claim, except)
 	end)
 end
 
----Whether the item would be within its limit in this slot.
+---PoB does not read this line.
+---@param node Node
+---@return string? slot In which it allows only a normal item
+function M.plain_slot(node)
+	return core.map(node.ascendancyName and node.sd or {}, function(line)
+		return core.plain(line):match("^Can only use a Normal (.+)")
+	end)[1]
+end
+
+---@param build Build
+---@param slot Slot
+---@return Node? passive That allows only a normal item there
+function M.keeping_plain(build, slot)
+	for _, node in pairs(build.spec.allocNodes) do
+		if M.plain_slot(node) == slot.slotName then
+			return node
+		end
+	end
+	return nil
+end
+
+---Whether the item would be within the limits in this slot.
 ---@param build Build
 ---@param item Item?
 ---@param slot Slot
 ---@return boolean
 function M.allow(build, item, slot)
 	local claim = M.of(item)
-	return not claim or #holding(build, claim, slot) < claim.room
+	if claim then
+		return #holding(build, claim, slot) < claim.room
+	end
+	return not item or item.rarity == "NORMAL" or not M.keeping_plain(build, slot)
 end
 
 ---@param build Build
