@@ -94,6 +94,11 @@ impl Design {
         [self.base.text.clone()].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
     }
 
+    /// Nobody shops for a rare without affixes.
+    pub fn is_worth_offering(&self) -> bool {
+        self.base.is_normal || !self.affixes.is_empty()
+    }
+
     pub fn change(&self) -> Move {
         let ids: Vec<_> = self.affixes.iter().map(|affix| &affix.id).chain(&self.base.implicit_ids).cloned().collect();
         let (slot, base) = (Some(self.slot.clone()), Some(self.base.name.clone()));

@@ -215,10 +215,10 @@ impl Stock {
             let place = Place { parts: space.parts, picks: space.shortlist, start: space.boldest, least_gain };
             places.extend((slot.parent.is_none() && !slot.is_unmeasured && !slot.takes_jewels).then_some(place));
         }
-        self.designs.retain(|design| !design.affixes.is_empty());
+        self.designs.retain(Design::is_worth_offering);
         if places.len() > 1 && !designing.timed.should_stop() {
             let mut together = together::design(&designing, &request.judge, places).await?;
-            together.best.retain(|design| !design.affixes.is_empty());
+            together.best.retain(Design::is_worth_offering);
             (self.designed_together, self.is_cut_short) =
                 (together.best.len(), self.is_cut_short || together.is_cut_short);
             self.designs = [together.best, together.spares, std::mem::take(&mut self.designs)].concat();

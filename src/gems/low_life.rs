@@ -30,7 +30,9 @@ pub async fn best(study: &Study<'_>, request: &Request) -> Result<Option<Move>> 
     let Some(aura) = best_of(study, &judge, auras, is_low).await? else { return Ok(None) };
 
     // Other skills go for the sockets, and for the mana of what protects the life.
-    let shelter = gems.shelters.into_iter().find(can_be_had).map(|gem| (survey.options.len(), gem));
+    let lives_on_life = study.revision.stat("Life") > study.revision.stat("EnergyShield");
+    let shelter =
+        gems.shelters.into_iter().find(|gem| lives_on_life && can_be_had(gem)).map(|gem| (survey.options.len(), gem));
     let added = Vec::from_iter(shelter.as_ref().map(|(place, _)| *place));
     survey.options.extend(shelter.map(|(_, gem)| gem));
     survey.groups += 1;

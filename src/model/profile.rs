@@ -63,6 +63,8 @@ pub struct Node {
     /// PoB's type, or `Ascendancy`.
     pub kind: String,
     pub effect: Option<u32>,
+    /// If it counts with only one.
+    pub weapon_set: Option<u8>,
     /// On the main tree, and not from a cluster jewel.
     pub plain: bool,
 }

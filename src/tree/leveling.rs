@@ -89,4 +89,13 @@ mod tests {
         let worths = [0.0, 1.0, 1.0, 0.0, 0.0, 9.0, 99.0];
         assert_eq!(stages(&graph, &worths, &allowances), [vec![3, 4], vec![5, 1], vec![2]]);
     }
+
+    #[test]
+    fn two_ascendancy_points_reach_a_notable_whatever_the_small_passives_give() {
+        let mut sketch = Sketch::of(&[&[0, 1, 2], &[0, 3, 4]]).allocated(1..=4);
+        sketch.0.iter_mut().for_each(|node| node.ascendancy = Some("Deadeye".into()));
+        let graph = sketch.with(2, |node| node.kind = Kind::Notable).with(4, |node| node.kind = Kind::Notable).graph();
+        let allowance = Allowance { points: 0, ascendancy_points: 2 };
+        assert_eq!(stages(&graph, &[0.0, 5.0, 0.0, 4.0, 0.0], &[allowance]), [vec![1, 2]]);
+    }
 }

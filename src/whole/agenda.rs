@@ -98,25 +98,30 @@ impl Agenda {
         Self { best: draft, trade_offs: Vec::new(), prospects }
     }
 
-    /// The passes that there has been no time for.
-    pub(super) fn untried(&self) -> Vec<String> {
-        let is_due = |one: &&Prospect| one.is_untried && !matches!(one.pass, Pass::Package(_) | Pass::Reinforcement);
-        self.prospects.iter().filter(is_due).map(|one| one.pass.name()).collect()
+    /// Those that are allowed and still promise something.
+    fn due<'s>(&'s self, planner: &'s Planner) -> impl Iterator<Item = (usize, &'s Prospect)> {
+        let is_due =
+            |(_, one): &(usize, &Prospect)| one.promise >= LEAST_PROMISE && one.pass.is_open(planner, &self.best);
+        self.prospects.iter().enumerate().filter(is_due)
     }
 
-    pub(super) fn is_exhausted(&self) -> bool {
-        self.prospects.iter().all(|one| one.promise < LEAST_PROMISE)
+    /// The passes that there has been no time for.
+    pub(super) fn untried(&self, planner: &Planner) -> Vec<String> {
+        let is_news = |one: &&Prospect| one.is_untried && !matches!(one.pass, Pass::Package(_) | Pass::Reinforcement);
+        self.due(planner).map(|(_, one)| one).filter(is_news).map(|one| one.pass.name()).collect()
+    }
+
+    pub(super) fn is_exhausted(&self, planner: &Planner) -> bool {
+        self.due(planner).next().is_none()
     }
 
     /// The pass that promises the most for each second, of those that fit. The tree's search can stop at any time.
     fn next(&self, planner: &Planner, left: f64) -> Option<usize> {
         let least = |one: &Prospect| if matches!(one.pass, Pass::Tree) { 1.0 } else { LEAST_TIME * one.seconds };
         let is_first = self.prospects.iter().all(|one| one.is_untried);
-        let is_due = |(_, one): &(usize, &Prospect)| {
-            one.promise >= LEAST_PROMISE && (left >= least(one) || is_first) && one.pass.is_open(planner, &self.best)
-        };
+        let fits = |(_, one): &(usize, &Prospect)| left >= least(one) || is_first;
         let rate = |one: &Prospect| one.promise / one.seconds * (left / one.seconds).min(1.0);
-        self.prospects.iter().enumerate().filter(is_due).max_by(|a, b| rate(a.1).total_cmp(&rate(b.1))).map(|one| one.0)
+        self.due(planner).filter(fits).max_by(|a, b| rate(a.1).total_cmp(&rate(b.1))).map(|one| one.0)
     }
 
     /// It plans for all of the `time`, and stops after the pass with which it reaches `pause`.

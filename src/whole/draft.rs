@@ -47,10 +47,15 @@ impl Draft {
         worn.flat_map(|change| change.buys.clone()).collect()
     }
 
-    /// Its passives that the other lacks, or has with another effect.
+    /// Its passives that the other lacks, or has with another effect or for other weapons.
     pub fn passives_beyond<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Node> {
-        let is_there =
-            |node: &Node| other.profile.nodes.iter().any(|one| (one.id, one.effect) == (node.id, node.effect));
+        let is_there = |node: &Node| {
+            other
+                .profile
+                .nodes
+                .iter()
+                .any(|one| (one.id, one.effect, one.weapon_set) == (node.id, node.effect, node.weapon_set))
+        };
         self.profile.nodes.iter().filter(move |node| !is_there(node))
     }
 

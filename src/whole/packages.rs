@@ -199,6 +199,10 @@ impl Package {
         Some(Self { change: row.change.clone(), promise, kind: Kind::Plain })
     }
 
+    pub fn needs_the_tree(&self) -> bool {
+        self.kind != Kind::LowLife || self.change.points != 0
+    }
+
     pub fn seconds(&self) -> f64 {
         if matches!(self.kind, Kind::Plain | Kind::Exchange) { SECONDS.0 } else { SECONDS.1 }
     }

@@ -86,7 +86,10 @@ fn of_the_tree(start: &Draft, draft: &Draft) -> Option<Move> {
     let [old, new] = [start, draft].map(|one| one.revision.summary.ascendancy.as_deref().unwrap_or_default());
     let mut words = Vec::from_iter((old != new).then(|| format!("change the ascendancy to {new}")));
     words.extend(listed("refund", start.passives_beyond(draft).collect()));
-    words.extend(listed("take", draft.passives_beyond(start).collect()));
+    for set in [None, Some(1), Some(2)] {
+        let verb = set.map_or("take".into(), |set| format!("for weapon set {set} take"));
+        words.extend(listed(&verb, draft.passives_beyond(start).filter(|node| node.weapon_set == set).collect()));
+    }
     // A tattoo, a travel node's attribute and a cluster jewel's notable all show in the name.
     let is_renamed = |node: &&Node| {
         let is_asked = draft.edits.iter().any(|edit| !matches!(edit, Edit::EquipTimeless(_)) && names(edit, node.id));

@@ -129,7 +129,9 @@ impl Pass {
     pub fn is_open(&self, planner: &Planner, draft: &Draft) -> bool {
         use OptionKind::*;
         let (allow, is_poe1) = (|area| planner.terms.allow(area), draft.revision.game == Game::Poe1);
-        let may_refund = planner.refunds_left(draft) > Some(0) || planner.free_points(draft) > 0;
+        // What the plan itself has placed can move without a refund.
+        let has_points = planner.free_points(draft) > 0 || draft.passives_beyond(&planner.start).next().is_some();
+        let may_refund = planner.refunds_left(draft) > Some(0) || has_points;
         let may_respec = allow(Area::Tree) && may_refund;
         match self {
             Self::Link(_) | Self::Options(GemUpgrade | Minion) => allow(Area::Gems),
@@ -153,7 +155,8 @@ impl Pass {
                 (allow(Area::Tree) || allow(Area::Gear)) && weapon_sets::share_of_the_other(&draft.revision) > 0.0
             }
             Self::Reinforcement => may_respec && allow(Area::Gear),
-            Self::Mechanisms | Self::Package(_) => may_respec,
+            Self::Mechanisms => may_respec,
+            Self::Package(package) => may_respec || !package.needs_the_tree(),
         }
     }
 

@@ -217,7 +217,7 @@ pub async fn conclude(planner: &Planner<'_>, agenda: &Agenda, others: [Option<Dr
         }
     };
     let (optimum, untried, is_exhausted) =
-        (Optimum { best, change, others: ranking }, agenda.untried(), agenda.is_exhausted());
+        (Optimum { best, change, others: ranking }, agenda.untried(planner), agenda.is_exhausted(planner));
     Ok(WholePlan { judge, optimum, steps, exchanged, safer, bolder, untried, is_exhausted })
 }
 

@@ -283,6 +283,8 @@ async fn leveling_loadouts_nest_within_their_points_and_leave_the_build_as_it_is
             assert!(held.is_superset(&earlier) && held.len() > earlier.len());
             assert!(points["used"] == stage["points"] && points["used"].as_i64() <= points["available"].as_i64());
             if stage["level"] != 100 {
+                let summary = session.call("get_build_summary", json!({})).await;
+                assert!(summary["main_skill"]["supports"].as_array().unwrap().len() >= 2, "{stage}");
                 assert!(is_close(session.stat("DPS").await, stage["dps"].as_f64().unwrap(), 1e-6), "{stage}");
                 let warnings = session.call("get_warnings", json!({})).await.to_string();
                 assert!(!["too low", "do not fit", "not met"].iter().any(|one| warnings.contains(one)), "{warnings}");
