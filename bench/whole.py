@@ -18,14 +18,11 @@ from pathlib import Path
 
 from chain import CHAIN, Result, breaches, follow, gain, read
 from client import Server, ToolError
+from grades import exported
 
 GRADE = "endgame"
 # What a change of mechanism may give up. What those were for is still checked: the hit pool, max hits and ailments.
 LAYERS = ("Armour", "Evasion", "EnergyShield", "Ward", "Deflect", "Life", "EffectiveBlock", "EffectiveSpell")
-
-
-def exported(server: Server) -> str:
-    return str(server.call("export_build", format="xml")["xml"])
 
 
 def optimise(server: Server, stock: Server, path: Path, seconds: float) -> Result:

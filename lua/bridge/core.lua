@@ -97,7 +97,7 @@ end
 
 ---One field of each entry that has it.
 ---@param list table[]
----@param field string
+---@param field string|integer
 ---@return any[]
 function M.pluck(list, field)
 	return M.map(list, function(entry)

@@ -266,6 +266,14 @@ async fn maps_are_small_and_pictures_are_png() {
     }
 }
 
+async fn stages_that_the_time_does_not_reach_have_only_their_tree() {
+    let session = Session::on(sample("poe1")).await;
+    let plan = session.call("plan_leveling", json!({ "levels": [2, 3, 4, 5, 6], "time_limit_s": 0.001 })).await;
+    let [first, last] = [0, 4].map(|place| &plan["stages"][place]);
+    assert!(first["dps"].as_f64() > Some(0.0) && last["links"] == json!([]) && last["points"] == 5, "{plan}");
+    assert!(plan["notes"].to_string().contains("The time ran out, so the loadout for level 6"), "{plan}");
+}
+
 async fn leveling_loadouts_nest_within_their_points_and_leave_the_build_as_it_is() {
     for game in GAMES {
         let session = Session::on(sample(game)).await;

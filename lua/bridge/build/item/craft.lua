@@ -15,7 +15,7 @@ local M = {}
 
 ---@class Recipe
 ---@field base string A key of `data.itemBases`
----@field rarity "MAGIC"|"RARE"
+---@field rarity "NORMAL"|"MAGIC"|"RARE"
 ---@field name string?
 ---@field mods PoolMod[]
 ---@field fractured PoolMod? One of `mods`
