@@ -17,6 +17,7 @@ tests![
     a_new_build_is_allocated_under_given_edits_and_anointed,
     routes_differ_and_measure_as_their_edits_do,
     maps_are_small_and_pictures_are_png,
+    stages_that_the_time_does_not_reach_have_only_their_tree,
     leveling_loadouts_nest_within_their_points_and_leave_the_build_as_it_is;
     shared: a_tree_with_every_sort_of_jewel_is_respecced_exactly
 ];
