@@ -10,6 +10,7 @@ calls! {
     fn items() -> Items = "build.items.list";
     fn slots() -> Vec<Slot> = "build.items.slots";
     fn passives() -> PassiveTree = "build.passives.list";
+    fn wordings() -> Vec<Wording> = "build.passives.wordings";
     fn config() -> Tab = "build.config.list";
     fn enemy_options() -> Vec<SetConfig> = "build.config.enemy_options";
     fn sets(kind: &str) -> Vec<Set> = "pob.sets.list";
@@ -106,6 +107,16 @@ pub struct Node {
     pub stats: Vec<String>,
     /// Those of `stats` that PoB does not calculate.
     pub unsupported: Vec<String>,
+}
+
+/// What an allocated passive says.
+#[derive(Deserialize)]
+pub struct Wording {
+    pub id: u32,
+    pub name: String,
+    pub stats: Vec<String>,
+    /// The same as PoB splits them.
+    pub lines: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -62,6 +62,7 @@ pub enum OptionKind {
     GemUpgrade,
     JewelSetup,
     Minion,
+    Skill,
 }
 
 #[derive(Deserialize)]

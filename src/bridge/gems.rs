@@ -4,11 +4,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Call;
-use crate::model::Ware;
+use crate::model::{Tweak, Ware};
 
 calls! {
     fn reservations(max_level: Option<u32>, low_life: bool) -> Reservations = "gems.auras.survey";
     fn waiting() -> Vec<Waiting> = "playstyle.gem_mods.waiting";
+    /// The skills that could replace the main one, whose supports are in `group`.
+    fn alternatives(group: u32, max_level: Option<u32>, no_quality: bool) -> Alternatives = "gems.alternatives.list";
+    /// For each probe that makes a new group the main one: its supports for damage, and those among the gems `known`.
+    fn supports_after(probes: &[Vec<Tweak>], known: &[&str], max_level: Option<u32>, no_quality: bool) -> Vec<Supportable>
+        = "gems.alternatives.supports";
 }
 
 /// None for a build without gems.
@@ -85,6 +90,44 @@ pub struct LinkCondition {
     pub source: Option<String>,
     /// The number whose being above zero is the source.
     pub shown_by: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Alternatives {
+    pub skills: Vec<Alternative>,
+    /// The indexes of the old link's gems that belong in the new one.
+    pub carried_over: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+pub struct Alternative {
+    pub gem: String,
+    pub name: String,
+    /// The id of the gem's skill that deals the damage, and its place among them.
+    pub effect: String,
+    pub skill: u32,
+    pub level: u32,
+    pub quality: u32,
+    pub ware: Ware,
+    /// PoB's own first.
+    pub ways: Vec<Way>,
+}
+
+/// How a skill is used.
+#[derive(Deserialize)]
+pub struct Way {
+    pub part: Option<u32>,
+    pub stages: Option<u32>,
+    pub words: Option<String>,
+    /// How many times the damage of the first way it must deal.
+    pub handicap: f64,
+}
+
+#[derive(Deserialize)]
+pub struct Supportable {
+    pub options: Vec<Support>,
+    /// The ids of the link's supports that do not apply to the skill.
+    pub idle: Vec<String>,
 }
 
 #[derive(Deserialize)]

@@ -14,6 +14,9 @@ calls! {
     fn explain(stat: Option<&str>, damage_type: Option<&str>, minion: bool) -> Explained = "review.explain.stat";
     fn full_dps() -> Vec<FullDpsPart> = "review.explain.full_dps";
     fn maps() -> MapSurvey = "review.maps.survey";
+    fn active_flasks() -> Vec<ActiveFlask> = "review.flasks.active";
+    /// In words, the gems and items that can no longer be had.
+    fn legacy() -> Vec<String> = "review.legacy.list";
 }
 
 #[derive(Deserialize)]
@@ -111,6 +114,16 @@ pub struct BossSkill {
     pub over_time: bool,
     /// How many come in a row, all of which must be survived.
     pub hits: u32,
+}
+
+/// Or a charm.
+#[derive(Serialize, Deserialize)]
+pub struct ActiveFlask {
+    pub slot: String,
+    pub name: String,
+    /// On average, from the charges that come without kills. PoB has none for a charm, or a flask that ends when full.
+    pub uptime_percent: Option<f64>,
+    pub least_uptime_percent: Option<f64>,
 }
 
 #[derive(Deserialize)]

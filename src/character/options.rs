@@ -7,7 +7,7 @@ use crate::bridge;
 use crate::bridge::character::{NamedProbe, OptionKind, OptionQuery, OptionSurvey};
 use crate::evaluate::Study;
 use crate::gems::auras::{self, Options};
-use crate::gems::upgrades;
+use crate::gems::{alternatives, upgrades};
 use crate::judge::{Aim, Depth, Goal, Judge};
 use crate::model::{Edit, Game, Move, Result, Variant, rounded};
 use crate::online::prices::Goods;
@@ -36,7 +36,7 @@ pub fn aim_for(kind: OptionKind, game: Game, aim: Aim) -> Aim {
 pub fn goods(kind: OptionKind) -> &'static [Goods] {
     match kind {
         OptionKind::Flask | OptionKind::Jewel | OptionKind::JewelSetup | OptionKind::Implicit => &[Goods::Uniques],
-        OptionKind::Aura | OptionKind::Spirit | OptionKind::GemUpgrade => &[Goods::Gems],
+        OptionKind::Aura | OptionKind::Spirit | OptionKind::GemUpgrade | OptionKind::Skill => &[Goods::Gems],
         OptionKind::Tattoo | OptionKind::Rune => &[Goods::Augments],
         OptionKind::ClusterNotable | OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy => &[],
         OptionKind::Minion => &[],
@@ -56,6 +56,7 @@ pub async fn rank_options(
             refuse!("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana.")
         }
         OptionKind::Aura | OptionKind::Spirit => return auras::rank_sets(study, request, max_level).await,
+        OptionKind::Skill => return alternatives::rank_skills(study, request, max_level).await,
         _ => {}
     }
     let Candidates { moves, current, note, untried } = candidates(study, request, kind, slot, max_level).await?;
@@ -68,7 +69,7 @@ pub async fn rank_options(
     Ok(Options { ranking, current, best_set: Vec::new() })
 }
 
-/// Of any kind but the skills that reserve, which have a search of their own.
+/// Of any kind but skills, which have searches of their own.
 pub async fn candidates(
     study: &Study<'_>,
     request: &Request,

@@ -54,11 +54,6 @@ impl Study<'_> {
     }
 
     #[must_use]
-    pub fn on_engine(&self, index: usize) -> Self {
-        Self { job: self.job.on_engine(index), timed: self.timed.on_engine(index), ..self.clone() }
-    }
-
-    #[must_use]
     pub fn with_grace(&self) -> Self {
         let timed = self.timed.time_left().map_or_else(|| self.timed.clone(), |left| self.job.within(left.max(GRACE)));
         Self { timed, ..self.clone() }

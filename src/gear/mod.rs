@@ -8,6 +8,7 @@ pub mod listings;
 pub mod outfit;
 pub mod plan;
 pub mod rares;
+pub mod sweep;
 pub mod together;
 pub mod uniques;
 pub mod wardrobe;

@@ -111,7 +111,7 @@ async fn usual_steps(study: &Study<'_>, slot: Option<&str>) -> Result<Vec<(Strin
     Ok(steps)
 }
 
-fn step(line: &str, slot: Option<&str>) -> (String, Tweak) {
+pub(super) fn step(line: &str, slot: Option<&str>) -> (String, Tweak) {
     let lines = vec![line.to_owned()];
     let tweak = match slot {
         Some(slot) => Tweak::ItemMods { slot: slot.to_owned(), lines },

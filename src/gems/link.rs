@@ -170,7 +170,7 @@ impl<'a> Appraised<'a> {
     }
 }
 
-fn untick(change: &mut Move, key: &str) {
+pub(super) fn untick(change: &mut Move, key: &str) {
     let edit = Edit::set_config(key, Value::Null);
     if !change.edits.contains(&edit) {
         change.probe.push(Tweak::unset(key));

@@ -9,7 +9,10 @@ use super::concerns::{Class, Concern};
 use super::quantity::{Quantity, metric};
 use super::{Playstyle, Topic};
 use crate::model::step::{Anchor, Weight};
-use crate::model::{DPS, EHP, Error, FULL_DPS, Metric, Metrics, Readout, Result, change_percent, log_ratio};
+use crate::model::{
+    COUNTED_DPS, DPS, EHP, Error, FULL_DPS, Metric, Metrics, Readout, Result, WEAKEST_ON_THE_WORST_DAY, change_percent,
+    log_ratio,
+};
 
 const DEFENCE: [(&str, f64); 6] = [
     (EHP, 0.5),
@@ -31,6 +34,7 @@ pub enum Goal {
     Dps,
     Defence,
     Balanced,
+    Survival,
 }
 
 /// A tool's arguments as given, and what the tool adds. With none of `metric`, `weights` and `goal`, the objective is
@@ -47,7 +51,9 @@ pub struct Aim {
     pub skill: Option<String>,
     /// How much damage and defence in equal parts count beside the objective.
     pub tie_break: f64,
-    /// For the goal `balanced`: what defence counts, where damage counts 1. Default: 1.
+    /// The group whose skills give way to another main skill.
+    pub replaced_group: Option<u32>,
+    /// What defence counts, where damage counts 1. Default: 1 for `balanced`; `survival` has no damage without it.
     pub defence_weight: Option<f64>,
     /// The playstyle's damage may not fall at all.
     pub keeps_damage: bool,
@@ -156,6 +162,9 @@ type Named = (String, String, Quantity, f64);
 
 /// The damage that a default or a `goal` stands for. `DPS` is shown for it wherever that figure follows it.
 fn damage_term(aim: &Aim, build: &Readout, style: &Playstyle, anchor: &Anchor) -> Named {
+    if aim.replaced_group.is_some() {
+        return (COUNTED_DPS.into(), COUNTED_DPS.into(), metric(COUNTED_DPS), 1.0);
+    }
     let asked = build.skills.iter().find(|skill| Some(&skill.label) == aim.skill.as_ref());
     let asked = asked.filter(|skill| build.stat(&skill.metric(DPS)) > 0.0);
     let dealing: Vec<_> = style.damage.iter().filter(|one| one.dps > 0.0).collect();
@@ -197,6 +206,10 @@ impl Objective {
             (None, true, None | Some(Goal::Dps)) => vec![damage],
             (None, true, Some(_)) if defence.is_empty() => return Err(build.lacks(EHP)),
             (None, true, Some(Goal::Defence)) => defence,
+            (None, true, Some(Goal::Survival)) => match aim.defence_weight {
+                Some(weight) => vec![damage, plain(WEAKEST_ON_THE_WORST_DAY, weight)],
+                None => vec![plain(build.metric_name(WEAKEST_ON_THE_WORST_DAY)?, 1.0)],
+            },
             (None, true, Some(Goal::Balanced)) => {
                 let weighed = |one: Named| (one.0, one.1, one.2, one.3 * aim.defence_weight.unwrap_or(1.0));
                 [damage].into_iter().chain(defence.into_iter().map(weighed)).collect()
@@ -239,7 +252,8 @@ impl Objective {
     }
 
     pub fn weighs_survival(&self, metrics: &Metrics) -> bool {
-        let is_defence = |metric| DEFENCE.iter().any(|(name, _)| *name == metrics.name(metric));
+        let names = DEFENCE.iter().map(|(name, _)| *name).chain([WEAKEST_ON_THE_WORST_DAY]);
+        let is_defence = |metric| names.clone().any(|name| name == metrics.name(metric));
         self.terms.iter().any(|term| matches!(term.quantity, Quantity::Metric(metric) if is_defence(metric)))
     }
 

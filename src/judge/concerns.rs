@@ -133,6 +133,26 @@ pub fn of(build: &Readout, style: &Playstyle) -> Vec<Concern> {
     all
 }
 
+/// For a change of the main skill: nothing of the skills in its group stays, and the new one must be paid for.
+pub fn replace_skill(all: &mut Vec<Concern>, build: &Readout, group: u32) {
+    let is_replaced = |label: &str| build.skills.iter().any(|skill| skill.label == label && skill.group == group);
+    let is_of_the_old = |name: &str| match split_metric(name) {
+        Some((label, _)) => is_replaced(label),
+        None => name == DPS || prized::OF_A_SKILL.iter().any(|prize| prize.metric == name),
+    };
+    all.retain(|concern| {
+        let mut stays = concern.name != MAIN_SKILLS_SUSTAIN;
+        concern.quantity.visit(&mut |name| stays &= !is_of_the_old(name));
+        stays
+    });
+    all.push(main_skills_sustain(build, "RepeatedManaCost"));
+    all.extend(POOLS.iter().map(|pool| {
+        let left = pool.pays_from(build).max(Quantity::Fixed(0.0)) - metric(format!("{}Cost", pool.in_costs));
+        let topic = Topic::Cost { skill: "the new skill".into(), pool: pool.name };
+        Concern::requirement(format!("main skill's {} cost", pool.name), topic, left, 0.0)
+    }));
+}
+
 fn prized(prize: &Prize, skill: Option<&Skill>, build: &Readout) -> Concern {
     let (metric, name) = match skill {
         Some(skill) => (skill.metric(prize.metric), format!("{}'s {}", skill.label, prize.name)),
@@ -173,20 +193,25 @@ fn of_the_defences(build: &Readout) -> Vec<Concern> {
     all
 }
 
+fn sustained(build: &Readout, name: String, pool: &'static str, cost: Quantity, returns: Quantity) -> Concern {
+    let steers = cost.of(&build.stats) > 0.0;
+    // Where nothing returns, it is the cost that may not rise.
+    let share = returns.max(Quantity::Fixed(1.0)) / cost;
+    let concern = Concern::guard(name, Topic::Sustain(pool), share, MOSTLY);
+    Concern { enough: 1.0, depth: Depth::Offence, steers, ..concern }
+}
+
+fn main_skills_sustain(build: &Readout, cost: &str) -> Concern {
+    let returns = metric("ManaRegenRecovery") + metric("ManaLeechGainRate");
+    sustained(build, MAIN_SKILLS_SUSTAIN.into(), "mana", metric(cost), returns)
+}
+
 fn of_upkeep(build: &Readout, style: &Playstyle) -> Vec<Concern> {
-    let sustained = |name: String, pool, cost: Quantity, returns: Quantity| {
-        let steers = cost.of(&build.stats) > 0.0;
-        // Where nothing returns, it is the cost that may not rise.
-        let share = returns.max(Quantity::Fixed(1.0)) / cost;
-        let concern = Concern::guard(name, Topic::Sustain(pool), share, MOSTLY);
-        Concern { enough: 1.0, depth: Depth::Offence, steers, ..concern }
-    };
     let of_play = POOLS.iter().map(|pool| {
         let (cost, returns) = sustain(pool, build, &style.played);
-        sustained(format!("{} sustain", pool.name), pool.name, cost, returns)
+        sustained(build, format!("{} sustain", pool.name), pool.name, cost, returns)
     });
-    let returns = metric("ManaRegenRecovery") + metric("ManaLeechGainRate");
-    let of_main_skill = sustained(MAIN_SKILLS_SUSTAIN.into(), "mana", metric("ManaPerSecondCost"), returns);
+    let of_main_skill = main_skills_sustain(build, "ManaPerSecondCost");
     let remarks = [("ManaCost", "mana cost"), ("LifeCost", "life cost")].map(|(name, label)| {
         let cost = Concern::guard(
             format!("low {name}"),

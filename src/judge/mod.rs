@@ -90,6 +90,9 @@ impl Judge {
             unguarded: concerns::lacking(build),
         };
         let mut concerns = concerns::of(build, &style);
+        if let Some(group) = aim.replaced_group {
+            concerns::replace_skill(&mut concerns, build, group);
+        }
         concerns.extend(kept_stats.iter().map(|metric| Concern::kept(metric)));
         concerns.extend(aim.keeps_damage.then(|| Concern::kept_damage(aim::damage(build, &style, anchor))));
         for (name, &least) in &aim.targets {

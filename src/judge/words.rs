@@ -95,6 +95,14 @@ impl Verdict {
         listed(self.losses.iter()).into_iter().collect()
     }
 
+    /// What gets worse, and the floors that break without counting as that, such as a resistance's.
+    pub fn all_that_falls(&self) -> Vec<String> {
+        let is_news = |one: &&Finding| self.losses.iter().all(|loss| loss.rule != one.rule);
+        listed(self.losses.iter().chain(self.breaches.iter().filter_map(Breach::floor).filter(is_news)))
+            .into_iter()
+            .collect()
+    }
+
     /// Such as `Life 4,210 of 5,000`.
     pub fn unmet(&self) -> Vec<String> {
         let words = |one: &Finding| match one.topic {

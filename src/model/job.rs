@@ -1,10 +1,15 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use futures::future::try_join_all;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, Result};
+
+/// Of pieces of work side by side. They share one recorder.
+const MOST_AT_ONCE: usize = 4;
 
 /// How one call reports progress and learns that it should stop.
 #[derive(Clone, Default)]
@@ -56,10 +61,25 @@ impl Job {
         Self { deadline: Some(self.deadline.map_or(end, |old| old.min(end))), ..self.clone() }
     }
 
-    /// The same job on one engine, so that its call can work on another build at each of the others.
-    #[must_use]
-    pub fn on_engine(&self, index: usize) -> Self {
-        Self { engine: Some(index), ..self.clone() }
+    /// Does `count` pieces of work that each need a build of their own, on up to so many engines at once. Each gets its
+    /// place, and a job that keeps to one engine.
+    pub(crate) async fn side_by_side<T, F: Future<Output = Result<T>>>(
+        &self,
+        count: usize,
+        engines: usize,
+        work: impl Fn(usize, Self) -> F,
+    ) -> Result<Vec<T>> {
+        let (lanes, next) = (engines.min(count).min(MOST_AT_ONCE), AtomicUsize::new(0));
+        let lane = async |engine: usize| {
+            let (job, mut done) = (Self { engine: (lanes > 1).then_some(engine), ..self.clone() }, Vec::new());
+            while let Some(place) = Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&place| place < count) {
+                done.push((place, work(place, job.clone()).await?));
+            }
+            Result::Ok(done)
+        };
+        let mut all: Vec<_> = try_join_all((0..lanes).map(lane)).await?.into_iter().flatten().collect();
+        all.sort_by_key(|(place, _)| *place);
+        Ok(all.into_iter().map(|(_, result)| result).collect())
     }
 
     /// The job of a new call by this user.

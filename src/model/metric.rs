@@ -9,6 +9,12 @@ pub const DPS: &str = "DPS";
 /// PoB's sum over the skills that are marked for it.
 pub const FULL_DPS: &str = "FullDPS";
 pub const EHP: &str = "TotalEHP";
+/// The main skill's damage a second, times its minions or totems.
+pub const COUNTED_DPS: &str = "CountedDPS";
+/// Stands in a skill's place in a metric; `lua/bridge/playstyle/worst_day.lua` says what that day is.
+pub const WORST_DAY: &str = "WorstDay";
+/// The lowest max hit of that day, as the damage of a hit before it crits.
+pub const WEAKEST_ON_THE_WORST_DAY: &str = "WorstDay.WeakestMaximumHitTaken";
 pub const SPEED: &str = "EffectiveMovementSpeedMod";
 pub const DAMAGE_TYPES: [&str; 5] = ["Physical", "Fire", "Cold", "Lightning", "Chaos"];
 pub const ELEMENTS: [&str; 3] = ["Fire", "Cold", "Lightning"];
@@ -16,6 +22,14 @@ pub const AFFLICTIONS: [&str; 7] = ["Freeze", "Chill", "Shock", "Ignite", "Bleed
 /// PoB's name for each, and the game's. A travel node's choices are the first three.
 pub const ATTRIBUTES: [(&str, &str); 4] =
     [("Str", "Strength"), ("Dex", "Dexterity"), ("Int", "Intelligence"), ("Omni", "Omniscience")];
+/// What two builds are compared by.
+#[rustfmt::skip]
+pub const HEADLINES: [&str; 22] = [
+    DPS, EHP, "Life", "EnergyShield", "Mana", "Spirit", "PhysicalMaximumHitTaken", "FireMaximumHitTaken",
+    "ChaosMaximumHitTaken", "FireResist", "ColdResist", "LightningResist", "ChaosResist", "Armour", "Evasion",
+    "EffectiveBlockChance", "EffectiveSpellSuppressionChance", "AverageDamage", "Speed", "CritChance", "CritMultiplier",
+    "HitChance",
+];
 /// Immunity counts as this many times the finite value on the other side, so that it does not drown all else.
 const IMMUNITY_RATIO: f64 = 10.0;
 
@@ -57,6 +71,10 @@ pub fn stat(stats: &Stats, name: &str) -> f64 {
 
 pub fn max_hit(damage_type: &str) -> String {
     format!("{damage_type}MaximumHitTaken")
+}
+
+pub fn on_the_worst_day(metric: &str) -> String {
+    format!("{WORST_DAY}.{metric}")
 }
 
 /// Each name once, in a fixed order, so that equal sets share the evaluator's memo.

@@ -27,7 +27,7 @@ pub use job::{Caller, Job, Progress};
 pub use metric::*;
 pub use moves::{Advice, Claim, Details, Move, Part};
 pub use profile::Profile;
-pub use revision::{Edition, MainSkill, Points, Readout, Revision, RevisionId, Shortfall, Summary};
+pub use revision::{Edition, MainSkill, Points, Readout, Revision, RevisionId, Shift, Shortfall, Summary};
 pub use settings::{OnlineSettings, Settings};
 pub use skill::{Figure, Role, Skill, Trigger, Usage, split_metric};
 pub use text::{number, signed_percent};

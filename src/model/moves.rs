@@ -50,6 +50,8 @@ pub struct Details {
     pub variant: Option<String>,
     pub level: Option<u32>,
     pub replaces: Option<String>,
+    /// The rest of a new skill's link.
+    pub supports: Vec<String>,
     pub how: Option<String>,
     pub recipe: Option<String>,
     pub stats: Option<String>,

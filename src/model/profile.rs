@@ -67,6 +67,9 @@ pub struct Node {
     pub weapon_set: Option<u8>,
     /// On the main tree, and not from a cluster jewel.
     pub plain: bool,
+    pub is_of_an_ascendancy: bool,
+    /// Its allocated neighbours, starts too.
+    pub links: Vec<u32>,
 }
 
 #[derive(Deserialize)]
@@ -141,4 +144,12 @@ impl Gem {
     pub fn copy(&self) -> NewGem {
         NewGem { level: Some(self.level), quality: Some(self.quality), count: self.count, ..self.id.as_str().into() }
     }
+}
+
+/// Such as `take Finesse (54142), 3 small`.
+pub fn passives_in_words(verb: &str, nodes: &[&Node]) -> Option<String> {
+    let large = nodes.iter().filter(|node| node.kind != "Normal").map(|node| format!("{} ({})", node.name, node.id));
+    let small = nodes.iter().filter(|node| node.kind == "Normal").count();
+    let all: Vec<_> = large.chain((small > 0).then(|| format!("{small} small"))).collect();
+    (!all.is_empty()).then(|| format!("{verb} {}", all.join(", ")))
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{DPS, Error, Game, Result, Skill, Stats, names, split_metric, stat};
+use super::{DPS, Error, Game, HEADLINES, Result, Skill, Stats, names, split_metric, stat};
 
 /// What players call stats that PoB names otherwise, without case or spaces.
 const NICKNAMES: [(&str, &str); 12] = [
@@ -42,6 +43,16 @@ pub struct Revision {
     pub losses: Vec<String>,
     /// What that XML held and this one does not, though no edit asked for its removal.
     pub dropped: Vec<String>,
+    /// Only for a build on an old tree, as it was opened.
+    pub shifts: Vec<Shift>,
+}
+
+/// A headline number as the build's file had it, and as this PoB calculates it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shift {
+    pub stat: String,
+    pub saved: f64,
+    pub today: f64,
 }
 
 /// What PoB made of a build. Without a revision it has no XML, so nothing can be built on it.
@@ -206,6 +217,15 @@ impl Readout {
         ))
     }
 
+    /// `saved` has PoB's names.
+    pub fn shifts_from(&self, saved: &IndexMap<String, f64>) -> Vec<Shift> {
+        let shift = |&stat: &&str| {
+            let saved = *saved.get(if stat == DPS { self.summary.dps.metric.as_str() } else { stat })?;
+            Some(Shift { stat: stat.to_owned(), saved, today: self.stat(stat) })
+        };
+        HEADLINES.iter().filter_map(shift).collect()
+    }
+
     /// One sentence on what `DPS` means here: the figure, the skill and the enemy.
     pub fn basis(&self) -> String {
         let Summary { dps, main_skill, enemy, newer_tree, .. } = &self.summary;
@@ -251,7 +271,7 @@ impl Readout {
 impl Revision {
     pub fn of_xml(xml: &str) -> Arc<Self> {
         let (id, xml, readout) = (RevisionId::next(), xml.to_owned(), Arc::new(Readout::of_stats(Stats::new())));
-        let (edition, losses, dropped) = Default::default();
-        Arc::new(Self { id, game: Game::Poe1, edition, xml, readout, losses, dropped })
+        let (edition, losses, dropped, shifts) = Default::default();
+        Arc::new(Self { id, game: Game::Poe1, edition, xml, readout, losses, dropped, shifts })
     }
 }

@@ -114,7 +114,7 @@ impl Skill {
     }
 }
 
-/// The skill's label and the stat, if this metric names a skill.
+/// The skill's label and the stat, if this metric names a skill or the worst day.
 pub fn split_metric(metric: &str) -> Option<(&str, &str)> {
     metric.split_once('.').filter(|(owner, _)| !["MainHand", "OffHand", "Minion"].contains(owner))
 }

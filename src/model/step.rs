@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Revision;
+use super::{Revision, Shift};
 
 /// How many changes of a build can be undone.
 pub const MAX_UNDO: usize = 200;
@@ -28,6 +28,9 @@ pub struct Step {
     pub dropped: Vec<String>,
     #[serde(default)]
     pub anchor: Anchor,
+    /// Those of the build as it was opened.
+    #[serde(default)]
+    pub shifts: Vec<Shift>,
 }
 
 /// What advice is measured against: the build as it was loaded, moved by the player's own edits. Whatever it does not
@@ -76,6 +79,7 @@ impl Step {
             losses,
             dropped,
             anchor: Anchor::default(),
+            shifts: revision.shifts.clone(),
         }
     }
 
@@ -83,7 +87,7 @@ impl Step {
     pub fn next(&self, label: &str, revision: &Revision) -> Self {
         let new = revision.dropped.iter().filter(|loss| !self.dropped.contains(loss));
         let dropped = self.dropped.iter().chain(new).cloned().collect();
-        Self { losses: self.losses.clone(), dropped, ..self.replaced(label, revision) }
+        Self { losses: self.losses.clone(), dropped, shifts: self.shifts.clone(), ..self.replaced(label, revision) }
     }
 
     /// The step in which `revision`, read afresh, took the build's place.

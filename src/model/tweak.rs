@@ -47,6 +47,8 @@ pub enum Tweak {
     Mastery { node: u32, effect: u32 },
     /// Adds a PoE2 travel node with this choice, or swaps its choice: 1 Strength, 2 Dexterity, 3 Intelligence.
     Attribute { node: u32, choice: u8 },
+    /// The passive with these lines in place of its own, allocated or not.
+    Reworded { node: u32, lines: Vec<String> },
     /// An item in PoB's format, or with no text an empty slot. A two-hander empties the off hand.
     Item { slot: String, text: Option<String> },
     /// The item of this text with these lines at its end. The formula takes it line by line.
@@ -80,6 +82,8 @@ pub enum Tweak {
     Group { group: u32, enabled: bool },
     /// A new socket group, to which later `Gem` tweaks can add; its number is one past the last group's.
     NewGroup,
+    /// Makes a new group the main one, with its first gem's skill at `skill`, whose id is `effect`.
+    MainSkill { group: u32, slot: Option<String>, skill: u32, effect: String, part: Option<u32>, stages: Option<u32> },
     /// This timeless jewel in place of the worn one, with the passives in `take` allocated as well.
     Timeless {
         socket: u32,
@@ -119,10 +123,10 @@ impl Tweak {
             AddNodes { .. } | RemoveNodes { .. } | Mastery { .. } | Attribute { .. } | Tattoo { .. } => {
                 ProbeKind::Passives
             }
-            Timeless { .. } | NoTimeless => ProbeKind::Passives,
+            Timeless { .. } | NoTimeless | Reworded { .. } => ProbeKind::Passives,
             Item { .. } | Unique { .. } | Affixes { .. } | Anoint { .. } | ItemMods { .. } => ProbeKind::Items,
             Rare { .. } | Flask { .. } | Rune { .. } => ProbeKind::Items,
-            Gem { .. } | Group { .. } | NewGroup | Minion { .. } => ProbeKind::Gems,
+            Gem { .. } | Group { .. } | NewGroup | Minion { .. } | MainSkill { .. } => ProbeKind::Gems,
             Config { .. } | Mods { .. } | EnemyHit { .. } => ProbeKind::Settings,
         }
     }

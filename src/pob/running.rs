@@ -94,6 +94,9 @@ impl Running {
             readout = self.call(&bridge::session::open(&xml, &[], id), job).await?.readout;
         }
         let (game, edition) = (self.pool.install().game, self.edition);
-        Ok((Revision { id, game, edition, xml, readout: Arc::new(readout), losses, dropped }, notes))
+        Ok((
+            Revision { id, game, edition, xml, readout: Arc::new(readout), losses, dropped, shifts: Vec::new() },
+            notes,
+        ))
     }
 }

@@ -118,17 +118,23 @@ impl Pair<'_> {
         found
     }
 
-    async fn gems(&self, study: &Study<'_>) -> Result<Vec<Move>> {
-        let next_group = study.read(bridge::build::skills()).await?.groups.len() as u32 + 1;
-        let (mut found, mut paired) = (Vec::new(), BTreeSet::new());
-        for theirs in &self.theirs.groups {
+    /// Each of their groups, with mine that has the same skill.
+    pub(super) fn paired_groups(&self) -> Vec<(Option<&Group>, &Group)> {
+        let mut paired = BTreeSet::new();
+        let pair = |theirs| -> (Option<&Group>, &Group) {
             let is_main = |gem: &&Gem| gem.name == self.other.summary.main_skill.name;
-            let mut skills = theirs.skills().filter(is_main).chain(theirs.skills());
+            let mut skills = Group::skills(theirs).filter(is_main).chain(theirs.skills());
             let mine = skills.find_map(|skill| self.mine.group_with(&skill.name));
             let is_theirs = |skill: &Gem| self.theirs.group_with(&skill.name).is_some_and(|g| g.index == theirs.index);
-            if let Some(mine) = mine.filter(|mine| theirs.skills().any(is_theirs) && paired.insert(mine.index)) {
-                found.extend(link_changes(mine, theirs));
-            }
+            (mine.filter(|mine| theirs.skills().any(is_theirs) && paired.insert(mine.index)), theirs)
+        };
+        self.theirs.groups.iter().map(pair).collect()
+    }
+
+    async fn gems(&self, study: &Study<'_>) -> Result<Vec<Move>> {
+        let (next_group, mut found) = (study.read(bridge::build::skills()).await?.groups.len() as u32 + 1, Vec::new());
+        for (mine, theirs) in self.paired_groups() {
+            found.extend(mine.into_iter().flat_map(|mine| link_changes(mine, theirs)));
             let missing = theirs.skills().filter(|skill| self.mine.group_with(&skill.name).is_none());
             found.extend(missing.map(|skill| new_skill(skill, theirs, next_group)));
         }

@@ -3,6 +3,7 @@
 
 mod estimate;
 mod optimise;
+pub mod order;
 mod ranking;
 mod row;
 pub mod sets;

@@ -40,6 +40,8 @@ pub(super) const MIGRATIONS: &[&str] = &[
     "ALTER TABLE history_steps ADD COLUMN dropped TEXT",
     // A JSON object. Where it is NULL, advice is measured against the build as it is at that step.
     "ALTER TABLE history_steps ADD COLUMN anchor TEXT",
+    // A JSON list, of the numbers that the file of a build on an old tree had. NULL is an empty one.
+    "ALTER TABLE history_steps ADD COLUMN shifts TEXT",
 ];
 
 pub(super) struct Database {

@@ -1,6 +1,8 @@
 //! The passive tree: its graph, routes, map and picture, its moves, levelling, and the optimiser.
 
+pub mod branches;
 pub mod changes;
+pub mod conversion;
 mod graph;
 pub mod leveling;
 pub mod map;

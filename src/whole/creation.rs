@@ -51,10 +51,10 @@ impl Concept {
         let defence_weight = match self.goal {
             Some(Goal::Dps) => FOR_DAMAGE,
             None | Some(Goal::Balanced) => FOR_BALANCE,
-            Some(Goal::Defence) => FOR_DEFENCE,
+            Some(Goal::Defence | Goal::Survival) => FOR_DEFENCE,
         };
         Aim {
-            goal: Some(Goal::Balanced),
+            goal: self.goal.filter(|&goal| goal == Goal::Survival).or(Some(Goal::Balanced)),
             defence_weight: Some(defence_weight),
             keep: self.keep.clone(),
             ..Aim::default()

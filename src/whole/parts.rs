@@ -4,11 +4,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Draft;
 use super::words::{in_words, listed, modifiers};
-use crate::model::profile::{Gem, Group, Item, Node, Worn};
-use crate::model::{
-    AddGem, CreateSocketGroup, Details, Edit, Move, RemoveGem, ReplaceGem, SetGem, SetGroupEnabled, Tweak, UnequipSlot,
-    Ware,
-};
+use crate::gems::relink;
+use crate::model::profile::{Group, Item, Node, Worn, passives_in_words};
+use crate::model::{Details, Edit, Move, Tweak, UnequipSlot, Ware};
 
 const TREE: &str = "The tree";
 const SOCKETS: &str = "Sockets:";
@@ -76,13 +74,7 @@ fn recorded(draft: &Draft, is_meant: impl Fn(&Move) -> bool, words: Vec<String>)
 
 fn of_the_tree(start: &Draft, draft: &Draft) -> Option<Move> {
     let edits: Vec<_> = draft.edits.iter().filter(|edit| !edit.is_a_setting()).cloned().collect();
-    let listed = |verb: &str, nodes: Vec<&Node>| {
-        let large =
-            nodes.iter().filter(|node| node.kind != "Normal").map(|node| format!("{} ({})", node.name, node.id));
-        let small = nodes.iter().filter(|node| node.kind == "Normal").count();
-        let all: Vec<_> = large.chain((small > 0).then(|| format!("{small} small"))).collect();
-        (!all.is_empty()).then(|| format!("{verb} {}", all.join(", ")))
-    };
+    let listed = |verb: &str, nodes: Vec<&Node>| passives_in_words(verb, &nodes);
     let [old, new] = [start, draft].map(|one| one.revision.summary.ascendancy.as_deref().unwrap_or_default());
     let mut words = Vec::from_iter((old != new).then(|| format!("change the ascendancy to {new}")));
     words.extend(listed("refund", start.passives_beyond(draft).collect()));
@@ -202,71 +194,15 @@ fn of_a_slot(start: &Draft, draft: &Draft, worn: &Worn) -> Option<Move> {
 }
 
 fn of_a_link(draft: &Draft, old: Option<&Group>, new: Option<&Group>) -> Option<Move> {
-    let index = old.or(new)?.index;
-    let [gone, come] = [(old, new), (new, old)].map(|(own, other)| {
-        let is_alone = |gem: &&Gem| other.is_none_or(|other| other.gems.iter().all(|known| known.id != gem.id));
-        own.into_iter().flat_map(|own| &own.gems).filter(is_alone).collect::<Vec<_>>()
-    });
-    let (mut change, mut words) = (Move::default(), Vec::new());
-    match (old, new) {
-        (Some(old), Some(new)) => words = relink(&mut change, (old, new), (&gone, &come)),
-        (Some(_), None) => {
-            let edit = SetGroupEnabled { group: index.to_string(), enabled: Some(false), ..Default::default() };
-            (change.probe, change.edits) =
-                (vec![Tweak::Group { group: index, enabled: false }], vec![Edit::SetGroupEnabled(edit)]);
-            words.push("stop using it".into());
-        }
-        (None, new) => {
-            let (gems, slot) = (come.iter().map(|gem| gem.copy()).collect(), new.and_then(|new| new.slot.clone()));
-            change.edits.push(Edit::CreateSocketGroup(CreateSocketGroup {
-                gems,
-                slot,
-                set_main: Some(false),
-                ..Default::default()
-            }));
-            words.push(format!("use {}", come.iter().map(|gem| gem.label()).collect::<Vec<_>>().join(", ")));
-        }
-    }
+    let (index, Move { probe, edits, drops, details, .. }) = (old.or(new)?.index, relink::between(old, new)?);
     let is_of_the_group =
         |one: &Move| one.probe.iter().any(|tweak| matches!(tweak, Tweak::Gem { group, .. } if *group == index));
-    let mut said = recorded(draft, is_of_the_group, words);
+    let mut said = recorded(draft, is_of_the_group, Vec::from_iter(details.stats));
     said.buys.retain(|ware| !matches!(ware, Ware::Gem { .. }));
-    let is_bought = |ware: &Ware| matches!(ware, Ware::Gem { name, .. } if come.iter().any(|gem| gem.name == *name));
-    said.buys.extend(draft.bought().into_iter().filter(is_bought));
-    let drops = gone.iter().map(|gem| gem.name.clone()).collect();
-    (!change.edits.is_empty()).then(|| Move { probe: change.probe, edits: change.edits, drops, ..said })
-}
-
-/// Returns the same in words.
-fn relink(change: &mut Move, (old, new): (&Group, &Group), (gone, come): (&[&Gem], &[&Gem])) -> Vec<String> {
-    let group = Some(old.index.to_string());
-    let mut words = Vec::new();
-    for (own, raised) in old.gems.iter().filter_map(|own| Some((own, new.gems.iter().find(|gem| gem.id == own.id)?))) {
-        if (own.level, own.quality) != (raised.level, raised.quality) {
-            let (gem, level, quality) = (own.index.to_string(), Some(raised.level), Some(raised.quality));
-            let index = Some(own.index);
-            change.probe.push(Tweak::Gem { group: old.index, index, gem: None, level, quality, enabled: None });
-            change.edits.push(Edit::SetGem(SetGem { group: group.clone(), gem, level, quality, ..SetGem::default() }));
-            words.push(format!("raise {} to {}/{}", own.label(), raised.level, raised.quality));
-        }
-    }
-    for (at, gem) in come.iter().enumerate() {
-        let (group, id, level, quality) = (group.clone(), gem.id.clone(), Some(gem.level), Some(gem.quality));
-        change.probe.push(gem.tweak(old.index, gone.get(at).map(|own| own.index)));
-        change.edits.push(match gone.get(at) {
-            Some(own) => Edit::ReplaceGem(ReplaceGem { group, gem: own.index.to_string(), with: id, level, quality }),
-            None => Edit::AddGem(AddGem { group, gem: id, level, quality }),
-        });
-        words.push(
-            gone.get(at)
-                .map_or(format!("add {}", gem.label()), |own| format!("replace {} with {}", own.name, gem.label())),
-        );
-    }
-    // Gems go by index, so removals run from the last to the first.
-    for own in gone.iter().skip(come.len()).rev() {
-        change.probe.push(Tweak::gem_off(old.index, own.index));
-        change.edits.push(Edit::RemoveGem(RemoveGem { group: group.clone(), gem: own.index.to_string() }));
-        words.push(format!("take out {}", own.name));
-    }
-    words
+    let has = |group: Option<&Group>, name: &str| group.is_some_and(|group| group.gem(name).is_some());
+    let bought = draft.bought();
+    let is_new =
+        bought.iter().filter(|ware| matches!(ware, Ware::Gem { name, .. } if has(new, name) && !has(old, name)));
+    said.buys.extend(is_new.cloned());
+    Some(Move { probe, edits, drops, ..said })
 }

@@ -149,6 +149,7 @@ impl Pass {
             Self::Options(Tattoo) => allow(Area::Tree) && is_poe1,
             Self::Options(Ascendancy) => allow(Area::Ascendancy),
             Self::Options(Bandit | Pantheon) => planner.is_new && is_poe1,
+            Self::Options(Skill) => false,
             Self::LowLife => allow(Area::Auras) && is_poe1 && !planner.is_new,
             Self::WeaponSet => allow(Area::Tree) && weapon_sets::has_passives(&draft.revision),
             Self::OtherWeapons => {

@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use futures::future::try_join_all;
-use parking_lot::Mutex;
-
 use super::creation::{self, Concept};
 use super::timetable::Timetable;
 use super::{Area, Draft, parts};
@@ -14,12 +11,10 @@ use crate::evaluate::Study;
 use crate::gear::arms;
 use crate::means::Means;
 use crate::model::profile::Worn;
-use crate::model::{AddLoadout, Edit, Grade, Move, Result, UnequipSlot};
+use crate::model::{AddLoadout, Edit, Grade, Job, Move, Result, UnequipSlot};
 
 /// Of those that suit the build best. PoB calculates no damage for some.
 const SKILLS_TRIED: usize = 3;
-/// They share one recorder.
-const MOST_AT_ONCE: usize = 4;
 
 /// What every stage is made from.
 pub struct Finished<'a> {
@@ -62,19 +57,16 @@ impl<'a> Finished<'a> {
         wanted: &[(u32, AddLoadout)],
         workers: usize,
     ) -> Result<Vec<Attempt>> {
-        let (lanes, waiting) = (workers.min(wanted.len()).min(MOST_AT_ONCE), Mutex::new(wanted.iter().enumerate()));
-        let lane = async |engine: usize| {
-            let (study, mut done) = (if lanes > 1 { study.on_engine(engine) } else { study.clone() }, Vec::new());
-            while let Some((place, (level, loadout))) = next_of(&waiting) {
-                study.timed.report(&format!("Making level {level}"), place as u64, wanted.len() as u64);
-                let is_late = place >= lanes && study.timed.should_stop();
-                done.push((place, if is_late { Attempt::NoTime } else { self.stage(&study, *level, loadout).await? }));
+        let attempt = async |place: usize, job: Job| {
+            let ((level, loadout), left) = (&wanted[place], study.timed.time_left());
+            study.timed.report(&format!("Making level {level}"), place as u64, wanted.len() as u64);
+            if place >= workers && study.timed.should_stop() {
+                return Ok(Attempt::NoTime);
             }
-            Result::Ok(done)
+            let timed = left.map_or_else(|| job.clone(), |left| job.within(left));
+            self.stage(&Study { job, timed, ..study.clone() }, *level, loadout).await
         };
-        let mut all: Vec<_> = try_join_all((0..lanes).map(lane)).await?.into_iter().flatten().collect();
-        all.sort_by_key(|(place, _)| *place);
-        Ok(all.into_iter().map(|(_, attempt)| attempt).collect())
+        study.job.side_by_side(wanted.len(), workers, attempt).await
     }
 
     /// The edits that make an empty loadout with these passives active.
@@ -131,11 +123,6 @@ impl<'a> Finished<'a> {
         }
         Ok(Attempt::NoSkill)
     }
-}
-
-/// The lock is let go at once.
-fn next_of<T>(queue: &Mutex<impl Iterator<Item = T>>) -> Option<T> {
-    queue.lock().next()
 }
 
 /// The main link is made first, and its number depends on the skills that passives grant.

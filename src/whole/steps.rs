@@ -7,17 +7,14 @@ use serde::Serialize;
 use super::{Agenda, Draft, Planner, parts};
 use crate::bridge;
 use crate::evaluate::Study;
-use crate::judge::{Breach, Depth, Judge, Topic, Verdict};
-use crate::model::{Advice, Details, EHP, Grade, Move, Result, Variant, change_percent, rounded, signed_percent};
+use crate::judge::{Depth, Judge};
+use crate::model::{Advice, Details, EHP, Grade, Move, Result, change_percent, signed_percent};
+use crate::search::order::{self, Stride, joined};
 use crate::search::{Estimator, Optimum, Ranking, Row};
 
 /// In divines: what making any change costs the player, and what a refund does.
 const EFFORT: f64 = 0.03;
 const PRICE_OF_A_REFUND: f64 = 0.005;
-/// A part that gains less is there to make up for another.
-const LEAST_GAIN: f64 = 0.002;
-/// A step that leaves a guard short until a later one counts for this share of its gain.
-const FOR_A_DIP: f64 = 0.5;
 /// Another plan must differ by this much in damage or defence to be worth showing.
 const LEAST_DIFFERENCE: f64 = 0.02;
 
@@ -50,82 +47,6 @@ pub struct Step {
     advice: Advice,
 }
 
-/// The parts, each measured alone on the start, with their effects taken to add up.
-struct Sums<'a> {
-    judge: &'a Judge,
-    parts: &'a [Move],
-    effects: Vec<Vec<f64>>,
-    gains: Vec<f64>,
-    costs: Vec<f64>,
-}
-
-/// Whether a player could stop there for a while.
-fn is_playable(verdict: &Verdict) -> bool {
-    let is_urgent = |breach: &Breach| match breach.floor() {
-        Some(finding) => matches!(finding.topic, Topic::Resistance(kind) if kind != "Chaos"),
-        None => true,
-    };
-    !verdict.is_unplayable() && !verdict.breaches.iter().any(is_urgent)
-}
-
-fn joined(parts: &[Move], chosen: &[usize]) -> Move {
-    Move::joined(chosen.iter().map(|&part| &parts[part]))
-}
-
-impl Sums<'_> {
-    fn verdict(&self, chosen: &[usize]) -> Verdict {
-        let (mut values, mut change) = (self.judge.now().to_vec(), Move::default());
-        for &part in chosen {
-            values.iter_mut().zip(&self.effects[part]).for_each(|(value, effect)| *value += effect);
-            change.points += self.parts[part].points;
-            change.drops.extend(self.parts[part].drops.iter().cloned());
-        }
-        self.judge.verdict(&values, &change)
-    }
-
-    /// The part with those that it needs on top of `done`, and what they give for their cost.
-    fn bundle(&self, done: &[usize], lead: usize) -> Option<(Vec<usize>, f64)> {
-        let mut all = [done, &[lead]].concat();
-        let mut verdict = self.verdict(&all);
-        while !verdict.is_safe() {
-            let may_join =
-                |part: &usize| !all.contains(part) && (self.gains[*part] < LEAST_GAIN || !is_playable(&verdict));
-            let tried =
-                (0..self.parts.len()).filter(may_join).map(|part| (part, self.verdict(&[&all[..], &[part]].concat())));
-            let lack = |one: &Verdict| (!is_playable(one), rounded(one.standing.shortfall));
-            let Some((part, better)) =
-                tried.min_by_key(|(_, one)| lack(one)).filter(|(_, one)| lack(one) < lack(&verdict))
-            else {
-                break;
-            };
-            all.push(part);
-            verdict = better;
-        }
-        let own = all.split_off(done.len());
-        let [gain, cost] = [&self.gains, &self.costs].map(|each| own.iter().map(|&part| each[part]).sum::<f64>());
-        let rate = gain / cost * if verdict.is_safe() { 1.0 } else { FOR_A_DIP };
-        (gain >= LEAST_GAIN && is_playable(&verdict)).then_some((own, rate))
-    }
-
-    /// What gains nothing and is needed by no step comes last.
-    fn order(&self) -> Vec<Vec<usize>> {
-        let mut bundles: Vec<Vec<usize>> = Vec::new();
-        loop {
-            let done = bundles.concat();
-            let left = || (0..self.parts.len()).filter(|part| !done.contains(part));
-            match left().filter_map(|lead| self.bundle(&done, lead)).max_by_key(|(_, rate)| rounded(*rate)) {
-                Some((bundle, _)) => bundles.push(bundle),
-                None => {
-                    return bundles
-                        .into_iter()
-                        .chain(Some(left().collect()).filter(|rest: &Vec<_>| !rest.is_empty()))
-                        .collect();
-                }
-            }
-        }
-    }
-}
-
 /// The draft with socket colours that suit its gems, wherever it is the plan that has changed either.
 pub async fn recoloured(planner: &Planner<'_>, draft: &Draft) -> Result<Draft> {
     let read = async |one: &Draft| planner.study_of(one, Duration::ZERO).read(bridge::gear::recolourings()).await;
@@ -147,18 +68,13 @@ async fn ordered(
 ) -> Result<Vec<Vec<usize>>> {
     let variants: Vec<_> = parts.iter().map(Move::variant).filter(|_| parts.len() > 1).collect();
     let outcomes = study.calculate(judge, Depth::Everything, &variants, f64::INFINITY).await?;
-    let values = |part: usize| outcomes.get(part).and_then(|outcome| outcome.values()).unwrap_or(judge.now());
-    let effect = |part| values(part).iter().zip(judge.now()).map(|(after, now)| after - now).collect();
     let refunds = planner.start.passives_beyond(draft).count() as f64;
     let cost = |part: &Move| {
         let respec =
             if part.edits.iter().any(|edit| edit.is_of_the_tree()) { PRICE_OF_A_REFUND * refunds } else { 0.0 };
         EFFORT + respec + planner.terms.means.quote(&part.buys).divines
     };
-    let all = || 0..parts.len();
-    let gains = all().map(|part| judge.standing(values(part)).worth).collect();
-    Ok(Sums { judge, parts, effects: all().map(effect).collect(), gains, costs: parts.iter().map(cost).collect() }
-        .order())
+    Ok(order::bundles(judge, parts, &outcomes, &parts.iter().map(cost).collect::<Vec<_>>()))
 }
 
 /// `others` are the safer draft and the bolder one.
@@ -172,21 +88,8 @@ pub async fn conclude(planner: &Planner<'_>, agenda: &Agenda, others: [Option<Dr
     let change = study.workspace.preview(&start.revision, &whole.edits, &study.job).await?;
     let reached = judge.read(&change.after.stats);
 
-    let variants: Vec<_> =
-        (1..bundles.len()).map(|count| Variant::Edits(joined(&parts, &bundles[..count].concat()).edits)).collect();
-    let outcomes = study.calculate(&judge, Depth::Everything, &variants, f64::INFINITY).await?;
-    let prefixes = outcomes.iter().map(|outcome| outcome.values()).chain([Some(&reached[..])]);
-    let (mut steps, mut pending, mut before) = (Vec::new(), Vec::new(), judge.now());
-    for (count, (bundle, values)) in (1..).zip(bundles.iter().zip(prefixes)) {
-        pending.extend(bundle);
-        let Some(values) = values else { continue };
-        let verdict = judge.verdict(values, &joined(&parts, &bundles[..count].concat()));
-        // One that cannot stand after all is taken together with the next.
-        if is_playable(&verdict) || count == bundles.len() {
-            steps.push(Step::new(planner, &judge, &parts, &std::mem::take(&mut pending), [before, values], &verdict));
-            before = values;
-        }
-    }
+    let strides = order::confirm(study, &judge, &parts, &bundles, Some(&reached)).await?;
+    let mut steps: Vec<_> = strides.iter().map(|stride| Step::new(planner, &judge, &parts, stride)).collect();
 
     let made = Draft { revision: change.after.clone(), ..draft.clone() };
     let (mut row, as_loaded) = (row_of(planner, &judge, &made, whole), planner.verdict(&strict, &made));
@@ -268,30 +171,18 @@ fn keystones(start: &Draft, draft: &Draft) -> Vec<String> {
 }
 
 impl Step {
-    fn new(
-        planner: &Planner,
-        judge: &Judge,
-        parts: &[Move],
-        chosen: &[usize],
-        [before, after]: [&[f64]; 2],
-        verdict: &Verdict,
-    ) -> Self {
-        let (change, means, own) =
-            (joined(parts, chosen), &planner.terms.means, || chosen.iter().map(|&part| &parts[part]));
-        let said = |part: &Move| match (chosen.len(), part.details.stats.clone().unwrap_or_default()) {
-            (1, words) => words,
-            (_, words) => format!("{}: {words}", part.name),
-        };
-        let quote = means.quote(&change.buys);
+    fn new(planner: &Planner, judge: &Judge, parts: &[Move], stride: &Stride) -> Self {
+        let (change, means) = (joined(parts, &stride.parts), &planner.terms.means);
+        let (quote, (step, changes)) = (means.quote(&change.buys), stride.in_words(parts));
         Self {
-            step: own().map(|part| part.name.as_str()).collect::<Vec<_>>().join(", "),
-            changes: own().map(said).collect::<Vec<_>>().join(". "),
-            gain_percent: (judge.gain(after) - judge.gain(before)).exp_m1() * 100.0,
+            step,
+            changes,
+            gain_percent: stride.gain_percent(judge),
             grade: quote.grade,
             price: means.price_in_words(&quote),
-            breaks: verdict.breaks(),
+            breaks: stride.verdict.breaks(),
             unmeasured: change.unmeasured_in_words(),
-            advice: Advice { edits: change.edits, waives: judge.falling(before, after) },
+            advice: Advice { edits: change.edits, waives: judge.falling(&stride.before, &stride.after) },
         }
     }
 }

@@ -99,7 +99,10 @@ impl Workspace {
             check_size(&xml)?;
         }
         let made = self.make_revision(document.game, |id| bridge::session::open(&xml, &document.dropped, id), job);
-        Ok(made.await?.0)
+        let revision = Arc::unwrap_or_clone(made.await?.0);
+        let is_old = revision.summary.newer_tree.is_some();
+        let shifts = if is_old { revision.shifts_from(&document.saved.stats) } else { Vec::new() };
+        Ok(Arc::new(Revision { shifts, ..revision }))
     }
 
     /// A revision from stored XML, which it keeps to the letter.

@@ -137,6 +137,15 @@ local function describe(node)
 	}
 end
 
+---Every allocated passive with its stats, also in the lines that PoB reads.
+---@param build Build
+---@return { id: integer, name: string, stats: string[], lines: string[] }[]
+function M.wordings(build)
+	return core.map(core.values(build.spec.allocNodes), function(node)
+		return { id = node.id, name = node.dn, stats = M.stat_lines(node), lines = { unpack(node.sd or {}) } }
+	end)
+end
+
 ---@param node Node
 ---@return string? list The list of `M.list` that shows the node
 local function list_for(node)

@@ -80,6 +80,8 @@ local function nodes(build)
 				effect = effect,
 				weapon_set = routes.weapon_set(node) > 0 and routes.weapon_set(node) or nil,
 				plain = spec.tree.nodes[id] ~= nil and not node.ascendancyName,
+				is_of_an_ascendancy = node.ascendancyName ~= nil,
+				links = core.pluck(core.values(spec.allocNodes, core.pluck(node.linked, "id")), "id"),
 			}
 	end)
 end

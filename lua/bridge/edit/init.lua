@@ -22,7 +22,7 @@ local M = {}
 -- stylua: ignore
 local MODULES = {
 	"character", "tree", "reset", "tattoos", "groups", "main_skill", "playstyle", "settings", "sets", "items",
-	"item_lines", "jewels",
+	"item_lines", "jewels", "conversion",
 }
 
 ---These name the passives that they refund.
@@ -34,7 +34,7 @@ local WORKS_ON = {
 	character = "tree_spec", tree = "tree_spec", reset = "tree_spec", tattoos = "tree_spec", jewels = "tree_spec",
 	groups = "skill_set", main_skill = "skill_set", playstyle = "config_set", items = "item_set", item_lines = "item_set",
 	set_config = "config_set", add_custom_mod = "config_set", remove_custom_mod = "config_set",
-	convert_tree = "tree_spec", swap_weapons = "item_set", set_level = false,
+	conversion = "tree_spec", swap_weapons = "item_set", set_level = false,
 }
 
 ---Of the time that a request has, what its edits may take. The rest is for the reload.

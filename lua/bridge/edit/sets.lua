@@ -2,10 +2,8 @@
 
 local core = require("bridge.core")
 local gems = require("bridge.edit.gems")
-local items = require("bridge.build.items")
 local lookup = require("bridge.edit.lookup")
 local memory = require("bridge.pob.memory")
-local nodes = require("bridge.edit.nodes")
 local options = require("bridge.edit.options")
 local sets = require("bridge.pob.sets")
 local skills = require("bridge.build.skills")
@@ -338,42 +336,6 @@ function M.switch_loadout(build, edit, note)
 		return ('%s "%s"'):format(noun(kind), active.name)
 	end)
 	return ("Switched to %s."):format(table.concat(parts, ", "))
-end
-
----@param build Build
----@param _ table
----@param note Note
----@return string
-function M.convert_tree(build, _, note)
-	local old = build.spec
-	-- Such as "_ruthless".
-	local version = latestTreeVersion .. (old.treeVersion:match("_%a.*") or "")
-	version = treeVersions[version] and version or latestTreeVersion
-	if old.treeVersion == version then
-		core.fail("The tree already has the latest version, %s.", version)
-	end
-	local new = specs.converted(build, version)
-	local lost = specs.missing(old.allocNodes, new)
-	if lost[1] then
-		note("The conversion lost %s.", nodes.listed(lost))
-		specs.fix_level(build, note)
-	end
-	local homeless = core.map(items.existing_slots(build), function(slot)
-		local item = not items.exists_today(build, slot) and items.in_slot(build, slot)
-		return item and ("%s (%s)"):format(item.name, slot.slotName)
-	end)
-	if homeless[1] then
-		note("Today's game has no slot for these, so they no longer count: %s.", table.concat(homeless, "; "))
-	end
-	specs.replace(build, new)
-	local reworded = core.filter(nodes.allocated(new), function(node)
-		local was = old.allocNodes[node.id]
-		return was and table.concat(was.sd or {}) ~= table.concat(node.sd or {})
-	end)
-	if reworded[1] then
-		note("The new tree changes what is given by %s.", nodes.listed(reworded))
-	end
-	return ("Converted the tree from %s to %s."):format(old.treeVersion, version)
 end
 
 ---@param build Build

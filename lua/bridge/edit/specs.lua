@@ -51,11 +51,11 @@ end
 ---Copies by saving and loading: PoB's own copy forgets the secondary ascendancy.
 ---@param build Build
 ---@param version string
----@param adjust fun(attributes: table<string, string>, tree: table)
+---@param adjust fun(attributes: table<string, string>, tree: table, element: table)
 ---@return Spec
 local function copy_active(build, version, adjust)
 	local element, spec = M.saved(build.spec), compat.new("PassiveSpec", build, version)
-	adjust(element.attrib, spec.tree)
+	adjust(element.attrib, spec.tree, element)
 	return loaded(spec, element)
 end
 
@@ -114,10 +114,15 @@ end
 ---The active tree in another version of the game.
 ---@param build Build
 ---@param version string
+---@param wanted table<integer, integer>? The weapon set of each passive that it is to have; by default its own
 ---@return Spec
-function M.converted(build, version)
+function M.converted(build, version, wanted)
 	local secondary = build.spec.curSecondaryAscendClass
-	return copy_active(build, version, function(attributes, tree)
+	return copy_active(build, version, function(attributes, tree, element)
+		attributes.nodes = wanted and table.concat(core.sorted_keys(wanted), ",") or attributes.nodes
+		for id, set in pairs(wanted or {}) do
+			element[#element + 1] = set > 0 and { elem = "WeaponSet" .. set, attrib = { nodes = tostring(id) } } or nil
+		end
 		-- Their numbers change from league to league.
 		attributes.secondaryAscendClassId = "0"
 		for id, other in pairs(secondary and tree.alternate_ascendancies or {}) do

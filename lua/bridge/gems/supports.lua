@@ -23,6 +23,13 @@ local RESTRICTIONS = {
 	"consume a [%a ]*flask charges",
 }
 
+---Nobody plays with such a skill alone.
+-- stylua: ignore
+local AUXILIARY_TYPES = {
+	"Vaal", "Aura", "Herald", "Travel", "Warcry", "Hex", "Mark", "AppliesCurse", "Golem", "Offering", "Triggered",
+	"HasUsageCondition", "Retaliation", "Meta",
+}
+
 ---Whether PoB's own list of gems offers it.
 ---@param effect table
 ---@return boolean
@@ -35,6 +42,13 @@ end
 ---@return boolean
 function M.is_a_skill_gem(effect)
 	return M.is_offered(effect) and not (effect.support or effect.fromItem or effect.fromTree or effect.legacy)
+end
+
+---@param effect table
+---@return boolean
+function M.can_carry_a_build(effect)
+	return skills.has_type(effect, { "Attack", "Damage", "DamageOverTime", "CreatesMinion" })
+		and not skills.has_type(effect, AUXILIARY_TYPES)
 end
 
 ---@param effect table

@@ -13,12 +13,6 @@ local TELLING = {
 	"Physical", "Fire", "Cold", "Lightning", "Chaos", "DamageOverTime",
 }
 local OF_A_TELLING_TYPE = 4
----Nobody levels with such a skill alone.
--- stylua: ignore
-local UNFIT = {
-	"Vaal", "Aura", "Herald", "Travel", "Warcry", "Hex", "Mark", "AppliesCurse", "Golem", "Offering", "Triggered",
-	"HasUsageCondition", "Retaliation", "Meta",
-}
 ---Of the likeness, from 0 to 1: what each level later counts, as later skills are stronger.
 local OF_A_LEVEL = 0.003
 
@@ -40,13 +34,9 @@ end
 ---@param final table
 ---@return boolean
 local function can_stand_in(effect, final)
-	local is_damaging = skills.has_type(effect, { "Attack", "Damage", "DamageOverTime", "CreatesMinion" })
 	local shares_weapon = not (effect.weaponTypes and final.weaponTypes)
 		or core.values(effect.weaponTypes, core.sorted_keys(final.weaponTypes))[1] ~= nil
-	return is_damaging
-		and shares_weapon
-		and not skills.has_type(effect, UNFIT)
-		and not (effect.levels[1] or {}).cooldown
+	return supports.can_carry_a_build(effect) and shares_weapon and not (effect.levels[1] or {}).cooldown
 end
 
 ---@class Timetabled

@@ -130,6 +130,22 @@ function M.in_place_of(env, name)
 	return (damage_stat(env.player, not M.lacks_trigger_rate(env)))
 end
 
+---How often the player pays for a skill.
+---@param env Env
+---@return "repeated"|"triggered"|"lasting"|"summoned"
+function M.usage(env)
+	local skill, output = env.player.mainSkill, env.player.output
+	local flags, types = compat.skill_flags(skill), skill.skillTypes
+	if flags.totem or M.of(env)[1].by_minion then
+		return "summoned"
+	elseif skill.triggeredBy or skill.skillData.triggered or types[SkillType.Triggered] then
+		return "triggered"
+	end
+	local is_over_time = (output.TotalDot or 0) > (output.TotalDPS or 0) and not flags.DotCanStack
+	local lingers = is_over_time or output.HitSpeed or (output.AverageDamage or 0) == 0
+	return lingers and not types[SkillType.Channel] and "lasting" or "repeated"
+end
+
 ---The numbers of a skill that PoB's output lacks.
 ---@type table<string, fun(env: Env): number?>
 M.OURS = {
@@ -138,6 +154,15 @@ M.OURS = {
 	end,
 	["Minion.Count"] = function(env)
 		return env.minion and figure_of(env, true).count
+	end,
+	-- The damage a second of all that deal it at once; nothing where PoB has no rate.
+	CountedDPS = function(env)
+		local figure = M.of(env)[1]
+		return figure.per_use and 0 or figure.value * figure.count
+	end,
+	-- A second, for a skill that is used over and over.
+	RepeatedManaCost = function(env)
+		return M.usage(env) == "repeated" and env.player.output.ManaPerSecondCost or 0
 	end,
 	Usable = function(env)
 		return compat.skill_flags(env.player.mainSkill).disable and 0 or 1

@@ -49,13 +49,29 @@ local function has_damage_stat(effect, instance)
 end
 
 ---@param env Env
+---@param effect table
+---@return table mods, table instance At a usual level
+local function modifiers_of(env, effect)
+	local list = compat.new("ModList")
+	local instance = { grantedEffect = effect, level = math.min(USUAL_LEVEL, #effect.levels), quality = 0 }
+	env.build.calcsTab.calcs.mergeSkillInstanceMods(env, list, instance)
+	return list, instance
+end
+
+---@param env Env
+---@param effect table A skill
+---@return integer? stages Nil for a skill without any
+function M.most_stages(env, effect)
+	local name = ("Multiplier:%sMaxStages"):format((effect.name:gsub("%s+", "")))
+	return core.pluck(core.where((modifiers_of(env, effect)), "name", name), "value")[1]
+end
+
+---@param env Env
 ---@param effect table A support
 ---@return { mods: table[], raises_damage: boolean } With those of its modifiers that raise damage
 local function inspect(env, effect)
 	if not known[effect.id] then
-		local list = compat.new("ModList")
-		local instance = { grantedEffect = effect, level = math.min(USUAL_LEVEL, #effect.levels), quality = 0 }
-		env.build.calcsTab.calcs.mergeSkillInstanceMods(env, list, instance)
+		local list, instance = modifiers_of(env, effect)
 		local mods = core.map(list, function(outer)
 			local mod = outer.name == "MinionModifier" and outer.value.mod or outer
 			local is_gain = type(mod.value) ~= "number" or mod.value > 0

@@ -9,7 +9,7 @@ local subjects = require("bridge.playstyle.subject")
 local M = {}
 
 ---Another part must deal this many times as much. Less is a variation, and no other way to play.
-local CLEARLY_MORE = 1.5
+M.CLEARLY_MORE = 1.5
 
 ---Each costs every load a calculation. PoB lists the fuller parts last.
 local MOST_TRIED = 2
@@ -25,7 +25,7 @@ local OCCASIONAL = {
 ---Where PoB offers averages, its last is the most complete, and the only one worth a calculation.
 ---@param names string[]
 ---@return integer[]
-local function worth_trying(names)
+function M.worth_trying(names)
 	local usual = core.map(names, function(name, position)
 		return not core.matches_any(name, OCCASIONAL) and position
 	end)
@@ -47,8 +47,8 @@ function M.played(subject, env)
 	local first = figures.of(env)[1]
 	-- A later part, or a place in Full DPS, is the player's own choice.
 	local is_chosen = saved > 1 or subject.group.includeInFullDPS
-	local best, best_env, least = nil, env, first.value * CLEARLY_MORE
-	for _, part in ipairs(not (is_chosen and first.value > 0) and worth_trying(names) or {}) do
+	local best, best_env, least = nil, env, first.value * M.CLEARLY_MORE
+	for _, part in ipairs(not (is_chosen and first.value > 0) and M.worth_trying(names) or {}) do
 		local tried = subjects.calculate(env.build, setmetatable({ part = part }, { __index = subject }))
 		local figure = figures.of(tried)[1]
 		if figure.value > least and (figure.per_use == first.per_use or first.value == 0) then

@@ -16,6 +16,7 @@ local sockets = require("bridge.build.item.sockets")
 local stage = require("bridge.playstyle.stage")
 local stats = require("bridge.pob.stats")
 local warnings = require("bridge.playstyle.warnings")
+local worst_day = require("bridge.playstyle.worst_day")
 
 local M = {}
 
@@ -69,13 +70,19 @@ end
 
 ---PoB's numbers for the build as it stands, with the summary and the warnings.
 ---@param build Build
----@param only table<string, string>? By label, the keys of the skills to read besides the main one; by default all
+---@param only table<string, string>? By label, the keys of the skills to read besides the main one. By default
+---all, and the worst day
 ---@return table
 function M.describe(build, only)
 	local summary = summarise(build)
 	local numbers = stats.all(build.calcsTab.mainOutput)
 	numbers.DPS = numbers[summary.dps.metric] or 0
-	numbers.OpenResistances = figures.OURS.OpenResistances(build.calcsTab.mainEnv) or 0
+	for _, name in ipairs({ "OpenResistances", "CountedDPS", "RepeatedManaCost" }) do
+		numbers[name] = figures.OURS[name](build.calcsTab.mainEnv)
+	end
+	if not only then
+		worst_day.add_numbers(build, numbers)
+	end
 	local listed = warnings.list(build, summary.stage)
 	return { stats = numbers, summary = summary, warnings = listed, skills = roster.read(build, numbers, only) }
 end

@@ -142,22 +142,6 @@ local function role_of(skill)
 	end)[1]
 end
 
----How often the player pays for a skill.
----@param env Env
----@return "repeated"|"triggered"|"lasting"|"summoned"
-local function use_of(env)
-	local skill, output = env.player.mainSkill, env.player.output
-	local flags, types = compat.skill_flags(skill), skill.skillTypes
-	if flags.totem or figures.of(env)[1].by_minion then
-		return "summoned"
-	elseif skill.triggeredBy or skill.skillData.triggered or types[SkillType.Triggered] then
-		return "triggered"
-	end
-	local is_over_time = (output.TotalDot or 0) > (output.TotalDPS or 0) and not flags.DotCanStack
-	local lingers = is_over_time or output.HitSpeed or (output.AverageDamage or 0) == 0
-	return lingers and not types[SkillType.Channel] and "lasting" or "repeated"
-end
-
 ---@param build Build
 ---@param member Member
 ---@param numbers table<string, number> Gets the skill's, under its label
@@ -197,7 +181,7 @@ local function describe(build, member, numbers, is_settled)
 		damage_supports = damage_supports(env),
 		role = role_of(skill),
 		needs_build_up = skill.skillTypes[SkillType.HasUsageCondition or ""] == true,
-		usage = use_of(env),
+		usage = figures.usage(env),
 		unrated_trigger = figures.lacks_trigger_rate(env) and triggers.of(env) or nil,
 		figures = own,
 		correction = choice and { share = choice.share },

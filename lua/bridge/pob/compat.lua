@@ -220,17 +220,21 @@ function M.skill_flags(skill)
 	return skill.skillFlags or stat_set and stat_set.skillFlags or {}
 end
 
----The selectable parts (PoE1) or stat sets (PoE2) of a skill, and the one in use.
+---The names of a skill's selectable parts (PoE1) or stat sets (PoE2).
+---@param effect table
+---@return string[]
+function M.part_names(effect)
+	return (effect.parts or {})[2] and core.pluck(effect.parts, "name")
+		or (effect.statSets or {})[2] and core.pluck(effect.statSets, "label")
+		or {}
+end
+
 ---@param skill Skill
 ---@return string[] names, integer selected
 function M.skill_parts(skill)
 	local effect, gem = skill.activeEffect.grantedEffect, skill.activeEffect.srcInstance or {}
-	if effect.parts and effect.parts[2] then
-		return core.pluck(effect.parts, "name"), gem.skillPart or 1
-	elseif effect.statSets and effect.statSets[2] then
-		return core.pluck(effect.statSets, "label"), gem.statSet and gem.statSet[effect.id] or 1
-	end
-	return {}, 1
+	local names = M.part_names(effect)
+	return names, names[1] and (effect.parts and gem.skillPart or (gem.statSet or {})[effect.id]) or 1
 end
 
 ---The level and the quest points at the start of each act.

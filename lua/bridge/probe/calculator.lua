@@ -5,6 +5,7 @@ local leaks = require("bridge.pob.leaks")
 local metrics = require("bridge.probe.metrics")
 local session = require("bridge.pob.session")
 local subjects = require("bridge.playstyle.subject")
+local worst_day = require("bridge.playstyle.worst_day")
 
 local M = {}
 
@@ -71,7 +72,12 @@ function M.run(trial, wanted, tweak)
 	trial:set(build, "viewMode", "CALCS")
 	for index, reading in ipairs(readings) do
 		local subject, mark = reading.subject, trial:checkpoint()
-		if not subject or subjects.is_there(build, subject) then
+		if reading.is_worst_day then
+			local output = worst_day.calculate(trial, function()
+				return (calculate(trial, reading, calculators[index]))
+			end)
+			metrics.record(values, reading, output)
+		elseif not subject or subjects.is_there(build, subject) then
 			if subject then
 				subjects.select(trial, subject)
 			end
@@ -82,8 +88,8 @@ function M.run(trial, wanted, tweak)
 				output, env = calculate(trial, reading, calculators[index])
 			end
 			metrics.record(values, reading, output, env)
-			trial:revert(mark)
 		end
+		trial:revert(mark)
 	end
 	if trial.may_grant_supports then
 		unmark_supports()

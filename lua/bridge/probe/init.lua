@@ -11,6 +11,7 @@ local native = require("native")
 local session = require("bridge.pob.session")
 local subjects = require("bridge.playstyle.subject")
 local tweaks = require("bridge.probe.tweaks")
+local worst_day = require("bridge.playstyle.worst_day")
 
 local M = {}
 
@@ -22,7 +23,7 @@ local function read(build, wanted)
 	local values = metrics.zeros(wanted)
 	for _, reading in ipairs(metrics.readings(build, wanted)) do
 		local env = reading.subject and subjects.calculate(build, reading.subject) or build.calcsTab.mainEnv
-		metrics.record(values, reading, env.player.output, env)
+		metrics.record(values, reading, reading.is_worst_day and worst_day.output(build) or env.player.output, env)
 	end
 	return values
 end

@@ -5,12 +5,14 @@ local core = require("bridge.core")
 local figures = require("bridge.playstyle.figures")
 local stats = require("bridge.pob.stats")
 local subjects = require("bridge.playstyle.subject")
+local worst_day = require("bridge.playstyle.worst_day")
 
 local M = {}
 
 ---@class Reading The metrics of one calculation
 ---@field subject Subject? Nil for the build as it is saved
 ---@field expects Subject? The skill that its metrics name, be it the main one
+---@field is_worst_day boolean?
 ---@field names string[]
 ---@field places integer[] Where each stands among all of the metrics
 ---@field per_second table<integer, boolean> By position in `names`
@@ -31,7 +33,11 @@ function M.readings(build, metrics)
 			if not subject or subjects.is_main(build, subject) and not has_full_dps then
 				key, subject = "", nil
 			end
+			if metric:sub(1, #worst_day.PREFIX) == worst_day.PREFIX then
+				key, name = worst_day.PREFIX, metric:sub(#worst_day.PREFIX + 1)
+			end
 			local reading = by_key[key] or { subject = subject, names = {}, places = {}, per_second = {} }
+			reading.is_worst_day = key == worst_day.PREFIX
 			readings[#readings + 1] = not by_key[key] and reading or nil
 			local mark, stat = (name or metric):match("^(~?)(.*)$")
 			table.insert(reading.names, stat)

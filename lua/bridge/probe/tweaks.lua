@@ -99,6 +99,16 @@ function M.attribute(trial, tweak)
 end
 
 ---@param trial Trial
+---@param tweak { node: integer, lines: string[] }
+function M.reworded(trial, tweak)
+	local spec = trial.build.spec
+	-- A passive that the tree no longer has stands at the start.
+	local node = spec.nodes[tweak.node]
+		or setmetatable({ id = tweak.node, type = "Normal" }, { __index = spec.nodes[spec.curClass.startNodeId] })
+	trial:replace_node(node, stand_in(trial.build, node, table.concat(tweak.lines, "\n"), tweak.lines))
+end
+
+---@param trial Trial
 ---@param group table
 local function add_group(trial, group)
 	local groups = copyTable(trial.build.skillsTab.socketGroupList, true)
@@ -300,6 +310,20 @@ end
 ---@param trial Trial
 function M.new_group(trial)
 	add_group(trial, { gemList = {} })
+end
+
+---@param trial Trial
+---@param tweak { group: integer, slot: string?, skill: integer, effect: string, part: integer?, stages: integer? }
+function M.main_skill(trial, tweak)
+	local group = group_by_index(trial, tweak.group)
+	local gem = group.gemList[1]
+	group.slot, group.mainActiveSkill, gem.skillStageCount = tweak.slot, tweak.skill, tweak.stages
+	if data.skills[tweak.effect].statSets then
+		gem.statSet = { [tweak.effect] = tweak.part }
+	else
+		gem.skillPart = tweak.part
+	end
+	trial:set(trial.build, "mainSocketGroup", tweak.group)
 end
 
 ---@param trial Trial

@@ -53,8 +53,11 @@ pub enum Edit {
     SetAttribute(SetAttribute),
     /// Refunds the tree, after fixing an automatic level.
     ResetTree(ResetTree),
-    /// Converts the active tree to the latest version.
-    ConvertTree {},
+    /// Converts the active tree to the latest version, reconnects what that cuts off, and refunds points over the level's.
+    ConvertTree {
+        /// Every tree of the build.
+        all: Option<bool>,
+    },
 
     CreateSocketGroup(CreateSocketGroup),
     DeleteSocketGroup(DeleteSocketGroup),
@@ -131,7 +134,7 @@ impl Edit {
     pub fn is_of_the_tree(&self) -> bool {
         use Edit::*;
         matches!(self, SetClass(_) | SetAscendancy(_) | AllocateNode(_) | AllocatePath(_) | DeallocateNode(_))
-            || matches!(self, SetMastery(_) | SetTattoo(_) | SetAttribute(_) | ResetTree(_) | ConvertTree {})
+            || matches!(self, SetMastery(_) | SetTattoo(_) | SetAttribute(_) | ResetTree(_) | ConvertTree { .. })
             || matches!(self, EquipTimeless(_) | CreateClusterJewel(_))
     }
 

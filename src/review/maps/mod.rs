@@ -1,16 +1,15 @@
 //! A build under the modifiers of a map or a waystone, and against the hits of bosses.
 
-mod bosses;
 mod catalogue;
 mod text;
 mod verdict;
 
 use serde::Serialize;
 
-pub use self::bosses::BossHit;
 use self::catalogue::Effect;
 pub use self::verdict::Verdict;
 use self::verdict::judge;
+use super::bosses::{self, Bosses};
 use crate::bridge;
 use crate::bridge::review::{AffixSlot, MapSurvey};
 use crate::evaluate::{Outcome, Study};
@@ -60,8 +59,7 @@ pub struct Judgement {
     /// For the stash: finds the maps without the very worst modifiers, or without any dangerous one.
     pub search: Option<String>,
     pub strict_search: Option<String>,
-    pub bosses: Vec<BossHit>,
-    pub notes: Vec<String>,
+    pub bosses: Bosses,
     pub untried: usize,
 }
 
@@ -156,7 +154,7 @@ pub async fn evaluate(study: &Study<'_>, text: Option<&str>) -> Result<Judgement
         judgement.search = search_pattern(&judgement.rows[..judgement.rows.len().min(stops + USUALLY_AVOIDED)]);
         judgement.strict_search = search_pattern(&judgement.rows).filter(|all| Some(all) != judgement.search.as_ref());
     }
-    judgement.try_bosses(study, &survey.boss_skills, &in_force).await?;
+    judgement.bosses = bosses::face(study, &survey.boss_skills, &in_force).await?;
     Ok(judgement)
 }
 

@@ -214,12 +214,12 @@ fn insert_step(
     now: i64,
 ) -> rusqlite::Result<()> {
     let [losses, dropped] = [&step.losses, &step.dropped].map(|list| Value::from(&list[..]).to_string());
-    let anchor = serde_json::json!(step.anchor).to_string();
+    let (anchor, shifts) = (serde_json::json!(step.anchor).to_string(), serde_json::json!(step.shifts).to_string());
     let mut insert = transaction.prepare_cached(
         "INSERT INTO history_steps
             (id, user, parent, label, changes, used_ms, bytes, game, character, main_skill, dps, ehp, losses, dropped,
-             anchor, xml)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             anchor, shifts, xml)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let row = params![
         step.id,
@@ -228,7 +228,7 @@ fn insert_step(
         step.label,
         step.changes,
         now,
-        (ROW_BYTES + losses.len() + dropped.len() + anchor.len() + xml.0.len()) as i64,
+        (ROW_BYTES + losses.len() + dropped.len() + anchor.len() + shifts.len() + xml.0.len()) as i64,
         revision.game.id(),
         revision.summary.character(),
         revision.summary.main_skill.name,
@@ -237,6 +237,7 @@ fn insert_step(
         losses,
         dropped,
         anchor,
+        shifts,
         &*xml.0,
     ];
     insert.execute(row).map(drop)
@@ -254,13 +255,14 @@ fn find(transaction: &Transaction, user: &str, name: &str) -> rusqlite::Result<O
         WITH RECURSIVE line (id) AS (
             VALUES (?1) UNION ALL SELECT parent FROM history_steps JOIN line USING (id) LIMIT ?2
         )
-        SELECT id, parent, label, changes, losses, xml, coalesce(dropped, losses), coalesce(anchor, '{}')
+        SELECT id, parent, label, changes, losses, xml, coalesce(dropped, losses), coalesce(anchor, '{}'),
+            coalesce(shifts, '[]')
         FROM line JOIN history_steps USING (id) ORDER BY changes";
     let entry = |row: &Row| {
         let step = |row: &Row| {
             let (id, parent, label, changes) = (row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?);
-            let (losses, dropped, anchor) = (json(row, 4)?, json(row, 6)?, json(row, 7)?);
-            Ok((Step { id, parent, label, changes, losses, dropped, anchor }, packed(row, 5)?))
+            let (losses, dropped, anchor, shifts) = (json(row, 4)?, json(row, 6)?, json(row, 7)?, json(row, 8)?);
+            Ok((Step { id, parent, label, changes, losses, dropped, anchor, shifts }, packed(row, 5)?))
         };
         let line = (row.get::<_, String>(4)?, MAX_UNDO as u32 + 1);
         let steps = transaction.prepare(LINE)?.query_map(line, step)?.collect::<rusqlite::Result<_>>()?;

@@ -10,6 +10,7 @@ use crate::model::{
     Advice, DPS, ELEMENTS, Edit, Grade, Result, Revision, Tweak, Variant, change_percent, is_infinite, number,
     signed_percent, stat,
 };
+use crate::review::patch::{self, SinceSaved};
 use crate::review::score::standard::IN_THE_STANDARD_FIGHT;
 use crate::review::score::{Area, Assessment, Rated, Reference, STRENGTHS, standard};
 use crate::review::steps;
@@ -52,6 +53,7 @@ pub struct Analysis {
     playstyle: PlaystyleReport,
     pub strengths: Vec<String>,
     pub weaknesses: Vec<String>,
+    since_saved: Option<SinceSaved>,
     pub next_steps: Vec<Step>,
     /// Of what the next steps have the player get.
     grade: Grade,
@@ -129,6 +131,7 @@ pub async fn analyse(
     let handle = build.handle().to_owned();
     let given = study(context, &Some(handle.clone()), &[], time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
     let configured = given.revision.clone();
+    let since_saved = patch::since_saved(&given, &build.step().shifts).await?;
     let fit = fit_settings(&configured);
     let fitted = given.after(fit.as_slice()).await?;
     let switch = standard::choose_damage_skill(&fitted.revision);
@@ -183,7 +186,8 @@ pub async fn analyse(
     let skill = style.lead().map_or(&summary.main_skill.name, |lead| &lead.skill.name);
     let unknown = unknown_to_pob(&assessment, &style);
     notes.extend(unknown.clone());
-    let doubts = [obstacles, unknown, rate_caveat(&study.revision)];
+    let shifts = since_saved.as_ref().and(patch::in_words(&build.step().shifts));
+    let doubts = [obstacles, unknown, rate_caveat(&study.revision), shifts];
     let doubts: String = doubts.into_iter().flatten().map(|doubt| format!(" {doubt}")).collect();
     let area = |area| assessment.area(area);
     Ok(Analysis {
@@ -201,6 +205,7 @@ pub async fn analyse(
         playstyle: PlaystyleReport::of(&configured),
         strengths: strengths(&assessment),
         weaknesses,
+        since_saved,
         next_steps,
         grade: means.grade,
         judged_at_level: level,

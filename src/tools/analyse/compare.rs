@@ -9,20 +9,14 @@ use crate::bridge;
 use crate::evaluate::Study;
 use crate::judge::Aim;
 use crate::model::profile::Gem;
-use crate::model::{DPS, Edit, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
+use crate::model::{DPS, Edit, HEADLINES, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
+use crate::review::closing::Closing;
 use crate::review::comparison::{Pair, shown};
 use crate::search::{Ranking, Request, Row};
 use crate::tools::Context;
 use crate::tools::advising::{describe, rows, study};
 use crate::workspace::source;
 
-#[rustfmt::skip]
-const STATS: [&str; 22] = [
-    DPS, "TotalEHP", "Life", "EnergyShield", "Mana", "Spirit", "PhysicalMaximumHitTaken", "FireMaximumHitTaken",
-    "ChaosMaximumHitTaken", "FireResist", "ColdResist", "LightningResist", "ChaosResist", "Armour", "Evasion",
-    "EffectiveBlockChance", "EffectiveSpellSuppressionChance", "AverageDamage", "Speed", "CritChance", "CritMultiplier",
-    "HitChance",
-];
 const NODE_KINDS: [(&str, &str); 4] =
     [("Ascendancy", "ascendancy"), ("Keystone", "keystones"), ("Notable", "notables"), ("Mastery", "masteries")];
 
@@ -30,13 +24,15 @@ args!(Args {
     /// A handle, a loadout's name, or what load_build takes.
     #[schemars(extend("x-file" = true))]
     other: String,
-    /// Try each difference on this build, to see which explain the gap.
+    /// Measure each difference, and order the steps that close the gap.
     rank: Option<bool>,
 }, build, given, objective, limit(8), seconds(40));
 
 #[derive(Serialize)]
 pub struct Comparison {
     answer: String,
+    #[serde(flatten)]
+    closing: Option<Closing>,
     #[serde(flatten)]
     ranking: Option<Ranking>,
     /// Several differences at once.
@@ -175,14 +171,22 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
     let gap = change_percent(this.stat(metric), other.stat(metric)).map(|gap| format!(" ({})", signed_percent(gap)));
     let (own, rest) = (number(this.stat(metric)), number(other.stat(metric)));
     let mut answer = format!("{metric} is {own} here and {rest} in the other build{}.", gap.unwrap_or_default());
-    let (mut ranking, mut together) = (None, Vec::new());
+    let (mut closing, mut ranking, mut together) = (None, None, Vec::new());
     if args.rank == Some(true) {
         let found = pair.rank(&study, &request).await?;
         answer += &match found.0.results.first() {
             Some(row) => format!(" The largest single difference is {}", describe(row, &request.judge)),
             None => " No single difference gains anything on this build.".into(),
         };
-        (ranking, together) = (Some(found.0), found.1);
+        let order = pair.close(&study.with_grace(), &request.judge, request.limit).await?;
+        answer.extend(order.steps.first().map(|first| {
+            format!(
+                " To close the gap, follow `steps` in order: first {} ({}).",
+                first.step,
+                signed_percent(first.gain_percent)
+            )
+        }));
+        (closing, ranking, together) = (Some(order), Some(found.0), found.1);
     }
 
     let row = |stat| {
@@ -194,6 +198,6 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
         (own, rest) if own == rest => own,
         (own, rest) => format!("This build: {own} The other: {rest}"),
     };
-    let stats = STATS.into_iter().map(row).filter(differs).collect();
-    Ok(Comparison { answer, ranking, together, stats, differences: differences(&pair, this), basis })
+    let stats = HEADLINES.into_iter().map(row).filter(differs).collect();
+    Ok(Comparison { answer, closing, ranking, together, stats, differences: differences(&pair, this), basis })
 }

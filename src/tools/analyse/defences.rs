@@ -11,9 +11,11 @@ use crate::gear::rares;
 use crate::judge::Aim;
 use crate::means::Means;
 use crate::model::{
-    AFFLICTIONS, DAMAGE_TYPES, ELEMENTS, Game, Grade, Result, Revision, Tweak, Variant, is_infinite, max_hit, number,
-    stat,
+    DAMAGE_TYPES, EHP, ELEMENTS, Game, Grade, Result, Revision, WEAKEST_ON_THE_WORST_DAY, is_infinite, max_hit, number,
+    on_the_worst_day,
 };
+use crate::review::bosses::{self, BossDegeneration, BossHit};
+use crate::review::flasks::{self, Reliance};
 use crate::search::{Request, Row};
 use crate::tools::Context;
 use crate::tools::advise::figures::{AVOIDANCE, Defence, MITIGATION, RECOVERY};
@@ -36,9 +38,13 @@ type Figures = IndexMap<&'static str, f64>;
 pub struct Defences {
     answer: String,
     ehp: f64,
+    worst_day_ehp: f64,
     /// The damage type whose max hit the fixes raise.
     weakest: &'static str,
     max_hits: Vec<Hit>,
+    bosses: Vec<BossHit>,
+    over_time: Vec<BossDegeneration>,
+    flasks: Vec<Reliance>,
     pools: Figures,
     mitigation: Figures,
     avoidance_percent: Figures,
@@ -49,6 +55,7 @@ pub struct Defences {
     fixes: Vec<Row>,
     /// Of the fixes.
     grade: Grade,
+    notes: Vec<String>,
     basis: String,
 }
 
@@ -56,6 +63,7 @@ pub struct Defences {
 struct Hit {
     r#type: &'static str,
     max_hit: f64,
+    worst_day_max_hit: f64,
     resistance: Option<f64>,
     under_cap: Option<f64>,
     over_cap: Option<f64>,
@@ -68,6 +76,7 @@ fn hit(revision: &Revision, kind: &'static str) -> Hit {
     Hit {
         r#type: kind,
         max_hit: revision.stat(&max_hit(kind)),
+        worst_day_max_hit: revision.stat(&on_the_worst_day(&max_hit(kind))),
         resistance: (kind != "Physical").then(|| revision.stat(&format!("{kind}Resist"))),
         under_cap: positive(format!("Missing{kind}Resist")).filter(|_| !is_infinite(revision.stat(&max_hit(kind)))),
         over_cap: positive(format!("{kind}ResistOverCap")),
@@ -93,31 +102,24 @@ fn weakest(hits: &[Hit]) -> (&Hit, String) {
     (hit, format!("The weakest layer is against {kind} damage: one hit above {most} kills{cause}."))
 }
 
-/// What the build is immune to at all times, and what it is not. A flask or a charm can be out of charges.
-async fn immunities(study: &Study<'_>) -> Result<(Vec<&'static str>, Vec<String>)> {
-    let avoidances = AFFLICTIONS.map(|name| (name, format!("{name}AvoidChance"), 100.0));
-    let all = [&avoidances[..], &[("Corrupted Blood", "CorruptedBloodImmunity".to_owned(), 1.0)]].concat();
-    let slots = study.read(bridge::build::slots()).await?;
-    let in_use = slots.into_iter().filter(|slot| slot.active == Some(true));
-    let mut off: Vec<_> = in_use.map(|one| Tweak::Flask { slot: one.slot, active: false }).collect();
-    off.push(Tweak::unset("conditionUsingFlask"));
-    let metrics: Vec<_> = all.iter().map(|(_, metric, _)| metric.clone()).collect();
-    let always = study.measure_one(Variant::Probe(off), &metrics).await?;
+fn worst_day(revision: &Revision, hits: &[Hit]) -> String {
+    let hit = hits.iter().min_by(|a, b| a.worst_day_max_hit.total_cmp(&b.worst_day_max_hit)).expect("there are five");
+    let (kind, most) = (hit.r#type.to_lowercase(), number(revision.stat(WEAKEST_ON_THE_WORST_DAY)));
+    format!("On that day one {kind} hit above {most} kills if it crits; `goal: survival` raises this.")
+}
 
-    let (mut immune_to, mut exposed_to) = (Vec::new(), Vec::new());
-    for (name, metric, whole) in all {
-        let (least, most) = (stat(&always, &metric), study.revision.stat(&metric));
-        let partly = (least > 0.0).then(|| format!("{least}% avoided"));
-        let at_best = if most >= whole { "immune".to_owned() } else { format!("{most}% avoided") };
-        let with_flasks = (most > least).then(|| format!("{at_best} only while a flask or charm is active"));
-        let remarks: Vec<_> = partly.into_iter().chain(with_flasks).collect();
-        match &remarks[..] {
-            _ if least >= whole => immune_to.push(name),
-            [] => exposed_to.push(name.to_owned()),
-            remarks => exposed_to.push(format!("{name} ({})", remarks.join("; "))),
-        }
-    }
-    Ok((immune_to, exposed_to))
+fn notes(of_bosses: &bosses::Bosses, has_flasks: bool) -> Vec<String> {
+    let worst_day = "On the worst day flasks, charms and guard skills are down, the character is shocked unless immune, \
+        and each hit that can crit does. Its max hits are of the damage after the crit.";
+    let uptime = "Uptime is PoB's, from the charges that come without kills, as against a lone boss.";
+    let untried =
+        (of_bosses.untried > 0).then(|| format!("Time ran out with {} boss skills untried.", of_bosses.untried));
+    [worst_day, of_bosses.note]
+        .into_iter()
+        .chain(has_flasks.then_some(uptime))
+        .map(String::from)
+        .chain(untried)
+        .collect()
 }
 
 async fn fixes(study: &Study<'_>, aim: Aim, means: &Arc<Means>) -> Result<Vec<Row>> {
@@ -142,14 +144,24 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
         answer += &format!(" The build also degenerates by {} a second.", number(-revision.stat("TotalNetRegen")));
     }
 
-    let (immune_to, exposed_to) = immunities(&study).await?;
+    let bosses = bosses::face(&study, &study.read(bridge::review::maps()).await?.boss_skills, &[]).await?;
+    answer += &format!(" {} {}", bosses.in_words(""), worst_day(revision, &max_hits));
+
+    let active = study.read(bridge::review::active_flasks()).await?;
+    let (immune_to, exposed_to) = flasks::immunities(&study, &active).await?;
+    let notes = notes(&bosses, active.iter().any(|flask| flask.uptime_percent.is_some()));
     let means = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?;
     Ok(Defences {
         answer,
         grade: means.grade,
-        ehp: revision.stat("TotalEHP"),
+        ehp: revision.stat(EHP),
+        worst_day_ehp: revision.stat(&on_the_worst_day(EHP)),
         weakest,
         max_hits,
+        bosses: bosses.hits,
+        over_time: bosses.over_time,
+        flasks: flasks::reliances(&study, active).await?,
+        notes,
         pools: figures(&POOLS.map(|(field, name)| (field, ("", name, "")))),
         mitigation: figures(MITIGATION),
         avoidance_percent: figures(AVOIDANCE),

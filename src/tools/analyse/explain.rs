@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::review::{Explained, ExplainedPart, Share};
-use crate::model::{DAMAGE_TYPES, DPS, Result, Revision, number, split_metric};
+use crate::model::{DAMAGE_TYPES, DPS, Result, Revision, WORST_DAY, number, split_metric};
 use crate::tools::Context;
 
 const USUAL_SOURCES: usize = 15;
@@ -44,8 +44,12 @@ impl ExplainedPart {
 fn stat_name<'a>(revision: &'a Revision, wanted: &str, folded: &str) -> Result<&'a str> {
     let of_weapon = |error| revision.metric_name(&format!("MainHand.{folded}")).or(Err(error));
     let name = revision.metric_name(wanted).or_else(of_weapon)?;
-    if let Some((skill, stat)) = split_metric(name) {
-        refuse!("PoB explains the main skill alone. Make {skill} that, and ask for {stat}.");
+    match split_metric(name) {
+        Some((WORST_DAY, _)) => {
+            refuse!("PoB explains the build as it is configured. explain_defences has the worst day.")
+        }
+        Some((skill, stat)) => refuse!("PoB explains the main skill alone. Make {skill} that, and ask for {stat}."),
+        None => {}
     }
     Ok(if name == DPS { &revision.summary.dps.metric } else { name })
 }

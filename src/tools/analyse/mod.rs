@@ -15,7 +15,7 @@ use super::{Toolset, toolset};
 pub(super) const TOOLSET: Toolset = toolset! { "analyse":
     /// Where a stat or a damage type comes from: PoB's breakdown, and each modifier by passive, item and gem.
     explain::explain_stat(explain::Args): Reads, core;
-    /// Why do I die? Max hits, mitigation, avoidance, recovery, immunities; the weakest layer and cheap fixes.
+    /// Will I survive? Max hits, boss hits, the worst day, flask uptime, recovery, immunities and cheap fixes.
     defences::explain_defences(defences::Args): Reads, core;
     /// Each skill's hit, rate, crit, damage types, ailments and minions, and Full DPS.
     dps::calculate_dps(dps::Args): Reads;
@@ -35,7 +35,7 @@ pub(super) const TOOLSET: Toolset = toolset! { "analyse":
     rankings::rank_uniques(rankings::UniqueArgs): ReadsOnline, core;
     /// The best single mod change for each worn rare.
     rankings::rank_gear_upgrades(rankings::UpgradeArgs): ReadsOnline, core;
-    /// What one more roll of each stat is worth.
+    /// What one more roll of each stat is worth, or one over a range.
     weights::get_stat_weights(weights::Args): Reads;
     /// Cap resistances and meet attribute requirements with legal suffixes, then the cheapest passives.
     gaps::fix_gaps(gaps::Args): EditsBuild, core, recorded;

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use self::report::{Outcome, Shown};
+use super::advising::{study_of, with_refunds};
 use super::read::BuildArgs;
 use super::{BuildSummary, Context, Toolset, toolset};
 use crate::bridge;
 use crate::judge::anchor;
 use crate::model::{Edit, EquipItem, EquipUnique, Error, ErrorKind, Game, Result, Revision, split_metric};
+use crate::tree::conversion::{self, ChangedPassive};
 use crate::workspace::{Build, Change, Glance, Origin};
 
 const MAX_VARIANTS: usize = 20;
@@ -59,6 +61,9 @@ struct Report {
     answer: String,
     #[serde(flatten)]
     outcome: Option<Outcome>,
+    /// By a conversion of the tree.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    changed_passives: Vec<ChangedPassive>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     variants: Vec<Alternative>,
     /// Asked for, but not among PoB's numbers for this build.
@@ -91,6 +96,7 @@ impl Report {
         Self {
             answer,
             outcome: Some(Outcome::of(change, &shown)),
+            changed_passives: Vec::new(),
             variants: Vec::new(),
             unmeasured: shown.unmeasured,
             given: None,
@@ -122,6 +128,13 @@ async fn gather(
         None => Vec::new(),
     };
     Ok([proposed, edits.unwrap_or_default()].concat())
+}
+
+async fn changed_passives(context: &Context, before: &Arc<Revision>, edits: &[Edit]) -> Result<Vec<ChangedPassive>> {
+    let Some(place) = conversion::place_in(edits).filter(|_| before.lacks.is_empty()) else { return Ok(Vec::new()) };
+    let before = study_of(context, before.clone(), None).await?.after(&edits[..place]).await?;
+    let old = before.read(bridge::build::wordings()).await?;
+    conversion::changed_passives(&before.after(&edits[place..=place]).await?, &old).await
 }
 
 /// A ring that is tried alone, with no slot named, is tried in place of each worn one.
@@ -160,7 +173,8 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     } else if !variants.is_empty() && (args.proposal.is_some() || args.edits.iter().flatten().next().is_some()) {
         refuse!("Give `variants` or `edits`, not both. Edits for every variant go in `given`.");
     }
-    let baseline = workspace.preview(&build.revision, &args.given, job).await.map_err(within("`given`"))?;
+    let assumed = with_refunds(context, &build.revision, args.given.clone()).await?;
+    let baseline = workspace.preview(&build.revision, &assumed, job).await.map_err(within("`given`"))?;
     let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
     let names_a_skill = |names: &String| {
         names.split(',').any(|name| baseline.after.metric_name(name.trim()).ok().and_then(split_metric).is_some())
@@ -172,7 +186,9 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
 
     if variants.is_empty() {
         let edits = gather(context, &build, &args.given, args.proposal.as_deref(), args.edits).await?;
+        let edits = with_refunds(context, &baseline.after, edits).await?;
         let change = try_out(&edits).await?;
+        let changed_passives = changed_passives(context, &baseline.after, &edits).await?;
         context.reports_on(&change.after);
         let mut elsewhere = Vec::new();
         for (slot, edits) in in_other_slots(context, &baseline.after, &edits).await? {
@@ -184,7 +200,13 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
             elsewhere.iter().map(|(slot, change, _)| format!("In {slot} instead: {} ", report::headline(change)));
         let answer = format!("{} {}{NOT_KEPT}", report::headline(&change), others.collect::<String>());
         let variants = Alternative::of_each(elsewhere, &shown);
-        return Ok(Report { given, variants, edits: Some(edits), ..Report::of(answer, &change, shown) });
+        return Ok(Report {
+            given,
+            changed_passives,
+            variants,
+            edits: Some(edits),
+            ..Report::of(answer, &change, shown)
+        });
     }
 
     let (total, mut tried) = (variants.len(), Vec::new());
@@ -195,6 +217,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         let edits = gather(context, &build, &args.given, variant.proposal.as_deref(), variant.edits)
             .await
             .map_err(within(&place))?;
+        let edits = with_refunds(context, &baseline.after, edits).await?;
         let change = try_out(&edits).await.map_err(within(&place))?;
         tried.push((label, change, edits));
     }
@@ -204,7 +227,16 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     let variants = Alternative::of_each(tried, &shown);
     let basis = baseline.after.basis();
     context.reports_on(&baseline.after);
-    Ok(Report { answer, outcome: None, variants, unmeasured: shown.unmeasured, given, basis, edits: None })
+    Ok(Report {
+        answer,
+        outcome: None,
+        changed_passives: Vec::new(),
+        variants,
+        unmeasured: shown.unmeasured,
+        given,
+        basis,
+        edits: None,
+    })
 }
 
 args!(ApplyArgs {
@@ -223,7 +255,9 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     if edits.is_empty() {
         refuse!("`edits` is empty.");
     }
-    let label = report::label(&edits);
+    let (label, edits) = (report::label(&edits), with_refunds(context, &build.revision, edits).await?);
+    // Before the change is kept, as a call that fails must change nothing. A bad edit gets its error there.
+    let changed_passives = changed_passives(context, &build.revision, &edits).await.unwrap_or_default();
     let proposal = args.proposal.as_deref().map(|id| context.app.proposals.get(id)).transpose()?;
     let accept = |now: &Build, change: &Change| {
         if proposal.is_some() && now.revision.id != build.revision.id {
@@ -243,11 +277,8 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     let advised = context.app.proposals.advised(&edits, workspace.shared()).await;
     let (change, shown) = workspace.apply(&build, &edits, &advised, &label, accept, job).await?;
     let change = Glance::from(&change);
-    Ok(Report::of(
-        format!("Applied {label}.{}{}", report::upheavals(&change), report::first_warning(&change)),
-        &change,
-        shown,
-    ))
+    let answer = format!("Applied {label}.{}{}", report::upheavals(&change), report::first_warning(&change));
+    Ok(Report { changed_passives, ..Report::of(answer, &change, shown) })
 }
 
 async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> {

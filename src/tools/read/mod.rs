@@ -42,7 +42,7 @@ pub(super) const TOOLSET: Toolset = toolset! { "read":
     parts::get_notes(parts::NotesArgs): Reads;
     /// What is wrong with the build: resistances, requirements, reservation, points, gems, modifiers that PoB does not
     /// calculate.
-    summary::get_warnings(BuildArgs): Reads, core;
+    summary::get_warnings(summary::WarningsArgs): Reads, core;
     /// The build as it is now, to import into Path of Building.
     export::export_build(export::ExportArgs): Exports, core;
     /// PoB versions, open builds and their handles, call counts and times, caches, memory.

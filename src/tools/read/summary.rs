@@ -1,4 +1,4 @@
-//! The tools that answer from a revision alone, without an engine.
+//! A build's summary, numbers and warnings.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -6,6 +6,8 @@ use serde::Serialize;
 use super::BuildArgs;
 use super::playstyle::{PlaystyleReport, rate_caveat};
 use crate::model::{DPS, Game, MainSkill, Points, Readout, Result, names, split_metric};
+use crate::review::loadouts::{self, Loadout};
+use crate::review::patch;
 use crate::tools::Context;
 use crate::workspace::Build;
 
@@ -64,9 +66,10 @@ impl BuildSummary {
 
     pub fn of(build: &Build) -> Self {
         let revision = &build.revision;
-        let summary = revision.summary.clone();
+        let (summary, step) = (revision.summary.clone(), build.step());
+        let shifts = patch::in_words(&step.shifts).filter(|_| step.changes == 0);
         Self {
-            answer: rate_caveat(revision),
+            answer: [rate_caveat(revision), shifts].into_iter().flatten().reduce(|first, second| first + " " + &second),
             build: build.handle().to_owned(),
             game: revision.game,
             class: summary.class,
@@ -182,13 +185,36 @@ pub fn is_a_headline_stat(name: &str) -> bool {
     [OFFENCE, COSTS, DEFENCE, OTHER_USUAL, &["CombinedDPS"]].concat().contains(&name)
 }
 
+args!(
+    WarningsArgs {
+        /// Also each loadout's, with its headline numbers.
+        #[serde(default)]
+        loadouts: bool,
+    },
+    build
+);
+
 #[derive(Serialize)]
 pub struct WarningsResult {
-    answer: Option<&'static str>,
+    answer: Option<String>,
     warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    loadouts: Vec<Loadout>,
 }
 
-pub async fn get_warnings(context: &Context, args: BuildArgs) -> Result<WarningsResult> {
-    let warnings = context.build(&args.build)?.warnings();
-    Ok(WarningsResult { answer: warnings.is_empty().then_some("No warnings."), warnings })
+pub async fn get_warnings(context: &Context, args: WarningsArgs) -> Result<WarningsResult> {
+    let build = context.build(&args.build)?;
+    if !args.loadouts {
+        let warnings = build.warnings();
+        return Ok(WarningsResult {
+            answer: warnings.is_empty().then(|| "No warnings.".into()),
+            warnings,
+            loadouts: Vec::new(),
+        });
+    }
+    let workers = context.app.settings.workers;
+    let survey = loadouts::survey(context.workspace(), &build.revision, workers, &context.job).await?;
+    let of_the_file = build.warnings().into_iter().filter(|warning| !build.revision.warnings.contains(warning));
+    let warnings = of_the_file.chain(survey.common).collect();
+    Ok(WarningsResult { answer: Some(survey.answer), warnings, loadouts: survey.loadouts })
 }

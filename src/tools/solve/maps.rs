@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use crate::model::{DPS, Edit, Result};
+use crate::review::bosses::{BossDegeneration, BossHit};
 use crate::review::maps;
-use crate::review::maps::{BossHit, Judgement, Row, StatChange, Verdict};
+use crate::review::maps::{Judgement, Row, StatChange, Verdict};
 use crate::tools::Context;
 use crate::tools::advising::{basis, study};
 
@@ -30,6 +31,7 @@ pub struct Evaluation {
     search: Option<String>,
     strict_search: Option<String>,
     bosses: Vec<BossHit>,
+    over_time: Vec<BossDegeneration>,
     notes: Vec<String>,
     incomplete: Option<bool>,
     basis: String,
@@ -59,10 +61,9 @@ fn answer(judgement: &Judgement) -> String {
     if !judgement.unmodelled.is_empty() {
         answer += " Those under `unmodelled` are unmeasured, not harmless.";
     }
-    let survived = judgement.bosses.iter().filter(|hit| hit.survived).count();
     let under = if judgement.edits.is_empty() { "" } else { " under these modifiers" };
-    answer += &format!(" Survives {survived} of {} boss hits{under}.", judgement.bosses.len());
-    let narrow = judgement.bosses.iter().filter(|hit| !hit.survived && hit.survived_at_usual_roll.is_some());
+    answer += &format!(" {}", judgement.bosses.in_words(under));
+    let narrow = judgement.bosses.hits.iter().filter(|hit| !hit.survived && hit.survived_at_usual_roll.is_some());
     let narrow: Vec<_> = narrow.map(|hit| hit.name.as_str()).collect();
     if !narrow.is_empty() {
         answer += &format!(" These kill at their top roll, though not at PoB's usual one: {}.", narrow.join(", "));
@@ -75,19 +76,9 @@ pub async fn evaluate_map(context: &Context, args: Args) -> Result<Evaluation> {
     let text = args.text.as_deref().filter(|text| !text.trim().is_empty());
     let judgement = maps::evaluate(&study, text).await?;
     let answer = answer(&judgement);
-    let Judgement {
-        verdict,
-        changes,
-        edits,
-        mut rows,
-        unmodelled,
-        search,
-        strict_search,
-        bosses,
-        mut notes,
-        untried,
-        ..
-    } = judgement;
+    let Judgement { verdict, changes, edits, mut rows, unmodelled, search, strict_search, bosses, untried, .. } =
+        judgement;
+    let (mut notes, untried) = (vec![bosses.note.to_owned()], untried + bosses.untried);
     let milder = rows.extract_if(.., |row| text.is_none() && row.verdict > Verdict::Dangerous).count();
     notes.extend(
         (untried > 0).then(|| format!("Time ran out with {untried} untried. The same call goes on from here.")),
@@ -103,7 +94,8 @@ pub async fn evaluate_map(context: &Context, args: Args) -> Result<Evaluation> {
         unmodelled,
         search,
         strict_search,
-        bosses,
+        bosses: bosses.hits,
+        over_time: bosses.over_time,
         notes,
         incomplete: (untried > 0).then_some(true),
         basis: basis(&study, &args.given),

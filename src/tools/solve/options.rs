@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::bridge::character::OptionKind;
 use crate::character::options;
+use crate::gems::alternatives;
 use crate::gems::auras::Options;
 use crate::jewels::timeless;
 use crate::model::{Grade, Result, number, rounded};
@@ -18,7 +19,7 @@ const MOST_POINTS: usize = 30;
 
 args!(
     OptionArgs {
-        /// `flask` covers charms.
+        /// `flask` covers charms; `skill` is another main skill.
         kind: OptionKind,
         /// For `implicit`; default: all gear.
         slot: Option<String>,
@@ -37,9 +38,13 @@ pub struct RankedOptions {
 }
 
 pub async fn rank_options(context: &Context, args: OptionArgs) -> Result<RankedOptions> {
-    let study = study(context, &args.build, &args.given, args.seconds()).await?;
-    let (kind, mut request) =
-        (args.kind, args.request(&study, options::aim_for(args.kind, study.revision.game, args.aim())).await?);
+    let (kind, mut study) = (args.kind, study(context, &args.build, &args.given, args.seconds()).await?);
+    let mut aim = options::aim_for(kind, study.revision.game, args.aim());
+    if kind == OptionKind::Skill {
+        let (leading, group) = alternatives::with_lead_as_main(&study).await?;
+        (study, aim.replaced_group) = (leading, Some(group));
+    }
+    let mut request = args.request(&study, aim).await?;
     let is_free = matches!(kind, OptionKind::Bandit | OptionKind::Pantheon | OptionKind::Ascendancy);
     if !is_free {
         request.means = args.purse().means(context, &study, options::goods(kind), Usual::AsWorn).await?;

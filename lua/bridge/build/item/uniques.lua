@@ -53,6 +53,14 @@ function M.is_title(title)
 	return named(title)[1] ~= nil
 end
 
+---PoB's own object for a unique that a build has.
+---@param item Item
+---@return Item?
+function M.original(item)
+	local namesakes = named(item.title)
+	return main.uniqueDB.list[item.name] or core.filter(namesakes, M.obtainable)[1] or namesakes[1]
+end
+
 ---@param name string With or without its base
 ---@return Item
 function M.find(name)
@@ -156,6 +164,24 @@ end
 function M.variant_lines(unique, index)
 	return core.map(M.all_lines(unique), function(line)
 		return line.variantList and line.variantList[index] and line.line:gsub("\n", " ")
+	end)
+end
+
+---The lines of a copy that only earlier versions of the unique can roll.
+---@param item Item
+---@param unique Item
+---@return string[]
+function M.legacy_lines(item, unique)
+	local current = core.pluck(M.current_variants(unique), "index")
+	current[#current + 1] = M.version_variant(unique)
+	return core.filter(core.map(items.mod_lines(item), items.line_text), function(text)
+		local sources = core.filter(M.all_lines(unique), function(line)
+			return lines.is_roll_of(text, line.line)
+		end)
+		return sources[1]
+			and not core.filter(sources, function(line)
+				return not line.variantList or core.values(line.variantList, current)[1]
+			end)[1]
 	end)
 end
 

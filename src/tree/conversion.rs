@@ -1,0 +1,109 @@
+//! What `convert_tree` needs PoB's numbers for: the refunds that bring a tree within its points, and the effect of each
+//! passive that has changed.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::plan::{self, Scope};
+use super::search::Effort;
+use crate::bridge;
+use crate::bridge::build::Wording;
+use crate::evaluate::Study;
+use crate::judge::{Aim, Depth, Goal, Judge};
+use crate::model::{EHP, Edit, ErrorKind, Result, Tweak, Variant, change_percent, rounded};
+use crate::search::Request;
+
+/// The search ends by its count, so that a preview and the edit refund the same.
+const CALCULATIONS: usize = 400;
+const LONGEST_SEARCH: Duration = Duration::from_secs(20);
+
+#[derive(Serialize)]
+pub struct ChangedPassive {
+    name: String,
+    /// Of passives that changed alike, if more than one.
+    count: Option<usize>,
+    old: String,
+    new: String,
+    /// Of the converted build, against the same with the old text.
+    damage_percent: Option<f64>,
+    ehp_percent: Option<f64>,
+}
+
+/// The position of the conversion among some edits.
+pub fn place_in(edits: &[Edit]) -> Option<usize> {
+    edits.iter().position(|edit| matches!(edit, Edit::ConvertTree { .. }))
+}
+
+async fn cheapest_refunds(study: &Study<'_>, count: i32) -> Result<Vec<Edit>> {
+    let study = &Study { timed: study.job.within(LONGEST_SEARCH), anchor: Default::default(), ..study.clone() };
+    let request = Request::new(study, &Aim::default().or(Goal::Balanced), 1).await?;
+    let scope = Scope::Respec { points: -count, refunds: count as usize, placed: &[] };
+    let effort = Effort { max_calculations: Some(CALCULATIONS), seed: 0, threads: 1, is_greedy: false };
+    match plan::plan(study, &request, scope, &[], effort, plan::deadline(study, 0.0)).await {
+        // The build's warnings then say that it has too many points.
+        Err(error) if error.kind == ErrorKind::Input => Ok(Vec::new()),
+        plan => Ok(plan?.optimum.advice().edits),
+    }
+}
+
+/// The edits that free the points by which the conversion at `place` takes a tree over the level's, unless the later
+/// edits do. A tree that was over them before may stay as it was.
+pub async fn refunds(study: &Study<'_>, edits: &[Edit], place: usize) -> Result<Vec<Edit>> {
+    let trees = async |study: &Study<'_>| study.read(bridge::build::sets("tree_spec")).await;
+    let before = study.after(&edits[..place]).await?;
+    let old = trees(&before).await?;
+    let converted = before.after(&edits[place..=place]).await?;
+    let (new, after) = (trees(&converted).await?, converted.after(&edits[place + 1..]).await?);
+    let (last, mut refunds) = (trees(&after).await?, Vec::new());
+    let back = last.iter().find(|tree| tree.active).map(|tree| Edit::SwitchTreeSpec(tree.among(&last)));
+    for ((old, new), tree) in old.iter().zip(&new).zip(&last).filter(|((_, new), tree)| new.name == tree.name) {
+        let [had, has] = [old.points, new.points.min(tree.points)].map(|points| points.unwrap_or_default() as i32);
+        if has > had.max(after.revision.summary.points.available) || (has > had && tree.active) {
+            let switch = Vec::from_iter((!tree.active).then(|| Edit::SwitchTreeSpec(tree.among(&last))));
+            let study = after.after(&switch).await?;
+            let over = has - had.max(study.revision.summary.points.available);
+            let own = if over > 0 { cheapest_refunds(&study, over).await? } else { Vec::new() };
+            let back = back.clone().filter(|_| !tree.active);
+            refunds.extend((!own.is_empty()).then(|| switch.into_iter().chain(own).chain(back)).into_iter().flatten());
+        }
+    }
+    Ok(refunds)
+}
+
+/// The active tree's passives whose text differs from `old`, or that it has lost; the largest effect first.
+pub async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<Vec<ChangedPassive>> {
+    let (new, mut alike) = (converted.read(bridge::build::wordings()).await?, IndexMap::<_, Vec<Tweak>>::new());
+    for was in old.iter().filter(|was| !was.stats.is_empty()) {
+        let now = new.iter().find(|now| now.id == was.id);
+        if now.is_none_or(|now| now.stats != was.stats) {
+            let name = now.filter(|now| now.name != was.name).map(|now| format!("{}, now {}", was.name, now.name));
+            let text = now.map_or("(no longer allocated)".into(), |now| now.stats.join(" / "));
+            let key = (name.unwrap_or(was.name.clone()), was.stats.join(" / "), text);
+            alike.entry(key).or_default().push(Tweak::Reworded { node: was.id, lines: was.lines.clone() });
+        }
+    }
+    let mut judge = Judge::usual(&converted.revision);
+    let ehp = judge.watch(EHP, &converted.revision).index();
+    let variants: Vec<_> = alike.values().cloned().map(Variant::Probe).collect();
+    // A PoB whose what-ifs cannot be trusted gives the texts alone.
+    let outcomes = converted.figures(&judge, Depth::Offence, &variants, f64::INFINITY).await.unwrap_or_default();
+    let row = |(place, ((name, old, new), tweaks)): (usize, (_, Vec<Tweak>))| {
+        let with_old = outcomes.get(place).and_then(|outcome| outcome.values());
+        ChangedPassive {
+            name,
+            count: (tweaks.len() > 1).then_some(tweaks.len()),
+            old,
+            new,
+            damage_percent: with_old.map(|values| (-judge.gain(values)).exp_m1() * 100.0 + 0.0),
+            ehp_percent: with_old.and_then(|values| change_percent(values[ehp], judge.now()[ehp])),
+        }
+    };
+    let mut rows: Vec<_> = alike.into_iter().enumerate().map(row).collect();
+    rows.sort_by_key(|row| {
+        Reverse(rounded([row.damage_percent, row.ehp_percent].iter().flatten().map(|one| one.abs()).sum()))
+    });
+    Ok(rows)
+}
