@@ -9,7 +9,6 @@ a JSON file in --out, and a run skips those that exist. It fails if any suggesti
 
 from __future__ import annotations
 
-import argparse
 import json
 import math
 import re
@@ -18,13 +17,13 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from client import Server, ToolError
 
-Stats = dict[str, float]
-Result = dict[str, Any]
+Stats = dict[str, float]from runs import Result, measured_once, parser_for
 
 CHAIN: dict[str, tuple[str, Result]] = {
     "tree": ("optimize_passive_tree", {}),
@@ -185,25 +184,15 @@ def print_table(results: list[Result]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("builds", nargs="+", type=Path, help="build files")
-    parser.add_argument("--out", type=Path, required=True, help="the folder for the results")
-    parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
+    parser = parser_for(__doc__)
     parser.add_argument("--seconds", type=float, help="each call's time limit; default: the tool's own")
     parser.add_argument("--grade", help="of the items and gems; default: as the worn gear")
     options = parser.parse_args()
 
-    options.out.mkdir(parents=True, exist_ok=True)
     results = []
     for path in options.builds:
-        file = options.out / f"{path.stem}.json"
-        if not file.exists():
-            plain = {"POB_MCP_HISTORY_MB": "0"}
-            stock_settings = plain | {"POB_MCP_FAST_PATHS": "0", "POB_MCP_WORKERS": "1"}
-            with Server(options.binary, plain) as server, Server(options.binary, stock_settings) as stock:
-                followed = follow(server, stock, path, options.seconds, options.grade)
-            file.write_text(json.dumps(followed, indent=1), encoding="utf-8")
-        result = json.loads(file.read_text(encoding="utf-8"))
+        chain = partial(follow, path=path, seconds=options.seconds, grade=options.grade)
+        result = measured_once(options.out / f"{path.stem}.json", options.binary, chain)
         errors = [f"{name}: {step['error']}" for name, step in result["steps"].items() if "error" in step]
         print(f"{path.stem}: {result['gain']:.2f}", *faults_of(result), *errors, sep="\n  ", flush=True)
         results.append(result)

@@ -8,30 +8,24 @@ docs/grades.md has the checks. Each result is a JSON file in --out, and a run sk
 
 from __future__ import annotations
 
-import argparse
 import json
 import math
 import re
 import statistics
 import sys
 import time
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from client import Server
-
-Result = dict[str, Any]
+from runs import Result, exported, measured_once, parser_for
 
 GRADES = ("campaign", "starter", "modest", "endgame", "any")
 ELEMENTS = ("Fire", "Cold", "Lightning")
 NO_GEAR = re.compile("Flask|Charm|Jewel|Socket")
 LUXURIES = re.compile(r"Mageblood|Headhunter|The Squire|Awakened|2 additional Arrows|\+2\d\d% Surpassing")
 KINDS = ("implicit", "gem_upgrade")
-
-
-def exported(server: Server) -> str:
-    return str(server.call("export_build", format="xml")["xml"])
 
 
 def figures(server: Server) -> Result:
@@ -128,23 +122,14 @@ def print_table(results: list[Result]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("builds", nargs="+", type=Path, help="build files")
-    parser.add_argument("--out", type=Path, required=True, help="the folder for the results")
-    parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
+    parser = parser_for(__doc__)
     parser.add_argument("--every", type=int, default=1, help="every Nth build also gets higher grades and the rankings")
     options = parser.parse_args()
 
-    options.out.mkdir(parents=True, exist_ok=True)
-    results, plain = [], {"POB_MCP_HISTORY_MB": "0"}
-    stock_settings = plain | {"POB_MCP_FAST_PATHS": "0", "POB_MCP_WORKERS": "1"}
+    results = []
     for index, path in enumerate(options.builds):
-        file = options.out / f"{path.stem}.json"
-        if not file.exists():
-            with Server(options.binary, plain) as server, Server(options.binary, stock_settings) as stock:
-                result = measure(server, stock, path, index % options.every == 0)
-            file.write_text(json.dumps(result, indent=1), encoding="utf-8")
-        results.append(json.loads(file.read_text(encoding="utf-8")))
+        examine = partial(measure, path=path, in_full=index % options.every == 0)
+        results.append(measured_once(options.out / f"{path.stem}.json", options.binary, examine))
         print(path.stem, *faults_of(results[-1]), sep="\n  ", flush=True)
     print_table(results)
     return int(any(map(faults_of, results)))

@@ -8,17 +8,16 @@ docs/whole-builds.md has the method. Each result is a JSON file in --out, and a 
 
 from __future__ import annotations
 
-import argparse
-import json
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from chain import CHAIN, Result, breaches, follow, gain, read
+from chain import CHAIN, breaches, follow, gain, read
 from client import Server, ToolError
-from grades import exported
+from runs import Result, exported, measured_once, parser_for
 
 GRADE = "endgame"
 # What a change of mechanism may give up. What those were for is still checked: the hit pool, max hits and ailments.
@@ -72,7 +71,7 @@ def create(server: Server, stock: Server, path: Path, seconds: float) -> Result:
     return ratios | {"seconds": took, "faults": stock.call("get_warnings")["warnings"], "build": made}
 
 
-PARTS: dict[str, Callable[[Server, Server, Path, float], Result]] = {
+PARTS: dict[str, Callable[..., Result]] = {
     "optimise": optimise,
     "in_turn": in_turn,
     "create": create,
@@ -94,26 +93,16 @@ def print_table(results: dict[str, list[Result]]) -> None:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("builds", nargs="+", type=Path, help="build files")
-    parser.add_argument("--out", type=Path, required=True, help="the folder for the results")
-    parser.add_argument("--binary", default="target/release/pathofbuilding-mcp")
+    parser = parser_for(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--seconds", type=float, default=120, help="for each build and part")
     options = parser.parse_args()
 
-    options.out.mkdir(parents=True, exist_ok=True)
     results: dict[str, list[Result]] = {part: [] for part in options.parts}
     for path in options.builds:
         for part in options.parts:
-            file = options.out / f"{path.stem}.{part}.json"
-            if not file.exists():
-                plain = {"POB_MCP_HISTORY_MB": "0"}
-                stock_settings = plain | {"POB_MCP_FAST_PATHS": "0", "POB_MCP_WORKERS": "1"}
-                with Server(options.binary, plain) as server, Server(options.binary, stock_settings) as stock:
-                    measured = PARTS[part](server, stock, path, options.seconds)
-                file.write_text(json.dumps(measured, indent=1), encoding="utf-8")
-            result = json.loads(file.read_text(encoding="utf-8"))
+            measure = partial(PARTS[part], path=path, seconds=options.seconds)
+            result = measured_once(options.out / f"{path.stem}.{part}.json", options.binary, measure)
             figures = (f"{key} {result[key]:.2f}" for key in ("damage", "ehp", "seconds") if key in result)
             print(f"{path.stem}, {part}: {', '.join(figures)}", *result.get("faults", []), sep="\n  ", flush=True)
             results[part].append(result)

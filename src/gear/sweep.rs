@@ -11,7 +11,7 @@ use crate::model::{EHP, Result, Tweak, Variant, change_percent, number, rounded,
 
 /// A longer range is measured in so many strides, and again within each one that has a breakpoint.
 const MOST_STRIDES: i64 = 120;
-const MOST_ROWS: usize = 12;
+const MOST_ROWS: usize = 10;
 const MOST_BREAKPOINTS: usize = 12;
 /// A smaller step is PoB's rounding. EHP has a sawtooth of 1%.
 const LEAST_JUMP: f64 = 0.02;
@@ -50,7 +50,7 @@ pub struct Point {
     pub after: f64,
     /// Over the build as it is.
     pub gain_percent: Option<f64>,
-    ehp: f64,
+    pub ehp: f64,
 }
 
 #[derive(Serialize)]
@@ -162,17 +162,22 @@ pub async fn sweep(study: &Study<'_>, mut judge: Judge, dial: &Dial, (from, to):
     let parts = [1.0, 10.0].into_iter().find(is_whole).unwrap_or(100.0);
     let shown = judge.shown().to_owned();
     let names: indexmap::IndexSet<_> = [shown.as_str(), EHP].into_iter().chain(WATCHED).collect();
-    let watched: Vec<_> = names.into_iter().map(|name| (name, judge.watch(name, &study.revision).index())).collect();
+    let watched: Vec<_> =
+        names.into_iter().map(|name| (name.to_owned(), Some(judge.watch(name, &study.revision).index()))).collect();
     let ehp = judge.watch(EHP, &study.revision).index();
     let mut sweeper = Sweeper { study, judge: &judge, dial, parts, measured: BTreeMap::new(), unmeasured: 0 };
     let values = sweeper.measure((from * parts).round() as i64, (to * parts).round() as i64).await?;
 
     let mut found: BTreeMap<i64, Vec<String>> = BTreeMap::new();
-    for (name, metric) in watched {
-        let series: Vec<_> = values.iter().map(|value| sweeper.measured[value][metric]).collect();
+    // The objective may be more than one metric. It counts in percent of the build's own.
+    let objective = (judge.label() != shown).then(|| (format!("{} in percent of now", judge.label()), None));
+    for (name, metric) in objective.into_iter().chain(watched) {
+        let read =
+            |figures: &[f64]| metric.map_or_else(|| 100.0 * judge.gain(figures).exp(), |metric: usize| figures[metric]);
+        let series: Vec<_> = values.iter().map(|value| read(&sweeper.measured[value])).collect();
         for (at, kind) in breaks(&series).into_iter().take(MOST_BREAKPOINTS) {
-            let (low, high) = sweeper.narrow((values[at - 1], values[at]), kind, |figures| figures[metric]).await?;
-            let [before, after] = [low, high].map(|value| sweeper.measured[&value][metric]);
+            let (low, high) = sweeper.narrow((values[at - 1], values[at]), kind, read).await?;
+            let [before, after] = [low, high].map(|value| read(&sweeper.measured[&value]));
             let change = change_percent(before, after).map(|percent| format!(" ({})", signed_percent(percent)));
             found.entry(high).or_default().push(match kind {
                 Break::Jump => {

@@ -7,7 +7,7 @@ use super::link::{self, untick};
 use super::relink;
 use crate::bridge;
 use crate::bridge::gems::{Alternative, Alternatives, Link, Support, Supportable, Wanted, Way};
-use crate::evaluate::Study;
+use crate::evaluate::{Outcome, Study};
 use crate::judge::Playstyle;
 use crate::model::profile::{Gem, Group};
 use crate::model::{
@@ -91,7 +91,7 @@ impl Seat<'_> {
     async fn measure<'a>(&self, study: &Study<'_>, all: Vec<Candidate<'a>>) -> Result<(Vec<Candidate<'a>>, usize)> {
         let variants: Vec<_> = all.iter().map(|one| self.change(one).variant()).collect();
         let outcomes = study.what_ifs(&variants, &[COUNTED_DPS], &study.share(SHARE)).await?;
-        let untried = outcomes.iter().filter(|outcome| **outcome == crate::evaluate::Outcome::Skipped).count();
+        let untried = outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count();
         let measured = all.into_iter().zip(&outcomes);
         let measured = measured.filter_map(|(one, outcome)| Some(Candidate { damage: outcome.values()?[0], ..one }));
         Ok((measured.filter(|one| one.damage > 0.0).collect(), untried))
@@ -232,7 +232,7 @@ pub async fn rank_skills(study: &Study<'_>, request: &Request, max_level: Option
         moves.extend([one].into_iter().chain(&one.with_one_of(&owned)).map(|one| seat.change(one)));
     }
     seat.untick_what_is_lost(study, &mut moves).await?;
-    let mut ranking = rank(study, &request.sifted().listing(Listing::Choices), moves).await?;
+    let mut ranking = rank(study, &request.sifted().listing(Listing::Alternatives), moves).await?;
     ranking.note_untried(untried);
     ranking.notes.extend(notes);
     ranking.notes.push(format!(

@@ -32,7 +32,9 @@ pub struct BossHit {
     uber_survived: Option<bool>,
     /// What is survived at PoB's usual roll, though not at the top one.
     pub survived_at_usual_roll: Option<&'static str>,
-    pub worst_day_survived: bool,
+    #[serde(skip)]
+    usual_day_survived: bool,
+    worst_day_survived: bool,
     worst_day_damage_taken: f64,
     worst_day_uber_survived: Option<bool>,
 }
@@ -88,6 +90,7 @@ impl<'a> Threat<'a> {
             hits_in_a_row: (hits > 1).then_some(hits),
             uber_survived: has_uber.then(|| survives(uber)),
             survived_at_usual_roll,
+            usual_day_survived: survives(usual),
             worst_day_survived: survives_worst_day(top),
             worst_day_damage_taken: stat(top, &on_the_worst_day(HIT_TAKEN)),
             worst_day_uber_survived: has_uber.then(|| survives_worst_day(uber)),
@@ -157,11 +160,10 @@ pub async fn face(study: &Study<'_>, skills: &[BossSkill], in_force: &[Tweak]) -
 }
 
 impl Bosses {
-    /// Such as `Survives 4 of 9 boss hits`, and then the count of the worst day.
-    pub fn in_words(&self, circumstances: &str) -> String {
+    /// At PoB's usual roll, at the top one, and on the worst day.
+    pub fn survived(&self) -> [usize; 3] {
         let count = |survives: fn(&&BossHit) -> bool| self.hits.iter().filter(survives).count();
-        let (usual, worst) = (count(|hit| hit.survived), count(|hit| hit.worst_day_survived));
-        format!("Survives {usual} of {} boss hits{circumstances}, and {worst} on its worst day.", self.hits.len())
+        [count(|hit| hit.usual_day_survived), count(|hit| hit.survived), count(|hit| hit.worst_day_survived)]
     }
 }
 

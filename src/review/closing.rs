@@ -52,6 +52,26 @@ impl Step {
     }
 }
 
+/// The order goes by each part alone, so a step may turn out to lose. It is then left out, and the rest is made again.
+async fn gainful_steps(
+    study: &Study<'_>,
+    judge: &Judge,
+    parts: &[Move],
+    outcomes: &[Outcome],
+    limit: usize,
+) -> Result<Vec<Stride>> {
+    let mut bundles = order::bundles(judge, parts, outcomes, &vec![1.0; parts.len()]);
+    bundles.truncate(limit);
+    let loses = |stride: &Stride| stride.gain_percent(judge) <= 0.0 || !order::is_playable(&stride.verdict);
+    let mut strides = order::confirm(study, judge, parts, &bundles, None).await?;
+    if strides.iter().skip_while(|stride| !loses(stride)).any(|stride| !loses(stride)) {
+        let gainful: Vec<_> =
+            strides.iter().filter(|stride| !loses(stride)).map(|stride| stride.parts.clone()).collect();
+        strides = order::confirm(study, judge, parts, &gainful, None).await?;
+    }
+    Ok(strides.into_iter().take_while(|stride| !loses(stride)).collect())
+}
+
 impl Pair<'_> {
     /// Both hands are one part, and so is an item with its jewels.
     fn gear(&self) -> Vec<Move> {
@@ -122,12 +142,10 @@ impl Pair<'_> {
         let (measured, others): (Vec<_>, Vec<_>) =
             parts.into_iter().zip(outcomes).partition(|one| one.1.values().is_some());
         let (parts, outcomes): (Vec<_>, Vec<Outcome>) = measured.into_iter().unzip();
-        let bundles = order::bundles(judge, &parts, &outcomes, &vec![1.0; parts.len()]);
-        let strides = order::confirm(study, judge, &parts, &bundles[..bundles.len().min(limit)], None).await?;
-        let mut steps: Vec<_> = strides.iter().map(|stride| Step::new(judge, &parts, stride)).collect();
-        steps.truncate(steps.iter().rposition(|step| step.gain_percent > 0.0).map_or(0, |last| last + 1));
+        let strides = gainful_steps(study, judge, &parts, &outcomes, limit).await?;
+        let steps = strides.iter().map(|stride| Step::new(judge, &parts, stride)).collect();
 
-        let is_shown = |part: &usize| strides[..steps.len()].iter().any(|stride| stride.parts.contains(part));
+        let is_shown = |part: &usize| strides.iter().any(|stride| stride.parts.contains(part));
         let later = (0..parts.len()).filter(|part| !is_shown(part)).map(|part| &parts[part]);
         let lists = [
             ("Later, or for no gain", later.collect::<Vec<_>>()),

@@ -29,6 +29,8 @@ pub enum Listing {
     Gains,
     /// The caller asked about this kind of change, so each stays with its verdict: safe gains, other gains, the rest.
     Choices,
+    /// Each makes another build, so most break something: the safe gains, then the rest, the fairest trade first.
+    Alternatives,
     /// Something has to go: the safe ones, then the others.
     LeastLoss,
     /// Not advice: by gain alone.

@@ -60,12 +60,13 @@ impl Stride {
     /// Its places, such as `Helmet, Boots`, and what happens there.
     pub fn in_words(&self, parts: &[Move]) -> (String, String) {
         let own = || self.parts.iter().map(|&part| &parts[part]);
-        let said = |part: &Move| match (self.parts.len(), part.details.stats.clone().unwrap_or_default()) {
+        let places: indexmap::IndexSet<_> = own().map(|part| part.name.as_str()).collect();
+        let said = |part: &Move| match (places.len(), part.details.stats.clone().unwrap_or_default()) {
             (1, words) => words,
             (_, words) => format!("{}: {words}", part.name),
         };
-        let places: indexmap::IndexSet<_> = own().map(|part| part.name.as_str()).collect();
-        (Vec::from_iter(places).join(", "), own().map(said).collect::<Vec<_>>().join(". "))
+        let changes = own().map(said).collect::<Vec<_>>().join(". ");
+        (Vec::from_iter(places).join(", "), changes)
     }
 
     pub fn gain_percent(&self, judge: &Judge) -> f64 {
@@ -83,7 +84,7 @@ struct Sums<'a> {
 }
 
 /// Whether a player could stop there for a while.
-fn is_playable(verdict: &Verdict) -> bool {
+pub fn is_playable(verdict: &Verdict) -> bool {
     let is_urgent = |breach: &Breach| match breach.floor() {
         Some(finding) => matches!(finding.topic, Topic::Resistance(kind) if kind != "Chaos"),
         None => true,

@@ -231,6 +231,7 @@ impl<'a> Ranker<'a> {
             let (class, worth) = match self.request.listing {
                 Listing::Gains | Listing::Differences => (0, standing.worth),
                 Listing::Choices => (2 * u8::from(!entry.is_a_gain()) + u8::from(is_unsafe), standing.worth),
+                Listing::Alternatives => (u8::from(is_unsafe || !entry.is_a_gain()), standing.merit_at(LENIENCE)),
                 Listing::LeastLoss if is_unsafe => (1, standing.merit_at(LENIENCE)),
                 Listing::LeastLoss => (0, standing.worth),
             };

@@ -12,7 +12,7 @@ use crate::judge::{Judge, anchor};
 use crate::model::step::Anchor;
 use crate::model::{DPS, Edit, Error, ErrorKind, Grade, Result, Revision, number, signed_percent};
 use crate::search::{Optimum, Ranking, Request, Row};
-use crate::tree::conversion;
+use crate::tree::conversion::{self, ChangedPassive};
 use crate::workspace::{Build, Change};
 
 const USUAL_TIME_LIMIT_S: f64 = 40.0;
@@ -33,7 +33,7 @@ pub async fn study<'a>(
     let build = context.build(handle)?;
     let study = study_of(context, build.revision.clone(), time_limit_s).await?;
     let Study { workspace, job, .. } = &study;
-    let given = &with_refunds(context, &build.revision, given.to_vec()).await?;
+    let given = &with_refunds(context, &build.revision, given.to_vec()).await?.0;
     let revision = workspace.preview(&build.revision, given, job).await?.after;
     let advised = context.app.proposals.advised(given, workspace.shared()).await;
     let anchor = Arc::new(workspace.anchor_after(&build, given, &advised, &revision, job).await?);
@@ -61,15 +61,21 @@ pub async fn study_of(context: &Context, revision: Arc<Revision>, time_limit_s: 
     Ok(Study { workspace, evaluator: &context.app.evaluator, revision, anchor, job, timed, formulas })
 }
 
-/// The edits, followed by the refunds that a conversion among them calls for.
-pub async fn with_refunds(context: &Context, revision: &Arc<Revision>, edits: Vec<Edit>) -> Result<Vec<Edit>> {
-    let Some(place) = conversion::place_in(&edits).filter(|_| revision.lacks.is_empty()) else { return Ok(edits) };
+/// The edits, followed by the refunds that a conversion among them calls for; and the passives that it changes.
+pub async fn with_refunds(
+    context: &Context,
+    revision: &Arc<Revision>,
+    edits: Vec<Edit>,
+) -> Result<(Vec<Edit>, Vec<ChangedPassive>)> {
+    let place = edits.iter().position(|edit| matches!(edit, Edit::ConvertTree { .. }));
+    let Some(place) = place.filter(|_| revision.lacks.is_empty()) else { return Ok((edits, Vec::new())) };
     let study = study_of(context, revision.clone(), None).await?;
-    match conversion::refunds(&study, &edits, place).boxed().await {
+    let (refunds, changed) = match conversion::follow(&study, &edits, place).boxed().await {
         // The whole batch fails in the same way, and names the edit by its own number.
-        Err(error) if error.kind == ErrorKind::Input => Ok(edits),
-        refunds => Ok([edits, refunds?].concat()),
-    }
+        Err(error) if error.kind == ErrorKind::Input => Default::default(),
+        followed => followed?,
+    };
+    Ok(([edits, refunds].concat(), changed))
 }
 
 /// What the figures of a study mean.

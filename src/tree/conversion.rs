@@ -10,10 +10,10 @@ use serde::Serialize;
 use super::plan::{self, Scope};
 use super::search::Effort;
 use crate::bridge;
-use crate::bridge::build::Wording;
+use crate::bridge::build::{Set, Wording};
 use crate::evaluate::Study;
 use crate::judge::{Aim, Depth, Goal, Judge};
-use crate::model::{EHP, Edit, ErrorKind, Result, Tweak, Variant, change_percent, rounded};
+use crate::model::{DPS, EHP, Edit, ErrorKind, HEADLINES, Result, Tweak, Variant, change_percent, number, rounded};
 use crate::search::Request;
 
 /// The search ends by its count, so that a preview and the edit refund the same.
@@ -30,11 +30,8 @@ pub struct ChangedPassive {
     /// Of the converted build, against the same with the old text.
     damage_percent: Option<f64>,
     ehp_percent: Option<f64>,
-}
-
-/// The position of the conversion among some edits.
-pub fn place_in(edits: &[Edit]) -> Option<usize> {
-    edits.iter().position(|edit| matches!(edit, Edit::ConvertTree { .. }))
+    /// Such as `Spirit -8`.
+    other_effects: Vec<String>,
 }
 
 async fn cheapest_refunds(study: &Study<'_>, count: i32) -> Result<Vec<Edit>> {
@@ -49,17 +46,25 @@ async fn cheapest_refunds(study: &Study<'_>, count: i32) -> Result<Vec<Edit>> {
     }
 }
 
-/// The edits that free the points by which the conversion at `place` takes a tree over the level's, unless the later
-/// edits do. A tree that was over them before may stay as it was.
-pub async fn refunds(study: &Study<'_>, edits: &[Edit], place: usize) -> Result<Vec<Edit>> {
-    let trees = async |study: &Study<'_>| study.read(bridge::build::sets("tree_spec")).await;
+/// The refunds that are to follow some edits, and the passives that their conversion, at `place`, changes.
+pub async fn follow(study: &Study<'_>, edits: &[Edit], place: usize) -> Result<(Vec<Edit>, Vec<ChangedPassive>)> {
     let before = study.after(&edits[..place]).await?;
-    let old = trees(&before).await?;
+    let (old, wordings) = (trees(&before).await?, before.read(bridge::build::wordings()).await?);
     let converted = before.after(&edits[place..=place]).await?;
-    let (new, after) = (trees(&converted).await?, converted.after(&edits[place + 1..]).await?);
-    let (last, mut refunds) = (trees(&after).await?, Vec::new());
+    let (new, changed) = (trees(&converted).await?, changed_passives(&converted, &wordings).await?);
+    Ok((refunds(&converted.after(&edits[place + 1..]).await?, &old, &new).await?, changed))
+}
+
+async fn trees(study: &Study<'_>) -> Result<Vec<Set>> {
+    study.read(bridge::build::sets("tree_spec")).await
+}
+
+/// Frees the points by which the conversion from `old` to `new` took a tree over the level's, unless later edits did. A
+/// tree that was over them before may stay as it was.
+async fn refunds(after: &Study<'_>, old: &[Set], new: &[Set]) -> Result<Vec<Edit>> {
+    let (last, mut refunds) = (trees(after).await?, Vec::new());
     let back = last.iter().find(|tree| tree.active).map(|tree| Edit::SwitchTreeSpec(tree.among(&last)));
-    for ((old, new), tree) in old.iter().zip(&new).zip(&last).filter(|((_, new), tree)| new.name == tree.name) {
+    for ((old, new), tree) in old.iter().zip(new).zip(&last).filter(|((_, new), tree)| new.name == tree.name) {
         let [had, has] = [old.points, new.points.min(tree.points)].map(|points| points.unwrap_or_default() as i32);
         if has > had.max(after.revision.summary.points.available) || (has > had && tree.active) {
             let switch = Vec::from_iter((!tree.active).then(|| Edit::SwitchTreeSpec(tree.among(&last))));
@@ -74,7 +79,7 @@ pub async fn refunds(study: &Study<'_>, edits: &[Edit], place: usize) -> Result<
 }
 
 /// The active tree's passives whose text differs from `old`, or that it has lost; the largest effect first.
-pub async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<Vec<ChangedPassive>> {
+async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<Vec<ChangedPassive>> {
     let (new, mut alike) = (converted.read(bridge::build::wordings()).await?, IndexMap::<_, Vec<Tweak>>::new());
     for was in old.iter().filter(|was| !was.stats.is_empty()) {
         let now = new.iter().find(|now| now.id == was.id);
@@ -87,9 +92,22 @@ pub async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<
     }
     let mut judge = Judge::usual(&converted.revision);
     let ehp = judge.watch(EHP, &converted.revision).index();
+    let others =
+        HEADLINES.into_iter().filter(|name| ![DPS, EHP, "AverageDamage"].contains(name) && !name.ends_with("HitTaken"));
+    let others = others.chain(["ManaUnreserved", "ManaCost"]);
+    let others: Vec<_> = others.map(|name| (name, judge.watch(name, &converted.revision).index())).collect();
+    let other_effects = |with_old: &[f64]| {
+        let changes = others.iter().map(|&(name, metric)| (name, judge.now()[metric] - with_old[metric]));
+        let said =
+            |(name, change): (&str, f64)| format!("{name} {}{}", if change > 0.0 { "+" } else { "" }, number(change));
+        changes.filter(|(_, change)| change.abs() >= 0.01).map(said).collect()
+    };
     let variants: Vec<_> = alike.values().cloned().map(Variant::Probe).collect();
-    // A PoB whose what-ifs cannot be trusted gives the texts alone.
-    let outcomes = converted.figures(&judge, Depth::Offence, &variants, f64::INFINITY).await.unwrap_or_default();
+    let outcomes = match converted.figures(&judge, Depth::Offence, &variants, f64::INFINITY).await {
+        // A PoB whose what-ifs cannot be trusted gives the texts alone.
+        Err(error) if error.kind == ErrorKind::Engine => Vec::new(),
+        outcomes => outcomes?,
+    };
     let row = |(place, ((name, old, new), tweaks)): (usize, (_, Vec<Tweak>))| {
         let with_old = outcomes.get(place).and_then(|outcome| outcome.values());
         ChangedPassive {
@@ -99,6 +117,7 @@ pub async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<
             new,
             damage_percent: with_old.map(|values| (-judge.gain(values)).exp_m1() * 100.0 + 0.0),
             ehp_percent: with_old.and_then(|values| change_percent(values[ehp], judge.now()[ehp])),
+            other_effects: with_old.map(other_effects).unwrap_or_default(),
         }
     };
     let mut rows: Vec<_> = alike.into_iter().enumerate().map(row).collect();

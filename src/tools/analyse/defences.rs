@@ -14,7 +14,7 @@ use crate::model::{
     DAMAGE_TYPES, EHP, ELEMENTS, Game, Grade, Result, Revision, WEAKEST_ON_THE_WORST_DAY, is_infinite, max_hit, number,
     on_the_worst_day,
 };
-use crate::review::bosses::{self, BossDegeneration, BossHit};
+use crate::review::bosses::{self, BossDegeneration, BossHit, Bosses};
 use crate::review::flasks::{self, Reliance};
 use crate::search::{Request, Row};
 use crate::tools::Context;
@@ -102,13 +102,18 @@ fn weakest(hits: &[Hit]) -> (&Hit, String) {
     (hit, format!("The weakest layer is against {kind} damage: one hit above {most} kills{cause}."))
 }
 
-fn worst_day(revision: &Revision, hits: &[Hit]) -> String {
+fn worst_day(revision: &Revision, hits: &[Hit], bosses: &Bosses) -> String {
     let hit = hits.iter().min_by(|a, b| a.worst_day_max_hit.total_cmp(&b.worst_day_max_hit)).expect("there are five");
     let (kind, most) = (hit.r#type.to_lowercase(), number(revision.stat(WEAKEST_ON_THE_WORST_DAY)));
-    format!("On that day one {kind} hit above {most} kills if it crits; `goal: survival` raises this.")
+    let ([usual, top, worst], all) = (bosses.survived(), bosses.hits.len());
+    let at_the_top = if top < usual { format!(", {top} at their top roll,") } else { String::new() };
+    format!(
+        " It survives {usual} of {all} boss hits on a usual day{at_the_top} and {worst} on its worst. On that day one \
+         {kind} hit above {most} kills if it crits; the goal `survival` raises this."
+    )
 }
 
-fn notes(of_bosses: &bosses::Bosses, has_flasks: bool) -> Vec<String> {
+fn notes(of_bosses: &Bosses, has_flasks: bool) -> Vec<String> {
     let worst_day = "On the worst day flasks, charms and guard skills are down, the character is shocked unless immune, \
         and each hit that can crit does. Its max hits are of the damage after the crit.";
     let uptime = "Uptime is PoB's, from the charges that come without kills, as against a lone boss.";
@@ -145,7 +150,7 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
     }
 
     let bosses = bosses::face(&study, &study.read(bridge::review::maps()).await?.boss_skills, &[]).await?;
-    answer += &format!(" {} {}", bosses.in_words(""), worst_day(revision, &max_hits));
+    answer += &worst_day(revision, &max_hits, &bosses);
 
     let active = study.read(bridge::review::active_flasks()).await?;
     let (immune_to, exposed_to) = flasks::immunities(&study, &active).await?;

@@ -118,7 +118,9 @@ async fn sweep_over(study: &Study<'_>, judge: Judge, swept: &str, args: &Args) -
     let at: Vec<_> = found.breakpoints.iter().map(|one| format!("at {}, {}", number(one.value), one.what[0])).collect();
     let breakpoints = match () {
         () if !at.is_empty() => format!("Breakpoints: {}.", first_few(at, 3, "; ")),
-        () if before == after => "It may wait for another setting, which `given` can make.".into(),
+        () if (first.after, first.ehp) == (last.after, last.ehp) => {
+            "Nor does EHP change: it may be past its cap, or wait for a setting that `given` can make.".into()
+        }
         () => "It has no breakpoint there.".into(),
     };
     let added = matches!(dial, Dial::Line { .. }).then(|| "The line is added to what the build has.".to_owned());

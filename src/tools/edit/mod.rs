@@ -7,13 +7,13 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use self::report::{Outcome, Shown};
-use super::advising::{study_of, with_refunds};
+use super::advising::with_refunds;
 use super::read::BuildArgs;
 use super::{BuildSummary, Context, Toolset, toolset};
 use crate::bridge;
 use crate::judge::anchor;
 use crate::model::{Edit, EquipItem, EquipUnique, Error, ErrorKind, Game, Result, Revision, split_metric};
-use crate::tree::conversion::{self, ChangedPassive};
+use crate::tree::conversion::ChangedPassive;
 use crate::workspace::{Build, Change, Glance, Origin};
 
 const MAX_VARIANTS: usize = 20;
@@ -130,13 +130,6 @@ async fn gather(
     Ok([proposed, edits.unwrap_or_default()].concat())
 }
 
-async fn changed_passives(context: &Context, before: &Arc<Revision>, edits: &[Edit]) -> Result<Vec<ChangedPassive>> {
-    let Some(place) = conversion::place_in(edits).filter(|_| before.lacks.is_empty()) else { return Ok(Vec::new()) };
-    let before = study_of(context, before.clone(), None).await?.after(&edits[..place]).await?;
-    let old = before.read(bridge::build::wordings()).await?;
-    conversion::changed_passives(&before.after(&edits[place..=place]).await?, &old).await
-}
-
 /// A ring that is tried alone, with no slot named, is tried in place of each worn one.
 async fn in_other_slots(context: &Context, build: &Arc<Revision>, edits: &[Edit]) -> Result<Vec<(String, Vec<Edit>)>> {
     let [edit @ (Edit::EquipItem(EquipItem { slot: None, .. }) | Edit::EquipUnique(EquipUnique { slot: None, .. }))] =
@@ -173,7 +166,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
     } else if !variants.is_empty() && (args.proposal.is_some() || args.edits.iter().flatten().next().is_some()) {
         refuse!("Give `variants` or `edits`, not both. Edits for every variant go in `given`.");
     }
-    let assumed = with_refunds(context, &build.revision, args.given.clone()).await?;
+    let assumed = with_refunds(context, &build.revision, args.given.clone()).await?.0;
     let baseline = workspace.preview(&build.revision, &assumed, job).await.map_err(within("`given`"))?;
     let given = (!args.given.is_empty()).then(|| baseline.notes.join(" "));
     let names_a_skill = |names: &String| {
@@ -186,9 +179,8 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
 
     if variants.is_empty() {
         let edits = gather(context, &build, &args.given, args.proposal.as_deref(), args.edits).await?;
-        let edits = with_refunds(context, &baseline.after, edits).await?;
+        let (edits, changed_passives) = with_refunds(context, &baseline.after, edits).await?;
         let change = try_out(&edits).await?;
-        let changed_passives = changed_passives(context, &baseline.after, &edits).await?;
         context.reports_on(&change.after);
         let mut elsewhere = Vec::new();
         for (slot, edits) in in_other_slots(context, &baseline.after, &edits).await? {
@@ -217,7 +209,7 @@ async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report>
         let edits = gather(context, &build, &args.given, variant.proposal.as_deref(), variant.edits)
             .await
             .map_err(within(&place))?;
-        let edits = with_refunds(context, &baseline.after, edits).await?;
+        let edits = with_refunds(context, &baseline.after, edits).await?.0;
         let change = try_out(&edits).await.map_err(within(&place))?;
         tried.push((label, change, edits));
     }
@@ -255,9 +247,8 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     if edits.is_empty() {
         refuse!("`edits` is empty.");
     }
-    let (label, edits) = (report::label(&edits), with_refunds(context, &build.revision, edits).await?);
-    // Before the change is kept, as a call that fails must change nothing. A bad edit gets its error there.
-    let changed_passives = changed_passives(context, &build.revision, &edits).await.unwrap_or_default();
+    let label = report::label(&edits);
+    let (edits, changed_passives) = with_refunds(context, &build.revision, edits).await?;
     let proposal = args.proposal.as_deref().map(|id| context.app.proposals.get(id)).transpose()?;
     let accept = |now: &Build, change: &Change| {
         if proposal.is_some() && now.revision.id != build.revision.id {
