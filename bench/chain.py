@@ -9,7 +9,6 @@ a JSON file in --out, and a run skips those that exist. It fails if any suggesti
 
 from __future__ import annotations
 
-import json
 import math
 import re
 import statistics
@@ -19,11 +18,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from client import Server, ToolError
+from runs import Result, measured_once, parser_for
 
-Stats = dict[str, float]from runs import Result, measured_once, parser_for
+Stats = dict[str, float]
 
 CHAIN: dict[str, tuple[str, Result]] = {
     "tree": ("optimize_passive_tree", {}),

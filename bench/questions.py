@@ -9,7 +9,6 @@ docs/questions.md has the method. Each result is a JSON file in --out, and a run
 from __future__ import annotations
 
 import math
-import re
 import statistics
 import sys
 import time
@@ -23,6 +22,7 @@ from client import Server, ToolError
 from runs import Result, exported, measured_once, parser_for
 
 LONGEST_S = 10
+HEADLINES = ("DPS", "TotalEHP")
 SWEPT = "#% increased Cooldown Recovery Rate"
 
 
@@ -33,6 +33,7 @@ class Examination:
     path: Path
     xml: str
     summary: Result
+    before: str | None
     seconds: dict[str, float] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
 
@@ -42,8 +43,8 @@ class Examination:
         self.seconds[question] = time.monotonic() - began
         return answer
 
-    def afresh(self, edits: list[Result], *stats: str, xml: str | None = None) -> list[float]:
-        self.stock.call("load_build", source=xml or self.xml)
+    def afresh(self, edits: list[Result], *stats: str) -> list[float]:
+        self.stock.call("load_build", source=self.xml)
         if edits:
             self.stock.call("apply_changes", edits=edits)
         found = self.stock.call("get_stats", stats=list(stats))["stats"]
@@ -87,17 +88,18 @@ def patch(exam: Examination) -> None:
         return
     exam.ask("review", "analyze_character")
     edits = exam.ask("conversion", "compare_changes", edits=[{"op": "convert_tree"}])["edits"]
-    ours = exam.afresh(edits, "DPS", "TotalEHP")
+    ours = exam.afresh(edits, *HEADLINES)
     after = exam.stock.call("load_build", source=exported(exam.stock))
     if any("cannot connect" in warning for warning in after["warnings"]):
         exam.faults.append("conversion: the tree is not connected")
     if after["points"]["used"] > max(after["points"]["available"], exam.summary["points"]["used"]):
         exam.faults.append(f"conversion: {after['points']}")
-    plain = re.sub(r'treeVersion="[^"]*"', f'treeVersion="{after["tree_version"]}"', exam.xml)
-    plain = plain.replace('characterLevelAutoMode="true"', 'characterLevelAutoMode="false"')
-    for name, value, least in zip(("DPS", "EHP"), ours, exam.afresh([], "DPS", "TotalEHP", xml=plain), strict=True):
-        if value < least * 0.999:
-            exam.faults.append(f"conversion: {name} is {value:.0f}, and {least:.0f} after PoB's own")
+    if exam.before:
+        with Server(exam.before) as earlier:
+            earlier.call("load_build", source=exam.xml)
+            rows = earlier.call("compare_changes", edits=[{"op": "convert_tree"}], stats=list(HEADLINES))["changes"]
+        worse = [(row, value) for row, value in zip(rows, ours, strict=True) if value < row["after"] * 0.999]
+        exam.faults += [f"conversion: {row['stat']} is {value:.0f}, and was {row['after']:.0f}" for row, value in worse]
 
 
 def loadouts(exam: Examination) -> None:
@@ -113,9 +115,9 @@ PARTS: dict[str, Callable[[Examination], None]] = {
 }
 
 
-def examine(server: Server, stock: Server, path: Path, parts: list[str]) -> Result:
+def examine(server: Server, stock: Server, path: Path, parts: list[str], before: str | None) -> Result:
     summary = server.call("load_build", source=str(path))
-    exam = Examination(server, stock, path, exported(server), summary)
+    exam = Examination(server, stock, path, exported(server), summary, before)
     # The helper engines boot, and the self-check ends.
     server.call("get_stat_weights")
     for part in parts:
@@ -137,12 +139,17 @@ def print_table(results: list[Result]) -> None:
 def main() -> int:
     parser = parser_for(__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--before", help="an earlier binary, whose conversions are to be matched")
     options = parser.parse_args()
 
     results = []
     for path in options.builds:
         file = options.out / f"{path.stem}.json"
-        results.append(measured_once(file, options.binary, partial(examine, path=path.resolve(), parts=options.parts)))
+        results.append(
+            measured_once(
+                file, options.binary, partial(examine, path=path.resolve(), parts=options.parts, before=options.before)
+            )
+        )
         print(path.stem, *results[-1]["faults"], sep="\n  ", flush=True)
     print_table(results)
     return int(any(one["faults"] for one in results))

@@ -10,10 +10,12 @@ mod gear;
 mod items;
 
 mod advise;
+mod alternatives;
 mod analyse;
 mod playstyle;
 mod rankings;
 mod solve;
+mod survival;
 
 mod formula;
 mod tree;
@@ -36,6 +38,8 @@ fn main() {
         gear::shopping::tests(),
         gear::grades::tests(),
         analyse::tests(),
+        survival::tests(),
+        alternatives::tests(),
         playstyle::tests(),
         rankings::tests(),
         solve::maps::tests(),

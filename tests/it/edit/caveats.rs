@@ -156,6 +156,6 @@ async fn a_conversion_keeps_an_automatic_level() {
     apply(&session, json!(far.map(|node| json!({ "op": "allocate_node", "node": node })))).await;
     let level = read(&session, "get_build_summary").await["level"].clone();
     let report = apply(&session, json!([{ "op": "convert_tree" }])).await;
-    assert!(report["points_spent"].as_i64().unwrap() < 0 && level.is_u64(), "{report}");
+    says(&report["notes"], &format!("Fixed the level at {level}"));
     assert_eq!(read(&session, "get_build_summary").await["level"], level);
 }

@@ -1,6 +1,7 @@
 //! Every operation but those on items, and the tools that try, keep and undo them.
 
 mod caveats;
+mod conversion;
 mod from_nothing;
 mod property;
 mod proposals;
@@ -26,6 +27,7 @@ pub fn tests() -> Vec<libtest_mimic::Trial> {
         property::tests,
         proposals::tests,
         caveats::tests,
+        conversion::tests,
         there_and_back::tests,
     ];
     modules.into_iter().flat_map(|tests| tests()).collect()

@@ -150,22 +150,6 @@ async fn attributes_and_weapon_sets() {
     assert!(gain(&preview(&session, far).await, "Str") >= 5.0);
 }
 
-async fn converting_names_what_changed() {
-    let session = Session::on(sample_on_older_tree("poe2")).await;
-    let old = nodes(&session).await;
-    says(&apply(&session, json!([{ "op": "convert_tree" }])).await["notes"], "given by 5 passives: Dependable Ward");
-    assert_eq!(column(&read(&session, "list_tree_specs").await["sets"], "tree_version"), ["0_5"]);
-    assert_eq!(nodes(&session).await, old);
-    refuses(&session, json!([{ "op": "convert_tree" }]), "already has the latest version").await;
-}
-
-async fn converting_names_what_was_lost() {
-    let session = Session::on(shared("poe2/0_2-lich-skeletal-frost-mage-minion.xml")).await;
-    let old = nodes(&session).await.len();
-    let report = apply(&session, json!([{ "op": "convert_tree" }])).await;
-    says(&report["notes"], &format!("lost {} passives: Knightly Tenets", old - nodes(&session).await.len()));
-}
-
 /// With cluster jewels, Thread of Hope, Split Personality, an Ascendant's second start and an Oracle's locked passives.
 async fn players_trees_can_be_wiped_and_put_back() {
     let session = Session::warm();

@@ -11,6 +11,7 @@ const BETTER: &str = "best|better|upgrad\\w*|improv\\w*|should|recommend\\w*|sug
     |worst|next|more|increase|boost|raise|buy|worth|swap|need|rank\\w*|good";
 const DEFENSIVE: &str =
     "defen[cs]\\w*|ehp|tank\\w*|surviv\\w*|di(?:e|es|ed)|dying|squishy|one ?shot\\w*|max(?:imum)? hits?";
+const BOSSES: &str = "boss\\w*|ubers?|pinnacles?|shaper|sirus|maven|atziri|exarch|eater";
 const OFFENSIVE: &str = "dps|damage|offen[cs]\\w*";
 
 #[rustfmt::skip]
@@ -121,7 +122,15 @@ impl Question<'_> {
         let (better, slot, none) = (self.has(BETTER), self.first(&SLOTS), json!({}));
         let tree = self.has("passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?");
         let mut calls = Vec::new();
-        if self.has("respec\\w*|refund\\w*|unallocate|points? back|free up") {
+        if self.has("(?:other|another|different|which) (?:main )?skills?|else (?:could|can|should) i play|skill swap|reroll") {
+            return vec![("rank_options", json!({ "kind": "skill" }))];
+        } else if self.has("patch\\w*|nerf\\w*|(?:last|new|this|previous) league|out ?dated") {
+            return vec![("analyze_character", none)];
+        } else if self.has("loadouts?") {
+            return vec![("get_warnings", json!({ "loadouts": true }))];
+        } else if self.has("uptime|worst day|hardcore|hc") || self.has(DEFENSIVE) && self.has(BOSSES) {
+            return vec![("explain_defences", none)];
+        } else if self.has("respec\\w*|refund\\w*|unallocate|points? back|free up") {
             calls.push(("rank_passives", json!({ "mode": "remove" })));
         } else if self.has("anoint\\w*|oils?|instil\\w*") {
             return self.for_each_goal("rank_anoints", &none);
@@ -158,7 +167,7 @@ impl Question<'_> {
         let others = [
             ("wrong|warnings?|problems?|issues?|broken|mistakes?", "get_warnings"),
             ("inflated|realistic|honest|fake|config\\w*|conditions?|pob ?warrior\\w*", "audit_config"),
-            ("boss\\w*|ubers?|pinnacles?", "evaluate_scenarios"),
+            (BOSSES, "evaluate_scenarios"),
             ("map mod\\w*|waystones?|reflect\\w*|maps? (?:can|should)", "evaluate_map"),
             ("stat (?:weights?|priorit\\w*)|(?:which|what) stats?", "get_stat_weights"),
         ];
@@ -227,6 +236,9 @@ mod tests {
         Which aura is best? -> rank_options{"kind":"aura"}
         Is my DPS inflated? -> audit_config{}
         Can I do ubers? -> evaluate_scenarios{}
+        Will I survive the Shaper's slam? -> explain_defences{}
+        What did the patch do to my build? -> analyze_character{}
+        What else could I play? -> rank_options{"kind":"skill"}
         Should I take Heart of Oak? -> compare_changes{"edits":[{"op":"allocate_node","node":"Heart of Oak"}]}
         What if I wear Kaom's Heart? -> compare_changes{"edits":[{"op":"equip_unique","name":"Kaom's Heart"}]}
         What should I do next? -> analyze_character{}
