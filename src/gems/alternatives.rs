@@ -226,8 +226,10 @@ pub async fn rank_skills(study: &Study<'_>, request: &Request, max_level: Option
     }
     untried += seat.link_up(study, &mut links).await?;
 
+    let mut finalists: Vec<_> = links.iter().map(|(one, _)| one).zip(&offers).collect();
+    finalists.sort_by_key(|(one, _)| Reverse(rounded(one.damage.ln())));
     let mut moves = Vec::new();
-    for ((one, _), offer) in links.iter().zip(&offers) {
+    for (one, offer) in finalists.into_iter().take(request.limit + SPARE_FINALISTS / 2) {
         let owned: Vec<_> = offer.options.iter().filter(is_owned).filter(is_open).collect();
         moves.extend([one].into_iter().chain(&one.with_one_of(&owned)).map(|one| seat.change(one)));
     }

@@ -138,7 +138,7 @@ impl Pair<'_> {
         }));
 
         let variants: Vec<_> = parts.iter().map(Move::variant).collect();
-        let outcomes = study.calculate(judge, Depth::Everything, &variants, 0.5).await?;
+        let outcomes = study.calculate(judge, Depth::Character, &variants, 0.5).await?;
         let (measured, others): (Vec<_>, Vec<_>) =
             parts.into_iter().zip(outcomes).partition(|one| one.1.values().is_some());
         let (parts, outcomes): (Vec<_>, Vec<Outcome>) = measured.into_iter().unzip();

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::profile::{Item, Node, passives_in_words};
-use crate::model::{ATTRIBUTES, AllocatePath, Details, Edit, Move, Profile, SetAscendancy, SetAttribute, Summary};
+use crate::model::{ATTRIBUTES, AllocatePath, Details, Edit, Move, Profile, SetAscendancy, SetAttribute, Summary, Tweak};
 
 type Piece<'a> = Vec<&'a Node>;
 
@@ -138,9 +138,27 @@ impl Trees<'_> {
         connected(&all).into_iter().all(|id| after.contains(&id) || !stays(id))
     }
 
+    /// None where PoB has to rebuild the tree, or where only an edit shows whether the piece can stand.
+    fn probe(&self, taken: &[&Node], refunded: &[&Node]) -> Option<Vec<Tweak>> {
+        let is_simple = |node: &&Node| {
+            let mut jewels = [self.mine, self.theirs].into_iter().filter_map(|profile| jewel_in(profile, node.id));
+            node.plain && node.weapon_set.is_none() && !jewels.any(|(_, jewel)| jewel.shapes_tree)
+        };
+        let is_held = |id: &u32| find(self.mine, *id).is_some() || find(self.theirs, *id).is_none();
+        let is_attached = taken.is_empty() || taken.iter().flat_map(|node| &node.links).any(is_held);
+        let taking = |node: &&Node| match (node.effect, ATTRIBUTES.iter().position(|one| one.1 == node.name)) {
+            (Some(effect), _) => Tweak::Mastery { node: node.id, effect },
+            (_, Some(at)) if self.has_attributes => Tweak::Attribute { node: node.id, choice: at as u8 + 1 },
+            _ => Tweak::AddNodes { nodes: vec![node.id] },
+        };
+        let refund = Tweak::RemoveNodes { nodes: refunded.iter().map(|node| node.id).collect() };
+        (is_attached && taken.iter().chain(refunded).all(is_simple)).then(|| taken.iter().map(taking).chain([refund]).collect())
+    }
+
     /// `vanishing` passives go with a cluster jewel that is replaced.
     fn change(&self, taken: &[&Node], refunded: &[&Node], vanishing: usize) -> Move {
         let (mut edits, mut jewels, mut left) = (Vec::new(), Vec::new(), taken.to_vec());
+        let mut probe = self.probe(taken, refunded);
         while !left.is_empty() {
             // What lies behind a socket comes after its jewel.
             let outside = left.iter().flat_map(|node| &node.links).filter(|&&id| left.iter().all(|one| one.id != id));
@@ -150,7 +168,9 @@ impl Trees<'_> {
             edits.extend(allocating(&near, self.has_attributes));
             for (node, (slot, jewel)) in near.iter().filter_map(|node| Some((node, jewel_in(self.theirs, node.id)?))) {
                 if jewel_in(self.mine, node.id).is_none_or(|(_, own)| !own.is_same(jewel)) {
-                    edits.extend(jewel.worn_in(slot).edits);
+                    let socketed = jewel.worn_in(slot);
+                    edits.extend(socketed.edits);
+                    probe.iter_mut().for_each(|probe| probe.extend(socketed.probe.clone()));
                     jewels.push(format!("socket {}", jewel.name));
                 }
             }
@@ -167,7 +187,7 @@ impl Trees<'_> {
         let words = passives_in_words("take", &taken.iter().filter(is_news).copied().collect::<Piece>());
         let words: Vec<_> = words.into_iter().chain(jewels).chain(passives_in_words("refund", refunded)).collect();
         let details = Details { stats: Some(words.join("; ")), ..Details::default() };
-        Move { name: "Tree".into(), details, edits, points, ..Move::default() }
+        Move { name: "Tree".into(), details, probe: probe.unwrap_or_default(), edits, points, ..Move::default() }
     }
 
     /// With the secondary one. The summaries are mine and theirs.

@@ -23,6 +23,8 @@ use crate::tools::shopping::{Purse, Usual};
 use crate::workspace::Build;
 
 const USUAL_TIME_LIMIT_S: f64 = 20.0;
+/// Of a quick review. The conversion comes before any other step, and may outdate it.
+const ON_AN_OLD_TREE_S: f64 = 6.0;
 /// About the upper and the lower quartile of the reference builds.
 const STRONG: f64 = 0.82;
 const WEAK: f64 = 0.52;
@@ -129,7 +131,9 @@ pub async fn analyse(
     time_limit_s: Option<f64>,
 ) -> Result<Analysis> {
     let handle = build.handle().to_owned();
-    let given = study(context, &Some(handle.clone()), &[], time_limit_s.or(Some(USUAL_TIME_LIMIT_S))).await?;
+    let is_brief = thoroughness == Thoroughness::Quick && build.revision.summary.newer_tree.is_some();
+    let seconds = time_limit_s.unwrap_or(if is_brief { ON_AN_OLD_TREE_S } else { USUAL_TIME_LIMIT_S });
+    let given = study(context, &Some(handle.clone()), &[], Some(seconds)).await?;
     let configured = given.revision.clone();
     let since_saved = patch::since_saved(&given, &build.step().shifts).await?;
     let fit = fit_settings(&configured);
