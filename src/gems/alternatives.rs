@@ -17,7 +17,7 @@ use crate::model::{
 use crate::search::{Listing, Request, rank};
 
 /// Beyond the rows that are asked for: supports multiply some skills more than others.
-const SPARE_FINALISTS: usize = 8;
+const SPARE_FINALISTS: usize = 5;
 /// For each free socket there is one more.
 const SPARE_SUPPORTS: usize = 3;
 /// Each round has this share of the time that is left.
@@ -167,6 +167,13 @@ impl<'a> Candidate<'a> {
     }
 }
 
+/// Without those that a higher tier of the same name would beat, such as `Brutality I` beside `Brutality II`.
+fn highest_tiers<'a>(supports: &[&'a Support]) -> Vec<&'a Support> {
+    let stem = |support: &'a Support| support.name.trim_end_matches(['I', 'V']);
+    let beats = |high: &'a Support, low: &'a Support| stem(high) == stem(low) && high.name > low.name;
+    supports.iter().copied().filter(|low| !supports.iter().any(|high| beats(high, low))).collect()
+}
+
 /// The build with its leading skill as the main one, and that skill's group.
 pub async fn with_lead_as_main<'a>(study: &Study<'a>) -> Result<(Study<'a>, u32)> {
     let study = study.after(Playstyle::of(&study.revision).lead_as_main().as_slice()).await?;
@@ -222,14 +229,12 @@ pub async fn rank_skills(study: &Study<'_>, request: &Request, max_level: Option
     let mut links = Vec::new();
     for (mut one, Supportable { options, idle }) in leaders.into_iter().zip(&offers) {
         one.carried_over.retain(|gem| !idle.contains(&gem.id));
-        links.push((one, options.iter().filter(is_open).collect()));
+        links.push((one, highest_tiers(&options.iter().filter(is_open).collect::<Vec<_>>())));
     }
     untried += seat.link_up(study, &mut links).await?;
 
-    let mut finalists: Vec<_> = links.iter().map(|(one, _)| one).zip(&offers).collect();
-    finalists.sort_by_key(|(one, _)| Reverse(rounded(one.damage.ln())));
     let mut moves = Vec::new();
-    for (one, offer) in finalists.into_iter().take(request.limit + SPARE_FINALISTS / 2) {
+    for ((one, _), offer) in links.iter().zip(&offers) {
         let owned: Vec<_> = offer.options.iter().filter(is_owned).filter(is_open).collect();
         moves.extend([one].into_iter().chain(&one.with_one_of(&owned)).map(|one| seat.change(one)));
     }

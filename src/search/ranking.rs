@@ -170,10 +170,8 @@ impl<'a> Ranker<'a> {
         let empty_slots = if is_long_list { self.empty_slots(&moves).await? } else { HashMap::new() };
         let variants: Vec<_> = moves.iter().map(Move::variant).collect();
         let share = if self.are_plans { f64::INFINITY } else { SCAN_SHARE };
-        let outcomes = match is_long_list {
-            true => self.study.scan(judge, Depth::Offence, &variants, share).await?,
-            false => self.study.calculate(judge, Depth::Character, &variants, share).await?,
-        };
+        let depth = if is_long_list { Depth::Offence } else { Depth::Character };
+        let outcomes = self.outcomes(variants, depth, share, is_long_list).await?;
         self.untried = skipped(&outcomes);
 
         let (mut idle, mut failed) = (HashSet::new(), Vec::new());
@@ -362,14 +360,29 @@ impl<'a> Ranker<'a> {
 
     async fn measure(&mut self, indexes: &[usize], depth: Depth, stage: Stage) -> Result<()> {
         let variants: Vec<_> = indexes.iter().map(|&index| self.entries[index].change.variant()).collect();
-        let (study, judge) = (self.study, &self.request.judge);
         // No row is shown before it has been checked.
-        let outcomes = match stage == Stage::Judged && !self.are_plans {
-            true => study.scan(judge, depth, &variants, f64::INFINITY).await?,
-            false => study.calculate(judge, depth, &variants, f64::INFINITY).await?,
-        };
+        let outcomes = self.outcomes(variants, depth, f64::INFINITY, stage == Stage::Judged && !self.are_plans).await?;
         indexes.iter().zip(outcomes).for_each(|(&index, outcome)| self.settle(index, outcome, stage));
         Ok(())
+    }
+
+    /// A real edit costs far more than any depth, so it is measured in full at once, and later stages find it in the memo.
+    async fn outcomes(
+        &self,
+        variants: Vec<Variant>,
+        depth: Depth,
+        share: f64,
+        by_formula: bool,
+    ) -> Result<Vec<Outcome>> {
+        let (study, judge) = (self.study, &self.request.judge);
+        let are_real: Vec<_> = variants.iter().map(|variant| matches!(variant, Variant::Edits(_))).collect();
+        let (real, probes): (Vec<_>, Vec<_>) = variants.into_iter().partition(|one| matches!(one, Variant::Edits(_)));
+        let probed = match by_formula {
+            true => study.scan(judge, depth, &probes, share).await?,
+            false => study.calculate(judge, depth, &probes, share).await?,
+        };
+        let mut both = [probed, study.calculate(judge, Depth::Everything, &real, share).await?].map(Vec::into_iter);
+        Ok(are_real.into_iter().filter_map(|is_real| both[usize::from(is_real)].next()).collect())
     }
 
     fn settle(&mut self, index: usize, outcome: Outcome, stage: Stage) {

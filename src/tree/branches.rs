@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::profile::{Item, Node, passives_in_words};
-use crate::model::{ATTRIBUTES, AllocatePath, Details, Edit, Move, Profile, SetAscendancy, SetAttribute, Summary, Tweak};
+use crate::model::{
+    ATTRIBUTES, AllocatePath, Details, Edit, Move, Profile, SetAscendancy, SetAttribute, Summary, Tweak,
+};
 
 type Piece<'a> = Vec<&'a Node>;
 
@@ -152,7 +154,8 @@ impl Trees<'_> {
             _ => Tweak::AddNodes { nodes: vec![node.id] },
         };
         let refund = Tweak::RemoveNodes { nodes: refunded.iter().map(|node| node.id).collect() };
-        (is_attached && taken.iter().chain(refunded).all(is_simple)).then(|| taken.iter().map(taking).chain([refund]).collect())
+        (is_attached && taken.iter().chain(refunded).all(is_simple))
+            .then(|| taken.iter().map(taking).chain([refund]).collect())
     }
 
     /// `vanishing` passives go with a cluster jewel that is replaced.

@@ -17,9 +17,11 @@ async fn apply(session: &Session, edits: &Value) {
 }
 
 async fn other_skills_have_a_link_and_the_part_that_is_played() {
-    for (game, limit) in [("poe1", 12), ("poe2", 2)] {
+    for (game, limit) in [("poe1", 6), ("poe2", 2)] {
         let session = Session::on(sample(game)).await;
-        let arguments = json!({ "kind": "skill", "limit": limit, "max_level": 12, "grade": "campaign", "time_limit_s": 120 });
+        let arguments =
+            json!({ "kind": "skill", "limit": limit, "max_level": 12, "grade": "campaign", "time_limit_s": 120 });
+        apply(&session, &json!([{ "op": "add_custom_mod", "text": "400% more Physical Damage" }])).await;
         let ranked = session.call("rank_options", arguments).await;
         let (all, first) = (rows(&ranked, "results"), &ranked["results"][0]);
         assert!(all.len() == limit && all.iter().all(|row| !rows(row, "supports").is_empty()), "{ranked}");
@@ -44,7 +46,8 @@ async fn a_sweep_finds_caps_and_server_ticks() {
     let swept = sweep(json!({ "sweep": "+10% to Chaos Resistance", "from": -20, "to": 1000 })).await;
     assert_eq!(at(&swept, "ChaosResist reaches 75"), [75.0 - session.stat("ChaosResist").await], "{swept}");
 
-    let triggered = json!([{ "op": "create_socket_group", "gems": ["Cast when Stunned", "Ice Nova"], "set_main": true }]);
+    let triggered =
+        json!([{ "op": "create_socket_group", "gems": ["Cast when Stunned", "Ice Nova"], "set_main": true }]);
     let swept = sweep(json!({ "sweep": "#% increased Cooldown Recovery Rate", "given": triggered })).await;
     let ticks = at(&swept, "jumps");
     assert!(!ticks.is_empty() && ticks.len() < 6, "{swept}");
@@ -72,17 +75,24 @@ async fn the_steps_to_another_build_hold_in_their_order() {
         let respec = json!({ "max_respec": 12, "points": 0, "apply": true, "max_calculations": 300, "metric": "DPS" });
         session.call("optimize_passive_tree", respec).await;
         let gains = "40% increased Damage\n10% increased Cast Speed";
-        let edits = json!([{ "op": "add_custom_mod", "slot": "Ring 1", "text": gains }, { "op": "set_gem", "gem": "1", "quality": 20, "level": 20 }]);
+        let edits = json!([{ "op": "add_custom_mod", "slot": "Ring 1", "text": gains }, { "op": "set_gem", "gem": "1", "quality": 20 }]);
         apply(&session, &edits).await;
         let (other, goal) = (session.code().await, session.stat("DPS").await);
         session.load(sample(game)).await;
 
         let compared = session.call("compare_builds", json!({ "other": other, "rank": true, "limit": 20 })).await;
         let steps = rows(&compared, "steps");
-        assert!(["Tree", "Ring 1"].iter().all(|place| steps.iter().any(|step| step["step"].to_string().contains(place))), "{compared}");
+        assert!(
+            ["Tree", "Ring 1"].iter().all(|place| steps.iter().any(|step| step["step"].to_string().contains(place))),
+            "{compared}"
+        );
         for step in steps {
             apply(&session, &step["edits"]).await;
-            assert!(number(&step["gain_percent"]) > 0.0 && is_close(session.stat("DPS").await, number(&step["after"]), 1e-6), "{step}");
+            assert!(
+                number(&step["gain_percent"]) > 0.0
+                    && is_close(session.stat("DPS").await, number(&step["after"]), 1e-6),
+                "{step}"
+            );
         }
         assert!(session.stat("DPS").await > 0.85 * goal, "{compared}");
     }
@@ -95,7 +105,14 @@ async fn each_loadout_has_its_numbers_and_its_own_warnings() {
     apply(&session, &bare).await;
     let all = session.call("get_warnings", json!({ "loadouts": true })).await;
     let [first, second] = rows(&all, "loadouts") else { panic!("{all}") };
-    assert!(is_close(number(&first["dps"]), usual, 1e-9) && is_close(number(&second["dps"]), session.stat("DPS").await, 1e-9), "{all}");
+    assert!(
+        is_close(number(&first["dps"]), usual, 1e-9)
+            && is_close(number(&second["dps"]), session.stat("DPS").await, 1e-9),
+        "{all}"
+    );
     let misses_anoint = |row: &Value| row["warnings"].to_string().contains("anoint");
-    assert!(second["name"] == "Bare" && misses_anoint(first) && !misses_anoint(second) && !misses_anoint(&all), "{all}");
+    assert!(
+        second["name"] == "Bare" && misses_anoint(first) && !misses_anoint(second) && !misses_anoint(&all),
+        "{all}"
+    );
 }

@@ -36,7 +36,10 @@ async fn the_worst_day_equals_its_changes_made_for_real() {
         let shocked = after(&session, &shocked, &metric).await;
         session.call("apply_changes", json!({ "edits": helps })).await;
         let worst = format!("WorstDay.{metric}");
-        assert!(session.stat(&metric).await > bare && session.stat(&worst).await == shocked && shocked < bare, "{game}");
+        assert!(
+            session.stat(&metric).await > bare && session.stat(&worst).await == shocked && shocked < bare,
+            "{game}"
+        );
         assert_eq!(after(&session, &json!([custom("Cannot be Shocked")]), &worst).await, bare, "{game}");
 
         let weakest = session.stat(WEAKEST).await;
@@ -92,5 +95,8 @@ async fn the_goal_raises_the_weakest_hit_of_the_worst_day() {
 async fn the_worst_day_takes_a_slayer_from_four_hits_to_one() {
     let session = Session::on(shared("poe1/3_28-slayer-ground-slam-of-earthshaking.xml")).await;
     let answer = defences(&session, json!([])).await["answer"].to_string();
-    assert!(answer.contains("survives 4 of 9 boss hits on a usual day") && answer.contains("1 on its worst"), "{answer}");
+    assert!(
+        answer.contains("survives 4 of 9 boss hits on a usual day") && answer.contains("1 on its worst"),
+        "{answer}"
+    );
 }

@@ -36,13 +36,13 @@ async fn each_changed_passive_has_its_texts_and_its_effect() {
 async fn the_review_sets_the_saved_numbers_beside_todays() {
     let session = Session::on(sample_on_older_tree("poe1")).await;
     let edits = json!([
-        { "op": "equip_unique", "name": "Kaom's Heart", "variants": ["Pre 1.0.2"] },
-        { "op": "equip_unique", "name": "Eyes of the Greatwolf" },
+        { "op": "equip_unique", "name": "Kaom's Heart", "variants": ["Pre 3.25.0"] },
         { "op": "add_gem", "gem": "Awakened Spell Echo" },
         { "op": "equip_unique", "name": "Goldrim" },
     ]);
     apply(&session, edits).await;
-    let (ehp, saved) = (session.stat("TotalEHP").await, regex_lite::Regex::new(r#"<PlayerStat [^>]*"TotalEHP"[^>]*>"#).unwrap());
+    let (ehp, saved) =
+        (session.stat("TotalEHP").await, regex_lite::Regex::new(r#"<PlayerStat [^>]*"TotalEHP"[^>]*>"#).unwrap());
     let file = xml(&session).await;
     assert!(session.load(&file).await["answer"].is_null());
     let file = saved.replace(&file, format!(r#"<PlayerStat stat="TotalEHP" value="{}"/>"#, 2.0 * ehp));
@@ -61,7 +61,8 @@ async fn the_review_sets_the_saved_numbers_beside_todays() {
 
 async fn all_trees_are_converted_at_once() {
     let session = Session::on(sample_on_older_tree("poe1")).await;
-    apply(&session, json!([{ "op": "add_tree_spec", "name": "Maps" }, { "op": "add_tree_spec", "name": "Bosses" }])).await;
+    apply(&session, json!([{ "op": "add_tree_spec", "name": "Maps" }, { "op": "add_tree_spec", "name": "Bosses" }]))
+        .await;
     apply(&session, json!([{ "op": "switch_tree_spec", "name": "Maps" }, { "op": "convert_tree", "all": true }])).await;
     let trees = read(&session, "list_tree_specs").await["sets"].take();
     assert_eq!(column(&trees, "tree_version"), ["3_28"; 3]);

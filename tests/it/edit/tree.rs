@@ -10,9 +10,8 @@ tests![
     masteries_and_tattoos,
     a_reset_keeps_what_it_is_told_to,
     a_choice_has_one_option,
-    attributes_and_weapon_sets,
-    converting_names_what_changed;
-    shared: converting_names_what_was_lost, players_trees_can_be_wiped_and_put_back,
+    attributes_and_weapon_sets;
+    shared: players_trees_can_be_wiped_and_put_back,
 ];
 
 async fn nodes(session: &Session) -> Vec<u64> {

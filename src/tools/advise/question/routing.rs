@@ -122,7 +122,9 @@ impl Question<'_> {
         let (better, slot, none) = (self.has(BETTER), self.first(&SLOTS), json!({}));
         let tree = self.has("passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?");
         let mut calls = Vec::new();
-        if self.has("(?:other|another|different|which) (?:main )?skills?|else (?:could|can|should) i play|skill swap|reroll") {
+        if self.has(
+            "(?:other|another|different|which) (?:main )?skills?|else (?:could|can|should) i play|skill swap|reroll",
+        ) {
             return vec![("rank_options", json!({ "kind": "skill" }))];
         } else if self.has("patch\\w*|nerf\\w*|(?:last|new|this|previous) league|out ?dated") {
             return vec![("analyze_character", none)];
