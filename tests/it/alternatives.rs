@@ -21,7 +21,7 @@ async fn other_skills_have_a_link_and_the_part_that_is_played() {
         let session = Session::on(sample(game)).await;
         let arguments =
             json!({ "kind": "skill", "limit": limit, "max_level": 12, "grade": "campaign", "time_limit_s": 120 });
-        apply(&session, &json!([{ "op": "add_custom_mod", "text": "400% more Physical Damage" }])).await;
+        apply(&session, &json!([{ "op": "add_custom_mod", "text": "+19 to Level of all Blade Vortex Gems" }])).await;
         let ranked = session.call("rank_options", arguments).await;
         let (all, first) = (rows(&ranked, "results"), &ranked["results"][0]);
         assert!(all.len() == limit && all.iter().all(|row| !rows(row, "supports").is_empty()), "{ranked}");

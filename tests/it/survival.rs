@@ -27,7 +27,7 @@ async fn defences(session: &Session, given: Value) -> Value {
 async fn the_worst_day_equals_its_changes_made_for_real() {
     let helps = [
         json!([{ "op": "create_flask", "base": "Granite Flask" }, { "op": "create_socket_group", "gems": ["Steelskin"] }]),
-        json!([{ "op": "create_flask", "base": "Ruby Charm" }]),
+        json!([custom("+1 Charm Slot"), { "op": "create_flask", "base": "Ruby Charm" }]),
     ];
     for ((game, kind), helps) in [("poe1", "Physical"), ("poe2", "Fire")].into_iter().zip(helps) {
         let (session, metric) = (Session::on(sample(game)).await, format!("{kind}MaximumHitTaken"));
