@@ -119,7 +119,7 @@ pub struct Wording {
     pub lines: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Set {
     pub id: u32,
     pub name: String,

@@ -39,7 +39,7 @@ pub struct Options {
     /// Use no network at all
     #[arg(long, global = true, env = "POB_MCP_OFFLINE", value_parser = FalseyValueParser::new())]
     offline: bool,
-    /// Offer only these toolsets, separated by commas; core has the 30 or fewer most useful tools
+    /// Offer only these toolsets, separated by commas; core has the most useful, fewer than 40
     #[arg(long, global = true, env = "POB_MCP_TOOLSETS", value_name = "NAMES")]
     toolsets: Option<String>,
     /// Write none of the user's files, and upload nothing

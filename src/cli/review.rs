@@ -1,4 +1,4 @@
-//! `review`: one build, laid out for a person.
+//! `review` and `view`: one build, laid out for a person.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,7 +12,8 @@ use crate::model::{Document, Error, ErrorKind, Result};
 use crate::review::steps::Thoroughness;
 use crate::tools::advise::character::Analysis;
 use crate::tools::advise::figures::{Figure, Row};
-use crate::tools::advise::{character, figures, page};
+use crate::tools::advise::{character, figures};
+use crate::tools::view::{loopback, page};
 use crate::tools::{App, BuildSummary, Context, write_file};
 use crate::workspace::{Build, source};
 
@@ -51,13 +52,24 @@ pub async fn html(app: &Arc<App>, source: &str, file: Option<&str>) -> Result<()
     }
     let bar = Bar::new();
     let build = app.workspace.load(source, &bar.job()).await?;
-    let page = page::write(&Context::new(app, bar.job()), &build).await?;
+    let page = page::standalone(&Context::new(app, bar.job()), &build).await?;
     drop(bar);
     match file {
         Some(file) => print(&format!("The page is at {}", write_file(app, &file, &page, true)?.0.display())),
         None => print(&page),
     }
     Ok(())
+}
+
+pub async fn view(app: &Arc<App>, source: &str, opens_browser: bool) -> Result<()> {
+    let build = app.workspace.load(source, &Bar::new().job()).await?;
+    let address = loopback::address(app, &build, None).await?;
+    print(&format!("The page is at {address}\nIt lasts until you press Ctrl+C."));
+    // A browser for the terminal returns only when it is closed.
+    if opens_browser && let Ok(Err(error)) = tokio::task::spawn_blocking(move || webbrowser::open(&address)).await {
+        eprintln!("No browser could be opened ({error}). Open the address yourself.");
+    }
+    tokio::signal::ctrl_c().await.map_err(|error| Error::internal(error.to_string()))
 }
 
 async fn show(app: &Arc<App>, build: &Build, bar: Bar) -> Result<()> {

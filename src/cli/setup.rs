@@ -1,13 +1,18 @@
-//! `setup`: gets PoB, and says how to connect a client.
+//! `setup`: gets PoB, and connects a client or says how to.
 
+use clap::ValueEnum;
 use serde_json::json;
 
+use super::clients::{Client, Launch};
 use super::terminal::{Bar, print};
 use crate::install::Layout;
 use crate::model::{Error, Game, Result};
 use crate::tools::App;
 
-pub async fn run(app: &App, only: Option<Game>) -> Result<()> {
+pub async fn run(app: &App, only: Option<Game>, clients: &[Client]) -> Result<()> {
+    if app.settings.read_only && !clients.is_empty() {
+        refuse!("--read-only writes no files. Leave it out, or leave out --client to have the configuration printed.");
+    }
     let mut failures = Vec::new();
     for game in Game::ALL.into_iter().filter(|game| only.is_none_or(|only| only == *game)) {
         match provide(app, game).await {
@@ -15,7 +20,16 @@ pub async fn run(app: &App, only: Option<Game>) -> Result<()> {
             Err(error) => failures.push(error.message),
         }
     }
-    print(&client_configuration(app));
+    let launch = launch(app);
+    if clients.is_empty() {
+        print(&how_to_connect(&launch));
+    }
+    for client in clients {
+        match client.connect(&launch, &app.settings.backups_dir()) {
+            Ok(report) => print(&report),
+            Err(error) => failures.push(error.message),
+        }
+    }
     if failures.is_empty() { Ok(()) } else { Err(Error::input(failures.join("\n"))) }
 }
 
@@ -34,7 +48,7 @@ async fn provide(app: &App, game: Game) -> Result<String> {
     ))
 }
 
-fn client_configuration(app: &App) -> String {
+fn launch(app: &App) -> Launch {
     let program =
         std::env::current_exe().map_or_else(|_| env!("CARGO_PKG_NAME").into(), |path| path.display().to_string());
     let settings = &app.settings;
@@ -46,16 +60,24 @@ fn client_configuration(app: &App) -> String {
         ("--builds-path", settings.builds_path.as_ref()),
         ("--data-dir", data_dir),
     ];
-    let arguments: Vec<String> = folders
-        .into_iter()
-        .filter_map(|(flag, path)| Some([flag.to_owned(), std::path::absolute(path?).ok()?.display().to_string()]))
-        .flatten()
-        .collect();
+    let given =
+        |(flag, path): (&'static str, Option<_>)| Some((flag, std::path::absolute(path?).ok()?.display().to_string()));
+    Launch { program, flags: folders.into_iter().filter_map(given).collect() }
+}
+
+fn how_to_connect(launch: &Launch) -> String {
+    let mut text = String::new();
+    for client in Client::value_variants() {
+        let Some(file) = client.file().filter(|file| client.is_installed(file)) else { continue };
+        text += &format!("\n{} keeps its configuration in {}\n", client.label(), file.display());
+        text += &format!("  To connect it, run setup again with --client {}\n", client.name());
+    }
+    let (program, arguments) = (&launch.program, launch.arguments(Vec::new()));
     let desktop = json!({ "mcpServers": { "pathofbuilding": { "command": program, "args": arguments } } });
-    let words: Vec<_> = [&program].into_iter().chain(&arguments).map(|word| format!("\"{word}\"")).collect();
+    let words: Vec<_> = [program].into_iter().chain(&arguments).map(|word| format!("\"{word}\"")).collect();
     format!(
-        "\nFor Claude Desktop and most other clients, add this to the MCP configuration:\n{desktop:#}\n\n\
-         For Claude Code, run:\nclaude mcp add pathofbuilding -- {}",
+        "{text}\nBy hand, add this to the MCP configuration of Claude Desktop or most other clients:\n{desktop:#}\n\n\
+         For Claude Code, run:\nclaude mcp add --scope user pathofbuilding -- {}",
         words.join(" ")
     )
 }

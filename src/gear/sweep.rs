@@ -35,7 +35,7 @@ pub enum Dial {
     Setting(String),
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Sweep {
     pub breakpoints: Vec<Breakpoint>,
     pub curve: Vec<Point>,
@@ -43,7 +43,7 @@ pub struct Sweep {
     pub unmeasured: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Point {
     pub value: f64,
     /// The shown metric.
@@ -53,7 +53,7 @@ pub struct Point {
     pub ehp: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Breakpoint {
     /// The first value that has it.
     pub value: f64,

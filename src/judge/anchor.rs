@@ -1,7 +1,7 @@
 //! How the floors outlast a conversation. Advice does not lower them, and the player's own edits move them.
 
 use super::concerns::{self, Class};
-use super::{Aim, Judge, Playstyle, aim};
+use super::{Aim, Judge, Playstyle, Verdict, aim};
 use crate::model::step::Anchor;
 use crate::model::{Move, Readout, is_infinite};
 
@@ -75,11 +75,9 @@ fn move_floors(anchor: &mut Anchor, before: &Readout, after: &Readout, moves: im
     });
 }
 
-/// In words, what advice that was measured on an earlier state of the build would break now, besides what it named.
-pub fn new_harm(anchor: &Anchor, before: &Readout, after: &Readout, waives: &[String]) -> Vec<String> {
+/// Of a change that has been calculated in full, by the default aim.
+pub fn verdict(anchor: &Anchor, before: &Readout, after: &Readout) -> Verdict {
     let judge = Judge::new(&Aim::default(), before, anchor, None).expect("the default aim is valid");
     let points = after.summary.points.used - before.summary.points.used;
-    let mut verdict = judge.verdict(&judge.read(&after.stats), &Move { points, ..Move::default() });
-    verdict.breaches.retain(|breach| waives.iter().all(|name| Some(name.as_str()) != breach.name()));
-    verdict.breaks()
+    judge.verdict(&judge.read(&after.stats), &Move { points, ..Move::default() })
 }

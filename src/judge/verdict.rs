@@ -143,6 +143,13 @@ impl Verdict {
         !self.is_safe() && self.breaches.iter().all(may_go)
     }
 
+    /// Without the breaches that a piece of advice has named.
+    #[must_use]
+    pub fn apart_from(mut self, waives: &[String]) -> Self {
+        self.breaches.retain(|breach| waives.iter().all(|name| Some(name.as_str()) != breach.name()));
+        self
+    }
+
     /// The floors that move with the change, if the player makes it.
     pub fn waives(&self) -> Vec<String> {
         let broken = self.breaches.iter().chain(&self.tolerated).filter_map(Breach::name);

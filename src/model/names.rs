@@ -1,6 +1,7 @@
 //! Compares names as people type them, and finds what a misspelt one was meant to be.
 
 const SHOWN: usize = 5;
+const MOST_LISTED: usize = 30;
 const LEAST_LIKENESS: f64 = 0.4;
 /// Comparing is quadratic in length, and no name in the game is this long.
 const LONGEST_NAME: usize = 200;
@@ -44,6 +45,16 @@ pub fn suggest(name: &str, candidates: &[impl AsRef<str>]) -> String {
     match closest(name, candidates, SHOWN).as_slice() {
         [] => String::new(),
         near => format!(" Closest: {}.", near.join(", ")),
+    }
+}
+
+/// The same for a short list, all of which it names if none is close.
+pub fn suggest_or_list(name: &str, candidates: &[impl AsRef<str>]) -> String {
+    match suggest(name, candidates) {
+        hint if hint.is_empty() && !candidates.is_empty() => {
+            format!(" Choices: {}.", super::text::first_few(candidates.iter().map(AsRef::as_ref), MOST_LISTED, ", "))
+        }
+        hint => hint,
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Settings {
     pub read_only: bool,
     /// Callers are not the host's user, so the host's files, sign-in and keys are out of their reach.
     pub over_http: bool,
+    /// The process serves the player's own client, and so outlasts a call.
+    pub over_stdio: bool,
     /// The most that one user's history takes, in bytes; 0 for none.
     pub history_bytes: u64,
     /// Engines of one game that a scan may use, the main one included.
@@ -56,6 +58,7 @@ impl Settings {
             toolsets: Vec::new(),
             read_only: false,
             over_http: false,
+            over_stdio: false,
             history_bytes: 100 << 20,
             workers: 1,
             offline: false,

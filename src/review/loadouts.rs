@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::bridge;
-use crate::model::{DAMAGE_TYPES, DPS, EHP, Edit, Job, Readout, Result, Revision, SetName, max_hit};
+use crate::bridge::build::Set;
+use crate::model::{DAMAGE_TYPES, DPS, EHP, Edit, Job, Readout, Result, Revision, max_hit};
 use crate::workspace::Workspace;
 
 pub struct Survey {
@@ -51,16 +52,25 @@ impl Loadout {
     }
 }
 
-/// Where a build pairs no sets by their titles, each of its trees stands for a loadout.
-pub async fn survey(workspace: &Workspace, build: &Arc<Revision>, workers: usize, job: &Job) -> Result<Survey> {
-    let names = build.summary.loadouts.iter().map(|name| name.trim_end_matches(" (active)").to_owned());
-    let mut switches: Vec<_> = names.map(|name| (name.clone(), Edit::SwitchLoadout(SetName { name }))).collect();
-    let mut answer = format!("{} loadouts, each as PoB shows it after a switch.", switches.len());
-    if switches.is_empty() {
+/// Each loadout's name, and the edit that makes it active. Where a build pairs no sets by their titles, each of its
+/// trees stands for a loadout.
+pub async fn switches(workspace: &Workspace, build: &Arc<Revision>, job: &Job) -> Result<Vec<(String, Edit)>> {
+    if build.summary.loadouts.is_empty() {
         let trees = workspace.read(build, bridge::build::sets("tree_spec"), job).await?;
-        switches = trees.iter().map(|tree| (tree.name.clone(), Edit::SwitchTreeSpec(tree.among(&trees)))).collect();
-        answer = format!("The build has no loadouts. Its trees, with the active gear and gems: {}.", trees.len());
+        return Ok(trees.iter().map(|tree| (tree.name.clone(), Edit::SwitchTreeSpec(tree.among(&trees)))).collect());
     }
+    let names = build.summary.loadouts.iter().map(|name| name.trim_end_matches(" (active)").to_owned());
+    // Two may have one name.
+    let all: Vec<_> = names.zip(1..).map(|(name, id)| Set { id, name, ..Set::default() }).collect();
+    Ok(all.iter().map(|loadout| (loadout.name.clone(), Edit::SwitchLoadout(loadout.among(&all)))).collect())
+}
+
+pub async fn survey(workspace: &Workspace, build: &Arc<Revision>, workers: usize, job: &Job) -> Result<Survey> {
+    let switches = switches(workspace, build, job).await?;
+    let mut answer = match build.summary.loadouts.len() {
+        0 => format!("The build has no loadouts. Its trees, with the active gear and gems: {}.", switches.len()),
+        count => format!("{count} loadouts, each as PoB shows it after a switch."),
+    };
     let total = switches.len() as u64;
     let measure = async |place: usize, own: Job| -> Result<Arc<Readout>> {
         job.report("Switching loadouts", place as u64, total);

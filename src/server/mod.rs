@@ -6,6 +6,7 @@ mod idle;
 mod instructions;
 mod progress;
 mod stdio;
+mod view;
 
 use std::sync::Arc;
 
@@ -47,9 +48,11 @@ pub async fn serve_stdio(app: Arc<App>) -> Result<()> {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let tools = ServerCapabilities::builder().enable_tools();
-        let capabilities =
-            if self.app.settings.guide { tools.enable_prompts().enable_resources().build() } else { tools.build() };
+        let (has_guide, has_view) = (self.app.settings.guide, self.app.offers(view::TOOL));
+        let mut capabilities = ServerCapabilities::builder().enable_tools().build();
+        capabilities.prompts = has_guide.then(Default::default);
+        capabilities.resources = (has_guide || has_view).then(Default::default);
+        capabilities.extensions = has_view.then(view::extension);
         ServerConfig::new(capabilities)
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(instructions::instructions(&self.app))
@@ -84,7 +87,8 @@ impl ServerHandler for Server {
         request: ReadResourceRequestParams,
         _: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        guide::read_resource(&self.app.settings, &request.uri).map(Into::into)
+        let page = view::read_resource(&request.uri).filter(|_| self.app.offers(view::TOOL));
+        page.map_or_else(|| guide::read_resource(&self.app.settings, &request.uri), Ok).map(Into::into)
     }
 
     async fn list_tools(
@@ -121,12 +125,13 @@ impl ServerHandler for Server {
 }
 
 impl Server {
-    fn success(&self, Reply { value, text, png }: Reply) -> CallToolResult {
+    fn success(&self, Reply { value, text, png, for_page }: Reply) -> CallToolResult {
         let image =
             png.map(|png| ContentBlock::image(base64::engine::general_purpose::STANDARD.encode(png), "image/png"));
         let mut result = CallToolResult::success([ContentBlock::text(text)].into_iter().chain(image).collect());
         // Some clients show the model only the structured form when there is one, so it is either both or text alone.
         result.structured_content = self.app.settings.json.then_some(value);
+        result.meta = for_page.map(view::result_meta);
         result
     }
 }
@@ -144,5 +149,7 @@ fn describe(tool: &Tool, over_http: bool) -> rmcp::model::Tool {
         Effect::Exports => hints.read_only(false).destructive(true),
         Effect::WritesFiles => hints.read_only(false).destructive(true).open_world(false),
     };
-    rmcp::model::Tool::new(tool.name, tool.description, schema).with_annotations(hints)
+    let mut described = rmcp::model::Tool::new(tool.name, tool.description, schema).with_title(tool.title);
+    described.meta = (tool.name == view::TOOL).then(view::tool_meta);
+    described.with_annotations(hints)
 }

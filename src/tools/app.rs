@@ -15,7 +15,7 @@ use super::context::Extras;
 use super::order::{Place, Queue};
 use super::proposals::Proposals;
 use super::registry::{self, arguments, render, trim};
-use super::{Context, Effect, TOOLSETS, Tool, folder, guide, history};
+use super::{Context, Effect, TOOLSETS, Tool, clipboard, folder, guide, history, view};
 use crate::evaluate::Evaluator;
 use crate::model::text::one_line;
 use crate::model::{DPS, Error, ErrorKind, Job, Result, Settings, names};
@@ -43,6 +43,7 @@ pub struct App {
     /// By question, where the last calls of `optimize_build` stopped.
     pub(super) agendas: moka::sync::Cache<String, Agenda>,
     pub(super) folder: folder::State,
+    pub(super) views: view::State,
     pub(crate) usage: Mutex<BTreeMap<&'static str, Usage>>,
     pub(super) started: Instant,
     offered: Vec<&'static Tool>,
@@ -58,6 +59,8 @@ pub struct Reply {
     /// Lean text, or `value` as JSON if the settings ask for that.
     pub text: String,
     pub png: Option<Vec<u8>>,
+    /// For the page of `view_build`, and not for the model.
+    pub(crate) for_page: Option<Value>,
 }
 
 #[derive(Default, Clone, Copy)]
@@ -102,6 +105,7 @@ impl App {
             evaluator: Arc::default(),
             catalogue: Arc::default(),
             folder: folder::State::default(),
+            views: view::State::default(),
             usage: Mutex::default(),
             started: Instant::now(),
         })
@@ -109,6 +113,10 @@ impl App {
 
     pub(crate) fn tools(&self) -> &[&'static Tool] {
         &self.offered
+    }
+
+    pub(crate) fn offers(&self, name: &str) -> bool {
+        self.offered.iter().any(|tool| tool.name == name)
     }
 
     pub(crate) fn tool(&self, name: &str) -> Result<&'static Tool> {
@@ -156,6 +164,13 @@ impl App {
         .await
     }
 
+    /// Runs a tool for the player, who has pressed a button. What the model has yet to be told stays untold.
+    pub(super) async fn call_for_player(self: &Arc<Self>, name: &str, arguments: Value) -> Result<Reply> {
+        let mut context = Context::new(self, Job::default().by(&self.user, self.settings.patience));
+        (context.place, context.extras.get_mut().is_unseen_by_model) = (Some(self.queue_call()), true);
+        self.run(name, arguments, context).await
+    }
+
     /// Runs a tool that only reads, as a part of another call, and on the builds as that call sees them.
     pub(super) async fn call_within(self: &Arc<Self>, outer: &Context, name: &str, arguments: Value) -> Result<Reply> {
         self.run(name, arguments, Context { view: outer.view.clone(), ..Context::new(self, outer.job.clone()) }).await
@@ -165,13 +180,17 @@ impl App {
         let tool = self.tool(name)?;
         let began = Instant::now();
         let run = async {
-            let arguments = arguments::tidy(arguments, tool.schema())?;
+            let mut arguments = arguments::tidy(arguments, tool.schema())?;
             if let Some(place) = &context.place {
                 let admitted = self.admit(tool, &arguments, place, &context.job).boxed();
                 context.view = context.job.unless_cancelled(admitted).await?;
             }
-            context.extras.get_mut().given = serde_json::from_value(arguments["given"].clone()).unwrap_or_default();
             let asked = history::arguments_to_keep(tool, &arguments);
+            // A call within a call is a model's that the player does not see.
+            if context.place.is_some() {
+                clipboard::fill(&mut arguments, tool.schema(), &self.settings).boxed().await?;
+            }
+            context.extras.get_mut().given = serde_json::from_value(arguments["given"].clone()).unwrap_or_default();
             self.recalculate_view(tool, &mut context).boxed().await?;
             let mut outcome = (tool.run)(&context, arguments.clone()).await;
             // A call that fails changes nothing, so it can begin again on the new PoB.
@@ -181,8 +200,11 @@ impl App {
                 outcome = (tool.run)(&context, arguments).await;
             }
             let mut value = outcome?;
-            if let (Value::Object(fields), Some(_)) = (&mut value, &context.place) {
+            let reaches_the_model = context.place.is_some() && !context.extras.get_mut().is_unseen_by_model;
+            if let (Value::Object(fields), true) = (&mut value, reaches_the_model) {
                 fields.extend(self.workspace.pob_news().map(|news| ("pob_notice".to_owned(), news.into())));
+                let news = [self.views.take_news(), folder::notices(&context).boxed().await].concat();
+                fields.extend((!news.is_empty()).then(|| ("player_notice".to_owned(), news.join(" ").into())));
             }
             drop_nulls(&mut value);
             history::conclude(&context, tool, asked, &mut value).await;
@@ -235,7 +257,7 @@ impl App {
         if !extras.any_size {
             trim::fit(&mut value, |value| text(value).chars().count());
         }
-        Reply { text: text(&value), value, png: extras.png }
+        Reply { text: text(&value), value, png: extras.png, for_page: extras.for_page }
     }
 }
 

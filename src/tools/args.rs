@@ -8,7 +8,7 @@ macro_rules! args {
         pub struct $name { $($own)* }
     };
     ($name:ident { $($own:tt)* }, build $($rest:tt)*) => {
-        args!($name { /** Default: last opened. */ pub build: Option<String>, $($own)* } $($rest)*);
+        args!($name { /** Handle. */ pub build: Option<String>, $($own)* } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, game $($rest:tt)*) => {
         args!($name { $($own)* /** Default: the build's. */ game: Option<$crate::model::Game>, } $($rest)*);
@@ -76,17 +76,20 @@ macro_rules! args {
             }
         }
     };
-    // What must hold.
-    ($name:ident { $($own:tt)* }, guards $($rest:tt)*) => {
+    // What must hold. Every adviser takes it, and only those that plan many changes list it.
+    ($name:ident { $($own:tt)* }, guards($unlisted:literal) $($rest:tt)*) => {
         args!($name {
             $($own)*
             /// Metric to minimum.
             #[serde(default)]
+            #[schemars(extend("x-unlisted" = $unlisted))]
             targets: std::collections::BTreeMap<String, f64>,
             /// Default true.
+            #[schemars(extend("x-unlisted" = $unlisted))]
             guards: Option<bool>,
             /// Items, gems, passives, stats.
             #[serde(default)]
+            #[schemars(extend("x-unlisted" = $unlisted))]
             keep: Vec<String>,
         } $($rest)*);
         impl $name {
@@ -115,8 +118,17 @@ macro_rules! args {
             }
         }
     };
+    ($name:ident { $($own:tt)* }, guards $($rest:tt)*) => {
+        args!($name { $($own)* }, guards(true) $($rest)*);
+    };
     ($name:ident { $($own:tt)* }, advice($seconds:literal) $($rest:tt)*) => {
-        args!($name { $($own)* }, build, objective, guards, given, seconds($seconds) $($rest)*);
+        args!($name { $($own)* }, adviser($seconds, true) $($rest)*);
+    };
+    ($name:ident { $($own:tt)* }, plan($seconds:literal) $($rest:tt)*) => {
+        args!($name { $($own)* }, adviser($seconds, false) $($rest)*);
+    };
+    ($name:ident { $($own:tt)* }, adviser($seconds:literal, $unlisted:literal) $($rest:tt)*) => {
+        args!($name { $($own)* }, build, objective, guards($unlisted), given, seconds($seconds) $($rest)*);
         impl $name {
             fn aim(&self) -> $crate::judge::Aim {
                 self.objective(self.guarded())

@@ -40,6 +40,9 @@ pub(super) struct Extras {
     /// What a first line that quotes DPS must add.
     pub dps_caveat: Option<String>,
     pub png: Option<Vec<u8>>,
+    pub for_page: Option<serde_json::Value>,
+    /// The reply goes to the player's page.
+    pub is_unseen_by_model: bool,
     pub any_size: bool,
 }
 
@@ -83,6 +86,12 @@ impl Context {
         let build = self.other_build(handle.as_deref())?;
         self.extras.lock().subject.get_or_insert_with(|| build.clone());
         Ok(build)
+    }
+
+    /// The build that a call names or, failing that, the one that its proposal was made for.
+    pub(super) fn build_or_that_of(&self, handle: Option<String>, proposal: Option<&str>) -> Result<Build> {
+        let proposed_for = proposal.map(|id| self.app.proposals.get(id)).transpose()?.map(|proposal| proposal.build);
+        self.build(&handle.or(proposed_for))
     }
 
     /// The same for a build that the call is not about.

@@ -15,8 +15,8 @@ const LONGEST_ARGUMENTS: usize = 200;
 const LONGEST_ANSWER: usize = 200;
 
 pub(super) const TOOLSET: Toolset = toolset! { "history":
-    /// Changed builds and optimiser runs, earlier sessions' too. Reopens one with its undo steps.
-    self::get_history(HistoryArgs): Opens;
+    /// Changed builds and optimiser runs, of earlier sessions too. Use it to reopen one, with its undo steps.
+    "History" self::get_history(HistoryArgs): Opens;
 };
 
 args!(HistoryArgs {

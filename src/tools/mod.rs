@@ -9,6 +9,7 @@ mod advising;
 mod analyse;
 mod app;
 mod catalogue;
+pub(crate) mod clipboard;
 mod context;
 mod edit;
 mod folder;
@@ -23,6 +24,7 @@ mod registry;
 mod shopping;
 mod solve;
 mod tree;
+pub(crate) mod view;
 
 pub(crate) use self::app::Usage;
 pub use self::app::{App, Reply};
@@ -44,6 +46,7 @@ pub(crate) const TOOLSETS: &[Toolset] = &[
     tree::TOOLSET,
     solve::TOOLSET,
     advise::TOOLSET,
+    view::TOOLSET,
     history::TOOLSET,
     folder::TOOLSET,
     online::TOOLSET,

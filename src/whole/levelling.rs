@@ -18,6 +18,7 @@ use crate::tree::worths::worths;
 use crate::tree::{Graph, Kind, Node, leveling};
 
 pub const TOP_LEVEL: u32 = 100;
+const LOADOUT_PREFIX: &str = "Level ";
 const USUAL_LEVELS: [u32; 7] = [12, 24, 36, 48, 60, 72, 84];
 /// By each of these levels, players of either game can have two more ascendancy points.
 const TRIAL_LEVELS: [u32; 4] = [33, 55, 68, 75];
@@ -82,9 +83,14 @@ async fn trees(study: &Study<'_>, levels: &[u32], aim: &Aim) -> Result<(Vec<Stag
     Ok((stages, ascendancy.map(|node| node.name.clone()).collect()))
 }
 
+/// The level of a loadout that is named as ours are.
+pub fn level_of_loadout(name: &str) -> Option<u32> {
+    name.strip_prefix(LOADOUT_PREFIX)?.parse().ok().filter(|level| (1..=TOP_LEVEL).contains(level))
+}
+
 impl Stage {
     fn loadout(&self) -> AddLoadout {
-        let (name, nodes) = (format!("Level {}", self.level), Some(self.nodes.clone()));
+        let (name, nodes) = (format!("{LOADOUT_PREFIX}{}", self.level), Some(self.nodes.clone()));
         AddLoadout { name, activate: Some(false), copy: None, nodes }
     }
 

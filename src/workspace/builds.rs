@@ -104,6 +104,13 @@ impl Build {
         steps.take(timeline.undo.len()).map(|step| step.label.clone()).collect()
     }
 
+    /// The ids of the states that led here, this one too.
+    pub fn lineage(&self) -> Vec<String> {
+        let timeline = self.open.timeline.lock();
+        let earlier = timeline.undo.iter().map(|(step, _)| step).take_while(|step| step.id != self.step.id);
+        earlier.chain([&self.step]).map(|step| step.id.clone()).collect()
+    }
+
     /// Notes that the user has all of the build as it is here, so that closing it would lose nothing.
     pub fn hand_over(&self) {
         *self.open.handed_over.lock() = Some(self.step.id.clone());

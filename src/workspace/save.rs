@@ -34,7 +34,7 @@ pub fn save(
         Ok(found) if found.is_file() && found.len() <= MAX_BYTES as u64 => fs::read(path).map_err(failed)?,
         Ok(_) => return Err(Error::input(format!("{} exists, and is no file of a build's size.", path.display()))),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return write(path, text.as_bytes(), None).map(|()| None).map_err(failed);
+            return write(path, text.as_bytes(), None, false).map(|()| None).map_err(failed);
         }
         Err(error) => return Err(failed(error)),
     };
@@ -42,10 +42,10 @@ pub fn save(
     // A rename would replace even a file that the player has made read-only.
     let permissions =
         File::options().append(true).open(path).and_then(|file| file.metadata()).map_err(failed)?.permissions();
-    let backup = back_up(path, &old, backups).map_err(|error| {
+    let backup = back_up(path, &old, &permissions, backups).map_err(|error| {
         Error::internal(format!("Nothing was saved, as no backup could be made in {}: {error}.", backups.display()))
     })?;
-    write(path, text.as_bytes(), Some(permissions)).map_err(failed)?;
+    write(path, text.as_bytes(), Some(&permissions), true).map_err(failed)?;
     Ok(Some(backup))
 }
 
@@ -93,12 +93,12 @@ impl Drop for FolderLock {
     }
 }
 
-fn back_up(path: &Path, content: &[u8], backups: &Path) -> io::Result<PathBuf> {
+fn back_up(path: &Path, content: &[u8], permissions: &fs::Permissions, backups: &Path) -> io::Result<PathBuf> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let folder = backups.join(format!("{stem}-{:08x}", xxh3_64(path.as_os_str().as_encoded_bytes()) as u32));
     let ending = path.extension().map_or("txt".into(), |ending| ending.to_string_lossy().to_lowercase());
     let backup = folder.join(format!("{}.{ending}", jiff::Timestamp::now().strftime("%Y-%m-%d %H.%M.%S%.6f")));
-    write(&backup, content, None)?;
+    write(&backup, content, Some(permissions), false)?;
     let mut kept: Vec<_> = fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).collect();
     kept.retain(|path| path.extension().is_some_and(|extension| *extension == *ending) && *path != backup);
     kept.sort();
@@ -108,23 +108,18 @@ fn back_up(path: &Path, content: &[u8], backups: &Path) -> io::Result<PathBuf> {
     Ok(backup)
 }
 
-/// Replaces a file only if given its permissions.
-fn write(path: &Path, content: &[u8], replaced: Option<fs::Permissions>) -> io::Result<()> {
+/// What only its owner could read stays so, in the backup too.
+fn write(path: &Path, content: &[u8], permissions: Option<&fs::Permissions>, replaces: bool) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     remove_abandoned_drafts(folder);
     // Not `tempfile_in`, whose files only their owner can read.
     let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
+    // Some file systems have none.
+    _ = permissions.map(|permissions| draft.as_file().set_permissions(permissions.clone()));
     draft.write_all(content)?;
     draft.as_file().sync_all()?;
-    match replaced {
-        Some(permissions) => {
-            // Some file systems have none.
-            _ = draft.as_file().set_permissions(permissions);
-            draft.persist(path)?
-        }
-        None => draft.persist_noclobber(path)?,
-    };
+    if replaces { draft.persist(path) } else { draft.persist_noclobber(path) }?;
     Ok(())
 }
 
@@ -206,7 +201,7 @@ mod tests {
         let [old, new] = ["old", "new"].map(|name| folder.path().join(format!("{DRAFT_PREFIX}{name}")));
         File::create(&old).unwrap().set_modified(SystemTime::now() - 2 * ABANDONED_AFTER).unwrap();
         File::create(&new).unwrap();
-        write(&folder.path().join("a.xml"), b"", None).unwrap();
+        write(&folder.path().join("a.xml"), b"", None, false).unwrap();
         assert!(!old.exists() && new.exists());
     }
 }

@@ -76,7 +76,8 @@ async fn the_tool_prompts_and_resources_serve_the_skills_files() {
 async fn the_guide_can_be_switched_off() {
     let server = &mut server(&[("POB_MCP_GUIDE", "0")]);
     let discovered = ask(server, "server/discover", json!({}))["result"].take();
-    assert_eq!(discovered["capabilities"], json!({ "tools": {} }));
+    let for_the_view = json!({ "tools": {}, "resources": {}, "extensions": { "io.modelcontextprotocol/ui": {} } });
+    assert_eq!(discovered["capabilities"], for_the_view);
     assert!(!discovered.to_string().contains("guide"));
     assert!(!ask(server, "tools/list", json!({})).to_string().contains("read_build_guide"));
     for list in ["prompts", "resources"] {
@@ -92,7 +93,7 @@ async fn the_guide_can_be_switched_off() {
 }
 
 async fn the_list_of_tools_fits_its_budget() {
-    for (toolset, most_tokens, most_tools) in [("all", 15_000.0, 128), ("core", 7_000.0, 30)] {
+    for (toolset, most_tokens, most_tools) in [("all", 15_000.0, 128), ("core", 7_000.0, 39)] {
         let server = &mut server(&[("POB_MCP_TOOLSETS", toolset)]);
         let list = ask(server, "tools/list", json!({}))["result"].take();
         let tokens = list.to_string().len() as f64 / BYTES_PER_TOKEN;

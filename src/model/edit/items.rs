@@ -22,7 +22,8 @@ arguments! {
     pub struct EquipItem {
         /// Default: the first empty slot that the item fits.
         pub slot: Option<String>,
-        /// The item as the game or Path of Building copies it.
+        /// The item as the game or Path of Building copies it, or `clipboard`.
+        #[schemars(extend("x-pasted" = "item"))]
         pub text: Option<String>,
         /// Instead of `text`: the id or name of an item that `get_items` lists.
         pub item: Option<String>,

@@ -138,6 +138,21 @@ impl Edit {
             || matches!(self, EquipTimeless(_) | CreateClusterJewel(_))
     }
 
+    pub fn is_of_gems(&self) -> bool {
+        use Edit::*;
+        matches!(self, CreateSocketGroup(_) | DeleteSocketGroup(_) | AddGem(_) | RemoveGem(_) | ReplaceGem(_))
+            || matches!(self, SetGem(_) | SetMainSkill(_) | SetGroupEnabled(_))
+    }
+
+    /// Whether it may make other sets active, and so decides what the edits after it change.
+    pub fn is_of_sets(&self) -> bool {
+        use Edit::*;
+        matches!(self, AddTreeSpec(_) | AddItemSet(_) | AddSkillSet(_) | AddConfigSet(_) | AddLoadout(_))
+            || matches!(self, SwitchTreeSpec(_) | SwitchItemSet(_) | SwitchSkillSet(_) | SwitchConfigSet(_))
+            || matches!(self, DeleteTreeSpec(_) | DeleteItemSet(_) | DeleteSkillSet(_) | DeleteConfigSet(_))
+            || matches!(self, SwitchLoadout(_) | SwapWeapons {})
+    }
+
     /// Whether it says how a build is measured, and not what it has.
     pub fn is_a_setting(&self) -> bool {
         use Edit::*;

@@ -53,7 +53,8 @@ fn in_order(mut characters: Vec<Listed>) -> Vec<Listed> {
 pub(crate) fn find_listed<'a>(characters: &'a [Listed], name: &str) -> Result<&'a Listed> {
     let wanted = name.trim().to_lowercase();
     characters.iter().find(|character| character.name.to_lowercase() == wanted).ok_or_else(|| {
-        let hint = names::suggest(name, &characters.iter().map(|character| &character.name).collect::<Vec<_>>());
+        let hint =
+            names::suggest_or_list(name, &characters.iter().map(|character| &character.name).collect::<Vec<_>>());
         Error::input(format!("That account has no character named {name:?}.{hint} Leave out `character` to list them."))
     })
 }

@@ -22,6 +22,7 @@ use crate::tools::read::playstyle::{PlaystyleReport, rate_caveat};
 use crate::tools::shopping::{Purse, Usual};
 use crate::workspace::Build;
 
+pub const FULL_FINDS_MORE: &str = "`full` searches for more next steps.";
 const USUAL_TIME_LIMIT_S: f64 = 20.0;
 /// Of a quick review. The conversion comes before any other step, and may outdate it.
 const ON_AN_OLD_TREE_S: f64 = 6.0;
@@ -36,7 +37,7 @@ const NOTEWORTHY_PERCENT: f64 = 2.0;
 
 args!(Args {
     /// Or load this, as load_build does.
-    #[schemars(extend("x-switch" = true, "x-file" = true))]
+    #[schemars(extend("x-switch" = true, "x-file" = true, "x-pasted" = "build"))]
     source: Option<String>,
     /// Look for more than three next steps.
     #[schemars(extend("x-aliases" = ["next_steps", "deep"]))]
@@ -180,7 +181,7 @@ pub async fn analyse(
         // Another enemy is no gain.
         put_first(Step { gain_percent: None, ..step.moving(DPS, configured.stat(DPS), fitted.revision.stat(DPS)) });
     }
-    notes.extend((thoroughness == Thoroughness::Quick).then(|| "`full` searches for more next steps.".into()));
+    notes.extend((thoroughness == Thoroughness::Quick).then(|| FULL_FINDS_MORE.into()));
     notes.extend(ran_out.then(|| "The time ran out, so a better step may exist.".into()));
 
     let (score, tier, level) = (assessment.score(), assessment.tier(), assessment.standard.level);

@@ -13,7 +13,7 @@ const RATES: &[Figure] = &[
     ("crit chance", "CritChance", "%"),
 ];
 const PARTS: &[Figure] = &[("hits", "TotalDPS", ""), ("over time", "TotalDotDPS", ""), ("impale", "ImpaleDPS", "")];
-const POOLS: &[Figure] = &[
+pub const POOLS: &[Figure] = &[
     ("life", "Life", ""),
     ("energy shield", "EnergyShield", ""),
     ("ward", "Ward", ""),

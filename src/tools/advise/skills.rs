@@ -25,7 +25,7 @@ args!(Args {
     /// Add only these.
     #[serde(default)]
     only: Vec<String>,
-}, advice(20), prices);
+}, plan(20), prices);
 
 #[derive(Serialize)]
 pub struct Optimised {

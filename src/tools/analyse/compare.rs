@@ -22,7 +22,7 @@ const NODE_KINDS: [(&str, &str); 4] =
 
 args!(Args {
     /// A handle, a loadout's name, or what load_build takes.
-    #[schemars(extend("x-file" = true))]
+    #[schemars(extend("x-file" = true, "x-pasted" = "build"))]
     other: String,
     /// Measure each difference, and order the steps that close the gap.
     rank: Option<bool>,

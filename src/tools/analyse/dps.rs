@@ -124,7 +124,7 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
         let known: Vec<_> = skills.iter().map(|skill| skill.name.clone()).collect();
         skills.retain(|skill| skill.name.eq_ignore_ascii_case(wanted.trim()));
         if skills.is_empty() {
-            refuse!("The build has no enabled skill {wanted:?}.{}", names::suggest(wanted, &known));
+            refuse!("The build has no enabled skill {wanted:?}.{}", names::suggest_or_list(wanted, &known));
         }
     }
     let (revision, names) = (&study.revision, metrics());

@@ -14,6 +14,7 @@ use crate::model::text::first_few;
 use crate::model::{Result, names, number};
 use crate::search::Request;
 use crate::tools::advising::{basis, study};
+use crate::tools::view::Curve;
 use crate::tools::{Context, limit};
 
 const MOST_LINES: usize = 500;
@@ -61,7 +62,7 @@ pub async fn get_stat_weights(context: &Context, args: Args) -> Result<StatWeigh
     let judge = Request::new(&study, &aim, 1).await?.judge;
     match &args.sweep {
         Some(_) if !args.mods.is_empty() => refuse!("Give `mods` or `sweep`, not both."),
-        Some(swept) => return sweep_over(&study, judge, swept.trim(), &args).await,
+        Some(swept) => return sweep_over(context, &study, judge, swept.trim(), &args).await,
         None if args.from.or(args.to).is_some() => refuse!("`from` and `to` are the range of `sweep`."),
         None => {}
     }
@@ -104,7 +105,13 @@ async fn dial(study: &Study<'_>, swept: &str, slot: Option<&str>, to: f64) -> Re
     Ok((Dial::Line { text, slot }, remarks))
 }
 
-async fn sweep_over(study: &Study<'_>, judge: Judge, swept: &str, args: &Args) -> Result<StatWeights> {
+async fn sweep_over(
+    context: &Context,
+    study: &Study<'_>,
+    judge: Judge,
+    swept: &str,
+    args: &Args,
+) -> Result<StatWeights> {
     let (from, to) = (args.from.unwrap_or(0.0), args.to.unwrap_or(100.0));
     if to - from < 0.01 || from.abs().max(to.abs()) > LARGEST_VALUE {
         refuse!("`from` must be below `to`, and both within {} of zero.", number(LARGEST_VALUE));
@@ -126,8 +133,11 @@ async fn sweep_over(study: &Study<'_>, judge: Judge, swept: &str, args: &Args) -
     let added = matches!(dial, Dial::Line { .. }).then(|| "The line is added to what the build has.".to_owned());
     let missing =
         (found.unmeasured > 0).then(|| format!("PoB did not take {} values, or the time ran out.", found.unmeasured));
+    let answer = format!("From {from} to {to}, {metric} goes from {before} to {after}. {breakpoints}");
+    let curve = Curve { swept: swept.to_owned(), metric: metric.clone(), answer: answer.clone(), sweep: found.clone() };
+    context.app.views.keep_curve(&context.build(&args.build)?, curve);
     Ok(StatWeights {
-        answer: Some(format!("From {from} to {to}, {metric} goes from {before} to {after}. {breakpoints}")),
+        answer: Some(answer),
         caution: (!remarks.is_empty()).then(|| remarks.join(" ")),
         metric,
         sweep: Some(found),

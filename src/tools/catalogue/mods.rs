@@ -18,7 +18,6 @@ args!(ModArgs {
     /// Instead: the item worn there.
     slot: Option<String>,
     /// Words of the text, id or group; also prefix or suffix.
-    #[schemars(extend("x-aliases" = ["filter"]))]
     query: Option<String>,
     /// Such as crafted, essence, shaper or rune.
     source: Option<String>,

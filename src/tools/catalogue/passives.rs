@@ -85,7 +85,7 @@ pub async fn list_ascendancy_notables(context: &Context, args: AscendancyArgs) -
 
 args!(ListArgs {
     /// Words of a name or stat.
-    #[schemars(extend("x-aliases" = ["filter", "mastery", "name"]))]
+    #[schemars(extend("x-aliases" = ["mastery", "name"]))]
     query: Option<String>,
     /// Rows.
     limit: Option<usize>,

@@ -20,15 +20,16 @@ const MAX_VARIANTS: usize = 20;
 const NOT_KEPT: &str = "A what-if: the build is unchanged.";
 
 pub(super) const TOOLSET: Toolset = toolset! { "edit":
-    /// What-if: the stat changes, points and new warnings that edits would bring. Keeps nothing.
-    self::compare_changes(CompareArgs): Reads, core;
-    /// Apply edits in order and keep them, all or none, and report the stat changes. Names work wherever ids do. An
-    /// error explains the operation's arguments.
-    self::apply_changes(ApplyArgs): EditsBuild, core;
+    /// Try named changes: the stats, points and warnings that edits would bring. Keeps nothing. To find changes, use a
+    /// rank_ tool.
+    "What if" self::compare_changes(CompareArgs): Reads, core;
+    /// Keep edits or a proposal, all or none, and report the stat changes. Names work wherever ids do. To preview, use
+    /// compare_changes.
+    "Apply changes" self::apply_changes(ApplyArgs): EditsBuild, core;
     /// Take back the last kept change, an optimiser's too. Repeat to go further back.
-    self::undo_last_change(BuildArgs): EditsBuild, core;
-    /// Open an empty build, to fill with apply_changes. Returns its handle and summary.
-    self::new_build(NewArgs): Opens, core;
+    "Undo" self::undo_last_change(BuildArgs): EditsBuild, core;
+    /// Open an empty character, to fill by hand with apply_changes. For a finished one, use create_build.
+    "Empty build" self::new_build(NewArgs): Opens, core;
 };
 
 args!(CompareArgs {
@@ -106,12 +107,6 @@ impl Report {
     }
 }
 
-/// The build that a call names or, failing that, the one that its proposal was made for.
-fn subject(context: &Context, handle: Option<String>, proposal: Option<&str>) -> Result<Build> {
-    let proposed_for = proposal.map(|id| context.app.proposals.get(id)).transpose()?.map(|proposal| proposal.build);
-    context.build(&handle.or(proposed_for))
-}
-
 /// A proposal's edits, followed by any others, to be made after the edits `given`.
 async fn gather(
     context: &Context,
@@ -159,7 +154,7 @@ fn within(place: &str) -> impl FnOnce(Error) -> Error {
 
 async fn compare_changes(context: &Context, args: CompareArgs) -> Result<Report> {
     let (workspace, job) = (context.workspace(), &context.job);
-    let build = subject(context, args.build, args.proposal.as_deref())?;
+    let build = context.build_or_that_of(args.build, args.proposal.as_deref())?;
     let variants = args.variants.unwrap_or_default();
     if variants.len() > MAX_VARIANTS {
         refuse!("One call compares at most {MAX_VARIANTS} variants.");
@@ -237,25 +232,34 @@ args!(ApplyArgs {
     edits: Option<Vec<Edit>>,
     /// A proposal's id, instead of edits.
     proposal: Option<String>,
+    /// Only these of its steps, from 1.
+    steps: Option<Vec<usize>>,
     /// Default: the headline stats that change.
     stats: Option<Vec<String>>,
 }, build);
 
 async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
-    let build = subject(context, args.build, args.proposal.as_deref())?;
-    let edits = gather(context, &build, &[], args.proposal.as_deref(), args.edits).await?;
+    let build = context.build_or_that_of(args.build, args.proposal.as_deref())?;
+    let proposal = args.proposal.as_deref().map(|id| context.app.proposals.get(id)).transpose()?;
+    let edits = match (&proposal, &args.steps) {
+        (Some(proposal), Some(steps)) => {
+            [proposal.edits_of_steps(context, &build, steps).await?, args.edits.unwrap_or_default()].concat()
+        }
+        (None, Some(_)) => refuse!("`steps` needs the `proposal` that they are of."),
+        (_, None) => gather(context, &build, &[], args.proposal.as_deref(), args.edits).await?,
+    };
     if edits.is_empty() {
-        refuse!("`edits` is empty.");
+        refuse!("`{}` is empty.", if args.steps.is_some() { "steps" } else { "edits" });
     }
     let label = report::label(&edits);
     let (edits, changed_passives) = with_refunds(context, &build.revision, edits).await?;
-    let proposal = args.proposal.as_deref().map(|id| context.app.proposals.get(id)).transpose()?;
     let accept = |now: &Build, change: &Change| {
         if proposal.is_some() && now.revision.id != build.revision.id {
             refuse!("Another call changed the build in the meantime. Run this one again.");
         }
         let waives = proposal.iter().filter(|one| one.step != now.step().id).find_map(|one| one.waives.as_ref());
-        let harm = waives.map(|waives| anchor::new_harm(&now.step().anchor, &change.before, &change.after, waives));
+        let verdict = || anchor::verdict(&now.step().anchor, &change.before, &change.after);
+        let harm = waives.map(|waives| verdict().apart_from(waives).breaks());
         match harm.filter(|harm| !harm.is_empty()) {
             Some(harm) => refuse!(
                 "The build has changed since that proposal, and it would now do harm: {}. Run the tool that made it again.",
@@ -267,6 +271,10 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     let (workspace, job) = (context.workspace(), &context.job);
     let advised = context.app.proposals.advised(&edits, workspace.shared()).await;
     let (change, shown) = workspace.apply(&build, &edits, &advised, &label, accept, job).await?;
+    if let Some(proposal) = &proposal {
+        let all = || proposal.steps.iter().map(|step| step.number).collect();
+        context.app.proposals.note_applied(&build.latest(), proposal, args.steps.unwrap_or_else(all));
+    }
     let change = Glance::from(&change);
     let answer = format!("Applied {label}.{}{}", report::upheavals(&change), report::first_warning(&change));
     Ok(Report { changed_passives, ..Report::of(answer, &change, shown) })

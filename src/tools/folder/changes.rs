@@ -30,7 +30,7 @@ pub struct Watching {
 
 pub async fn watch_builds_folder(context: &Context, _: WatchArgs) -> Result<Watching> {
     on_disk(context, |app, folders| {
-        let mut slot = app.folder.0.lock();
+        let mut slot = app.folder.watch.lock();
         let watch = watch_on(&mut slot, folders)?;
         let (count, places) = (watch.builds(), places(&watch.folders));
         Ok(Watching {
@@ -98,7 +98,7 @@ struct Reload {
 }
 
 pub async fn get_build_folder_changes(context: &Context, args: ChangesArgs) -> Result<Changes> {
-    let was_watching = context.app.folder.0.lock().is_some();
+    let was_watching = context.app.folder.watch.lock().is_some();
     let (mut findings, earlier) = await_findings(context, &args).await?;
     let count = findings.len();
     findings.truncate(MOST_LISTED);
@@ -117,7 +117,7 @@ pub async fn get_build_folder_changes(context: &Context, args: ChangesArgs) -> R
         files.push(row);
     }
     // A cancelled call gets no reply, so the next one reports the same saves.
-    context.job.go_ahead().inspect_err(|_| *context.app.folder.0.lock() = earlier)?;
+    context.job.go_ahead().inspect_err(|_| *context.app.folder.watch.lock() = earlier)?;
     for (row, reload) in reloads {
         if let Err(error) = take_over(context, reload, &mut files[row]).await {
             files[row].error = Some(error.message);
@@ -141,9 +141,9 @@ async fn await_findings(context: &Context, args: &ChangesArgs) -> Result<(Vec<Fi
     let began = Instant::now();
     let alarm = on_disk(context, move |_, folders| Ok((!wait.is_zero()).then(|| Alarm::on(&folders)))).await?;
     loop {
-        let earlier = context.app.folder.0.lock().clone();
+        let earlier = context.app.folder.watch.lock().clone();
         let findings = on_disk(context, move |app, folders| {
-            let events = watch_on(&mut app.folder.0.lock(), folders.clone())?.look()?;
+            let events = watch_on(&mut app.folder.watch.lock(), folders.clone())?.look()?;
             Ok(findings(events, app.workspace.builds(), &folders, reload))
         });
         let (findings, left) = (findings.await?, wait.saturating_sub(began.elapsed()));

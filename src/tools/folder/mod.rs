@@ -1,6 +1,7 @@
 //! The builds that the player keeps in PoB's Builds folder.
 
 mod changes;
+mod reverted;
 mod saved;
 
 use std::path::Path;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub(super) use self::reverted::notices;
 use super::{App, Context, Toolset, toolset};
 use crate::model::step::KnownFile;
 use crate::model::{Error, Result};
@@ -15,29 +17,38 @@ use crate::workspace::Build;
 use crate::workspace::folder::{Folder, Watch};
 
 pub(super) const CHANGES: &str = "get_build_folder_changes";
+pub(super) const IF_IT_IS_OPEN: &str = "Tell the player: if PoB has this build open, they must go back to its list of \
+    builds without saving, and open it again. Otherwise PoB writes its own version over this one.";
 
 pub(super) const TOOLSET: Toolset = toolset! { "folder":
-    /// The player's builds in PoB's Builds folder, newest first.
-    saved::list_saved_builds(saved::ListArgs): Reads;
-    /// Open a build from the Builds folder.
-    saved::load_saved_build(saved::LoadArgs): Opens;
-    /// Save the build to the Builds folder. What it replaces is backed up.
-    saved::save_to_pob(saved::SaveArgs): WritesFiles;
-    /// Start noticing what the player saves in PoB.
-    changes::watch_builds_folder(changes::WatchArgs): Reads;
-    /// What the player saved in PoB since the last call, with stat changes.
-    changes::get_build_folder_changes(changes::ChangesArgs): EditsBuild;
+    /// The player's builds in PoB's Builds folder, newest first. Call it when they name a build but give no source.
+    "Saved builds" saved::list_saved_builds(saved::ListArgs): Reads;
+    /// Open a build from PoB's Builds folder by its name. For a code, link or path, use load_build.
+    "Open a saved build" saved::load_saved_build(saved::LoadArgs): Opens;
+    /// Save the build to PoB's Builds folder: the easiest way to hand it back. What it replaces is backed up.
+    "Save to PoB" saved::save_to_pob(saved::SaveArgs): WritesFiles;
+    /// Start noticing what the player saves in PoB. Call it before they edit there.
+    "Watch PoB" changes::watch_builds_folder(changes::WatchArgs): Reads;
+    /// What the player saved in PoB since the last call, with stat changes. Call it when they say that they saved.
+    "Changes in PoB" changes::get_build_folder_changes(changes::ChangesArgs): EditsBuild;
 };
 
-/// The watch, once started.
 #[derive(Default)]
-pub(super) struct State(Mutex<Option<Watch>>);
+pub(super) struct State {
+    /// Once started.
+    watch: Mutex<Option<Watch>>,
+    /// Those that replaced a file, until it is written again.
+    saves: Mutex<Vec<reverted::Save>>,
+}
 
 impl State {
-    /// Keeps a build that we wrote from being reported as the player's.
-    pub fn wrote(&self, path: &Path, xml: &str) {
-        if let Some(watch) = &mut *self.0.lock() {
-            watch.wrote(path, xml);
+    /// Keeps a build that we wrote from being reported as the player's. `backup` has what it replaced.
+    pub fn wrote(&self, build: &Build, path: &Path, backup: Option<&Path>) {
+        if let Some(watch) = &mut *self.watch.lock() {
+            watch.wrote(path, &build.revision.xml);
+        }
+        if let Some(backup) = backup {
+            reverted::remember(&mut self.saves.lock(), build, path, backup);
         }
     }
 }

@@ -172,13 +172,13 @@ pub async fn save_to_pob(context: &Context, args: SaveArgs) -> Result<Saved> {
             |old: Option<&str>| if args.overwrite { Ok(()) } else { loses_nothing(&saved, &path, &name, old) };
         job.go_ahead()?;
         let backup = save::save(&path, &saved.revision.xml, may_replace, &app.settings.backups_dir())?;
-        app.folder.wrote(&path, &saved.revision.xml);
+        app.folder.wrote(&saved, &path, backup.as_deref());
         Ok((path, name, backup))
     })
     .await?;
     context.workspace().saved(&build, path.clone()).await;
     let advice = match backup {
-        Some(_) => "If it is open in PoB, the player must reopen it without saving.",
+        Some(_) => super::IF_IT_IS_OPEN,
         None => "PoB shows it when its list of builds is next opened.",
     };
     Ok(Saved {

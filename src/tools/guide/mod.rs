@@ -10,8 +10,8 @@ use super::{Context, Toolset, toolset};
 use crate::model::{Error, Result};
 
 pub(super) const TOOLSET: Toolset = toolset! { "guide":
-    /// How to design or review a build with these tools. Read it before either.
-    self::read_build_guide(Args): Reads, core;
+    /// How to design a build, or review one in depth, with these tools. A single question does not need it.
+    "Guide" self::read_build_guide(Args): Reads, core;
 };
 
 pub(crate) const SWITCHED_OFF: &str = "The guide is switched off by POB_MCP_GUIDE=0.";

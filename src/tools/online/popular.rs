@@ -280,7 +280,7 @@ fn choose(args: &LadderArgs, names: &[&str]) -> Result<usize> {
                 several.iter().take(8).map(|&index| format!("{} (rank {})", names[index], index + 1)).collect();
             refuse!("{} builds match {wanted:?}, such as {}. Give one.", several.len(), listed.join(", "))
         }
-        None => Err(Error::input(format!("No build is named {wanted:?}.{}", names::suggest(wanted, names)))),
+        None => Err(Error::input(format!("No build is named {wanted:?}.{}", names::suggest_or_list(wanted, names)))),
     }
 }
 
@@ -351,7 +351,7 @@ fn keep(
 ) -> Result<()> {
     let Some(wanted) = wanted else { return Ok(()) };
     let known: Vec<&String> = builds.iter().filter_map(|saved| field(&saved.profile)).collect();
-    let hint = names::suggest(wanted, &known);
+    let hint = names::suggest_or_list(wanted, &known);
     builds.retain(|saved| field(&saved.profile).is_some_and(|name| fold(name) == fold(wanted)));
     if builds.is_empty() {
         refuse!("None of those builds has the {kind} {wanted:?}.{hint}");

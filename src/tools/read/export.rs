@@ -10,9 +10,12 @@ use crate::bridge::online::Planned;
 use crate::model::{Error, Game, Result, code, document};
 use crate::online::planner::Plan;
 use crate::online::share::{UploadSite, upload};
-use crate::tools::advise::page;
-use crate::tools::{App, Context};
+use crate::tools::view::page;
+use crate::tools::{App, Context, clipboard};
 use crate::workspace::{Build, folder, save, source};
+
+/// Some clients cut a reply at 40,000 characters, and a model copies even fewer badly.
+const LONGEST_INLINE: usize = 30_000;
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -26,12 +29,12 @@ enum Format {
 }
 
 args!(ExportArgs {
-    /// Default: code, the share code. planner: PoE2's in-game file. html: a review page, large: give `path`. link uploads the build for good: only on request.
+    /// Default: code. planner: PoE2's in-game file. link uploads for good: only on request.
     format: Option<Format>,
-    /// Write to this file instead of returning the text.
-    #[schemars(extend("x-switch" = true))]
+    /// A file to write, or `clipboard`. Default: return the text.
+    #[schemars(extend("x-switch" = true, "x-aliases" = ["to"]))]
     path: Option<String>,
-    /// Replace a build or an earlier export at `path`; it is backed up.
+    /// Replace a build or export; it is backed up.
     overwrite: Option<bool>,
     /// For link; default pobbin.
     site: Option<UploadSite>,
@@ -41,6 +44,7 @@ args!(ExportArgs {
 
 #[derive(Default, Serialize)]
 pub struct Export {
+    answer: Option<String>,
     code: Option<String>,
     xml: Option<String>,
     planner: Option<String>,
@@ -59,12 +63,18 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
         Format::Code => code::encode(&revision.xml),
         Format::Xml => revision.xml.clone(),
         Format::Planner => planner(context, &build, &mut notes).await?,
-        Format::Html => page::write(context, &build).await?,
+        Format::Html => page::standalone(context, &build).await?,
         Format::Link => return link(context, &build, &args).await,
     };
     let is_whole = matches!(format, Format::Code | Format::Xml);
     notes.extend(build.step().dropped.iter().filter(|loss| is_whole && !build.step().losses.contains(loss)).cloned());
-    if let Some(path) = &args.path {
+    let to_import = if is_whole { " In PoB, the player pastes it under Import/Export Build." } else { "" };
+    if args.path.as_deref().is_some_and(clipboard::is_named) {
+        context.job.go_ahead()?;
+        clipboard::write(&context.app.settings, text).await?;
+        is_whole.then(|| build.hand_over());
+        return Ok(Export { answer: Some(format!("It is on the clipboard.{to_import}")), notes, ..Export::default() });
+    } else if let Some(path) = &args.path {
         if context.app.settings.read_only {
             refuse!("This server is read-only, so it writes no files. Leave out `path`.");
         }
@@ -76,14 +86,21 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
         context.job.go_ahead()?;
         let (path, backup) = write(&context.app, &path, &text, args.overwrite == Some(true))?;
         if is_whole {
-            note_written(context, &build, &path).await;
+            notes.extend(backup.as_ref().map(|_| crate::tools::folder::IF_IT_IS_OPEN.to_owned()));
+            note_written(context, &build, &path, backup.as_deref()).await;
         }
         return Ok(Export { path: Some(path), backup, notes, ..Export::default() });
     }
-    context.allow_any_size();
-    if is_whole {
-        build.hand_over();
+    let settings = &context.app.settings;
+    let is_too_long =
+        settings.over_stdio && !settings.json && !settings.read_only && text.chars().count() > LONGEST_INLINE;
+    let path = is_too_long.then(|| set_aside(&context.app, &build, format, &text)).transpose()?;
+    is_whole.then(|| build.hand_over());
+    if path.is_some() {
+        let answer = format!("It is too long for a reply, so it is in the file at `path`.{to_import}");
+        return Ok(Export { answer: Some(answer), path, notes, ..Export::default() });
     }
+    context.allow_any_size();
     let export = Export { notes, ..Export::default() };
     Ok(match format {
         Format::Planner => Export { planner: Some(text), ..export },
@@ -93,9 +110,21 @@ pub async fn export_build(context: &Context, args: ExportArgs) -> Result<Export>
     })
 }
 
+/// Writes the export to the data folder, under a name that only this state of this build has.
+fn set_aside(app: &App, build: &Build, format: Format, text: &str) -> Result<PathBuf> {
+    let ending = match format {
+        Format::Code | Format::Link => "txt",
+        Format::Xml => "xml",
+        Format::Planner => "build",
+        Format::Html => "html",
+    };
+    let name = format!("{}-{}.{ending}", build.handle(), build.step().id);
+    Ok(write(app, &app.settings.data_dir.join("exports").join(name), text, true)?.0)
+}
+
 /// Keeps our own write from passing for the player's.
-async fn note_written(context: &Context, build: &Build, path: &Path) {
-    context.app.folder.wrote(path, &build.revision.xml);
+async fn note_written(context: &Context, build: &Build, path: &Path, backup: Option<&Path>) {
+    context.app.folder.wrote(build, path, backup);
     build.hand_over();
     if build.files().iter().any(|file| file.path == path) {
         context.workspace().saved(build, path.to_owned()).await;

@@ -42,7 +42,7 @@ pub async fn get_items(context: &Context, args: ItemsArgs) -> Result<Items> {
         all.items.retain(matches);
         all.unworn.retain(matches);
         if all.items.is_empty() && all.unworn.is_empty() {
-            let hint = names::suggest(filter, &known);
+            let hint = names::suggest_or_list(filter, &known);
             refuse!("No item has {filter:?} in its slot or name.{hint}");
         }
     } else {

@@ -110,8 +110,8 @@ fn defence(revision: &Readout) -> StatMap {
 }
 
 args!(LoadArgs {
-    /// Share code, share link (pobb.in, pastebin, Maxroll, poe.ninja, pob://), XML, PoE2 planner JSON, or file path.
-    #[schemars(extend("x-file" = true))]
+    /// `clipboard`, a file path, share link, share code, XML or PoE2 planner JSON.
+    #[schemars(extend("x-file" = true, "x-pasted" = "build"))]
     source: String,
 });
 

@@ -97,9 +97,7 @@ fn coerce_edit(mut edit: Map<String, Value>, schema: &Value, place: &str) -> Res
     let given = given.as_ref().and_then(Value::as_str).unwrap_or_default();
     let Some(&(name, operation)) = known.iter().find(|(name, _)| name.eq_ignore_ascii_case(given.trim())) else {
         let all: Vec<_> = known.iter().map(|(name, _)| *name).collect();
-        let hint = Some(names::suggest(given, &all)).filter(|hint| !hint.is_empty());
-        let hint = hint.unwrap_or_else(|| format!(" Operations: {}.", all.join(", ")));
-        refuse!("Unknown `op` {given:?} in {place}.{hint}");
+        refuse!("Unknown `op` {given:?} in {place}.{} Operations: {}.", names::suggest(given, &all), all.join(", "));
     };
     let mut coerced = coerce_fields(edit, operation, &format!("{place} ({name})"))
         .map_err(|error| error.and(&usage(name, operation)))?;
@@ -138,7 +136,10 @@ fn coerce_fields(object: Map<String, Value>, schema: &Value, place: &str) -> Res
         }
     }
     match fields(schema).find(|&(name, _, required)| required && !coerced.contains_key(name)) {
-        Some((name, ..)) => Err(Error::input(format!("`{name}` is missing from {place}."))),
+        Some((name, field, _)) => match choices(field)[..] {
+            [] => refuse!("`{name}` is missing from {place}."),
+            ref all => refuse!("`{name}` is missing from {place}. Choices: {}.", all.join(", ")),
+        },
         None => Ok(Value::Object(coerced)),
     }
 }

@@ -22,10 +22,12 @@ pub struct Toolset {
 
 pub struct Tool {
     pub name: &'static str,
+    /// What a client shows the player.
+    pub title: &'static str,
     pub effect: Effect,
-    /// Says when to call the tool. Every word is paid for in each conversation.
+    /// Says when to call the tool, and which to call instead. Every word is paid for in each conversation.
     pub description: &'static str,
-    /// `core` for those of `--toolsets core`, at most 30; `recorded` if the history keeps its results.
+    /// `core` for those of `--toolsets core`, fewer than 40; `recorded` if the history keeps its results.
     pub(super) marks: &'static [&'static str],
     pub(super) schema: fn() -> &'static Value,
     /// Takes arguments that have been coerced to the schema.
@@ -56,14 +58,15 @@ impl Effect {
     }
 }
 
-/// Declares tools, each as its description and `module::function(Arguments): Effect`. The function is an
+/// Declares tools, each as its description and `"Title" module::function(Arguments): Effect`. The function is an
 /// `async fn(&Context, Arguments) -> Result<impl Serialize>`, and gives the tool its name.
 macro_rules! toolset {
-    ($name:literal: $($(#[doc = $line:literal])+ $module:ident::$tool:ident($arguments:ty): $effect:ident $(, $mark:ident)*;)+) => {
+    ($name:literal: $($(#[doc = $line:literal])+ $title:literal $module:ident::$tool:ident($arguments:ty): $effect:ident $(, $mark:ident)*;)+) => {
         $crate::tools::Toolset {
             name: $name,
             tools: &[$($crate::tools::Tool {
                 name: stringify!($tool),
+                title: $title,
                 effect: $crate::tools::Effect::$effect,
                 description: concat!($($line),+).trim_ascii_start(),
                 marks: &[$(stringify!($mark)),*],
@@ -100,11 +103,9 @@ pub fn all() -> impl Iterator<Item = &'static Tool> {
     super::TOOLSETS.iter().flat_map(|toolset| toolset.tools)
 }
 
-/// The listed name of a tool that also answers to an unlisted one.
+/// The names that users of another build optimiser know, and the tools that answer to them.
+const OTHER_NAMES: [(&str, &str); 2] = [("import_pob", "load_build"), ("export_pob", "export_build")];
+
 pub fn listed_name(name: &str) -> &str {
-    match name {
-        "import_pob" => "load_build",
-        "export_pob" => "export_build",
-        _ => name,
-    }
+    OTHER_NAMES.iter().find(|(other, _)| *other == name).map_or(name, |(_, listed)| listed)
 }

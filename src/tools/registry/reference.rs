@@ -9,13 +9,16 @@ use crate::tools::TOOLSETS;
 /// The reference of every tool and edit, as Markdown.
 pub fn tool_reference() -> String {
     let mut page = "# Tool reference\n\nGenerated from the registry: run `cargo test tool_reference` with \
-                    `POB_MCP_BLESS=1` to update it. Arguments marked * are required.\n"
+                    `POB_MCP_BLESS=1` to update it. Arguments marked * are required. Those marked † work, \
+                    but are left out of `tools/list` to save tokens. `query` and `filter` stand for each other.\n"
         .to_owned();
     for toolset in TOOLSETS {
         page += &format!("\n## Toolset `{}`\n", toolset.name);
         for tool in toolset.tools {
             let core = if tool.marks.contains(&"core") { " Also in `core`." } else { "" };
-            page += &format!("\n### `{}`\n\n{}{core}\n", tool.name, tool.description);
+            let other = super::OTHER_NAMES.iter().find(|(_, listed)| *listed == tool.name);
+            let other = other.map(|(name, _)| format!(" It also answers to `{name}`.")).unwrap_or_default();
+            page += &format!("\n### `{}`\n\n{}{core}{other}\n", tool.name, tool.description);
             page += &field_table(tool.schema());
         }
     }
@@ -29,7 +32,13 @@ pub fn tool_reference() -> String {
 
 fn field_table(schema: &Value) -> String {
     let row = |(name, field, required): (&str, &Value, bool)| {
-        let star = if required { "*" } else { "" };
+        let star = if required {
+            "*"
+        } else if field[schema::UNLISTED] == true {
+            "†"
+        } else {
+            ""
+        };
         format!("| `{name}`{star} | {} | {} |\n", type_name(field), description(field).replace('|', "\\|"))
     };
     let rows: String = fields(schema).map(row).collect();

@@ -17,6 +17,12 @@ pub const SHORTHAND: &str = "x-shorthand";
 pub const SWITCH: &str = "x-switch";
 /// On an argument that may name a file to read.
 pub const FILE: &str = "x-file";
+/// On an argument that takes the word `clipboard`: `build` or `item`, for what must be there.
+pub const PASTED: &str = "x-pasted";
+/// On an argument that works, but is not worth its tokens in `tools/list`.
+pub const UNLISTED: &str = "x-unlisted";
+/// Models mix these names up, so each stands for the other wherever a tool has one.
+const SEARCH_WORDS: [&str; 2] = ["query", "filter"];
 
 pub fn full<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
@@ -74,7 +80,8 @@ pub fn marked<'a>(schema: &'a Value, mark: &'a str) -> impl Iterator<Item = &'a 
 /// The field that has `alias` among its other names.
 pub fn field_called<'a>(schema: &'a Value, alias: &str) -> Option<&'a str> {
     let answers = |field: &Value| field[ALIASES].as_array().is_some_and(|aliases| aliases.contains(&json!(alias)));
-    fields(schema).find(|(_, field, _)| answers(field)).map(|(name, ..)| name)
+    let searches = |name: &str| SEARCH_WORDS.contains(&name) && SEARCH_WORDS.contains(&alias);
+    fields(schema).find(|(name, field, _)| answers(field) || searches(name)).map(|(name, ..)| name)
 }
 
 /// Such as `equip_unique{name,slot?}`.
@@ -126,8 +133,8 @@ fn simplified(outer: &Value) -> Map<String, Value> {
         }
     }
     if schema["properties"].is_object() {
-        let properties: Map<_, _> =
-            fields(schema).map(|(name, field, _)| (name.into(), simplified(field).into())).collect();
+        let listed = fields(schema).filter(|(_, field, _)| field[UNLISTED] != true);
+        let properties: Map<_, _> = listed.map(|(name, field, _)| (name.into(), simplified(field).into())).collect();
         simple.insert("properties".into(), properties.into());
     }
     if schema["required"].is_array() {

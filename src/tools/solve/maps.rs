@@ -10,7 +10,8 @@ use crate::tools::Context;
 use crate::tools::advising::{basis, study};
 
 args!(Args {
-    /// As the game copies it.
+    /// As the game copies it, or `clipboard`.
+    #[schemars(extend("x-pasted" = "item"))]
     text: Option<String>,
 }, build, given, seconds(40));
 

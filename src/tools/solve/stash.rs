@@ -28,9 +28,9 @@ const EFFORT: Effort =
 const LEFT_OUT_SHOWN: usize = 8;
 
 args!(Args {
-    /// Item texts, file paths or stash JSON; prices as "~price 5 chaos" notes.
+    /// Item texts, `clipboard`, files or stash JSON; prices as "~price 5 chaos" notes.
     #[serde(default)]
-    #[schemars(extend("x-file" = true))]
+    #[schemars(extend("x-file" = true, "x-pasted" = "item"))]
     items: Vec<String>,
     /// Such as "2 divine".
     budget: Option<Budget>,

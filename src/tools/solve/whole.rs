@@ -30,7 +30,7 @@ args!(OptimizeArgs {
     apply: bool,
     /// Varies the search.
     seed: Option<u32>,
-}, advice(40), prices);
+}, plan(40), prices);
 
 #[derive(Serialize)]
 pub struct Optimised {

@@ -29,7 +29,7 @@ args!(AllocateArgs {
     /// Add the best path each time instead: weaker.
     #[serde(default)]
     greedy: bool,
-}, advice(30), tree_search, grade);
+}, plan(30), tree_search, grade);
 
 args!(OptimizeArgs {
     /// Most nodes and mastery effects to refund. Default: 10.
@@ -42,7 +42,7 @@ args!(OptimizeArgs {
     #[serde(default)]
     #[schemars(extend("x-switch" = true))]
     apply: bool,
-}, advice(15), tree_search);
+}, plan(15), tree_search);
 
 fn effort(context: &Context, most: Option<u32>, seed: u32, is_greedy: bool) -> Result<Effort> {
     if most == Some(0) {

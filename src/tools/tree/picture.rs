@@ -9,8 +9,6 @@ use crate::tree::picture::{Scene, State};
 use crate::tree::{Graph, Kind};
 
 const DEFAULT_RADIUS: u32 = 7;
-/// A tree with fewer nodes than this says too little about where to look.
-const LEAST_TO_FRAME: usize = 10;
 
 args!(PictureArgs {
     /// Show the cheapest route to these passives.
@@ -58,10 +56,7 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
         refuse!("The two builds are of different games, so their trees cannot be compared.");
     }
     let graph = super::graph(context, &shown, true).await?;
-    let mut states: Vec<_> = graph.nodes.iter().map(State::of).collect();
-    if shown.id != build.revision.id {
-        mark_changes(&super::graph(context, &build.revision, false).await?, &graph, &mut states);
-    }
+    let mut states = State::of_all(&graph, super::graph_if_other(context, &build.revision, &shown).await?.as_ref());
     if !args.to.is_empty() {
         routes::find(&graph, &args.to, &[], &[], 1)?.concat().into_iter().for_each(|node| states[node] = State::Added);
     }
@@ -107,20 +102,8 @@ pub async fn render_tree(context: &Context, args: PictureArgs) -> Result<Caption
 }
 
 /// Without a `focus`, of the part in use.
-pub async fn draw(graph: Graph, states: Vec<State>, focus: Option<Vec<usize>>, title: String) -> Result<Vec<u8>> {
-    let used: Vec<_> = (0..states.len()).filter(|&node| states[node] > State::Granted).collect();
-    let focus = focus.unwrap_or(if used.len() >= LEAST_TO_FRAME { used } else { Vec::new() });
+async fn draw(graph: Graph, states: Vec<State>, focus: Option<Vec<usize>>, title: String) -> Result<Vec<u8>> {
+    let focus = focus.unwrap_or_else(|| State::in_use(&states));
     let draw = move || Scene { graph: &graph, states: &states, focus: &focus, title: &title }.png();
     tokio::task::spawn_blocking(draw).await.map_err(|_| Error::internal("The tree could not be drawn."))
-}
-
-fn mark_changes(before: &Graph, after: &Graph, states: &mut [State]) {
-    let choice = |node: &crate::tree::Node| Some(node.choices[usize::from(node.chosen?)].id);
-    for (node, state) in after.nodes.iter().zip(states) {
-        match (before.index(node.id).and_then(|old| choice(&before.nodes[old])), choice(node)) {
-            (Some(_), None) => *state = State::Refunded,
-            (old, new) if old != new => *state = State::Added,
-            _ => {}
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod labels;
+pub mod svg;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -19,6 +20,8 @@ const TREE_HEIGHT: std::ops::RangeInclusive<f32> = 700.0..=1420.0;
 const STRIP: f32 = 250.0;
 /// From this many pixels to a unit of the tree, there is room to name unallocated notables too.
 const CLOSE_UP: f32 = 0.13;
+/// A tree with fewer nodes than this says too little about where to look.
+const LEAST_TO_FRAME: usize = 10;
 const PANEL: Colour = [24, 27, 36];
 const INK: Colour = [232, 232, 236];
 
@@ -44,6 +47,14 @@ pub struct Scene<'a> {
     pub title: &'a str,
 }
 
+struct Link {
+    from: usize,
+    to: usize,
+    /// Of the circle that it follows.
+    centre: Option<Point>,
+    state: State,
+}
+
 /// Where a part of the tree goes in the picture.
 struct View {
     area: Rect,
@@ -52,7 +63,28 @@ struct View {
 }
 
 impl State {
-    pub fn of(node: &super::Node) -> Self {
+    /// For each node, with what has changed since `before`.
+    pub fn of_all(graph: &Graph, before: Option<&Graph>) -> Vec<Self> {
+        let choice = |node: &super::Node| Some(node.choices[usize::from(node.chosen?)].id);
+        let state = |node: &super::Node| {
+            let old =
+                before.map_or(choice(node), |before| before.index(node.id).and_then(|old| choice(&before.nodes[old])));
+            match (old, choice(node)) {
+                (Some(_), None) => Self::Refunded,
+                (old, new) if old != new => Self::Added,
+                _ => Self::of(node),
+            }
+        };
+        graph.nodes.iter().map(state).collect()
+    }
+
+    /// The nodes to frame, or none for the whole tree.
+    pub fn in_use(states: &[Self]) -> Vec<usize> {
+        let used: Vec<_> = (0..states.len()).filter(|&node| states[node] > Self::Granted).collect();
+        if used.len() >= LEAST_TO_FRAME { used } else { Vec::new() }
+    }
+
+    fn of(node: &super::Node) -> Self {
         match node.weapon_set {
             Some(1) => Self::WeaponSet1,
             Some(_) => Self::WeaponSet2,
@@ -107,13 +139,7 @@ impl View {
     }
 
     fn radius(&self, kind: Kind) -> f32 {
-        let (units, least) = match kind {
-            Kind::Start => (120.0, 9.0),
-            Kind::Keystone => (90.0, 8.0),
-            Kind::Notable | Kind::Socket => (56.0, 4.6),
-            Kind::Mastery => (46.0, 3.8),
-            Kind::Small => (30.0, 2.2),
-        };
+        let (units, least) = size(kind);
         (units * self.scale).clamp(least, 2.5 * least)
     }
 }
@@ -144,6 +170,28 @@ impl Scene<'_> {
         canvas.png()
     }
 
+    fn is_drawn(&self, node: usize) -> bool {
+        self.graph.is_visible(node) || self.states[node] != State::Free
+    }
+
+    /// In drawing order.
+    fn links(&self) -> Vec<Link> {
+        let Self { graph, states, .. } = *self;
+        let centres: HashMap<_, _> = graph.curves.iter().map(|c| ((c.from, c.to), (c.x, c.y))).collect();
+        let mut links = Vec::new();
+        for from in (0..graph.nodes.len()).filter(|&node| self.is_drawn(node)) {
+            for &to in graph.links(from).iter().filter(|&&to| to > from && self.is_drawn(to)) {
+                let (a, b) = (&graph.nodes[from], &graph.nodes[to]);
+                if a.ascendancy == b.ascendancy && a.kind != Kind::Mastery && b.kind != Kind::Mastery {
+                    let centre = centres.get(&(a.id.min(b.id), a.id.max(b.id))).copied();
+                    links.push(Link { from, to, centre, state: states[from].between(states[to]) });
+                }
+            }
+        }
+        links.sort_by_key(|link| link.state);
+        links
+    }
+
     fn bounds(&self, nodes: &[usize], margin: f32) -> Rect {
         let corners = nodes.iter().map(|&node| &self.graph.nodes[node]).flat_map(|node| {
             [-margin, margin].map(|offset| tiny_skia::Point::from_xy(node.x + offset, node.y + offset))
@@ -154,21 +202,11 @@ impl Scene<'_> {
     fn draw(&self, canvas: &mut Canvas, members: &[usize], view: &View) {
         let Self { graph, states, .. } = *self;
         let at = |node: usize| view.place(graph.nodes[node].x, graph.nodes[node].y);
-        let centres: HashMap<_, _> = graph.curves.iter().map(|c| ((c.from, c.to), view.place(c.x, c.y))).collect();
-        let is_drawn = |node: usize| graph.is_visible(node) || states[node] != State::Free;
-
-        let mut links = Vec::new();
-        for &from in members.iter().filter(|&&node| is_drawn(node)) {
-            for &to in graph.links(from).iter().filter(|&&to| to > from && is_drawn(to)) {
-                let (a, b) = (&graph.nodes[from], &graph.nodes[to]);
-                let is_path = a.ascendancy == b.ascendancy && a.kind != Kind::Mastery && b.kind != Kind::Mastery;
-                if is_path && (view.shows(at(from)) || view.shows(at(to))) {
-                    let centre = centres.get(&(a.id.min(b.id), a.id.max(b.id))).copied();
-                    links.push((states[from].between(states[to]), link(at(from), at(to), centre)));
-                }
-            }
-        }
-        links.sort_by_key(|link| link.0);
+        let is_drawn = |node: usize| self.is_drawn(node);
+        let links = self.links().into_iter().filter(|one| members.binary_search(&one.from).is_ok());
+        let links = links.filter(|one| view.shows(at(one.from)) || view.shows(at(one.to)));
+        let links =
+            links.map(|one| (one.state, link(at(one.from), at(one.to), one.centre.map(|(x, y)| view.place(x, y)))));
         let (thin, mut marks) = ((12.0 * view.scale).clamp(0.9, 2.0), Vec::new());
         for (state, path) in links {
             if state == State::Free {
@@ -236,6 +274,17 @@ impl Scene<'_> {
             canvas.text(name, (left + 14.0, 61.0), 14.0, INK);
             left += canvas.text_width(name, 14.0) + 44.0;
         }
+    }
+}
+
+/// A node's radius in the tree's units, and the least in pixels.
+fn size(kind: Kind) -> (f32, f32) {
+    match kind {
+        Kind::Start => (120.0, 9.0),
+        Kind::Keystone => (90.0, 8.0),
+        Kind::Notable | Kind::Socket => (56.0, 4.6),
+        Kind::Mastery => (46.0, 3.8),
+        Kind::Small => (30.0, 2.2),
     }
 }
 

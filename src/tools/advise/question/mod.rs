@@ -20,7 +20,7 @@ const LEAST_TOOL_TIME: Duration = Duration::from_secs(1);
 args!(
     Args {
         /// In plain words.
-        #[schemars(extend("x-aliases" = ["query"]))]
+        #[schemars(extend("x-aliases" = ["query", "filter"]))]
         question: String,
     },
     build,

@@ -1,5 +1,8 @@
 //! Short ids for the `edits` in results, so that lean text need not spell them out.
 
+mod steps;
+
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -7,6 +10,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use self::steps::Step;
 use super::Context;
 use crate::model::step::{is_id, random_id};
 use crate::model::{Edit, Error, Result};
@@ -27,10 +31,17 @@ pub struct Proposals {
     kept: Mutex<IndexMap<String, Proposal>>,
     /// By the digest of each edit that an adviser proposed, the floors that it was said to break.
     advised: moka::sync::Cache<String, Vec<String>>,
+    /// By the state of a build that they led to, the proposal and the steps of it that were applied.
+    applied: moka::sync::Cache<String, (String, Vec<usize>)>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Proposal {
+    pub id: String,
+    /// What its reply called it.
+    pub title: Option<String>,
+    /// In the order to act.
+    pub steps: Vec<Step>,
     /// The handle of the build that it was made for.
     pub build: String,
     pub step: String,
@@ -49,6 +60,7 @@ impl Proposals {
             digits: if over_http { SHARED_DIGITS } else { DIGITS },
             kept: Mutex::default(),
             advised: moka::sync::Cache::new(MOST_ADVISED_EDITS),
+            applied: moka::sync::Cache::new(MAX_KEPT as u64),
         }
     }
 
@@ -56,7 +68,7 @@ impl Proposals {
     pub async fn register(&self, result: &mut Value, build: &Build, given: &[Edit], shared: Option<&Shared>) {
         let (build, step) = (build.handle().to_owned(), build.step().id.clone());
         let mut ids = Vec::new();
-        self.mark(result, &Proposal { build, step, edits: Vec::new(), given: given.into(), waives: None }, &mut ids);
+        self.mark(result, &Proposal { build, step, given: given.into(), ..Proposal::default() }, &mut ids);
         let Some(shared) = shared.filter(|_| !ids.is_empty()) else { return };
         let mut entries = Vec::new();
         for (proposal, id) in ids.into_iter().filter_map(|id| Some((self.get(&id).ok()?, id))) {
@@ -99,7 +111,8 @@ impl Proposals {
                     let mut ids_at_random = std::iter::repeat_with(|| random_id("p", self.digits));
                     let id =
                         ids_at_random.find(|id| !self.kept.lock().contains_key(id)).expect("the supply is endless");
-                    let proposal = Proposal { edits, waives, ..blank.clone() };
+                    let (title, steps) = (steps::title(fields), steps::of(fields, &edits, &blank.given));
+                    let proposal = Proposal { id: id.clone(), title, steps, edits, waives, ..blank.clone() };
                     proposal.advised().for_each(|(digest, waives)| self.advised.insert(digest, waives.clone()));
                     self.keep(id.clone(), proposal);
                     fields.insert("proposal".into(), json!(id));
@@ -116,6 +129,17 @@ impl Proposals {
             kept.drain(..MAX_KEPT / 10);
         }
         kept.insert(id, proposal);
+    }
+
+    /// `build` is as these steps of the proposal have left it.
+    pub fn note_applied(&self, build: &Build, proposal: &Proposal, steps: Vec<usize>) {
+        self.applied.insert(build.step().id.clone(), (proposal.id.clone(), steps));
+    }
+
+    /// The steps of the proposal that the build has taken, and not undone.
+    pub fn applied(&self, build: &Build, proposal: &Proposal) -> BTreeSet<usize> {
+        let all = build.lineage().into_iter().filter_map(|step| self.applied.get(&step));
+        all.filter(|(id, _)| *id == proposal.id).flat_map(|(_, steps)| steps).collect()
     }
 
     pub fn get(&self, id: &str) -> Result<Proposal> {
@@ -136,14 +160,42 @@ impl Proposal {
         edits.filter_map(|edit| Some((digest(edit), self.waives.as_ref()?)))
     }
 
-    /// The edits, if they refer to the same things now, and after the edits `given`, as when they were proposed.
-    pub async fn edits_for(self, context: &Context, build: &Build, given: &[Edit]) -> Result<Vec<Edit>> {
-        let (workspace, job) = (context.workspace(), &context.job);
+    fn require_build(&self, build: &Build) -> Result<()> {
         if build.handle() != self.build {
             refuse!("That proposal was made for build {}, not {}.", self.build, build.handle());
         }
+        Ok(())
+    }
+
+    /// The edits, if they refer to the same things now, and after the edits `given`, as when they were proposed.
+    pub async fn edits_for(self, context: &Context, build: &Build, given: &[Edit]) -> Result<Vec<Edit>> {
+        self.require_build(build)?;
         // The player may have made the `given` edits meanwhile.
+        let (workspace, job) = (context.workspace(), &context.job);
         workspace.require_same_targets(build, &self.step, &self.edits, [&self.given, given], job).await?;
         Ok(self.edits)
+    }
+
+    /// The same of these steps alone, in the proposal's order.
+    pub async fn edits_of_steps(&self, context: &Context, build: &Build, numbers: &[usize]) -> Result<Vec<Edit>> {
+        self.require_build(build)?;
+        let applied = context.app.proposals.applied(build, self);
+        for number in numbers {
+            if self.steps.iter().all(|step| step.number != *number) {
+                let all: Vec<_> = self.steps.iter().map(|step| format!("{} ({})", step.number, step.place)).collect();
+                refuse!("That proposal has no step {number}. Steps: {}.", all.join(", "));
+            } else if applied.contains(number) {
+                refuse!("Step {number} has been applied already.");
+            }
+        }
+        let of = |numbers: &[usize]| -> Vec<Edit> {
+            let steps = self.steps.iter().filter(|step| numbers.contains(&step.number));
+            let places: BTreeSet<_> = steps.flat_map(|step| &step.edits).collect();
+            let all = self.given.iter().chain(&self.edits).enumerate();
+            all.filter(|(place, _)| places.contains(place)).map(|(_, edit)| edit.clone()).collect()
+        };
+        let (edits, earlier) = (of(numbers), of(&Vec::from_iter(applied)));
+        context.workspace().require_same_targets(build, &self.step, &edits, [&earlier, &[]], &context.job).await?;
+        Ok(edits)
     }
 }
