@@ -50,6 +50,8 @@ pub struct Gem {
     pub support: Option<bool>,
     pub disabled: Option<bool>,
     pub imbued: Option<bool>,
+    #[serde(skip_serializing)]
+    pub colour: Option<String>,
     pub count: Option<f64>,
     pub problem: Option<String>,
 }

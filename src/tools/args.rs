@@ -14,12 +14,12 @@ macro_rules! args {
         args!($name { $($own)* /** Default: the build's. */ game: Option<$crate::model::Game>, } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, max_level $($rest:tt)*) => {
-        args!($name { $($own)* /** Default: the character's. */ max_level: Option<u32>, } $($rest)*);
+        args!($name { $($own)* /** Default: its own. */ max_level: Option<u32>, } $($rest)*);
     };
     ($name:ident { $($own:tt)* }, given $($rest:tt)*) => {
         args!($name {
             $($own)*
-            /// Edits to assume.
+            /// Assumed edits.
             #[serde(default)]
             given: Vec<$crate::model::Edit>,
         } $($rest)*);
@@ -102,7 +102,7 @@ macro_rules! args {
     ($name:ident { $($own:tt)* }, tree_search $($rest:tt)*) => {
         args!($name {
             $($own)*
-            /// Passives to leave alone.
+            /// Passives.
             #[serde(default)]
             avoid: Vec<String>,
             /// With seed, repeats exactly.
@@ -138,7 +138,7 @@ macro_rules! args {
     ($name:ident { $($own:tt)* }, ranking($rows:literal) $($rest:tt)*) => {
         args!($name {
             $($own)*
-            /// Names or slots to skip.
+            /// Names or slots.
             #[serde(default)]
             exclude: Vec<String>,
         }, advice(40), limit($rows) $($rest)*);

@@ -10,6 +10,7 @@ tests![
     a_sweep_finds_caps_and_server_ticks,
     the_steps_to_another_build_hold_in_their_order,
     each_loadout_has_its_numbers_and_its_own_warnings,
+    loadouts_of_one_name_are_told_apart,
 ];
 
 async fn apply(session: &Session, edits: &Value) {
@@ -115,4 +116,13 @@ async fn each_loadout_has_its_numbers_and_its_own_warnings() {
         second["name"] == "Bare" && misses_anoint(first) && !misses_anoint(second) && !misses_anoint(&all),
         "{all}"
     );
+}
+
+async fn loadouts_of_one_name_are_told_apart() {
+    let xml = std::fs::read_to_string(sample("poe1")).unwrap();
+    let tree = &xml[xml.find("<Spec ").unwrap()..xml.find("</Tree>").unwrap()];
+    let session = Session::on(xml.replace(tree, &tree.repeat(2))).await;
+    let all = session.call("get_warnings", json!({ "loadouts": true })).await;
+    let [first, second] = rows(&all, "loadouts") else { panic!("{all}") };
+    assert!(all["answer"].to_string().contains("2 loadouts") && first["name"] == second["name"], "{all}");
 }

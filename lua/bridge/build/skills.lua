@@ -174,6 +174,7 @@ local function describe_group(build, group, index, imbued)
 					support = effect and effect.support or nil,
 					disabled = not gem.enabled or nil,
 					imbued = imbued[gem],
+					colour = effect and ({ "red", "green", "blue" })[effect.color],
 					count = gem.count ~= 1 and gem.count or nil,
 					problem = M.gem_problem(group, gem),
 				}

@@ -39,10 +39,10 @@ args!(Args {
     /// Or load this, as load_build does.
     #[schemars(extend("x-switch" = true, "x-file" = true, "x-pasted" = "build"))]
     source: Option<String>,
-    /// Look for more than three next steps.
+    /// Find more next steps.
     #[schemars(extend("x-aliases" = ["next_steps", "deep"]))]
     full: Option<bool>,
-    /// Searches deeper than full.
+    /// Searches deeper.
     time_limit_s: Option<f64>,
 }, build, guards, grade);
 

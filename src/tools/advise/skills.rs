@@ -15,7 +15,7 @@ use crate::tools::plans::{Plan, Planned};
 use crate::tools::shopping::Usual;
 
 args!(Args {
-    /// Number or skill; default: the main link.
+    /// Number or skill; default: main.
     group: Option<String>,
     /// Plan for this many gems.
     links: Option<usize>,

@@ -10,9 +10,9 @@ use crate::tools::Context;
 const USUAL_SOURCES: usize = 15;
 
 args!(Args {
-    /// Such as Life, FireResist, CritChance, DPS, or "cold damage".
+    /// Such as Life, DPS or "cold damage".
     stat: String,
-    /// Sources for each part; default 15.
+    /// Default 15.
     limit: Option<usize>,
 }, build);
 

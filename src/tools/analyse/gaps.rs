@@ -14,7 +14,7 @@ args!(Args {
     /// Keep the result.
     #[schemars(extend("x-switch" = true))]
     apply: Option<bool>,
-    /// Also raise chaos resistance to this.
+    /// Also raise it to this.
     chaos_resistance: Option<f64>,
 }, build, guards, max_level, grade, seconds(40));
 

@@ -60,9 +60,9 @@ pub async fn rank_passives(context: &Context, args: PassiveArgs) -> Result<Ranke
 }
 
 args!(SupportArgs {
-    /// Number or skill; default: the main link.
+    /// Number or skill; default: main.
     group: Option<String>,
-    /// Also gems that no longer drop.
+    /// Also what no longer drops.
     legacy: Option<bool>,
 }, ranking(8), max_level, prices);
 
@@ -136,9 +136,9 @@ pub async fn rank_uniques(context: &Context, args: UniqueArgs) -> Result<Ranked>
 }
 
 args!(UpgradeArgs {
-    /// Rank the mods of this one rare.
+    /// Only this rare.
     slot: Option<String>,
-    /// Only crafting bench changes.
+    /// Only bench crafts.
     bench_only: Option<bool>,
 }, ranking(8), max_level, prices);
 

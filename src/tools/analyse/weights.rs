@@ -126,7 +126,7 @@ async fn sweep_over(
     let breakpoints = match () {
         () if !at.is_empty() => format!("Breakpoints: {}.", first_few(at, 3, "; ")),
         () if (first.after, first.ehp) == (last.after, last.ehp) => {
-            "Nor does EHP change: it may be past its cap, or wait for a setting that `given` can make.".into()
+            "Nor does EHP change: it may be past its cap, or wait for a condition that is not set.".into()
         }
         () => "It has no breakpoint there.".into(),
     };

@@ -59,7 +59,7 @@ impl Searchable for Base {
     }
 }
 
-async fn uniques(context: &Context, game: Game) -> Result<Arc<Vec<Unique>>> {
+pub async fn uniques(context: &Context, game: Game) -> Result<Arc<Vec<Unique>>> {
     rows::of_game(context, game, bridge::catalogue::uniques()).await
 }
 

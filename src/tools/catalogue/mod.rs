@@ -9,6 +9,7 @@ mod rows;
 mod search;
 
 pub(super) use self::gems::all as gems;
+pub(super) use self::items::uniques;
 pub(super) use self::rows::Catalogue;
 use super::{Toolset, toolset};
 

@@ -17,13 +17,13 @@ args!(ModArgs {
     base: Option<String>,
     /// Instead: the item worn there.
     slot: Option<String>,
-    /// Words of the text, id or group; also prefix or suffix.
+    /// Words of it; also prefix or suffix.
     query: Option<String>,
     /// Such as crafted, essence, shaper or rune.
     source: Option<String>,
-    /// Only what rolls at this level.
+    /// Of the item.
     item_level: Option<u32>,
-    /// Default: each group's best, unless all fit.
+    /// Default: each group's best.
     all_tiers: Option<bool>,
 }, build, game, limit(30));
 

@@ -36,13 +36,13 @@ args!(CompareArgs {
     /// As for apply_changes.
     #[schemars(extend("x-aliases" = ["changes"]))]
     edits: Option<Vec<Edit>>,
-    /// A proposal's id, instead of edits.
+    /// An id, instead of edits.
     proposal: Option<String>,
-    /// Alternatives to compare side by side, instead of edits.
+    /// Alternatives, instead of edits.
     variants: Option<Vec<Variant>>,
-    /// Default: the headline stats that change.
+    /// Default: the main ones.
     stats: Option<Vec<String>>,
-    /// Edits for both sides, such as a config.
+    /// Edits for both sides.
     #[serde(default)]
     given: Vec<Edit>,
 }, build);
@@ -53,7 +53,7 @@ args!(Variant {
     label: Option<String>,
     /// Its edits.
     edits: Option<Vec<Edit>>,
-    /// Or a proposal's id.
+    /// Or an id.
     proposal: Option<String>,
 });
 
@@ -230,11 +230,11 @@ args!(ApplyArgs {
     /// Each is {"op": NAME, ...}, one of:
     #[schemars(extend("x-list-operations" = true, "x-aliases" = ["changes"]))]
     edits: Option<Vec<Edit>>,
-    /// A proposal's id, instead of edits.
+    /// An id, instead of edits.
     proposal: Option<String>,
     /// Only these of its steps, from 1.
     steps: Option<Vec<usize>>,
-    /// Default: the headline stats that change.
+    /// Default: the main ones.
     stats: Option<Vec<String>>,
 }, build);
 
@@ -288,14 +288,14 @@ async fn undo_last_change(context: &Context, args: BuildArgs) -> Result<Report> 
 }
 
 args!(NewArgs {
-    /// Default: that of the last build, or the one with this class.
+    /// Default: the last build's or the class's.
     game: Option<Game>,
     /// Implies its class.
     ascendancy: Option<String>,
     /// Such as Witch.
     #[schemars(extend("x-aliases" = ["class_name"]))]
     class: Option<String>,
-    /// Default: follows the points spent.
+    /// Default: by the points.
     level: Option<u32>,
 });
 

@@ -72,7 +72,7 @@ fn names() -> Vec<&'static str> {
 }
 
 args!(Args {
-    /// Default: the method, which lists the others.
+    /// Default: the method.
     section: Option<String>,
 });
 

@@ -43,7 +43,7 @@ pub async fn get_config(context: &Context, args: BuildArgs) -> Result<Config> {
 }
 
 args!(OptionsArgs {
-    /// Words of the key, label or section.
+    /// Words of its name.
     filter: Option<String>,
 }, build, limit(50));
 

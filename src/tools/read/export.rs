@@ -31,14 +31,14 @@ enum Format {
 args!(ExportArgs {
     /// Default: code. planner: PoE2's in-game file. link uploads for good: only on request.
     format: Option<Format>,
-    /// A file to write, or `clipboard`. Default: return the text.
+    /// A file to write, or `clipboard`.
     #[schemars(extend("x-switch" = true, "x-aliases" = ["to"]))]
     path: Option<String>,
     /// Replace a build or export; it is backed up.
     overwrite: Option<bool>,
     /// For link; default pobbin.
     site: Option<UploadSite>,
-    /// For link: upload the notes too.
+    /// For link.
     include_notes: Option<bool>,
 }, build);
 

@@ -26,9 +26,9 @@ pub async fn get_skills(context: &Context, args: BuildArgs) -> Result<SkillsAndN
 }
 
 args!(ItemsArgs {
-    /// Only the items with this in their slot or name; unworn ones then come in full too.
+    /// Part of a slot or name.
     filter: Option<String>,
-    /// Most unworn items to list; default 40.
+    /// Of unworn items; default 40.
     limit: Option<usize>,
 }, build);
 

@@ -124,9 +124,9 @@ pub async fn get_build_summary(context: &Context, args: BuildArgs) -> Result<Bui
 }
 
 args!(StatsArgs {
-    /// Exact names, such as DPS, TotalEHP, Minion.Life or Fire Trap.DPS.
+    /// Such as TotalEHP, Minion.Life or Fire Trap.DPS.
     stats: Option<Vec<String>>,
-    /// Every stat whose name contains this; "*" for all.
+    /// Part of a name; "*" for all.
     filter: Option<String>,
 }, build);
 
@@ -187,7 +187,7 @@ pub fn is_a_headline_stat(name: &str) -> bool {
 
 args!(
     WarningsArgs {
-        /// Also each loadout's, with its headline numbers.
+        /// Also each loadout's, and its numbers.
         #[serde(default)]
         loadouts: bool,
     },

@@ -37,7 +37,7 @@ args!(Args {
     /// Default: all.
     #[serde(default)]
     slots: Vec<String>,
-    /// Skip the given items above it.
+    /// Skip items above it.
     grade: Option<Grade>,
 }, advice(40), limit(20));
 

@@ -22,13 +22,14 @@ args!(OptimizeArgs {
     #[serde(default)]
     #[schemars(extend("x-aliases" = ["areas", "only"]))]
     change: Vec<Area>,
-    /// Most passives to refund. Default: any.
+    /// Most to refund; default any.
     max_respec: Option<usize>,
     /// Keep the result.
     #[serde(default)]
     #[schemars(extend("x-switch" = true))]
     apply: bool,
     /// Varies the search.
+    #[schemars(extend("x-unlisted" = true))]
     seed: Option<u32>,
 }, plan(40), prices);
 
@@ -100,7 +101,7 @@ pub async fn optimize_build(context: &Context, args: OptimizeArgs) -> Result<Pla
 args!(CreateArgs {
     /// The gem that deals the damage.
     skill: String,
-    /// Default: the best of the likely ones.
+    /// Default: the best.
     ascendancy: Option<String>,
     /// Default: 90.
     level: Option<u32>,
@@ -108,10 +109,11 @@ args!(CreateArgs {
     goal: Option<crate::judge::Goal>,
     /// Default: modest.
     grade: Option<Grade>,
-    /// Uniques, gems and passives that it must have.
+    /// Uniques, gems, passives to have.
     #[serde(default)]
     keep: Vec<String>,
     /// Varies the search.
+    #[schemars(extend("x-unlisted" = true))]
     seed: Option<u32>,
 }, game, seconds(40));
 

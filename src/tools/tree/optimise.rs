@@ -21,22 +21,22 @@ const DEFAULT_RESPEC: u32 = 10;
 const ANOINT_SHARE: f64 = 0.15;
 
 args!(AllocateArgs {
-    /// Default: all that are free.
+    /// Default: all free.
     points: Option<u32>,
-    /// Also choose the amulet's anointment.
+    /// Also choose the anoint.
     #[serde(default)]
     anoint: bool,
-    /// Add the best path each time instead: weaker.
+    /// Faster and weaker.
     #[serde(default)]
     greedy: bool,
 }, plan(30), tree_search, grade);
 
 args!(OptimizeArgs {
-    /// Most nodes and mastery effects to refund. Default: 10.
+    /// Most to refund; default 10.
     max_respec: Option<u32>,
-    /// Unspent points to use too. Default: all.
+    /// Unspent ones to use; default all.
     points: Option<u32>,
-    /// Get this many points back at the least loss.
+    /// Points to get back at the least loss.
     free_points: Option<u32>,
     /// Keep the result.
     #[serde(default)]

@@ -8,7 +8,7 @@ use maud::{Markup, html};
 use crate::bridge;
 use crate::bridge::build::{Gem, Group, Item};
 use crate::model::{Result, Revision};
-use crate::tools::{Context, catalogue};
+use crate::tools::Context;
 
 /// PoB's name for each line of an item's head that the game shows, and the game's.
 #[rustfmt::skip]
@@ -21,7 +21,6 @@ const PROPERTIES: [(&str, &str); 10] = [
 pub struct Outfit {
     groups: Vec<Group>,
     items: Vec<Item>,
-    known_gems: Arc<Vec<bridge::catalogue::Gem>>,
 }
 
 impl Outfit {
@@ -32,28 +31,23 @@ impl Outfit {
         groups.sort_by_key(|group| (group.main.is_none(), is_off(group)));
         let mut items = workspace.read(build, bridge::build::items(), job).await?.items;
         items.sort_by_key(|item| item.on_other_weapon_set.is_some());
-        Ok(Self { groups, items, known_gems: catalogue::gems(context, build.game).await? })
+        Ok(Self { groups, items })
     }
+}
 
-    /// `other` is the same link on the other side.
-    fn link(&self, group: &Group, other: Option<&Group>) -> Markup {
-        let flags =
-            [(group.main, "main skill"), (group.disabled, "off"), (group.on_other_weapon_set, "other weapon set")];
-        let flags = flags.into_iter().filter_map(|(flag, text)| flag.map(|_| text));
-        let places = [&group.label, &group.slot, &group.granted_by].into_iter().filter_map(Option::as_deref);
-        let colour = |gem: &Gem| {
-            let known = self.known_gems.iter().find(|known| known.name == gem.name);
-            known.map(|known| known.attribute.to_lowercase()).filter(|name| !name.contains('/')).unwrap_or_default()
-        };
-        html! {
-            article.gems.off[is_off(group)] {
-                small { (places.chain(flags).collect::<Vec<_>>().join(" · ")) }
-                h3 { (group.name) }
-                @for gem in &group.gems {
-                    @let differs = other.is_some_and(|other| other.gems.iter().all(|own| look(own) != look(gem)));
-                    div.gem.support[gem.support.is_some()].off[gem.disabled.is_some()].differs[differs] {
-                        i class=(colour(gem)) {} span { (gem.name) } span.figure { (gem.level) "/" (gem.quality) }
-                    }
+/// `other` is the same link on the other side.
+fn link(group: &Group, other: Option<&Group>) -> Markup {
+    let flags = [(group.main, "main skill"), (group.disabled, "off"), (group.on_other_weapon_set, "other weapon set")];
+    let flags = flags.into_iter().filter_map(|(flag, text)| flag.map(|_| text));
+    let places = [&group.label, &group.slot, &group.granted_by].into_iter().filter_map(Option::as_deref);
+    html! {
+        article.gems.off[is_off(group)] {
+            small { (places.chain(flags).collect::<Vec<_>>().join(" · ")) }
+            h3 { (group.name) }
+            @for gem in &group.gems {
+                @let differs = other.is_some_and(|other| other.gems.iter().all(|own| look(own) != look(gem)));
+                div.gem.support[gem.support.is_some()].off[gem.disabled.is_some()].differs[differs] {
+                    i class=[&gem.colour] {} span { (gem.name) } span.figure { (gem.level) "/" (gem.quality) }
                 }
             }
         }
@@ -92,16 +86,16 @@ pub fn gems(old: &Outfit, new: &Outfit) -> Markup {
     let (mut left, mut fresh, mut same) = (Vec::from_iter(&old.groups), Vec::new(), Vec::new());
     for group in &new.groups {
         match left.extract_if(.., |earlier| is_same(earlier, group)).next() {
-            Some(_) => same.push(new.link(group, None)),
+            Some(_) => same.push(link(group, None)),
             None => fresh.push(group),
         }
     }
     let mut changed = Vec::new();
     for group in fresh {
         let earlier = left.extract_if(.., |earlier| earlier.name == group.name).next();
-        changed.push([earlier.map(|earlier| old.link(earlier, Some(group))), Some(new.link(group, earlier))]);
+        changed.push([earlier.map(|earlier| link(earlier, Some(group))), Some(link(group, earlier))]);
     }
-    changed.extend(left.into_iter().map(|gone| [Some(old.link(gone, None)), None]));
+    changed.extend(left.into_iter().map(|gone| [Some(link(gone, None)), None]));
     section("gems", "Gems", &changed, &same)
 }
 
@@ -157,7 +151,7 @@ fn card(item: &Item, other: Option<&Item>) -> Markup {
             @for sockets in values("Sockets") {
                 div.sockets role="img" aria-label={ "Sockets " (sockets) } {
                     @for mark in sockets.chars() {
-                        i class=(match mark { 'R' => "str", 'G' => "dex", 'B' => "int", '-' => "joint", ' ' => "gap", _ => "" }) {}
+                        i class=(match mark { 'R' => "red", 'G' => "green", 'B' => "blue", '-' => "joint", ' ' => "gap", _ => "" }) {}
                     }
                 }
             }

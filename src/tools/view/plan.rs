@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use maud::{Markup, html};
+use regex_lite::Regex;
 use serde::Serialize;
 
 use crate::judge::{Verdict, anchor};
@@ -13,6 +14,7 @@ use crate::tools::advising::with_refunds;
 use crate::tools::proposals::{Proposal, Step};
 use crate::workspace::{Build, Change};
 
+/// What a step says beyond this is folded away on the page, and left out of the text.
 const LONGEST_IN_TEXT: usize = 160;
 
 /// A build as it is, and as the ticked steps would leave it.
@@ -107,6 +109,7 @@ impl Plan {
     }
 
     pub fn section(&self) -> Markup {
+        let ids = Regex::new(r" \(\d+\)").expect("it is valid");
         html! {
             section #plan {
                 h2 { "The plan" }
@@ -114,13 +117,16 @@ impl Plan {
                 ul.steps {
                     @for step in &self.proposal.steps {
                         @let is_applied = self.applied.contains(&step.number);
+                        @let what = ids.replace_all(&step.what, "");
+                        @let is_brief = what.len() <= LONGEST_IN_TEXT;
                         li {
                             label {
                                 input type="checkbox" id={ "step-" (step.number) } value=(step.number)
                                     checked[is_applied || self.ticked.contains(&step.number)] disabled[is_applied];
-                                span { b { (step.place) } @if is_applied { " " span.chip { "applied" } } small { (step.what) } }
+                                span { b { (step.place) } @if is_applied { " " span.chip { "applied" } } @if is_brief { small { (what) } } }
                                 @if let Some(gain) = step.gain_percent { span.figure.up[gain > 0.0] { (signed_percent(gain)) } }
                             }
+                            @if !is_brief { details { summary { (shorten(&what, LONGEST_IN_TEXT / 2)) } small { (what) } } }
                         }
                     }
                 }

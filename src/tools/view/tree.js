@@ -1,8 +1,10 @@
 // Pans, zooms, searches and colours the passive tree.
 /* exported element, PassiveTree */
 
-/** From this many of the tree's units to a pixel, there is room to name every allocated notable. */
-const CLOSE_UP = 11;
+/** In pixels: a letter of a name, and its line. */
+const [LETTER, LINE] = [6.8, 15];
+/** Names that have room are chosen in this order. Unallocated ones wait until a pixel is this few units. */
+const [PRECEDENCE, CLOSE_UP] = [[".keystone:not(.free)", ".added", ".refunded", ":not(.free)"], 14];
 const [NARROWEST, WIDEST] = [900, 80000];
 /** In pixels. */
 const REACH = 18;
@@ -41,13 +43,17 @@ class PassiveTree {
     this.worths = {};
     this.visited = -1;
     this.listen();
-    if (earlier) {
-      this.map.setAttribute("viewBox", earlier.map.getAttribute("viewBox") ?? "");
-      [this.search.value, this.colours.value] = [earlier.search.value, earlier.colours.value];
-      this.find();
-    }
+    if (earlier) this.takeOver(earlier);
+    else this.centre();
     this.colour();
     new ResizeObserver(() => this.rescale()).observe(this.map);
+  }
+
+  /** @param {PassiveTree} earlier */
+  takeOver(earlier) {
+    this.map.setAttribute("viewBox", earlier.map.getAttribute("viewBox") ?? "");
+    [this.search.value, this.colours.value] = [earlier.search.value, earlier.colours.value];
+    this.find();
   }
 
   get view() {
@@ -107,10 +113,30 @@ class PassiveTree {
     return new DOMPoint(event.clientX, event.clientY).matrixTransform(this.map.getScreenCTM()?.inverse());
   }
 
-  /** Keeps the names at one size on the screen. */
+  /** Keeps the names at one size on the screen, and shows those that have room. */
   rescale() {
-    this.map.style.setProperty("--unit", String(this.unit));
-    this.map.classList.toggle("close", this.unit < CLOSE_UP);
+    const { map, unit } = this;
+    map.style.setProperty("--unit", String(unit));
+    const kinds = unit < CLOSE_UP ? [...PRECEDENCE, ".free"] : PRECEDENCE;
+    const names = new Set(kinds.flatMap((kind) => [...map.querySelectorAll(`text${kind}`)]));
+    /** @type {{ x: number, y: number, half: number }[]} */
+    const placed = [];
+    map.querySelectorAll(".has-room").forEach((name) => name.classList.remove("has-room"));
+    for (const name of names) {
+      const [x, y] = ["x", "y"].map((axis) => Number(name.getAttribute(axis)) / unit);
+      const half = (LETTER * (name.textContent ?? "").length) / 2;
+      if (placed.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < LINE)) continue;
+      placed.push({ x, y, half });
+      name.classList.add("has-room");
+    }
+  }
+
+  /** Shifts the view so as to show as little as may be of the void beside the tree. */
+  centre() {
+    const [left, , width] = (this.map.dataset.whole ?? "").split(" ").map(Number);
+    const half = Math.min(this.map.clientWidth * this.unit, width) / 2;
+    const middle = Math.min(Math.max(this.view.x + this.view.width / 2, left + half), left + width - half);
+    if (half > 0) this.view.x = middle - this.view.width / 2;
   }
 
   /**

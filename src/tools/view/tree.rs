@@ -50,7 +50,8 @@ pub async fn section(context: &Context, build: &Arc<Revision>, before: Option<&G
                 div #tip role="status" hidden {}
             }
             p.legend { @for (class, name) in drawing.legend() { span class=(class) { (name) } } small { (figures::points(build)) } }
-            dl { (changes(&graph, &states)) (named(&passives)) }
+            dl { (changes(&graph, &states)) }
+            details { summary { "All passives by name" } dl { (named(&passives)) } }
         }
     })
 }
@@ -71,7 +72,7 @@ pub fn changes(graph: &Graph, states: &[State]) -> Markup {
                 dt { (label) }
                 dd {
                     @for node in large { span.chip.up[state == State::Added].down[state == State::Refunded] { (node.name) } }
-                    @if !small.is_empty() { (small.len()) " small" }
+                    @if !small.is_empty() { span.chip { (small.len()) " small" } }
                 }
             }
         }

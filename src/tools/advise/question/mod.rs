@@ -1,20 +1,33 @@
 //! `natural_language_query`.
 
 mod conversation;
+mod parsed;
 mod routing;
+mod stats;
+mod things;
+mod trials;
+mod words;
 
 use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use self::parsed::Question;
+use self::routing::Step;
+use crate::model::text::shorten;
 use crate::model::{ErrorKind, Job, Result};
 use crate::online::claude::Claude;
 use crate::tools::advising::study;
 use crate::tools::registry::render;
 use crate::tools::{Context, Reply};
+use crate::workspace::Build;
 
 const LONGEST_QUESTION: usize = 8_000;
+/// More words than this are several questions, or a story.
+const MOST_WORDS_ROUTED: usize = 80;
+const ROWS_IN_A_HEADLINE: usize = 4;
+const LONGEST_HEADLINE: usize = 700;
 const LEAST_TOOL_TIME: Duration = Duration::from_secs(1);
 
 args!(
@@ -32,6 +45,8 @@ pub struct Answer {
     answer: String,
     /// The model that worded the answer, if one did.
     model: Option<String>,
+    /// Where the question was not understood: the nearest ones that have an answer.
+    try_asking: Vec<&'static str>,
     tools_used: Vec<String>,
     results: Vec<Finding>,
     notes: Vec<String>,
@@ -84,22 +99,41 @@ pub async fn natural_language_query(context: &Context, args: Args) -> Result<Ans
     } else if let Some(claude) = Claude::new(&context.app.client, &settings.online)? {
         return context.job.unless_cancelled(conversation::hold(&desk, &claude, &build, question)).await;
     }
-    let mut answer = routed(&desk, question).await?;
+    let mut answer = routed(&desk, &build, question).await?;
     answer.notes.push(format!("{reason}: the question's English words chose the tools."));
     Ok(answer)
 }
 
-async fn routed(desk: &Desk<'_>, question: &str) -> Result<Answer> {
-    let calls = routing::route(question);
-    if calls.is_empty() {
-        let answer = format!("No tool fits that question. Ask about {}.", routing::SUBJECTS);
-        return Ok(Answer { answer, ..Answer::default() });
+async fn routed(desk: &Desk<'_>, build: &Build, question: &str) -> Result<Answer> {
+    if question.split_whitespace().count() > MOST_WORDS_ROUTED {
+        refuse!("Without a model, a question takes at most {MOST_WORDS_ROUTED} words. Ask one thing at a time.");
     }
-    let (mut answer, mut sentences, count) = (Answer::default(), Vec::new(), calls.len());
-    for (done, (tool, arguments)) in calls.into_iter().enumerate() {
-        match desk.call(tool, arguments.clone(), 0.8 / (count - done) as f64).await {
+    let known = things::known(desk.context, build).await?;
+    let question = Question::new(question, &build.revision, &known, routing::topics());
+    let unknown = (!question.unknown.is_empty()).then(|| format!("Not understood: {}.", question.unknown.join(", ")));
+    let mut answer = Answer { notes: Vec::from_iter(unknown), ..Answer::default() };
+    let steps = match routing::route(&question) {
+        Ok(steps) => steps,
+        Err(try_asking) => {
+            let text = "No tool fits that question for certain, so none was run. `try_asking` has the nearest that do.";
+            return Ok(Answer { answer: text.into(), try_asking, ..answer });
+        }
+    };
+    let searches =
+        |step: &&Step| matches!(step, Step::Call(tool, _) if !["get_stats", "compare_changes"].contains(tool));
+    let mut sentences = Vec::new();
+    for (done, step) in steps.iter().enumerate() {
+        let (tool, arguments) = match step {
+            Step::Call(tool, arguments) => (*tool, arguments.clone()),
+            Step::Say(text) => {
+                sentences.push(text.clone());
+                continue;
+            }
+        };
+        let share = 0.8 / steps[done..].iter().filter(searches).count().max(1) as f64;
+        match desk.call(tool, arguments.clone(), share).await {
             Ok(Reply { value: mut result, .. }) => {
-                sentences.push(take_headline(tool, &mut result));
+                sentences.push(take_headline(tool, &mut result, &question));
                 answer.tools_used.push(tool.into());
                 answer.results.push(Finding { tool, arguments, result });
             }
@@ -111,14 +145,43 @@ async fn routed(desk: &Desk<'_>, question: &str) -> Result<Answer> {
     Ok(answer)
 }
 
-/// A result's own answer, or else the part of it that says the most.
-fn take_headline(tool: &str, result: &mut Value) -> String {
-    if let Some(Value::String(answer)) = result.as_object_mut().and_then(|fields| fields.shift_remove("answer")) {
-        return answer;
-    }
-    match (tool, result["warnings"].as_array()) {
-        ("get_stats", _) => format!("{}.", render::text(&result["stats"]).replace('\n', "; ")),
-        ("get_warnings", Some(warnings)) => warnings.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
-        _ => format!("See the result of {tool}."),
-    }
+/// A result's own answer, or else the part of it that says the most; after the bosses or map mods that the question names.
+fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String {
+    let own = result.as_object_mut().and_then(|fields| fields.shift_remove("answer"));
+    let rows = |list: &str| result[list].as_array().into_iter().flatten();
+    let in_a_line = |row: &Value| {
+        let mut fields = row.as_object().cloned().unwrap_or_default();
+        let name =
+            ["name", "stat"].iter().find_map(|name| Some(format!("{}: ", fields.shift_remove(*name)?.as_str()?)));
+        fields.retain(|name, _| !["group", "main", "edits", "proposal"].contains(&name.as_str()));
+        let figures = render::text(&fields.into()).replace(":\n", " ").replace(": ", " ").replace('\n', ", ");
+        format!("{}{}.", name.unwrap_or_default(), shorten(&figures, LONGEST_HEADLINE))
+    };
+    let is_named = |row: &&Value| {
+        let name = words::plain(row["name"].as_str().unwrap_or_default());
+        let is_telling =
+            |word: &&str| !words::is_everyday(word) && !["map", "boss", "damage", "players"].contains(word);
+        name.split(' ')
+            .filter(is_telling)
+            .any(|word| word.len() > 3 && question.has(&format!("{}\\w*", word.trim_end_matches('s'))))
+    };
+    let first =
+        |rows: Vec<&Value>| rows.into_iter().take(ROWS_IN_A_HEADLINE).map(in_a_line).collect::<Vec<_>>().join(" ");
+    let part = match tool {
+        "get_stats" => in_a_line(&result["stats"]),
+        "get_warnings" => rows("warnings").filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
+        "get_stat_weights" => first(rows("results").collect()),
+        "evaluate_scenarios" => first(rows("scenarios").skip(1).collect()),
+        "calculate_dps" => first(
+            rows("skills")
+                .filter(|row| question.names(&row["name"]) || row["main"] == true && question.damage_skills.is_empty())
+                .collect(),
+        ),
+        "evaluate_map" => first(rows("results").filter(is_named).collect()),
+        "explain_defences" if question.has(routing::OVER_TIME) => first(rows("over_time").collect()),
+        "explain_defences" => first(rows("bosses").chain(rows("over_time")).filter(is_named).collect()),
+        _ => String::new(),
+    };
+    let headline = [part.as_str(), own.as_ref().and_then(Value::as_str).unwrap_or_default()].join(" ");
+    if headline.trim().is_empty() { format!("See the result of {tool}.") } else { headline.trim().to_owned() }
 }

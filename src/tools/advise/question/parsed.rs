@@ -1,0 +1,172 @@
+//! What a question names: things, stats, a slot, and the words that nothing here knows.
+
+use regex_lite::Regex;
+use serde_json::{Value, json};
+
+use super::stats::{CONDITIONS, SLOTS, STATS, Stat};
+use super::things::{self, Kind, Known, Sense, Thing};
+use super::words::{any_of, is_everyday, plain};
+use crate::judge::Playstyle;
+use crate::model::{DAMAGE_TYPES, Game, Revision};
+
+pub const TYPES: &str = "physical|fire|cold|lightning|light|chaos|elemental";
+pub const MINIONS: &str = "minions?|zombies?|spectres?|skeletons?|golems?|summons?|companions?";
+
+pub struct Question<'a> {
+    pub build: &'a Revision,
+    pub known: &'a [Thing],
+    /// The slots of those that are up.
+    pub flasks: &'a [String],
+    /// With `_` for each name.
+    pub text: String,
+    /// Apart from the skills that deal the build's damage.
+    pub things: Vec<&'a Thing>,
+    pub damage_skills: Vec<&'a Thing>,
+    /// Each with the number before it.
+    pub stats: Vec<(&'static Stat, Option<f64>)>,
+    pub unknown: Vec<String>,
+}
+
+impl<'a> Question<'a> {
+    /// `topics` matches the words that some rule looks for.
+    pub fn new(
+        question: &str,
+        build: &'a Revision,
+        Known { things: known, flasks }: &'a Known,
+        topics: impl Iterator<Item = &'static str>,
+    ) -> Self {
+        let tables = SLOTS.iter().chain(&CONDITIONS).map(|(words, _)| *words);
+        let others: Vec<_> = tables.chain(topics).chain([TYPES, MINIONS]).map(any_of).collect();
+        let stats: Vec<_> = STATS.iter().map(|stat| any_of(stat.0)).collect();
+        let gem_levels = Regex::new(
+            r"\+(\d) (?:to )?(?:all )?(?:\w+ ){0,2}?(?:gems?|skills?|levels?|spells?|minions?)\b(?: gems?| skills?)?(?: levels?)?",
+        );
+        let text = plain(question);
+        let text = gem_levels.expect("it is valid").replace_all(&text, "+$1 gem levels");
+        let (named, text) = things::find(&senses(&text, &stats, &others), known);
+        let unknown = senses(&text, &stats, &others).into_iter().filter(|(_, sense)| *sense == Sense::Unknown);
+        let unknown = unknown.map(|(word, _)| word.to_owned()).collect();
+        let style = Playstyle::of(build);
+        let deals_damage = |thing: &&Thing| {
+            let names = style.damage.iter().map(|one| &one.skill.name).chain([&build.summary.main_skill.name]);
+            thing.kind == Kind::Skill
+                && names
+                    .into_iter()
+                    .any(|name| name.trim_start_matches("Vaal ") == thing.name.trim_start_matches("Vaal "))
+        };
+        let (damage_skills, things) = named.into_iter().partition(deals_damage);
+        Self { build, known, flasks, stats: stats_in(&text), unknown, text, things, damage_skills }
+    }
+
+    pub fn has(&self, words: &str) -> bool {
+        any_of(words).is_match(&self.text)
+    }
+
+    pub fn first<T: Copy>(&self, table: &[(&str, T)]) -> Option<T> {
+        table.iter().find(|(words, _)| self.has(words)).map(|&(_, meaning)| meaning)
+    }
+
+    pub fn names(&self, name: &Value) -> bool {
+        self.things.iter().chain(&self.damage_skills).any(|thing| *name == thing.name)
+    }
+
+    pub fn slot(&self) -> Option<&'static str> {
+        self.first(&SLOTS)
+    }
+
+    /// Those that the question names, or else all.
+    fn damage_types(&self) -> Vec<&'static str> {
+        let is_named = |kind: &&str| {
+            self.has(&kind.to_lowercase().replace("lightning", "light(?:ning)?"))
+                || self.has("elemental") && !["Physical", "Chaos"].contains(kind)
+        };
+        Some(DAMAGE_TYPES.into_iter().filter(is_named).collect::<Vec<_>>())
+            .filter(|named| !named.is_empty())
+            .unwrap_or(DAMAGE_TYPES.into())
+    }
+
+    /// PoB's names for a stat, as far as it has them for this build.
+    pub fn metrics_of(&self, stat: &Stat) -> Vec<String> {
+        let (types, of_minions) = (self.damage_types(), self.has(MINIONS));
+        let names = stat.1.split(' ').flat_map(|name| types.iter().map(move |kind| name.replace("{}", kind)));
+        let own = |name: String| {
+            let is_offence = ["DPS", "Crit", "Speed", "HitChance", "Poison", "Bleed", "Ignite", "Average"]
+                .iter()
+                .any(|part| name.contains(part));
+            let is_theirs = of_minions || self.build.is_by_minion() && is_offence && !name.contains("Movement");
+            if is_theirs && name != "DPS" { format!("Minion.{name}") } else { name }
+        };
+        let names: indexmap::IndexSet<_> = names.map(own).filter(|name| self.build.stats.contains_key(name)).collect();
+        names.into_iter().filter(|name| !name.ends_with("PhysicalResist")).collect()
+    }
+
+    pub fn metrics(&self) -> Vec<String> {
+        self.stats.iter().flat_map(|(stat, _)| self.metrics_of(stat)).collect()
+    }
+
+    /// A modifier line for each stat that has one: with the question's number, or else a usual roll.
+    pub fn lines(&self) -> Vec<String> {
+        let line = |(stat, amount): &(&Stat, Option<f64>)| {
+            let (first, second) = stat.2.split_once('/').unwrap_or((stat.2, stat.2));
+            let line = if self.build.game == Game::Poe1 { first } else { second };
+            let line = match self.damage_types()[..] {
+                [kind] => line.replace("{}", kind),
+                _ => line.replace("{} Resistance", "all Elemental Resistances"),
+            };
+            let line =
+                amount.map_or(line.clone(), |amount| any_of(r"\d+").replace(&line, amount.to_string()).into_owned());
+            let is_theirs = self.metrics_of(stat).first().is_some_and(|name| name.starts_with("Minion."));
+            (!line.is_empty())
+                .then(|| if is_theirs && !line.contains("Level") { format!("Minions have {line}") } else { line })
+        };
+        self.stats.iter().filter_map(line).collect()
+    }
+
+    /// `arguments` with the link of a skill that the question names.
+    pub fn for_its_link(&self, mut arguments: Value) -> Value {
+        let skills = self.damage_skills.iter().chain(&self.things).filter(|thing| thing.kind == Kind::Skill);
+        if let Some(things::Place::Group(group)) = skills.filter_map(|skill| skill.place.as_ref()).next() {
+            arguments["group"] = json!(group);
+        }
+        arguments
+    }
+}
+
+fn senses<'a>(text: &'a str, stats: &[Regex], others: &[Regex]) -> Vec<(&'a str, Sense)> {
+    let spans = |patterns: &[Regex]| -> Vec<_> {
+        patterns.iter().flat_map(|one| one.find_iter(text)).map(|found| found.range()).collect()
+    };
+    let (stats, others, mut at) = (spans(stats), spans(others), 0);
+    let sense = |word: &'a str| {
+        let start = at;
+        at += word.len() + 1;
+        // A topic's pattern may span words that it does not know.
+        let begins_or_ends = |span: &std::ops::Range<usize>| span.start == start || span.end == start + word.len();
+        match () {
+            () if stats.iter().any(|span| span.contains(&start)) => (word, Sense::Stat),
+            () if is_everyday(word) || others.iter().any(begins_or_ends) => (word, Sense::Other),
+            () => (word, Sense::Unknown),
+        }
+    };
+    text.split(' ').map(sense).collect()
+}
+
+/// In the order of the table.
+fn stats_in(text: &str) -> Vec<(&'static Stat, Option<f64>)> {
+    let (mut rest, mut found) = (text.replace("body armour", "body"), Vec::new());
+    for stat in STATS {
+        let with_amount = any_of(&format!(
+            r"(?:([\d.]+)(k|%)? (?:more |extra |increased |flat |max )?(?:(?:{TYPES}) )?)?(?:{})",
+            stat.0
+        ));
+        if let Some(named) = with_amount.captures(&rest) {
+            let thousands = if named.get(2).is_some_and(|unit| unit.as_str() == "k") { 1000.0 } else { 1.0 };
+            found.push((
+                stat,
+                named.get(1).and_then(|digits| digits.as_str().parse::<f64>().ok()).map(|number| number * thousands),
+            ));
+            rest = with_amount.replace_all(&rest, "").into_owned();
+        }
+    }
+    found
+}

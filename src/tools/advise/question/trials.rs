@@ -1,0 +1,90 @@
+//! The what-ifs that a question about named gems, uniques or passives calls for.
+
+use serde_json::{Value, json};
+
+use super::parsed::Question;
+use super::things::{Kind, Place, Thing};
+
+/// As a variant of `compare_changes`.
+pub fn variant(label: String, edits: Vec<Value>) -> Value {
+    json!({ "label": label, "edits": edits })
+}
+
+fn removal(thing: &Thing) -> Option<Value> {
+    Some(match thing.place.as_ref()? {
+        Place::Group(group) => json!({ "op": "set_gem", "group": group, "gem": thing.name, "enabled": false }),
+        Place::Slot(slot) => json!({ "op": "unequip_slot", "slot": slot }),
+        Place::Tree => json!({ "op": "deallocate_node", "node": thing.detail }),
+        Place::Granted => json!({ "op": "anoint", "node": "none" }),
+    })
+}
+
+pub fn flasks_down(question: &Question) -> Vec<Value> {
+    question.flasks.iter().map(|slot| json!({ "op": "set_flask_active", "slot": slot, "active": false })).collect()
+}
+
+fn addition(thing: &Thing, question: &Question) -> Value {
+    match thing.kind {
+        Kind::Support => question.for_its_link(json!({ "op": "add_gem", "gem": thing.name })),
+        Kind::Skill => json!({ "op": "create_socket_group", "gems": [thing.name] }),
+        Kind::Unique => json!({ "op": "equip_unique", "name": thing.name }),
+        Kind::Notable if question.has("anoint\\w*|instil\\w*") => json!({ "op": "anoint", "node": thing.name }),
+        Kind::Keystone | Kind::Notable => json!({ "op": "allocate_node", "node": thing.detail }),
+    }
+}
+
+/// None if the one cannot take the other's place.
+pub fn exchange(old: &Thing, new: &Thing, question: &Question) -> Option<Value> {
+    let is_a_passive = new.kind >= Kind::Keystone;
+    let edits = match old.place.as_ref()? {
+        Place::Group(group) if old.kind == new.kind => {
+            vec![json!({ "op": "replace_gem", "group": group, "gem": old.name, "with": new.name })]
+        }
+        Place::Slot(slot) if new.kind == Kind::Unique && old.detail == new.detail => {
+            vec![json!({ "op": "equip_unique", "name": new.name, "slot": slot })]
+        }
+        Place::Granted if is_a_passive => vec![json!({ "op": "anoint", "node": new.name })],
+        Place::Tree if is_a_passive => vec![removal(old)?, addition(new, question)],
+        _ => return None,
+    };
+    Some(variant(format!("{} in place of {}", new.name, old.name), edits))
+}
+
+/// A new thing is tried in place of one that the question names. Failing that, a support is tried in place of each in
+/// the link, and anything else is added. What the build has, and nothing replaces, is taken away.
+pub fn variants(question: &Question) -> Vec<Value> {
+    let (own, new): (Vec<&Thing>, Vec<_>) = question.things.iter().partition(|thing| thing.place.is_some());
+    let link = question.for_its_link(json!({ "group": question.build.summary.main_skill.group }))["group"].as_u64();
+    let is_in_the_link = |thing: &&Thing| {
+        thing.kind == Kind::Support
+            && matches!(thing.place, Some(Place::Group(group)) if Some(u64::from(group)) == link)
+    };
+    let mut variants = Vec::new();
+    for thing in &new {
+        let mut tried: Vec<_> = own.iter().filter_map(|old| exchange(old, thing, question)).collect();
+        let hits = !["Aura", "Herald", "Curse", "Hex", "Mark", "Guard", "Warcry", "Buff"]
+            .iter()
+            .any(|tag| thing.detail.contains(tag));
+        if tried.is_empty() && thing.kind == Kind::Support {
+            tried.extend(question.known.iter().filter(is_in_the_link).filter_map(|old| exchange(old, thing, question)));
+        } else if tried.is_empty() && thing.kind == Kind::Skill && hits && !question.has("add\\w*|fit|also|too") {
+            let main = question.known.iter().find(|known| known.name == question.build.summary.main_skill.name);
+            tried.extend(
+                question.damage_skills.first().copied().or(main).and_then(|old| exchange(old, thing, question)),
+            );
+        }
+        if tried.is_empty() {
+            tried.push(variant(format!("With {}", thing.name), vec![addition(thing, question)]));
+        }
+        variants.extend(tried);
+    }
+    let stays = |old: &&&Thing| new.iter().all(|thing| exchange(old, thing, question).is_none());
+    let without = |old: &&Thing| Some(variant(format!("Without {}", old.name), vec![removal(old)?]));
+    variants.extend(own.iter().filter(stays).filter_map(without));
+    // PoB leaves the flasks up without the item that keeps them so.
+    for old in own.iter().filter(|old| old.kind == Kind::Unique && old.text.contains("Flasks constantly apply")) {
+        let edits = flasks_down(question).into_iter().chain(removal(old)).collect();
+        variants.push(variant(format!("Without {}, and so with flasks down", old.name), edits));
+    }
+    variants
+}
