@@ -19,7 +19,7 @@ const POINTERS: &[(&[&str], &str)] = &[
     (
         &["optimize_build", "create_build"],
         "optimize_build improves a whole build, and create_build makes a new one. Every tool that advises takes \
-         optimize_build's `keep`, `targets` and `guards`.",
+         optimize_build's `keep`, `targets` and `guards`, and its `grade` if it advises items.",
     ),
     (
         &["compare_changes", "apply_changes"],

@@ -24,8 +24,17 @@ macro_rules! args {
             given: Vec<$crate::model::Edit>,
         } $($rest)*);
     };
+    ($name:ident { $($own:tt)* }, grade($unlisted:literal) $($rest:tt)*) => {
+        args!($name {
+            $($own)*
+            /// Default: as worn.
+            #[schemars(extend("x-unlisted" = $unlisted))]
+            grade: Option<$crate::model::Grade>,
+        } $($rest)*);
+    };
+    // Listed only by the tools that shop.
     ($name:ident { $($own:tt)* }, grade $($rest:tt)*) => {
-        args!($name { $($own)* /** Default: as worn. */ grade: Option<$crate::model::Grade>, } $($rest)*);
+        args!($name { $($own)* }, grade(true) $($rest)*);
     };
     ($name:ident { $($own:tt)* }, prices $($rest:tt)*) => {
         args!($name {
@@ -34,7 +43,7 @@ macro_rules! args {
             budget: Option<$crate::online::prices::Budget>,
             /// For prices.
             league: Option<String>,
-        }, grade $($rest)*);
+        }, grade(false) $($rest)*);
         impl $name {
             fn purse(&self) -> $crate::tools::shopping::Purse {
                 let (budget, league) = (self.budget.clone(), self.league.clone());

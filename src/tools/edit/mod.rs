@@ -272,8 +272,11 @@ async fn apply_changes(context: &Context, args: ApplyArgs) -> Result<Report> {
     let advised = context.app.proposals.advised(&edits, workspace.shared()).await;
     let (change, shown) = workspace.apply(&build, &edits, &advised, &label, accept, job).await?;
     if let Some(proposal) = &proposal {
-        let all = || proposal.steps.iter().map(|step| step.number).collect();
-        context.app.proposals.note_applied(&build.latest(), proposal, args.steps.unwrap_or_else(all));
+        context.app.proposals.note_applied(
+            &build.latest(),
+            proposal,
+            args.steps.unwrap_or_else(|| proposal.own_steps()),
+        );
     }
     let change = Glance::from(&change);
     let answer = format!("Applied {label}.{}{}", report::upheavals(&change), report::first_warning(&change));

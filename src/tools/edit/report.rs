@@ -167,6 +167,7 @@ pub fn headline(change: &Glance) -> String {
         let Row { before, after, change, change_percent, .. } = Row::of(change, stat);
         match change_percent.or(change.filter(|&difference| difference == 0.0)) {
             Some(percent) => format!("{label} {}", signed_percent(percent)),
+            None if before == after => format!("{label} {}", signed_percent(0.0)),
             None => format!("{label} {} to {}", number(before), number(after)),
         }
     };

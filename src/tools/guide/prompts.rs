@@ -20,7 +20,7 @@ pub(crate) struct Prompt {
 pub(crate) const PROMPTS: &[Prompt] = &[
     Prompt {
         name: "design_build",
-        description: "Design a build from a brief, down to its share code and shopping list.",
+        description: "Design a build from a brief, down to its shopping list.",
         argument: "brief",
         argument_description: "The game, the skill or play style, the budget and the content to beat.",
         task: "Design a build for this brief, by the guide that follows it.",
@@ -31,9 +31,9 @@ pub(crate) const PROMPTS: &[Prompt] = &[
         name: "review_build",
         description: "Find what is wrong with a build, whether its numbers are honest, and what to do next.",
         argument: "build",
-        argument_description: "A share code, link or file. Default: the open build.",
+        argument_description: "A link, a file, a share code or `clipboard`. Default: the open build.",
         task: "Review this build, by the guide that follows it.",
-        task_without_argument: "Review the open build by this guide. If none is open, ask me for its share code.",
+        task_without_argument: "Review the open build by this guide. If none is open, ask me to copy its share code, and load the clipboard.",
         sections: &["review", "pob-pitfalls"],
     },
 ];

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use self::steps::ASSUMED;
 pub use self::steps::Step;
 use super::Context;
 use crate::model::step::{is_id, random_id};
@@ -160,6 +161,17 @@ impl Proposal {
         edits.filter_map(|edit| Some((digest(edit), self.waives.as_ref()?)))
     }
 
+    /// The numbers of its own steps.
+    pub fn own_steps(&self) -> Vec<usize> {
+        self.steps.iter().map(|step| step.number).filter(|&number| number != ASSUMED).collect()
+    }
+
+    /// With the `given` edits, unless those only say how to measure, or the player may have made them since.
+    pub fn steps_to_take(&self, build: &Build) -> Vec<usize> {
+        let is_needed = build.step().id == self.step && !self.given.iter().all(Edit::is_a_setting);
+        is_needed.then_some(ASSUMED).into_iter().chain(self.own_steps()).collect()
+    }
+
     fn require_build(&self, build: &Build) -> Result<()> {
         if build.handle() != self.build {
             refuse!("That proposal was made for build {}, not {}.", self.build, build.handle());
@@ -194,7 +206,9 @@ impl Proposal {
             let all = self.given.iter().chain(&self.edits).enumerate();
             all.filter(|(place, _)| places.contains(place)).map(|(_, edit)| edit.clone()).collect()
         };
-        let (edits, earlier) = (of(numbers), of(&Vec::from_iter(applied)));
+        // It was measured after the `given` edits, whether or not the player takes them.
+        let assumed = (!numbers.contains(&ASSUMED)).then_some(ASSUMED);
+        let (edits, earlier) = (of(numbers), of(&Vec::from_iter(applied.into_iter().chain(assumed))));
         context.workspace().require_same_targets(build, &self.step, &edits, [&earlier, &[]], &context.job).await?;
         Ok(edits)
     }

@@ -6,12 +6,14 @@ use serde_json::{Map, Value, json};
 
 use crate::model::Edit;
 
+/// The number of the step that has the `given` edits.
+pub(super) const ASSUMED: usize = 0;
 /// The fields of an edit that say what it brings.
 const TELLING: [&str; 7] = ["name", "node", "ascendancy", "gem", "with", "base", "key"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Step {
-    /// From 1, as in the reply. Step 0 has the `given` edits.
+    /// From 1, as in the reply.
     pub number: usize,
     /// Such as `Helmet`.
     pub place: String,
@@ -35,6 +37,7 @@ pub fn of(result: &Map<String, Value>, edits: &[Edit], given: &[Edit]) -> Vec<St
         step.edits.iter_mut().for_each(|place| *place += given.len());
     }
     let assumed = (!given.is_empty()).then(|| Step {
+        number: ASSUMED,
         place: "What the plan assumes".into(),
         what: in_words(given),
         edits: (0..given.len()).collect(),

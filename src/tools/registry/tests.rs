@@ -30,11 +30,26 @@ fn every_tool_has_a_name_description_and_schema_that_all_clients_accept() {
     for tool in all() {
         assert!(names.insert(tool.name), "{} is declared twice", tool.name);
         assert!(tool.name.len() <= 64 && tool.name.bytes().all(|c| c.is_ascii_lowercase() || c == b'_'));
+        assert!((3..=24).contains(&tool.title.len()), "{}", tool.name);
         assert!((20..2048).contains(&tool.description.len()), "{}", tool.name);
         assert_eq!(tool.schema()["additionalProperties"], false, "{} must refuse unknown names", tool.name);
         assert_eq!(tool.input_schema()["type"], "object");
         assert_plain(&tool.input_schema(), tool.name);
     }
+}
+
+#[test]
+fn query_and_filter_stand_for_each_other() {
+    let mut pairs = 0;
+    for tool in all() {
+        for (own, other) in [("query", "filter"), ("filter", "query")] {
+            if tool.schema()["properties"][own].is_object() {
+                assert_eq!(arguments::tidy(json!({ other: "x" }), tool.schema()).unwrap(), json!({ own: "x" }));
+                pairs += 1;
+            }
+        }
+    }
+    assert!(pairs > 10);
 }
 
 #[derive(Debug, PartialEq, Deserialize, JsonSchema)]

@@ -52,7 +52,7 @@ impl Shown {
         let unchanged = Change { before: now.clone(), after: now.clone(), notes: Vec::new() };
         let Some(proposal) = proposal else { return Ok(Self { build: build.clone(), change: unchanged, plan: None }) };
         let applied = context.app.proposals.applied(build, &proposal);
-        let mut ticked = ticked.unwrap_or_else(|| proposal.steps.iter().map(|step| step.number).collect());
+        let mut ticked = ticked.unwrap_or_else(|| proposal.steps_to_take(build));
         ticked.retain(|number| !applied.contains(number));
         let preview = async {
             let edits = proposal.edits_of_steps(context, build, &ticked).await?;
@@ -74,15 +74,16 @@ impl Shown {
 impl Plan {
     /// Its class in the style sheet, and its sentence.
     fn verdict(&self) -> (&'static str, String) {
+        let own = self.proposal.own_steps();
         let verdict = match &self.judged {
             Err(error) => return ("unsafe", format!("These steps cannot be made as they are ticked. {error}")),
-            Ok(_) if self.applied.len() == self.proposal.steps.len() => {
+            Ok(_) if self.ticked.is_empty() && own.iter().all(|step| self.applied.contains(step)) => {
                 return ("safe", "Every step is applied.".into());
             }
             Ok(_) if self.ticked.is_empty() => return ("", "No step is ticked.".into()),
             Ok(verdict) => verdict,
         };
-        let is_whole = self.ticked.len() + self.applied.len() == self.proposal.steps.len();
+        let is_whole = own.iter().all(|step| self.ticked.contains(step) || self.applied.contains(step));
         let named = self.proposal.waives.as_deref().filter(|_| is_whole).unwrap_or_default();
         let (breaks, worse) = (verdict.breaks().join("; "), verdict.worse().join("; "));
         let worse = if worse.is_empty() { worse } else { format!(" Somewhat worse: {worse}.") };

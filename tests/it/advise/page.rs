@@ -1,4 +1,4 @@
-//! The review as a web page.
+//! The page as a file. `tests/desktop` has it in a browser.
 
 use serde_json::json;
 
@@ -22,11 +22,11 @@ async fn a_builds_text_stays_text_in_a_page_that_stands_alone() {
     let escaped = "&lt;script&gt;alert(1)&lt;/script&gt;&quot; onload=&quot;x";
     // PoB itself drops what stands in angle brackets from an item.
     assert_says(page, &[&format!("<pre>{escaped}"), &format!("<small>{escaped}"), "&quot; onload=&quot;x, Iron Ring"]);
-    assert!(["<script", "href=", "src=\"http", "url("].iter().all(|outside| !page.contains(outside)));
-    assert_says(
-        page,
-        &["Next steps", "Defences by layer", "src=\"data:image/png;base64,iVBOR", "Fireball", "Iron Ring"],
+    assert!(
+        page.matches("<script").count() == 1
+            && ["=\"http", "url(", "connect-src"].iter().all(|outside| !page.contains(outside))
     );
+    assert_says(page, &["Next steps", "Defences by layer", "<circle data-id=", "Fireball", "Iron Ring"]);
     assert!(page.contains(&session.code().await));
 }
 

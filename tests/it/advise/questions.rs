@@ -14,6 +14,7 @@ use crate::support::{Session, pob, sample};
 
 tests![
     without_a_key_the_words_choose_the_tools,
+    names_are_resolved_against_the_build_and_the_game,
     the_model_reads_the_build_and_cannot_change_it,
     failures_are_retried_or_explained_as_the_api_documents,
     the_key_is_unused_offline_read_only_and_over_http,
@@ -87,12 +88,48 @@ async fn without_a_key_the_words_choose_the_tools() {
 
     let swap = ask("What if I replace Inspiration with Controlled Destruction?").await;
     let edits = json!([{ "op": "replace_gem", "gem": "Inspiration", "with": "Controlled Destruction" }]);
-    let dps = rows(&swap["results"][0]["result"], "changes").iter().find(|row| row["stat"] == "DPS").unwrap();
+    let dps =
+        rows(&swap["results"][0]["result"]["variants"][0], "changes").iter().find(|row| row["stat"] == "DPS").unwrap();
     assert_eq!(number(&dps["after"]), after(&session, &edits, "DPS").await);
 
     let pizza = ask("What is the best pizza in Naples?").await;
     assert!(pizza["answer"].as_str().unwrap().starts_with("No tool fits") && rows(&pizza, "results").is_empty());
     assert!(session.error("natural_language_query", json!({ "question": " " })).await.contains("1 to 8000"));
+}
+
+/// Each question, and what the first call must hold; nothing for one that is not to be answered.
+const ROUTES: &str = r#"
+    swap mageblood for hh -> "name":"Headhunter","slot":"Belt"
+    inspiration vs conc effect -> "gem":"Inspiration","with":"Concentrated Effect"
+    whats spel echo doing for me -> "gem":"Spell Echo","enabled":false
+    Should I take Heart of Ice? -> "op":"allocate_node"
+    30% cast speed or +2 spell lvls -> "text":"+2 to Level of all Skill Gems"
+    i go oom after 2 casts -> "ManaPerSecondCost"
+    should i go crit -> "targets":{"CritChance":60.0}
+    how much life and fire res do i have -> "FireResist"
+    Why do I keep dying? -> explain_defences
+    any wasted points on my tree -> "mode":"remove"
+    best annoint -> rank_anoints
+    ele reflect, do i die -> evaluate_map
+    Is my DPS inflated? -> audit_config
+    show me my tree -> view_build
+    how much hp do the doggos have ->
+    inspiration or frobnicate ->
+    best mtx for arc ->
+"#;
+
+async fn names_are_resolved_against_the_build_and_the_game() {
+    let session = Session::on(sample("poe1")).await;
+    let belt = json!([{ "op": "equip_unique", "name": "Mageblood", "slot": "Belt" }]);
+    session.call("apply_changes", json!({ "edits": belt })).await;
+    for (question, expected) in ROUTES.trim().lines().map(|line| line.split_once(" ->").unwrap()) {
+        let answer = session.call("natural_language_query", json!({ "question": question, "time_limit_s": 2 })).await;
+        let first = rows(&answer, "results").first().map(|one| format!("{} {}", one["tool"], one["arguments"]));
+        match expected.trim() {
+            "" => assert!(first.is_none() && (rows(&answer, "try_asking").len() == 3 || question.contains("mtx"))),
+            expected => assert!(first.is_some_and(|call| call.contains(expected)), "{question}: {answer}"),
+        }
+    }
 }
 
 async fn the_model_reads_the_build_and_cannot_change_it() {

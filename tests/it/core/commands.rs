@@ -10,6 +10,7 @@ tests![
     call_runs_any_tool_once,
     doctor_says_what_it_found_and_what_is_missing,
     setup_prints_the_client_configuration,
+    setup_connects_a_client_after_a_backup,
 ];
 
 /// Whether the command succeeded, and all that it printed.
@@ -71,5 +72,25 @@ async fn setup_prints_the_client_configuration() {
     let configuration: Value =
         serde_json::from_str(&output[output.find('{').unwrap()..=output.rfind('}').unwrap()]).unwrap();
     assert!(std::path::Path::new(configuration["mcpServers"]["pathofbuilding"]["command"].as_str().unwrap()).is_file());
-    assert_says(&output, &["claude mcp add pathofbuilding -- "]);
+    assert_says(&output, &["claude mcp add --scope user pathofbuilding -- "]);
+}
+
+async fn setup_connects_a_client_after_a_backup() {
+    let home = tempfile::tempdir().unwrap();
+    let (file, old) = (home.path().join(".claude.json"), r#"{"theme": "dark", "mcpServers": {"other": {}}}"#);
+    std::fs::write(&file, old).unwrap();
+    #[cfg(unix)]
+    std::fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    let setup = |flags: &[&str]| {
+        run(pob::command().env("CLAUDE_CONFIG_DIR", home.path()).args(["setup", "--game", "poe2"]).args(flags))
+    };
+    assert_says(&setup(&[]).1, &["Claude Code keeps its configuration in", "--client claude-code"]);
+    let (succeeded, output) = setup(&["--client", "claude-code"]);
+    let new: Value = serde_json::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap();
+    assert!(succeeded && new["theme"] == "dark" && new["mcpServers"]["other"].is_object(), "{output}");
+    assert!(std::path::Path::new(new["mcpServers"]["pathofbuilding"]["command"].as_str().unwrap()).is_file());
+    let backup = output.split_once("The old file is at ").unwrap().1.trim().trim_end_matches('.');
+    assert_eq!(std::fs::read_to_string(backup).unwrap(), old);
+    assert_eq!(std::fs::metadata(backup).unwrap().permissions(), std::fs::metadata(&file).unwrap().permissions());
+    assert_says(&setup(&["--client", "Claude-Code"]).1, &["connected already"]);
 }

@@ -8,6 +8,7 @@ use crate::support::{Session, sample};
 tests![
     a_proposal_from_before_a_restart_is_refused,
     a_proposal_hits_the_previewed_target_or_is_refused,
+    steps_are_applied_apart_and_only_once,
     an_optimiser_changes_no_other_tree_than_it_searched,
 ];
 
@@ -84,4 +85,30 @@ async fn an_optimiser_changes_no_other_tree_than_it_searched() {
         .call("auto_allocate_passives", search(json!({ "op": "set_config", "key": "enemyIsBoss", "value": "Uber" })))
         .await;
     assert!(xml(&session).await != before && !xml(&session).await.contains("\"Uber\""));
+}
+
+async fn steps_are_applied_apart_and_only_once() {
+    let session = Session::on(sample("poe1")).await;
+    let life = session.stat("Life").await;
+    let ring = |slot: &str, line: &str| json!({ "op": "create_rare", "slot": slot, "mods": [line] });
+    let (edits, given) = (
+        [ring("Ring 1", "+20 to Dexterity"), ring("Ring 2", "+500 to maximum Life")],
+        [json!({ "op": "equip_unique", "name": "Kaom's Heart", "slot": "Body Armour" })],
+    );
+    let proposal = session.call("compare_changes", json!({ "edits": edits, "given": given })).await["proposal"].take();
+    let only = |steps: &[u8]| json!({ "proposal": proposal, "steps": steps });
+    let view = session.call("view_build", json!({ "proposal": proposal })).await;
+    assert_eq!(column(&view["steps"], "place"), ["What the plan assumes", "Ring 1", "Ring 2"]);
+
+    session.call("apply_changes", only(&[2])).await;
+    let worn = session.call("get_items", json!({})).await["items"].to_string();
+    assert!(
+        session.stat("Life").await > life && !worn.contains("+20 to Dexterity") && !worn.contains("Kaom"),
+        "{worn}"
+    );
+    assert!(session.error("apply_changes", only(&[1, 2])).await.contains("Step 2 has been applied"));
+    assert!(session.error("apply_changes", only(&[3])).await.contains("1 (Ring 1), 2 (Ring 2)"));
+    session.call("undo_last_change", json!({})).await;
+    session.call("apply_changes", only(&[0, 2])).await;
+    assert!(session.call("get_items", json!({})).await["items"].to_string().contains("Kaom"));
 }

@@ -6,9 +6,14 @@ use serde_json::json;
 
 use super::folder::xml;
 use crate::support::copy::files_in;
-use crate::support::{Session, sample};
+use crate::support::process::Process;
+use crate::support::{Session, pob, sample};
 
-tests![an_export_replaces_only_a_build_or_an_export_and_backs_it_up, the_planners_folder_is_made];
+tests![
+    an_export_replaces_only_a_build_or_an_export_and_backs_it_up,
+    the_planners_folder_is_made,
+    a_long_export_goes_to_a_file_only_in_a_text_reply
+];
 
 async fn an_export_replaces_only_a_build_or_an_export_and_backs_it_up() {
     let (session, folder) = (Session::on(sample("poe1")).await, tempfile::tempdir().unwrap());
@@ -49,4 +54,20 @@ async fn the_planners_folder_is_made() {
     let arguments = json!({ "format": "planner", "path": path, "overwrite": true });
     assert!(session.call("export_build", arguments.clone()).await["backup"].is_null());
     assert!(session.call("export_build", arguments).await["backup"].is_string() && path.is_file());
+}
+
+async fn a_long_export_goes_to_a_file_only_in_a_text_reply() {
+    let notes = "A long guide. ".repeat(2_500);
+    for (flags, is_inline) in [(&[][..], false), (&["--json"], true), (&["--read-only"], true)] {
+        let mut server = Process::start(pob::command().args(flags).args(["--workers", "1"]));
+        server.call("load_build", json!({ "source": sample("poe1") })).unwrap();
+        server.call("apply_changes", json!({ "edits": [{ "op": "set_notes", "text": notes }] })).unwrap();
+        assert!(server.call("export_build", json!({})).unwrap().contains("eN"));
+        let reply = server.call("export_build", json!({ "format": "xml" })).unwrap();
+        assert_eq!(reply.contains(notes.trim()), is_inline, "{flags:?}");
+        if !is_inline {
+            let path = reply.lines().find_map(|line| line.strip_prefix("path: ")).unwrap();
+            assert!(path.contains("exports") && fs::read_to_string(path).unwrap().contains(notes.trim()));
+        }
+    }
 }

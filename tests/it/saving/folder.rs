@@ -16,6 +16,7 @@ tests![
     an_undone_reload_does_not_license_a_save,
     of_two_servers_that_save_one_file_one_is_refused,
     the_watcher_reports_the_players_saves_and_not_ours,
+    a_save_that_pob_writes_over_is_noticed_once,
 ];
 
 pub(super) fn with_builds(files: &[(&str, &str)]) -> (TempDir, Session) {
@@ -219,5 +220,23 @@ async fn of_two_servers_that_save_one_file_one_is_refused() {
         let saved = <[_; 2]>::from(tokio::join!(save(&one), save(&two)));
         let file = fs::read_to_string(folder.path().join("Arc.xml")).unwrap();
         assert_eq!(levels.map(|level| file.contains(&format!(" level=\"{level}\""))), saved);
+    }
+}
+
+async fn a_save_that_pob_writes_over_is_noticed_once() {
+    let (folder, session) = with_builds(&[("Arc.xml", &xml("poe1"))]);
+    let path = folder.path().join("Arc.xml");
+    let notice = async || session.call("get_stats", json!({})).await["player_notice"].take();
+    for is_reopened in [false, true] {
+        put(&path, &xml("poe1"));
+        session.call("load_saved_build", json!({ "name": "Arc" })).await;
+        session.call("apply_changes", json!({ "edits": [{ "op": "remove_gem", "gem": "Spell Echo" }] })).await;
+        assert!(session.call("save_to_pob", json!({})).await["answer"].to_string().contains("without saving"));
+        assert!(notice().await.is_null());
+        // Either way the player goes on to level up, and saves.
+        let held_by_pob = if is_reopened { fs::read_to_string(&path).unwrap() } else { xml("poe1") };
+        put(&path, &held_by_pob.replacen("level=\"75\"", "level=\"100\"", 1));
+        assert_eq!(notice().await.to_string().contains("wrote its own version back"), !is_reopened);
+        assert!(notice().await.is_null());
     }
 }

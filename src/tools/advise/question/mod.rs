@@ -125,6 +125,7 @@ async fn routed(desk: &Desk<'_>, build: &Build, question: &str) -> Result<Answer
     for (done, step) in steps.iter().enumerate() {
         let (tool, arguments) = match step {
             Step::Call(tool, arguments) => (*tool, arguments.clone()),
+            Step::Unsure => continue,
             Step::Say(text) => {
                 sentences.push(text.clone());
                 continue;
@@ -141,6 +142,8 @@ async fn routed(desk: &Desk<'_>, build: &Build, question: &str) -> Result<Answer
             Err(error) => sentences.push(format!("{tool} could not answer: {error}")),
         }
     }
+    let unseen = "Where nothing changes, PoB may not calculate the effect, or it may wait for a setting.";
+    answer.notes.extend(answer.tools_used.iter().any(|tool| tool == "compare_changes").then(|| unseen.to_owned()));
     answer.answer = sentences.join(" ");
     Ok(answer)
 }
@@ -158,7 +161,7 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
         format!("{}{}.", name.unwrap_or_default(), shorten(&figures, LONGEST_HEADLINE))
     };
     let is_named = |row: &&Value| {
-        let name = words::plain(row["name"].as_str().unwrap_or_default());
+        let name = words::plain(row["name"].as_str().unwrap_or_default()).replace("all maximum", "minus");
         let is_telling =
             |word: &&str| !words::is_everyday(word) && !["map", "boss", "damage", "players"].contains(word);
         name.split(' ')

@@ -14,9 +14,7 @@ pub const MINIONS: &str = "minions?|zombies?|spectres?|skeletons?|golems?|summon
 
 pub struct Question<'a> {
     pub build: &'a Revision,
-    pub known: &'a [Thing],
-    /// The slots of those that are up.
-    pub flasks: &'a [String],
+    pub known: &'a Known,
     /// With `_` for each name.
     pub text: String,
     /// Apart from the skills that deal the build's damage.
@@ -32,7 +30,7 @@ impl<'a> Question<'a> {
     pub fn new(
         question: &str,
         build: &'a Revision,
-        Known { things: known, flasks }: &'a Known,
+        known: &'a Known,
         topics: impl Iterator<Item = &'static str>,
     ) -> Self {
         let tables = SLOTS.iter().chain(&CONDITIONS).map(|(words, _)| *words);
@@ -43,7 +41,7 @@ impl<'a> Question<'a> {
         );
         let text = plain(question);
         let text = gem_levels.expect("it is valid").replace_all(&text, "+$1 gem levels");
-        let (named, text) = things::find(&senses(&text, &stats, &others), known);
+        let (named, text) = things::find(&senses(&text, &stats, &others), &known.things);
         let unknown = senses(&text, &stats, &others).into_iter().filter(|(_, sense)| *sense == Sense::Unknown);
         let unknown = unknown.map(|(word, _)| word.to_owned()).collect();
         let style = Playstyle::of(build);
@@ -55,7 +53,7 @@ impl<'a> Question<'a> {
                     .any(|name| name.trim_start_matches("Vaal ") == thing.name.trim_start_matches("Vaal "))
         };
         let (damage_skills, things) = named.into_iter().partition(deals_damage);
-        Self { build, known, flasks, stats: stats_in(&text), unknown, text, things, damage_skills }
+        Self { build, known, stats: stats_in(&text), unknown, text, things, damage_skills }
     }
 
     pub fn has(&self, words: &str) -> bool {
@@ -106,6 +104,9 @@ impl<'a> Question<'a> {
 
     /// A modifier line for each stat that has one: with the question's number, or else a usual roll.
     pub fn lines(&self) -> Vec<String> {
+        // Otherwise the number is what the build has.
+        let is_added =
+            !self.has("negative") && (self.text.contains('+') || self.has("or|if|more|extra|another|add\\w*|worth"));
         let line = |(stat, amount): &(&Stat, Option<f64>)| {
             let (first, second) = stat.2.split_once('/').unwrap_or((stat.2, stat.2));
             let line = if self.build.game == Game::Poe1 { first } else { second };
@@ -113,8 +114,9 @@ impl<'a> Question<'a> {
                 [kind] => line.replace("{}", kind),
                 _ => line.replace("{} Resistance", "all Elemental Resistances"),
             };
-            let line =
-                amount.map_or(line.clone(), |amount| any_of(r"\d+").replace(&line, amount.to_string()).into_owned());
+            let line = amount
+                .filter(|_| is_added)
+                .map_or(line.clone(), |amount| any_of(r"\d+").replace(&line, amount.to_string()).into_owned());
             let is_theirs = self.metrics_of(stat).first().is_some_and(|name| name.starts_with("Minion."));
             (!line.is_empty())
                 .then(|| if is_theirs && !line.contains("Level") { format!("Minions have {line}") } else { line })

@@ -11,22 +11,28 @@ use super::things::{Kind, Place, Thing};
 use super::trials::{self, variant};
 use super::words::{any_of, is_everyday, plain};
 use crate::model::{DPS, EHP, Game, HEADLINES};
+use crate::tools::advise::figures::points;
 use crate::tools::read::playstyle::PlaystyleReport;
 
 const MOST_OFFERED: usize = 3;
+const MOST_JEWELS: usize = 20;
 /// In percent: from here a build counts as built on critical strikes, and a plan for them aims at the second.
 const CRIT_BUILD: (f64, f64) = (35.0, 60.0);
 
 const BETTER: &str = "best|better|upgrad\\w*|improv\\w*|should|recommend\\w*|suggest\\w*|replac\\w*|optimi\\w*|weakest\
     |worst|next|more|increase|boost|raise|buy|worth|swap\\w*|need|rank\\w*|good|want|put|pick|fix|scale|push|higher|ideas?|cheapest";
 const DEFENSIVE: &str = "defence|ehp|tank\\w*|surviv\\w*|di(?:e|es|ed)|dying|deaths?|squish\\w*|(?:one|1) ?(?:shot|tap)\\w*\
-    |rip\\w*|melt\\w*|kill(?:s|ing) me|paper|hardcore|tak\\w* (?:\\w+ ){0,3}damage|mitigat\\w*";
+    |rip\\w*|melt\\w*|kill(?:s|ing) me|paper|facetank\\w*|fall over|killing me|hardcore|tak\\w* (?:\\w+ ){0,3}damage|mitigat\\w*";
 const BOSSES: &str =
     "boss\\w*|ubers?|pinnacles?|shaper|sirus|maven|atziri|exarch|eater|elder|cortex|arbiter|xesht|olroth";
 const OFFENSIVE: &str = "dps|damage|offen[cs]\\w*|single target|how hard";
 const CHOOSING: &str = "or|instead|than|beats?|swap\\w*|switch\\w*|replac\\w*|drop\\w*|remov\\w*|lose|without|worth\
     |add\\w*|allocate|equip\\w*|wear\\w*|fit|if|should|good|work\\w*|doing|does|do|gives?|matter|useful|useless|better|need\\w*";
 pub const OVER_TIME: &str = "dots?|degens?|damage over time|ground|beams?";
+const REMOVING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|take out|cut|ditch";
+const TRYING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|out|cut|ditch|or|than|instead|over|beats?|swap\\w*\
+    |switch\\w*|replac\\w*|worth|keep|need\\w*|good|bad|bait|trash|useful|useless|pointless|better|best|matter|working|gain|adds?\
+    |gives?|giving|carrying|from _|_ (?:\\w+ ){0,2}(?:do|does|doing)|what(?:s| is) _";
 const WHY: &str = "where|why|breakdown|break down|explain|sources?|comes? from|coming from";
 const TREE: &str = "passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?|path\\w*";
 #[rustfmt::skip]
@@ -43,6 +49,8 @@ pub enum Step {
     /// A tool and its arguments.
     Call(&'static str, Value),
     Say(String),
+    /// The rule knows the subject, but not what is asked of it. No later rule may take the question for its own.
+    Unsure,
 }
 
 struct Rule {
@@ -66,58 +74,59 @@ const fn rule(
 
 #[rustfmt::skip]
 const RULES: &[Rule] = &[
-    rule("", &["mtx|cosmetics?|skins?|fps|lag\\w*|ping|crash\\w*|disconnect\\w*|servers?|atlas|scarabs?|loot filter|filter|stash tabs?|carry|carries|guild|drop rates?|drops? from|where (?:\\w+ ){0,4}(?:drops?|farm)|farm\\w* (?:strat\\w*|currency)|strats?|(?:div|currency|profit) (?:per |an )?(?:hr|hour)|next (?:lea\\w+|patch)|league (?:start|end)s?|get nerfed|ggg|what killed|last night|yesterday|controller|lore"], 9,
+    rule("", &["mtx|cosmetics?|skins?|fps|lag\\w*|ping|crash\\w*|disconnect\\w*|servers?|atlas|scarabs?|loot filter|filter|stash tabs?|carry|carries|guild|drop rates?|drops? from|where (?:\\w+ ){0,4}(?:drops?|farm)|farm\\w* (?:strat\\w*|currency)|strats?|(?:div|currency|profit) (?:per |an )?(?:hr|hour)|next (?:lea\\w+|patch)|league (?:start|end)s?|get nerfed|ggg|what killed|last night|yesterday|controller|lore|stutter\\w*|streamers?|my friend|wearing in game"], 9,
         |_| say("Path of Building cannot tell that. It calculates a build's stats, and knows nothing of the rest of the game.")),
-    rule("What are my uniques worth?", &["prices?|expensive|sell\\w*|how (?:much|many) (?:div\\w*|chaos orbs?|exalts?)|(?:whats|what is|what are|how much is|how much are) (?:\\w+ ){0,3}worth$|(?:build|gear|_) costs?"], 3, prices),
-    rule("Which map mods must I avoid?", &["map (?:mod\\w*|affix\\w*)|waystones?|reflect\\w*|(?:no|less|reduced) (?:regeneration|leech|recovery)|brick\\w*|regex|mods (?:\\w+ ){0,4}(?:avoid|run|skip)|minus max"], 4, |_| call("evaluate_map")),
-    rule("How do I level this build?", &["levelling|level (?:this|it|up as|with|as)|from (?:act|level) \\d+|campaign|acts"], 3, |_| call("plan_leveling")),
+    rule("What are my uniques worth?", &["prices?|sell\\w*|how (?:much|many) (?:div\\w*|chaos orbs?|exalts?)|(?:whats|what is|what are|how much is|how much are) (?:\\w+ ){0,3}worth$|(?:build|gear|_) costs?"], 1, prices),
+    rule("Which map mods must I avoid?", &["map (?:mod\\w*|affix\\w*)|waystones?|maps? (?:\\w+ ){0,2}(?:runnable|doable|safe)|(?:cannot|cant) (?:leech|regeneration)|reflect\\w*|(?:no|less|reduced) (?:regeneration|leech|recovery)|brick\\w*|regex|mods (?:\\w+ ){0,4}(?:avoid|run|skip)|minus max"], 2, |_| call("evaluate_map")),
+    rule("How do I level this build?", &["levelling|level (?:this|it|up as|with|as)|from (?:act|level) \\d+|campaign|acts"], 1, |_| call("plan_leveling")),
     rule("Show me my tree.", &["show|see|view|picture|visual\\w*|draw|link", "tree|page"], 1, |_| call("view_build")),
-    rule("", &["export|share code|pob code|pastebin|save (?:it|this|my)"], 3, |_| say("A question writes nothing. export_build and save_to_pob hand the build back.")),
-    rule("", &["(?:make|create|design) (?:me )?an? (?:\\w+ ){0,3}build"], 3, |_| say("A question opens no build. create_build makes one for a skill.")),
+    rule("", &["export|share code|pob code|pastebin|save (?:it|this|my)"], 1, |_| say("A question writes nothing. export_build and save_to_pob hand the build back.")),
+    rule("", &["(?:make|create|design) (?:me )?an? (?:\\w+ ){0,3}build"], 1, |_| say("A question opens no build. create_build makes one for a skill.")),
     rule("What else could I play?", &["(?:other|another|different|which|better) (?:main )?skills?|else (?:could|can|should) i play|skill swap|(?:swap|switch|change) skills?|reroll"], 2,
         |_| call_with("rank_options", json!({ "kind": "skill" }))),
-    rule("What did the patch do to my build?", &["patch\\w*|nerf\\w*|(?:last|new|this|previous) league|out ?dated"], 2, |_| call("analyze_character")),
-    rule("Are my loadouts in order?", &["loadouts?"], 2, |_| call_with("get_warnings", json!({ "loadouts": true }))),
-    rule("Should I go crit?", &["(?:go|going|switch to|swap to|into|scale|invest in) (?:non )?crit|non crit|crit (?:or|build|version|worth)|drop crit"], 2, crit),
+    rule("What did the patch do to my build?", &["patch\\w*|nerf\\w*|(?:last|new|this|previous) league|out ?dated"], 1, |_| call("analyze_character")),
+    rule("Are my loadouts in order?", &["loadouts?"], 1, |_| call_with("get_warnings", json!({ "loadouts": true }))),
+    rule("Should I go crit?", &["(?:go|going|switch to|swap to|into|scale|invest in) (?:non )?crit|non crit|crit (?:or|build|version|worth)|drop crit"], 1, crit),
     rule("Is low life worth it?", &["(?:go|going|switch to|swap to|worth) low life|low life (?:or|worth|better|version)"], 2,
         |_| call_with("optimize_build", json!({ "given": [{ "op": "allocate_node", "node": "Pain Attunement" }] }))),
-    rule("Why do I run out of mana?", &["oom|(?:out of|no) mana|mana (?:\\w+ ){0,2}(?:sustain|issues?|problems?|starv\\w*|drain\\w*|empty|gone|runs? out|sucks)|sustain\\w* (?:\\w+ ){0,2}(?:mana|costs?)"], 4, mana),
-    rule("Do I outregenerate my degeneration?", &["sustain\\w*|degen\\w*|burn\\w* (?:myself|to death)|out ?regen\\w*"], 3, sustain),
-    rule("Which of my passives are wasted?", &["respec\\w*|refund\\w*|unallocate|points? back|free up|(?:wasted?|useless|worst|weakest|dead|cut|save|drop|spare) (?:\\w+ ){0,2}(?:points?|nodes?|passives?|notables?)|(?:points?|nodes?|passives?) (?:\\w+ ){0,3}(?:wasted|useless|nothing|drop|cut|least)"], 3, refunds),
-    rule("How often does my trigger fire?", &["procs?|proccing|trigger\\w*", "often|rate|per second|many|fast|cap\\w*|breakpoints?"], 3, playstyle),
-    rule("What do my flasks give, and how long are they up?", &["flasks?|charms?", "down|off|without|no|uptime|run out|rel(?:y|iant)"], 3, flasks),
-    rule("Which supports are best?", &["supports?|links?|linked|[456]l|[456] link|sixth|6th|(?:which|what|real|better|weakest|worst|best) gems?"], 3, supports),
-    rule("Is Inspiration better than Spell Echo?", &["_"], 3, named),
-    rule("What should I anoint?", &["anoint\\w*|oils?|instil\\w*"], 3, |q| for_each_goal(q, "rank_anoints", &json!({}))),
+    rule("Why do I run out of mana?", &["oom|(?:out of|no) mana|mana (?:\\w+ ){0,2}(?:sustain|issues?|problems?|starv\\w*|drain\\w*|empty|gone|runs? out|sucks)|sustain\\w* (?:\\w+ ){0,2}(?:mana|costs?)"], 2, mana),
+    rule("Do I outregenerate my degeneration?", &["sustain\\w*|degen\\w*|burn\\w* (?:myself|to death)|out ?regen\\w*"], 1, sustain),
+    rule("Which of my passives are wasted?", &["respec\\w*|refund\\w*|unallocate|points? back|free up|(?:wasted?|useless|worst|weakest|dead|cut|save|drop|spare) (?:\\w+ ){0,2}(?:points?|nodes?|passives?|notables?)|(?:points?|nodes?|passives?) (?:\\w+ ){0,3}(?:wasted|useless|nothing|drop|cut|least)"], 1, refunds),
+    rule("How often does my trigger fire?", &["procs?|proccing|trigger\\w*", "often|rate|per second|many|fast|cap\\w*|breakpoints?"], 1, playstyle),
+    rule("What do my flasks give, and how long are they up?", &["flasks?|charms?", "down|off|without|no|uptime|run out|rel(?:y|iant)"], 1, flasks),
+    rule("Which supports are best?", &["supports?|links?|linked|[456]l|[456] link|sixth|6th|(?:which|what|real|better|weakest|worst|best) gems?"], 1, supports),
+    rule("Which of my jewels gives the least?", &["jewels?", "useless|worst|weakest|least|drop|carrying"], 1, jewels),
+    rule("Is Inspiration better than Spell Echo?", &["_"], 1, named),
+    rule("What should I anoint?", &["anoint\\w*|oils?|instil\\w*"], 1, |q| for_each_goal(q, "rank_anoints", &json!({}))),
     rule("Which gem should I level or give quality first?", &["21|quality|gcps?|gemcutters?|level up|corrupt\\w* gems?"], 3,
         |q| if q.text.contains('+') { Vec::new() } else { call_with("rank_options", json!({ "kind": "gem_upgrade" })) }),
-    rule("What do power charges give me?", &["charges?|frenzies|onslaught|shocked|fortify", "with|without|or|gives?|worth|add|lose|from"], 2, conditions),
-    rule("Am I immune to ailments?", &["immun\\w*|ailments?|(?:get|getting|be|being|got) (?:frozen|stunned|shocked|chilled|ignited|poisoned)|stun\\w*|corrupted blood|avoidance"], 3, |_| call("explain_defences")),
-    rule("Is attack speed or crit chance worth more?", &["or|than|worth|do(?:es|ing)? (?:anything|nothing|much)|matter|gives?|scal\\w+|need more|useful|help|benefit|gain|if i (?:get|add|had|got)|more \\w+ more"], 2, rolls),
-    rule("Which stats should I look for?", &["stat (?:weights?|prio\\w*)|(?:which|what|best) (?:stats?|mods?|affix\\w*)|look for|prioriti[sz]e|scales? (?:\\w+ ){0,2}(?:best|most|with)|stack"], 3, weights),
-    rule("Which aura, flask, jewel or rune is best?", &["timeless|clusters?|jewels?|tattoos?|bandits?|pantheons?|ascendanc\\w*|lab|runes?|soul cores?|implicits?|eldritch|corrupt\\w*|enchant\\w*|flasks?|charms?|auras?|heralds?|spirit (?:gems?|skills?|on)|spectres?|companions?|curses?|marks?"], 2, options),
-    rule("How do I cap my resistances?", &["fix|(?:to|i) cap|reach|meet|scuffed|under cap|not capped|short|missing", "resistance|attributes?|requirements?|strength|dexterity|intelligence"], 3,
+    rule("What do power charges give me?", &["charges?|frenzies|onslaught|shocked|fortify", "with|without|or|gives?|worth|add|lose|from"], 1, conditions),
+    rule("Am I immune to ailments?", &["immun\\w*|ailments?|(?:get|getting|be|being|got) (?:frozen|stunned|shocked|chilled|ignited|poisoned)|stun\\w*|corrupted blood|avoidance"], 1, |_| call("explain_defences")),
+    rule("Is attack speed or crit chance worth more?", &["or|than|worth|do(?:es|ing)? (?:anything|nothing|much)|matter|gives?|scal\\w+|need more|useful|help|benefit|gain|if i (?:get|add|had|got)|more \\w+ more|another|\\d gem levels|bother"], 1, rolls),
+    rule("Which stats should I look for?", &["stat (?:weights?|prio\\w*)|(?:which|what|best) (?:stats?|mods?|affix\\w*)|look for|prioriti[sz]e|scales? (?:\\w+ ){0,2}(?:best|most|with)|stack"], 1, weights),
+    rule("Which aura, flask, jewel or rune is best?", &["timeless|clusters?|jewels?|tattoos?|bandits?|pantheons?|ascendanc\\w*|lab|runes?|soul cores?|implicits?|eldritch|corrupt\\w*|enchant\\w*|flasks?|charms?|auras?|heralds?|spirit (?:gems?|skills?|on)|spectres?|companions?|curses?|marks?"], 1, options),
+    rule("How do I cap my resistances?", &["fix\\w*|(?:to|i) cap|reach|meet|scuffed|under cap|not capped|short|missing", "resistance|attributes?|requirements?|strength|dexterity|intelligence"], 3,
         |q| [figures(q), call("fix_gaps")].into_iter().flatten().collect()),
-    rule("Where do my next passive points go?", &[TREE], 2, passives),
-    rule("Is my DPS inflated?", &["inflat\\w*|realistic|honest|fake|legit|config\\w*|conditions?|warrior\\w*|padd\\w*|ticked|lying|dps real|in game"], 3, |_| call("audit_config")),
-    rule("Can I do bosses?", &[BOSSES], 3, bosses),
-    rule("Which item should I replace first?", &["gear|items?|equipment|wear\\w*|buy|craft\\w*|bench|uniques?|slots?|rares?|helmet|body|gloves?|boots?|belt|amulet|rings?|off ?hand|quiver|focus|(?:my|a|new) shield|weapons?|wands?|bow|crossbow|swords?|axes?|maces?|staff|quarterstaff|sceptres?|daggers?|claws?|spear|upgrades?|budget|div(?:ine)?s?"], 2, gear),
+    rule("Where do my next passive points go?", &[TREE], 1, passives),
+    rule("Is my DPS inflated?", &["inflat\\w*|realistic|honest|fake|legit|config\\w*|conditions?|warrior\\w*|padd\\w*|ticked|lying|dps real|in game"], 1, |_| call("audit_config")),
+    rule("Can I do bosses?", &[BOSSES], 1, bosses),
+    rule("Which item should I replace first?", &["gear|items?|equipment|wear\\w*|buy|craft\\w*|bench|uniques?|slots?|rares?|helmet|body|gloves?|boots?|belt|amulet|rings?|off ?hand|quiver|focus|(?:my|a|new) shield|weapons?|wands?|bow|crossbow|swords?|axes?|maces?|staff|quarterstaff|sceptres?|daggers?|claws?|spear|upgrades?|budget|div(?:ine)?s?"], 1, gear),
     rule("How many minions do I have?", &["many|max|limit|count|cap", "minions?|zombies?|spectres?|skeletons?|golems?|totems?|_"], 1,
         |q| if q.stats.is_empty() && q.has("many|max|limit|count") { playstyle(q) } else { Vec::new() }),
-    rule("Why do I die?", &[DEFENSIVE], 3, defences),
-    rule("How much life do I have, and where is it from?", &[], 2, stat),
-    rule("What is my DPS, and how do I raise it?", &[OFFENSIVE], 2, damage),
+    rule("Why do I die?", &[DEFENSIVE], 1, defences),
+    rule("How much life do I have, and where is it from?", &[], 0, stat),
+    rule("What is my DPS, and how do I raise it?", &[OFFENSIVE], 0, damage),
     rule("What is wrong with this build?", &["wrong|warnings?|problems?|issues?|broken|mistakes?|red flags?|missing|mess\\w*"], 1,
         |_| [call("get_warnings"), call("analyze_character")].into_iter().flatten().collect()),
-    rule("Optimise my build.", &["optimi[sz]e|min ?max\\w*|fix (?:my|this|it)"], 1, |_| call("optimize_build")),
-    rule("What should I do next?", &["rate|review|roast|analy[sz]\\w*|score|tier|viable|weak\\w*|strengths|thoughts|tips|advice|improv\\w*|next|now what|stuck|bricked|cooked|(?:is|hows|how is|how good is) (?:my|this) (?:build|char\\w*)|any good"], 1, |_| call("analyze_character")),
-    rule("Summarise this build.", &["summar\\w*|overview|(?:what|which) (?:level|class)|main skill|about (?:this|my) (?:build|character)"], 1, |_| call("get_build_summary")),
+    rule("Optimise my build.", &["optimi[sz]e|min ?max\\w*|get me to|fix (?:my|this|it)"], 1, |_| call("optimize_build")),
+    rule("What should I do next?", &["rate|review|roast|analy[sz]\\w*|score|tier|viable|weak\\w*|strengths|thoughts|tips|advice|improv\\w*|next|now what|what now|stuck|bricked|cooked|(?:is|hows|how is|how good is) (?:my|this) (?:build|char\\w*)|any good"], 1, |_| call("analyze_character")),
+    rule("Summarise this build.", &["summar\\w*|overview|(?:what|which) (?:level|class)|main skill|how does (?:this|my) build|about (?:this|my) (?:build|character)"], 1, |q| both(playstyle(q), call("get_build_summary"))),
 ];
 
 /// The words that some rule looks for.
 pub fn topics() -> impl Iterator<Item = &'static str> {
     let needs: indexmap::IndexSet<_> = RULES.iter().flat_map(|rule| rule.needs).copied().collect();
-    needs.into_iter().chain([BETTER, CHOOSING, WHY, OVER_TIME, "gems?|ready|avoid|level"])
+    needs.into_iter().chain([BETTER, CHOOSING, TRYING, WHY, OVER_TIME, "gems?|ready|avoid|level"])
 }
 
 /// What to do, or else the nearest questions that have an answer.
@@ -125,7 +134,9 @@ pub fn route(question: &Question) -> Result<Vec<Step>, Vec<&'static str>> {
     let fitting = RULES.iter().filter(|rule| rule.needs.iter().all(|words| question.has(words)));
     let mut fitting = fitting.map(|rule| (rule, (rule.steps)(question))).filter(|(_, steps)| !steps.is_empty());
     let first = match fitting.next() {
-        Some((rule, steps)) if question.unknown.len() <= rule.most_unknown => return Ok(steps),
+        Some((rule, steps)) if question.unknown.len() <= rule.most_unknown && !matches!(steps[0], Step::Unsure) => {
+            return Ok(steps);
+        }
         first => first,
     };
     let shared =
@@ -182,6 +193,7 @@ fn prices(question: &Question) -> Vec<Step> {
     let names: Vec<_> =
         question.things.iter().filter(|thing| thing.kind <= Kind::Unique).map(|thing| &thing.name).collect();
     match (names.is_empty(), question.slot()) {
+        _ if !question.stats.is_empty() => Vec::new(),
         (true, Some(_)) => say(
             "Only uniques and gems have a price here, by their names. trade_search makes a link for items like a worn one.",
         ),
@@ -225,7 +237,7 @@ fn crit(question: &Question) -> Vec<Step> {
 fn playstyle(question: &Question) -> Vec<Step> {
     let style = PlaystyleReport::of(question.build);
     let skills: Vec<_> = style.damage_skills.iter().map(|skill| skill.line()).collect();
-    both(say(format!("{}. {}", skills.join("; "), style.blind_spots.join(" ")).trim()), call("get_build_summary"))
+    say(format!("{}. {}", skills.join("; "), style.blind_spots.join(" ")).trim())
 }
 
 fn upkeep(question: &Question) -> Vec<Step> {
@@ -303,8 +315,46 @@ fn supports(question: &Question) -> Vec<Step> {
     }
 }
 
+fn jewels(question: &Question) -> Vec<Step> {
+    let without = |(slot, name): &(String, String)| {
+        variant(format!("Without {name} in {slot}"), vec![json!({ "op": "unequip_slot", "slot": slot })])
+    };
+    compare(question, question.known.jewels.iter().take(MOST_JEWELS).map(without).collect())
+}
+
 fn named(question: &Question) -> Vec<Step> {
     let Some(first) = question.things.first() else { return Vec::new() };
+    let level =
+        any_of(r"level (\d+) _|_ (?:level |to )(\d+)").captures(&question.text).map(|found| found.extract::<1>().1[0]);
+    if let (Some(level), Some(Place::Group(group)), 1) = (level, &first.place, question.things.len()) {
+        let edit = json!({ "op": "set_gem", "group": group, "gem": first.name, "level": level });
+        return compare(question, vec![variant(format!("{} at level {level}", first.name), vec![edit])]);
+    } else if question.things.len() == 1 && question.has(r"_ \d (?:or|over) \d") {
+        return vec![Step::Unsure];
+    }
+    let is_only_the_setting = first.place.is_some() && !question.has(TRYING);
+    let is_half_understood =
+        question.things.len() == 1 && !question.unknown.is_empty() && question.has("or|for|than|instead|with");
+    if first.kind == Kind::Unique && question.has("anoint\\w*|oils?|instil\\w*") {
+        return Vec::new();
+    } else if is_half_understood
+        || first.place.is_some()
+            && first.kind == Kind::Skill
+            && !question.has(REMOVING)
+            && question.things.len() == 1
+            && !question.has(OFFENSIVE)
+            && is_only_the_setting
+        || first.kind == Kind::Skill
+            && question.has("(?:will|can|does|is|are) my _ (?:\\w+ )?(?:die|surviv\\w*|tank\\w*)")
+    {
+        return vec![Step::Unsure];
+    } else if is_only_the_setting
+        && question.stats.is_empty()
+        && first.kind != Kind::Skill
+        && question.text.split(' ').count() > 4
+    {
+        return Vec::new();
+    }
     let are_own_skills = question.things.iter().all(|thing| thing.kind == Kind::Skill && thing.place.is_some());
     let is_an_attack = |name: &String| question.build.stat(&format!("{name}.{DPS}")) > 0.0;
     if are_own_skills
@@ -313,6 +363,7 @@ fn named(question: &Question) -> Vec<Step> {
     {
         return call("calculate_dps");
     } else if !question.stats.is_empty()
+        && !question.has("rare|better|off")
         && question.things.iter().all(|thing| thing.place.is_some())
         && !question
             .has("without|drop\\w*|remov\\w*|lose|from|worth|or|take (?:off|out)|_ (?:\\w+ )?(?:do|doing|give|giving)")
@@ -339,7 +390,7 @@ fn named(question: &Question) -> Vec<Step> {
         }
         _ if !wants_others => Vec::new(),
         (Some(Place::Granted), _) => call("rank_anoints"),
-        (Some(Place::Slot(slot)), _) if !slot.starts_with("Jewel") && !slot.starts_with("Flask") => both(
+        (Some(Place::Slot(slot)), _) if trials::is_gear(slot) => both(
             call_with("design_rare", json!({ "slot": slot })),
             call_with("rank_uniques", json!({ "slot": slot, "limit": 3 })),
         ),
@@ -354,6 +405,7 @@ fn named(question: &Question) -> Vec<Step> {
                 question,
                 question
                     .known
+                    .things
                     .iter()
                     .filter(is_reserved)
                     .filter_map(|own| trials::exchange(own, first, question))
@@ -377,7 +429,7 @@ fn conditions(question: &Question) -> Vec<Step> {
 }
 
 fn rolls(question: &Question) -> Vec<Step> {
-    let lines = question.lines();
+    let lines = if question.has("if") && question.has("negative") { Vec::new() } else { question.lines() };
     let is_a_choice = question.has("or|than") && !question.has("or (?:not|nah|no|what|fine)");
     if is_a_choice && lines.len() < 2 || question.has(WHY) || question.has("(?:which|what) (?:\\w+ ){0,2}gives?") {
         return Vec::new();
@@ -422,7 +474,7 @@ fn passives(question: &Question) -> Vec<Step> {
     let kinds = [("master(?:y|ies)", "mastery"), ("keystones?", "keystone")];
     let one = question.has("(?:last|1|one|single|final) (?:passive )?point").then_some(1);
     match () {
-        () if question.has("many|unspent|left") && !question.has("where|spend") => call("get_build_summary"),
+        () if question.has("how many|unspent") && !question.has("where|spend") => say(&points(question.build)),
         () if question.has("tree") && question.has("optimi\\w*|fix|improv\\w*|better|efficient|good|ok|path\\w*") => {
             for_each_goal(question, "optimize_passive_tree", &json!({}))
         }
@@ -431,7 +483,7 @@ fn passives(question: &Question) -> Vec<Step> {
             "optimize_passive_tree",
             &json!({ "max_respec": 0, "points": 1, "given": [{ "op": "set_level", "level": (question.build.summary.level + 1).min(100) }] }),
         ),
-        () if question.has(BETTER) || question.has("where|spend|take|near\\w*") => {
+        () if question.has(BETTER) || question.has("where|spend|take|near\\w*|close|or") => {
             for_each_goal(question, "rank_passives", &json!({ "type": question.first(&kinds) }))
         }
         () if question.stats.is_empty() && question.has("what|which|list") => call("get_passive_tree"),
@@ -441,6 +493,9 @@ fn passives(question: &Question) -> Vec<Step> {
 
 fn bosses(question: &Question) -> Vec<Step> {
     match () {
+        () if !question.stats.is_empty() && !question.has("enough|ready") && !question.has(DEFENSIVE) => Vec::new(),
+        () if question.has("my _ (?:\\w+ )?(?:die|surviv\\w*)") => Vec::new(),
+        () if question.has("how long") => vec![Step::Unsure],
         () if question.has(MINIONS)
             || !question.damage_skills.is_empty() && question.has(DEFENSIVE) && question.build.is_by_minion() =>
         {
@@ -463,6 +518,7 @@ fn gear(question: &Question) -> Vec<Step> {
     let amount = any_of(r"\d+ ?(?:div\w*|chaos|c|ex\w*)").find(&question.text).map(|found| found.as_str());
     let mut arguments = json!({ "slot": slot, "budget": amount });
     match () {
+        () if question.has("if i (?:swap|switch|use|get|replace)") => vec![Step::Unsure],
         () if question.has("craft\\w*|bench") => {
             for_each_goal(question, "rank_gear_upgrades", &json!({ "slot": slot, "bench_only": question.has("bench") }))
         }
@@ -508,6 +564,9 @@ fn defences(question: &Question) -> Vec<Step> {
             call_with("get_stats", json!({ "stats": stats }))
         };
     }
+    if question.has("totems?|my _ (?:\\w+ )?(?:die|surviv\\w*)") {
+        return vec![Step::Unsure];
+    }
     both(figures(question), call("explain_defences"))
 }
 
@@ -532,13 +591,13 @@ fn stat(question: &Question) -> Vec<Step> {
     match () {
         () if is_of_another_skill => call("calculate_dps"),
         () if question
-            .has("how (?:\\w+ ){0,3}(?:get|reach|cap)|more|increase|raise|boost|improve|want|too low|fix") =>
+            .has("how (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap)|more|increase|raise|boost|improve|want|too low|fix") =>
         {
             both(figures(question), vec![raise("rank_passives"), raise("rank_gear_upgrades")])
         }
         () if question.has(WHY) => both(figures(question), call_with("explain_stat", json!({ "stat": first }))),
         () if question.has(OFFENSIVE) => both(figures(question), call("calculate_dps")),
-        () if question.has("enough|bad|low|ok|okay|fine|problem|safe") && !question.has(MINIONS) => {
+        () if question.has("enough|bad|too low|ok|okay|fine|problem|safe") && !question.has(MINIONS) => {
             both(figures(question), call("analyze_character"))
         }
         () => figures(question),
@@ -547,9 +606,12 @@ fn stat(question: &Question) -> Vec<Step> {
 
 fn damage(question: &Question) -> Vec<Step> {
     match () {
+        () if question.has("\\d+ (?:\\w+ )?or \\d+") => vec![Step::Unsure],
+        () if !question.damage_skills.is_empty() && question.has("or|which") => call("calculate_dps"),
+        () if question.has("get me to|reach|get to") => call("optimize_build"),
         () if question.has("count\\w*|includ\\w*|says|shows?") => both(playstyle(question), call("calculate_dps")),
         () if question.has(BETTER)
-            || question.has("low|bad|ass|trash|garbage|sucks?|zdps|meh|lacking|enough|weak|feels?") =>
+            || question.has("low|bad|ass|trash|garbage|sucks?|zdps|wrong|meh|lacking|enough|weak|feels?") =>
         {
             call("analyze_character")
         }

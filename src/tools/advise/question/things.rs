@@ -20,7 +20,8 @@ const NICKNAMES: &str = "hh:Headhunter,mb:Mageblood,ci:Chaos Inoculation,rt:Reso
     conc:Concentrated Effect,conc:Concentrated Area,kaoms:Kaom's Heart,shavs:Shavronne's Wrappings,\
     deter:Determination,det:Determination,disc:Discipline,hoa:Herald of Ash,hoi:Herald of Ice,hot:Herald of Thunder,\
     poe:Purity of Elements,ashes:Ashes of the Stars,omni:Crystallised Omniscience,aegis:Aegis Aurora,\
-    ag:Animate Guardian,srs:Summon Raging Spirit,echo:Spell Echo,acro:Acrobatics,tabula:Tabula Rasa";
+    ag:Animate Guardian,srs:Summon Raging Spirit,echo:Spell Echo,acro:Acrobatics,tabula:Tabula Rasa,\
+    pconc:Poisonous Concoction,adorned:The Adorned,watchers:Watcher's Eye,defiance:Defiance of Destiny";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -103,7 +104,14 @@ impl Thing {
             }
             [word] if is_telling => {
                 let initials: String = self.words.iter().filter_map(|word| word.chars().next()).collect();
-                let is_part = word.len() > 3 && self.words.iter().any(|own| is_like(word, own));
+                let is_part = match self.kind {
+                    Kind::Skill => word.len() > 3 && self.words.iter().any(|own| is_like(word, own)),
+                    Kind::Unique => word.len() > 4 && self.words.iter().any(|own| is_like(word, own)),
+                    _ => word.len() > 4 && is_like(word, &self.words[0]),
+                };
+                if word.len() > 4 && self.words.len() == 1 && self.kind <= Kind::Support && name.starts_with(word) {
+                    return Some(Fit::Shortened);
+                }
                 let is_rare = self.kind == Kind::Unique
                     && self.name.contains("'s ")
                     && word.len() > 4
@@ -118,11 +126,14 @@ impl Thing {
 pub struct Known {
     /// All that a question may name: the build's own first, and of those the main link's.
     pub things: Vec<Thing>,
+    /// The slots of those that are up.
     pub flasks: Vec<String>,
+    /// Each one's slot and name.
+    pub jewels: Vec<(String, String)>,
 }
 
 pub async fn known(context: &Context, build: &Build) -> Result<Known> {
-    let (game, mut things, mut flasks) = (build.revision.game, Vec::new(), Vec::new());
+    let (game, mut things, mut flasks, mut jewels) = (build.revision.game, Vec::new(), Vec::new(), Vec::new());
     let (gems, uniques) = (catalogue::gems(context, game).await?, catalogue::uniques(context, game).await?);
     let gem = |name: &str, is_support: bool, place: Option<Place>| {
         let known = gems.iter().find(|known| known.name == name);
@@ -138,6 +149,7 @@ pub async fn known(context: &Context, build: &Build) -> Result<Known> {
     let any_tags = Regex::new(r"\{[^}]*\}").expect("it is valid");
     for item in context.read(build, bridge::build::items()).await?.items {
         let text = item.text.unwrap_or_default();
+        jewels.extend(item.slot.clone().filter(|slot| slot.starts_with("Jewel ")).map(|slot| (slot, item.name)));
         flasks.extend(item.slot.clone().filter(|_| item.active == Some(true)));
         if let (Some(slot), None, true) = (item.slot, item.on_other_weapon_set, text.starts_with("Rarity: UNIQUE")) {
             let name = text.lines().nth(1).unwrap_or_default();
@@ -168,7 +180,7 @@ pub async fn known(context: &Context, build: &Build) -> Result<Known> {
     things
         .extend(uniques.iter().map(|one| Thing::new(&one.name, Kind::Unique, None, &one.r#type, &one.mods.join("; "))));
     things.retain(|thing| !thing.words.is_empty());
-    Ok(Known { things, flasks })
+    Ok(Known { things, flasks, jewels })
 }
 
 /// The things in `words` in their order, and the text with `_` in place of each.
@@ -192,7 +204,13 @@ pub fn find<'a>(mut words: &[(&str, Sense)], all: &'a [Thing]) -> (Vec<&'a Thing
 fn best<'a>(typed: &[&str], all: &'a [Thing], is_telling: bool, is_called_a_gem: bool) -> Option<&'a Thing> {
     let (joined, is_plain) = (typed.concat(), typed.iter().all(|word| is_everyday(word)));
     let nicknamed = NICKNAMES.split(',').filter_map(|entry| entry.strip_prefix(&joined)?.strip_prefix(':'));
-    let nicknamed = nicknamed.filter_map(|name| all.iter().find(|thing| thing.name.eq_ignore_ascii_case(name))).next();
+    let nicknamed = nicknamed
+        .filter_map(|name| {
+            all.iter().find(|thing| {
+                thing.name.eq_ignore_ascii_case(name) || thing.place.is_some() && thing.name.contains(name)
+            })
+        })
+        .next();
     let may_be = |thing: &Thing, fit: Fit| match thing.kind {
         Kind::Support if is_called_a_gem => true,
         _ if is_plain => false,

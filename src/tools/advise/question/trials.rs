@@ -10,9 +10,15 @@ pub fn variant(label: String, edits: Vec<Value>) -> Value {
     json!({ "label": label, "edits": edits })
 }
 
+pub fn is_gear(slot: &str) -> bool {
+    !["Jewel", "Flask", "Charm", "Socket"].iter().any(|kind| slot.contains(kind))
+}
+
 fn removal(thing: &Thing) -> Option<Value> {
     Some(match thing.place.as_ref()? {
         Place::Group(group) => json!({ "op": "set_gem", "group": group, "gem": thing.name, "enabled": false }),
+        // An empty slot would take its gems with it.
+        Place::Slot(slot) if is_gear(slot) => json!({ "op": "create_rare", "slot": slot }),
         Place::Slot(slot) => json!({ "op": "unequip_slot", "slot": slot }),
         Place::Tree => json!({ "op": "deallocate_node", "node": thing.detail }),
         Place::Granted => json!({ "op": "anoint", "node": "none" }),
@@ -20,7 +26,12 @@ fn removal(thing: &Thing) -> Option<Value> {
 }
 
 pub fn flasks_down(question: &Question) -> Vec<Value> {
-    question.flasks.iter().map(|slot| json!({ "op": "set_flask_active", "slot": slot, "active": false })).collect()
+    question
+        .known
+        .flasks
+        .iter()
+        .map(|slot| json!({ "op": "set_flask_active", "slot": slot, "active": false }))
+        .collect()
 }
 
 fn addition(thing: &Thing, question: &Question) -> Value {
@@ -66,9 +77,11 @@ pub fn variants(question: &Question) -> Vec<Value> {
             .iter()
             .any(|tag| thing.detail.contains(tag));
         if tried.is_empty() && thing.kind == Kind::Support {
-            tried.extend(question.known.iter().filter(is_in_the_link).filter_map(|old| exchange(old, thing, question)));
+            tried.extend(
+                question.known.things.iter().filter(is_in_the_link).filter_map(|old| exchange(old, thing, question)),
+            );
         } else if tried.is_empty() && thing.kind == Kind::Skill && hits && !question.has("add\\w*|fit|also|too") {
-            let main = question.known.iter().find(|known| known.name == question.build.summary.main_skill.name);
+            let main = question.known.things.iter().find(|known| known.name == question.build.summary.main_skill.name);
             tried.extend(
                 question.damage_skills.first().copied().or(main).and_then(|old| exchange(old, thing, question)),
             );
@@ -79,7 +92,11 @@ pub fn variants(question: &Question) -> Vec<Value> {
         variants.extend(tried);
     }
     let stays = |old: &&&Thing| new.iter().all(|thing| exchange(old, thing, question).is_none());
-    let without = |old: &&Thing| Some(variant(format!("Without {}", old.name), vec![removal(old)?]));
+    let without = |old: &&Thing| {
+        let blank =
+            matches!(&old.place, Some(Place::Slot(slot)) if is_gear(slot)).then_some(" (its base, with no modifiers)");
+        Some(variant(format!("Without {}{}", old.name, blank.unwrap_or_default()), vec![removal(old)?]))
+    };
     variants.extend(own.iter().filter(stays).filter_map(without));
     // PoB leaves the flasks up without the item that keeps them so.
     for old in own.iter().filter(|old| old.kind == Kind::Unique && old.text.contains("Flasks constantly apply")) {

@@ -12,29 +12,47 @@ const SLANG: &str = "dmg:damage dam:damage deeps:dps res:resistance resist:resis
     chest:body_armour xbow:crossbow wep:weapon weap:weapon nade:grenade nades:grenades pts:points pt:point \
     str:strength dex:dexterity int:intelligence regen:regeneration cdr:cooldown_recovery cd:cooldown \
     defense:defence defenses:defence defences:defence def:defence defensive:defence defensively:defence vs:or \
-    versus:or wo:without asc:ascendancy ascendency:ascendancy uncapped:under_cap st:single_target zombos:zombies \
+    versus:or insted:instead wo:without asc:ascendancy ascendency:ascendancy uncapped:under_cap st:single_target zombos:zombies \
     skellies:skeletons skeles:skeletons qstaff:quarterstaff hc:hardcore ll:low_life neg:negative";
 /// A slip in one of these is forgiven.
 const KEY_WORDS: &str = "anoint resistance evasion suppression ascendancy accuracy damage defence lightning physical \
     elemental upgrade support passive unique amulet minion survive dexterity intelligence strength pantheon mastery \
     levelling keystone regeneration";
-const EVERYDAY: &str = "a about actual actually again all already also always am an and another any anymore anyone \
-    anything anyway are around as at atm away back bad basically be because been before being big bit both bro btw \
-    build but by can cant chance char character check come comes could cuz current currently decent did didnt do does doesnt \
-    doing dont down during each else enough even ever every exactly far feel feels few fine first for from full get \
-    gets getting give gives giving go goes going gonna good got guys had happen happens hard has have having help here hey high hit \
-    hits honestly how huge i id idk if im imo in into is isnt it its ive just keep kinda know last left less like \
-    literally lmao lol look looking looks lot low make makes many matter max maybe me mean mine more most much my \
-    myself nah need needs negative new next no none normal not now number numbers of off ok okay on once one only or other out over \
-    overall own per play please pls plz pob ppl pretty put quick rly rn real really right run running same say says see \
-    seem seems setup should show single skill small smth so some something still stuff such super sure take tbh tell \
-    than that thats the their them then there these they thing things think this those though thx time to together too total \
-    try u up ur us use used using value very w wanna want was way we well were what whats when where wheres which \
-    while who why will with without worth would wtf yes yet you your";
+const EVERYDAY: &str = "a able about absolutely actual actually add after again all almost alone along already also \
+    always am amount an and another any anymore anyone anything anyway anyways apart appreciate approx are around as \
+    ass at atm away awful back bad bait barely basically be because been before being believe below best big bit \
+    both bother bro brutal btw build but by called can cannot cant carrying chance change changes char character \
+    cheap check close come comes compared completely confused constantly cope correct could couldnt count counted \
+    counting crap curious current currently cuz damn day dead deal dealing deals decent definitely did didnt \
+    difference do does doesnt doing done dont down dude during each easily easy eat either element elements else end \
+    endgame enough entire especially even ever every everything exactly extra fall far fast feel feels few figure \
+    finally find fine first five for four free from full fully game get gets getting give gives giving go goal goes \
+    going gone gonna good got gotta great guess guys had half happen happens hard has have having help here hey high \
+    higher hit hits hmm hold honest honestly how however huge i id idea idk if im imo in insane inside instantly \
+    instead into is isnt it its itself ive juiced just keep kill killing kinda know last later least left less let \
+    lets like literally lmao lol long longer look looking looks lost lot low lower made make makes making many map \
+    mapping maps matter max maybe me mean mid might mine mobs monsters more most move much my myself n nah near \
+    nearly need needs negative never new next nice no none noob nope normal not nothing now number numbers of off \
+    often ok okay old on once one ones only or other others out over overall overkill own pack packs part people per \
+    place play playing please pls plz pob point pointless possible ppl pretty probably put quick randomly rather \
+    ready real really reason red remaining rest right rly rn room roughly run running same say says sec second \
+    seconds see seem seems seriously setup several shit shoot should show single sit sitting skill slow small smth \
+    so some something soon sorry spam spamming spare spend spent spinning squeeze stack stacks start still stop \
+    stuff stupid such sucks super supposed sure t15s t16 t16s t17 t17s take taking tbh tell terrible than thanks \
+    that thats the their them then there these they thing things think this those though three through thru thx til \
+    till time tldr to today together too total trash tried try trying turn two u ugh unless until up upon ur us use \
+    used useful using usually value very w wait wanna want was wasnt way we well went were what whats when where \
+    wheres whether which while who whole why will wise with without wondering wont worse worth would wtf y ya yall \
+    yeah yes yet you your youre zero";
 
 /// In lower case, with single spaces, and without slang or punctuation.
 pub fn plain(question: &str) -> String {
-    let text = question.to_lowercase().replace(['\'', '\u{2018}', '\u{2019}'], "").replace("w/o", " without ");
+    let text = question
+        .to_lowercase()
+        .replace(['\'', '\u{2018}', '\u{2019}'], "")
+        .replace("w/o", " without ")
+        .replace('>', " or ");
+    let text = pattern(r"(?:^|\s)-(\d)").replace_all(&text, " negative $1");
     let words = pattern(r"\+?\d+(?:\.\d+)?(?:%|[a-z]+\b)?|[a-z\u{e0}-\u{ff}][a-z0-9\u{e0}-\u{ff}]*");
     let proper = |word: &str| {
         let slang = SLANG.split(' ').find_map(|entry| entry.strip_prefix(word)?.strip_prefix(':'));
