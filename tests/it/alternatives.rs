@@ -18,11 +18,11 @@ async fn apply(session: &Session, edits: &Value) {
 }
 
 async fn other_skills_have_a_link_and_the_part_that_is_played() {
-    for (game, limit) in [("poe1", 6), ("poe2", 2)] {
+    for (game, limit, boost) in [("poe1", 6, "Blade Vortex Gems"), ("poe2", 2, "Spell Skills")] {
         let session = Session::on(sample(game)).await;
         let arguments =
             json!({ "kind": "skill", "limit": limit, "max_level": 12, "grade": "campaign", "time_limit_s": 120 });
-        apply(&session, &json!([{ "op": "add_custom_mod", "text": "+19 to Level of all Blade Vortex Gems" }])).await;
+        apply(&session, &json!([{ "op": "add_custom_mod", "text": format!("+19 to Level of all {boost}") }])).await;
         let ranked = session.call("rank_options", arguments).await;
         let (all, first) = (rows(&ranked, "results"), &ranked["results"][0]);
         assert!(all.len() == limit && all.iter().all(|row| !rows(row, "supports").is_empty()), "{ranked}");

@@ -21,7 +21,10 @@ async fn a_builds_text_stays_text_in_a_page_that_stands_alone() {
     let page = result["html"].as_str().unwrap();
     let escaped = "&lt;script&gt;alert(1)&lt;/script&gt;&quot; onload=&quot;x";
     // PoB itself drops what stands in angle brackets from an item.
-    assert_says(page, &[&format!("<pre>{escaped}"), &format!("<small>{escaped}"), "&quot; onload=&quot;x, Iron Ring"]);
+    assert_says(
+        page,
+        &[&format!("<pre>{escaped}"), &format!("<small>{escaped}"), "&quot; onload=&quot;x<br>Iron Ring"],
+    );
     assert!(
         page.matches("<script").count() == 1
             && ["=\"http", "url(", "connect-src"].iter().all(|outside| !page.contains(outside))

@@ -65,9 +65,10 @@ impl Session {
     /// The message of a call that must fail, and must leave the default build as it was.
     pub async fn error(&self, tool: &str, arguments: Value) -> String {
         let export = || async { self.app.call("export_build", json!({ "format": "xml" }), Job::default()).await.ok() };
-        let before = export().await.map(|reply| reply.text);
+        let state = |mut reply: Reply| (reply.value["build"].take(), reply.value["xml"].take());
+        let before = export().await.map(state);
         let outcome = self.app.call(tool, arguments, Job::default()).await.map(|reply| reply.text);
-        assert!(export().await.map(|reply| reply.text) == before, "{tool} changed the build: {outcome:?}");
+        assert!(export().await.map(state) == before, "{tool} changed the build: {outcome:?}");
         outcome.expect_err(tool).message
     }
 
