@@ -97,6 +97,7 @@ end
 ---@param args { probes: table[][], max_level: integer?, no_quality: boolean, known: string[] } With the old link's gems
 ---@return { options: table[], idle: string[] }[]
 function M.supports(build, args)
+	local limits = { max_level = args.max_level, no_quality = args.no_quality }
 	return core.map(args.probes, function(probe)
 		local trial = Trial.new(build)
 		for _, tweak in ipairs(probe) do
@@ -106,7 +107,7 @@ function M.supports(build, args)
 		local subject = { group = group, index = group.mainActiveSkill, gem = group.gemList[1] }
 		local skill = subjects.calculate(build, subject).player.mainSkill
 		local options = core.filter(
-			supports.options(build, { displaySkillList = { skill } }, group, args),
+			supports.options(build, { displaySkillList = { skill } }, group, limits),
 			function(one)
 				local effect = data.gems[one.gem].grantedEffect
 				local is_of_use = gem_mods.raises_damage(build.calcsTab.mainEnv, effect)

@@ -1,7 +1,6 @@
 -- From which level each gem can be used, and which skills a character can level with on the way to its own.
 
 local core = require("bridge.core")
-local skills = require("bridge.build.skills")
 local supports = require("bridge.gems.supports")
 
 local M = {}

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::model::text::shorten;
 use crate::model::{DPS, Edit, Points, Readout, Result, Shortfall, Summary, number, signed_percent};
-use crate::tools::read::summary::{headline_stats, is_a_headline_stat};
+use crate::tools::read::summary::{headline_stats, named_stats};
 use crate::workspace::Glance;
 
 /// A capped resistance hides what an edit did to the total.
@@ -26,17 +26,9 @@ impl Shown {
     /// The stats asked for, or else the headline stats that any of the changes moved.
     pub fn new(asked: Option<&[String]>, changes: &[&Glance]) -> Result<Self> {
         let revisions: Vec<&Readout> = changes.iter().flat_map(|change| [&*change.after, &*change.before]).collect();
-        let asked = asked.unwrap_or_default().iter().flat_map(|names| names.split(',')).map(str::trim);
-        let mut shown = Self { names: IndexSet::new(), chosen_by_caller: false, unmeasured: Vec::new() };
-        for name in asked {
-            shown.chosen_by_caller = true;
-            let found = revisions.iter().find_map(|revision| revision.metric_name(name).ok());
-            match found.map_or_else(|| revisions[0].metric_name(name), Ok) {
-                Ok(name) => shown.names.extend([name.to_owned()]),
-                Err(_) if is_a_headline_stat(name) => shown.unmeasured.push(name.to_owned()),
-                Err(error) => return Err(error),
-            }
-        }
+        let asked = asked.unwrap_or_default();
+        let (names, unmeasured) = named_stats(asked, &revisions)?;
+        let mut shown = Self { names: names.into_iter().collect(), chosen_by_caller: !asked.is_empty(), unmeasured };
         if !shown.chosen_by_caller {
             let headlines = revisions.iter().flat_map(|revision| headline_stats(revision));
             let names = [DPS.to_owned()].into_iter().chain(headlines).chain(OVERCAPS.map(str::to_owned));
@@ -176,7 +168,11 @@ pub fn headline(change: &Glance) -> String {
         Some(_) => format!("PoB still counts those gems, and with them gives {ehp}"),
         None => format!("{dps}, {ehp}"),
     };
-    format!("{} {figures}.{}", upheavals(change), first_warning(change)).trim_start().to_owned()
+    let is_news = |warning: &&String| change.before.warnings.iter().all(|old| wording(old).ne(wording(warning)));
+    let news = change.after.warnings.iter().find(is_news).filter(|_| new_shortfalls(change).next().is_none());
+    let news = news.map(|warning| format!(" {}", shorten(warning, LONGEST_WARNING)));
+    let warning = Some(first_warning(change)).filter(|note| !note.is_empty()).or(news).unwrap_or_default();
+    format!("{} {figures}.{warning}", upheavals(change)).trim_start().to_owned()
 }
 
 /// Such as "3 edits (allocate_node, add_gem)".

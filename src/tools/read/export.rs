@@ -29,7 +29,7 @@ enum Format {
 }
 
 args!(ExportArgs {
-    /// Default: code. planner: PoE2's in-game file. link uploads for good: only on request.
+    /// Default: code. planner: for PoE2. html: view_build's page. link uploads: only on request.
     format: Option<Format>,
     /// A file to write, or `clipboard`.
     #[schemars(extend("x-switch" = true, "x-aliases" = ["to"]))]

@@ -140,14 +140,8 @@ pub struct StatsResult {
 
 pub async fn get_stats(context: &Context, args: StatsArgs) -> Result<StatsResult> {
     let revision = context.build(&args.build)?.revision;
-    let (mut stats, mut unmeasured) = (StatMap::new(), Vec::new());
-    for name in args.stats.iter().flatten().flat_map(|names| names.split(',')).map(str::trim) {
-        match revision.metric_name(name) {
-            Ok(name) => stats.extend([(name.to_owned(), revision.stat(name))]),
-            Err(_) if is_a_headline_stat(name) => unmeasured.push(name.to_owned()),
-            Err(error) => return Err(error),
-        }
-    }
+    let (names, unmeasured) = named_stats(args.stats.as_deref().unwrap_or_default(), &[&revision])?;
+    let mut stats: StatMap = names.into_iter().map(|name| (name.clone(), revision.stat(&name))).collect();
     if let Some(filter) = &args.filter {
         let wanted = filter.replace([' ', '_', '*'], "").to_lowercase();
         let fold = |name: &str| name.to_lowercase().replace(' ', "");
@@ -179,8 +173,26 @@ pub fn headline_stats(revision: &Readout) -> impl Iterator<Item = String> {
     offence(revision).into_keys().chain(defence(revision).into_keys()).chain(others)
 }
 
+/// PoB's names for the stats that a caller asked for, and those that none of these builds has. PoB leaves out much that
+/// a build has none of, so an unknown name fails the call only if no other is known.
+pub fn named_stats(asked: &[String], builds: &[&Readout]) -> Result<(Vec<String>, Vec<String>)> {
+    let (mut known, mut unmeasured, mut refusal) = (Vec::new(), Vec::new(), None);
+    for name in asked.iter().flat_map(|names| names.split(',')).map(str::trim) {
+        match builds.iter().find_map(|build| build.metric_name(name).ok()) {
+            Some(exact) => known.push(exact.to_owned()),
+            None if is_a_headline_stat(name) => unmeasured.push(name.to_owned()),
+            None => {
+                let hint = names::suggest(name, &builds[0].stats.keys().collect::<Vec<_>>());
+                unmeasured.push(format!("PoB has no stat named {name:?} for this build.{hint}"));
+                refusal.get_or_insert_with(|| builds[0].lacks(name));
+            }
+        }
+    }
+    refusal.filter(|_| known.is_empty()).map_or(Ok((known, unmeasured)), Err)
+}
+
 /// A name that is spelt right, though PoB gives it only for some builds.
-pub fn is_a_headline_stat(name: &str) -> bool {
+fn is_a_headline_stat(name: &str) -> bool {
     let name = name.strip_prefix("Minion.").unwrap_or(name);
     [OFFENCE, COSTS, DEFENCE, OTHER_USUAL, &["CombinedDPS"]].concat().contains(&name)
 }

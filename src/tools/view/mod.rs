@@ -34,8 +34,7 @@ const CURVES_KEPT: u64 = 64;
 const MOST_NEWS: usize = 20;
 
 pub(super) const TOOLSET: Toolset = toolset! { "view":
-    /// Show the player a page with the tree, gear, gems and numbers. With a proposal, they can tick its steps and apply
-    /// them.
+    /// A page for the player, inline and at a browser address: tree, gear, gems, numbers, and a proposal's steps to tick.
     "View" self::view_build(Args): Reads, core;
 };
 

@@ -64,6 +64,8 @@ async fn stats_come_by_name_in_any_case_or_by_filter() {
 async fn a_misspelt_argument_stat_or_handle_is_an_error() {
     let session = Session::on(sample("poe1")).await;
     assert_snapshot!(session.error("get_stats", json!({ "stat": ["Life"] })).await, @"Unknown name `stat` in the arguments. Closest: stats. Accepted: build, stats, filter.");
+    let partly = session.call("get_stats", json!({ "stats": ["Life", "TotalEPH"] })).await;
+    assert!(partly["stats"]["Life"].is_number() && partly["unmeasured"].to_string().contains("Closest: TotalEHP"));
     assert!(session.error("get_stats", json!({ "stats": ["TotalEPH"] })).await.contains("Closest: TotalEHP"));
     assert_snapshot!(session.error("get_stats", json!({ "build": "b1" })).await, @r#"No open build has the handle "b1". load_build returns one, and server_status lists them."#);
     assert_snapshot!(Session::fresh().error("get_skills", json!({})).await, @"No build is open. Call load_build or new_build first.");

@@ -1,11 +1,15 @@
 //! `natural_language_query`.
 
+mod choices;
 mod conversation;
+mod facts;
 mod parsed;
 mod routing;
 mod stats;
+mod steps;
 mod things;
 mod trials;
+mod what_ifs;
 mod words;
 
 use std::time::Duration;
@@ -14,7 +18,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::parsed::Question;
-use self::routing::Step;
+use self::steps::Step;
 use crate::model::text::shorten;
 use crate::model::{ErrorKind, Job, Result};
 use crate::online::claude::Claude;
@@ -148,7 +152,7 @@ async fn routed(desk: &Desk<'_>, build: &Build, question: &str) -> Result<Answer
     Ok(answer)
 }
 
-/// A result's own answer, or else the part of it that says the most; after the bosses or map mods that the question names.
+/// A result's own answer, or else the part of it that says the most; after the bosses that the question names.
 fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String {
     let own = result.as_object_mut().and_then(|fields| fields.shift_remove("answer"));
     let rows = |list: &str| result[list].as_array().into_iter().flatten();
@@ -161,9 +165,8 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
         format!("{}{}.", name.unwrap_or_default(), shorten(&figures, LONGEST_HEADLINE))
     };
     let is_named = |row: &&Value| {
-        let name = words::plain(row["name"].as_str().unwrap_or_default()).replace("all maximum", "minus");
-        let is_telling =
-            |word: &&str| !words::is_everyday(word) && !["map", "boss", "damage", "players"].contains(word);
+        let name = words::plain(row["name"].as_str().unwrap_or_default());
+        let is_telling = |word: &&str| !words::is_everyday(word) && !["map", "boss"].contains(word);
         name.split(' ')
             .filter(is_telling)
             .any(|word| word.len() > 3 && question.has(&format!("{}\\w*", word.trim_end_matches('s'))))
@@ -180,8 +183,7 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
                 .filter(|row| question.names(&row["name"]) || row["main"] == true && question.damage_skills.is_empty())
                 .collect(),
         ),
-        "evaluate_map" => first(rows("results").filter(is_named).collect()),
-        "explain_defences" if question.has(routing::OVER_TIME) => first(rows("over_time").collect()),
+        "explain_defences" if question.has(words::OVER_TIME) => first(rows("over_time").collect()),
         "explain_defences" => first(rows("bosses").chain(rows("over_time")).filter(is_named).collect()),
         _ => String::new(),
     };

@@ -5,12 +5,15 @@ use serde_json::{Value, json};
 
 use super::stats::{CONDITIONS, SLOTS, STATS, Stat};
 use super::things::{self, Kind, Known, Sense, Thing};
-use super::words::{any_of, is_everyday, plain};
+use super::words::{any_of, is_everyday, plain, respelt};
 use crate::judge::Playstyle;
 use crate::model::{DAMAGE_TYPES, Game, Revision};
 
 pub const TYPES: &str = "physical|fire|cold|lightning|light|chaos|elemental";
 pub const MINIONS: &str = "minions?|zombies?|spectres?|skeletons?|golems?|summons?|companions?";
+
+const BEFORE_A_NOUN: [&str; 13] =
+    ["my", "the", "a", "an", "each", "per", "these", "this", "of", "or", "than", "many", "much"];
 
 pub struct Question<'a> {
     pub build: &'a Revision,
@@ -23,6 +26,8 @@ pub struct Question<'a> {
     /// Each with the number before it.
     pub stats: Vec<(&'static Stat, Option<f64>)>,
     pub unknown: Vec<String>,
+    /// One of those stands where a noun would, so it may be what the question is about.
+    pub has_unknown_subject: bool,
 }
 
 impl<'a> Question<'a> {
@@ -34,7 +39,9 @@ impl<'a> Question<'a> {
         topics: impl Iterator<Item = &'static str>,
     ) -> Self {
         let tables = SLOTS.iter().chain(&CONDITIONS).map(|(words, _)| *words);
-        let others: Vec<_> = tables.chain(topics).chain([TYPES, MINIONS]).map(any_of).collect();
+        let others: Vec<_> = tables.chain(topics).chain([TYPES, MINIONS]).collect();
+        let spelt = STATS.iter().map(|stat| stat.0).chain(SLOTS.map(|slot| slot.0)).collect::<Vec<_>>().join("|");
+        let others: Vec<_> = others.into_iter().map(any_of).collect();
         let stats: Vec<_> = STATS.iter().map(|stat| any_of(stat.0)).collect();
         let gem_levels = Regex::new(
             r"\+(\d) (?:to )?(?:all )?(?:\w+ ){0,2}?(?:gems?|skills?|levels?|spells?|minions?)\b(?: gems?| skills?)?(?: levels?)?",
@@ -42,8 +49,18 @@ impl<'a> Question<'a> {
         let text = plain(question);
         let text = gem_levels.expect("it is valid").replace_all(&text, "+$1 gem levels");
         let (named, text) = things::find(&senses(&text, &stats, &others), &known.things);
-        let unknown = senses(&text, &stats, &others).into_iter().filter(|(_, sense)| *sense == Sense::Unknown);
-        let unknown = unknown.map(|(word, _)| word.to_owned()).collect();
+        let mended = |(word, sense): (&str, Sense)| {
+            Some(word)
+                .filter(|_| sense == Sense::Unknown)
+                .and_then(|word| respelt(word, &spelt))
+                .unwrap_or(word.to_owned())
+        };
+        let text = senses(&text, &stats, &others).into_iter().map(mended).collect::<Vec<_>>().join(" ");
+        let words = senses(&text, &stats, &others);
+        let has_unknown_subject =
+            words.windows(2).any(|pair| BEFORE_A_NOUN.contains(&pair[0].0) && pair[1].1 == Sense::Unknown);
+        let unknown =
+            words.iter().filter(|(_, sense)| *sense == Sense::Unknown).map(|(word, _)| (*word).to_owned()).collect();
         let style = Playstyle::of(build);
         let deals_damage = |thing: &&Thing| {
             let names = style.damage.iter().map(|one| &one.skill.name).chain([&build.summary.main_skill.name]);
@@ -53,7 +70,7 @@ impl<'a> Question<'a> {
                     .any(|name| name.trim_start_matches("Vaal ") == thing.name.trim_start_matches("Vaal "))
         };
         let (damage_skills, things) = named.into_iter().partition(deals_damage);
-        Self { build, known, stats: stats_in(&text), unknown, text, things, damage_skills }
+        Self { build, known, stats: stats_in(&text), unknown, has_unknown_subject, text, things, damage_skills }
     }
 
     pub fn has(&self, words: &str) -> bool {
@@ -88,10 +105,7 @@ impl<'a> Question<'a> {
         let (types, of_minions) = (self.damage_types(), self.has(MINIONS));
         let names = stat.1.split(' ').flat_map(|name| types.iter().map(move |kind| name.replace("{}", kind)));
         let own = |name: String| {
-            let is_offence = ["DPS", "Crit", "Speed", "HitChance", "Poison", "Bleed", "Ignite", "Average"]
-                .iter()
-                .any(|part| name.contains(part));
-            let is_theirs = of_minions || self.build.is_by_minion() && is_offence && !name.contains("Movement");
+            let is_theirs = of_minions || self.build.is_by_minion() && is_of_offence(&name);
             if is_theirs && name != "DPS" { format!("Minion.{name}") } else { name }
         };
         let names: indexmap::IndexSet<_> = names.map(own).filter(|name| self.build.stats.contains_key(name)).collect();
@@ -132,6 +146,11 @@ impl<'a> Question<'a> {
         }
         arguments
     }
+}
+
+pub fn is_of_offence(metric: &str) -> bool {
+    let parts = ["DPS", "Crit", "Speed", "HitChance", "Poison", "Bleed", "Ignite", "Average"];
+    parts.iter().any(|part| metric.contains(part)) && !metric.contains("Movement")
 }
 
 fn senses<'a>(text: &'a str, stats: &[Regex], others: &[Regex]) -> Vec<(&'a str, Sense)> {

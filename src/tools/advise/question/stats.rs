@@ -6,14 +6,14 @@ pub struct Stat(pub &'static str, pub &'static str, pub &'static str);
 
 #[rustfmt::skip]
 pub const STATS: &[Stat] = &[
-    Stat("over ?cap\\w*|elemental weakness", "FireResistOverCap ColdResistOverCap LightningResistOverCap", ""),
+    Stat("over ?cap|elemental weakness", "FireResistOverCap ColdResistOverCap LightningResistOverCap", ""),
     Stat("max(?:imum)? (?:\\w+ )?resistance", "{}Resist Missing{}Resist", "+1% to all maximum Elemental Resistances"),
     Stat("resistance", "{}Resist Missing{}Resist {}ResistOverCap {}MaximumHitTaken", "+30% to {} Resistance"),
     Stat("max(?:imum)? (?:\\w+ )?hits?|(?:biggest|largest) (?:\\w+ )?hit", "{}MaximumHitTaken", ""),
     Stat("physical (?:damage )?(?:reduction|mitigation)|pdr", "PhysicalDamageReduction Armour PhysicalMaximumHitTaken", ""),
     Stat("(?:mana|life) costs?|costs?", "ManaCost ManaPerSecondCost LifeCost", ""),
     Stat("mana regeneration", "ManaRegenRecovery ManaPerSecondCost", "40% increased Mana Regeneration Rate"),
-    Stat("(?:energy shield (?:\\w+ )?)?recharg\\w+", "EnergyShieldRecharge EnergyShieldRechargeDelay", ""),
+    Stat("(?:energy shield (?:\\w+ )?)?recharg\\w+|energy shield come back", "EnergyShieldRecharge EnergyShieldRechargeDelay", ""),
     Stat("(?:life |energy shield )?(?:regeneration|recovery)|degen\\w*", "LifeRegenRecovery NetLifeRegen TotalBuildDegen EnergyShieldRegenRecovery LifeLeechGainRate EnergyShieldLeechGainRate", "Regenerate 100 Life per second"),
     Stat("(?:life |mana )?leech\\w*", "LifeLeechGainRate EnergyShieldLeechGainRate ManaLeechGainRate", ""),
     Stat("ehp|effective (?:hit pool|life)", "TotalEHP", ""),
@@ -30,9 +30,9 @@ pub const STATS: &[Stat] = &[
     Stat("(?:spell )?suppress\\w*", "EffectiveSpellSuppressionChance", "+10% chance to Suppress Spell Damage"),
     Stat("(?:dot|damage over time) multiplier", "DPS", "+20% to Damage over Time Multiplier"),
     Stat("(?:crit )?multiplier|crit (?:damage(?: bonus)?|bonus)", "CritMultiplier", "+30% to Critical Strike Multiplier/30% increased Critical Damage Bonus"),
-    Stat("crit(?: strike| hit)?(?: chance)?", "CritChance CritMultiplier", "30% increased Global Critical Strike Chance/30% increased Critical Hit Chance"),
-    Stat("accuracy|hit chance|chance to hit|miss(?:ing)?", "HitChance", "+400 to Accuracy Rating"),
-    Stat("move(?:ment)? speed|run speed", "EffectiveMovementSpeedMod", ""),
+    Stat("crit(?:ting| strike| hit)?(?: chance)?", "CritChance CritMultiplier", "30% increased Global Critical Strike Chance/30% increased Critical Hit Chance"),
+    Stat("accuracy|hit chance|chance to hit|i (?:ever )?(?:miss|whiff)|ever missing", "HitChance", "+400 to Accuracy Rating"),
+    Stat("move(?:ment)? speed|run speed|zoom\\w*", "EffectiveMovementSpeedMod", ""),
     Stat("attack (?:speed|rate)|attacks (?:per|a) sec\\w*", "Speed", "10% increased Attack Speed"),
     Stat("cast (?:speed|rate)|casts (?:per|a) sec\\w*", "Speed", "15% increased Cast Speed"),
     Stat("cooldown(?: recovery)?", "Cooldown Speed", "15% increased Cooldown Recovery Rate"),
@@ -43,7 +43,7 @@ pub const STATS: &[Stat] = &[
     Stat("poison\\w*", "TotalPoisonDPS PoisonDPS PoisonChance PoisonStacks PoisonDuration", ""),
     Stat("ignit\\w*", "IgniteDPS IgniteChance IgniteDuration", ""),
     Stat("impal\\w*", "ImpaleDPS ImpaleChance ImpaleStacks", ""),
-    Stat("shock\\w*", "ShockChance CurrentShock MaximumShock ShockEffectMod", ""),
+    Stat("shocks?|shocking", "ShockChance CurrentShock MaximumShock ShockEffectMod", ""),
     Stat("freez\\w*|chill\\w*", "FreezeChance FreezeBuildupAvg CurrentChill", ""),
     Stat("projectiles?|arrows", "ProjectileCount PierceCount ChainMax", "Skills fire 1 additional Projectile"),
     Stat("radius|area", "AreaOfEffectRadiusMetres AreaOfEffectMod", ""),
@@ -69,4 +69,17 @@ pub const CONDITIONS: [(&str, &str); 6] = [
     ("power charges?", "usePowerCharges"), ("frenzy charges?|frenzies", "useFrenzyCharges"),
     ("endurance charges?", "useEnduranceCharges"), ("onslaught", "buffOnslaught"), ("shocked", "conditionEnemyShocked"),
     ("fortify|fortification", "buffFortification"),
+];
+
+/// The words for a map's modifier, and its line at a high roll.
+#[rustfmt::skip]
+pub const MAP_MODS: [(&str, &str); 8] = [
+    ("(?:no|cannot|cant) regeneration", "Players cannot Regenerate Life, Mana or Energy Shield"),
+    ("(?:no|cannot|cant) leech", "Monsters cannot be Leeched from"),
+    ("(?:less|reduced) (?:recovery|regeneration)", "Players have 60% less Recovery Rate of Life and Energy Shield"),
+    ("(?:minus|negative) max\\w*", "Players have -12% to all maximum Resistances"),
+    ("physical reflect\\w*", "Monsters reflect 18% of Physical Damage"),
+    ("elemental reflect\\w*", "Monsters reflect 18% of Elemental Damage"),
+    ("hexproof", "Monsters are Hexproof"),
+    ("(?:less|reduced) block", "Players have 40% reduced Chance to Block"),
 ];

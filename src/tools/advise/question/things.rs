@@ -18,9 +18,10 @@ const NICKNAMES: &str = "hh:Headhunter,mb:Mageblood,ci:Chaos Inoculation,rt:Reso
     wed:Elemental Damage with Attacks,edwa:Elemental Damage with Attacks,gmp:Greater Multiple Projectiles,\
     lmp:Lesser Multiple Projectiles,coc:Cast on Critical Strike,coc:Cast on Critical,cwdt:Cast when Damage Taken,\
     conc:Concentrated Effect,conc:Concentrated Area,kaoms:Kaom's Heart,shavs:Shavronne's Wrappings,\
-    deter:Determination,det:Determination,disc:Discipline,hoa:Herald of Ash,hoi:Herald of Ice,hot:Herald of Thunder,\
+    deter:Determination,determ:Determination,malev:Malevolence,\
+    zeal:Zealotry,det:Determination,disc:Discipline,hoa:Herald of Ash,hoi:Herald of Ice,hot:Herald of Thunder,\
     poe:Purity of Elements,ashes:Ashes of the Stars,omni:Crystallised Omniscience,aegis:Aegis Aurora,\
-    ag:Animate Guardian,srs:Summon Raging Spirit,echo:Spell Echo,acro:Acrobatics,tabula:Tabula Rasa,\
+    ag:Animate Guardian,srs:Summon Raging Spirit,echo:Spell Echo,acro:Acrobatics,tabula:Tabula Rasa,dd:Detonate Dead,\
     pconc:Poisonous Concoction,adorned:The Adorned,watchers:Watcher's Eye,defiance:Defiance of Destiny";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,9 +110,6 @@ impl Thing {
                     Kind::Unique => word.len() > 4 && self.words.iter().any(|own| is_like(word, own)),
                     _ => word.len() > 4 && is_like(word, &self.words[0]),
                 };
-                if word.len() > 4 && self.words.len() == 1 && self.kind <= Kind::Support && name.starts_with(word) {
-                    return Some(Fit::Shortened);
-                }
                 let is_rare = self.kind == Kind::Unique
                     && self.name.contains("'s ")
                     && word.len() > 4

@@ -12,38 +12,37 @@ const SLANG: &str = "dmg:damage dam:damage deeps:dps res:resistance resist:resis
     chest:body_armour xbow:crossbow wep:weapon weap:weapon nade:grenade nades:grenades pts:points pt:point \
     str:strength dex:dexterity int:intelligence regen:regeneration cdr:cooldown_recovery cd:cooldown \
     defense:defence defenses:defence defences:defence def:defence defensive:defence defensively:defence vs:or \
-    versus:or insted:instead wo:without asc:ascendancy ascendency:ascendancy uncapped:under_cap st:single_target zombos:zombies \
+    versus:or insted:instead wo:without asc:ascendancy ascendency:ascendancy annoint:anoint uncapped:under_cap st:single_target zombos:zombies \
     skellies:skeletons skeles:skeletons qstaff:quarterstaff hc:hardcore ll:low_life neg:negative";
-/// A slip in one of these is forgiven.
-const KEY_WORDS: &str = "anoint resistance evasion suppression ascendancy accuracy damage defence lightning physical \
-    elemental upgrade support passive unique amulet minion survive dexterity intelligence strength pantheon mastery \
-    levelling keystone regeneration";
-const EVERYDAY: &str = "a able about absolutely actual actually add after again all almost alone along already also \
-    always am amount an and another any anymore anyone anything anyway anyways apart appreciate approx are around as \
-    ass at atm away awful back bad bait barely basically be because been before being believe below best big bit \
-    both bother bro brutal btw build but by called can cannot cant carrying chance change changes char character \
-    cheap check close come comes compared completely confused constantly cope correct could couldnt count counted \
-    counting crap curious current currently cuz damn day dead deal dealing deals decent definitely did didnt \
-    difference do does doesnt doing done dont down dude during each easily easy eat either element elements else end \
-    endgame enough entire especially even ever every everything exactly extra fall far fast feel feels few figure \
-    finally find fine first five for four free from full fully game get gets getting give gives giving go goal goes \
-    going gone gonna good got gotta great guess guys had half happen happens hard has have having help here hey high \
-    higher hit hits hmm hold honest honestly how however huge i id idea idk if im imo in insane inside instantly \
-    instead into is isnt it its itself ive juiced just keep kill killing kinda know last later least left less let \
-    lets like literally lmao lol long longer look looking looks lost lot low lower made make makes making many map \
-    mapping maps matter max maybe me mean mid might mine mobs monsters more most move much my myself n nah near \
-    nearly need needs negative never new next nice no none noob nope normal not nothing now number numbers of off \
-    often ok okay old on once one ones only or other others out over overall overkill own pack packs part people per \
-    place play playing please pls plz pob point pointless possible ppl pretty probably put quick randomly rather \
-    ready real really reason red remaining rest right rly rn room roughly run running same say says sec second \
-    seconds see seem seems seriously setup several shit shoot should show single sit sitting skill slow small smth \
-    so some something soon sorry spam spamming spare spend spent spinning squeeze stack stacks start still stop \
-    stuff stupid such sucks super supposed sure t15s t16 t16s t17 t17s take taking tbh tell terrible than thanks \
-    that thats the their them then there these they thing things think this those though three through thru thx til \
-    till time tldr to today together too total trash tried try trying turn two u ugh unless until up upon ur us use \
-    used useful using usually value very w wait wanna want was wasnt way we well went were what whats when where \
-    wheres whether which while who whole why will wise with without wondering wont worse worth would wtf y ya yall \
-    yeah yes yet you your youre zero";
+const EVERYDAY: &str = "a able about absolutely actual actually add after again against all almost alone along \
+    already also always am amount an and another any anymore anyone anything anyway anyways apart appreciate approx \
+    are around as asking ass assuming at atm attack attacks away awful back bad bait barely basically be because \
+    been before being believe below best big bigger bis bit both bother bro brutal btw buffs build but by called can \
+    cannot cant carrying chance change changes char character cheap check close come comes coming compared \
+    completely confused constantly cope correct could couldnt count counted counting crap curious current currently \
+    cuz damn day days dead deal dealing deals decent definitely did didnt difference do does doesnt doing done dont \
+    down dude dumb during each earning easily easy eat either element elements else end endgame enough entire \
+    especially even ever every everything exactly extra fall far fast feel feeling feels few figure finally find \
+    fine first five flat for four free from full fully game get gets getting gimme give gives giving go goal goes \
+    going gone gonna good got gotta great guess guys had half happen happens happy hard harder has have having he \
+    help her here hey high higher his hit hits hmm hold honest honestly how however hows huge i id idea idk if im \
+    imo in insane inside instantly instead into is isnt it its itself ive juiced just keep keeps kill killing kinda \
+    know last later least left less let lets like literally lmao lol long longer look looking looks losing lost lot \
+    low lower made make makes making many map mapping maps matter max maybe me mean melee mid might mine mobs mod \
+    mods moment monsters more most mostly move much my myself n nah nay near nearly need needs negative never new \
+    next nice no none noob nope normal not nothing noticed now number numbers of off often ok okay old on once one \
+    ones only or other others out over overall overkill own pack packs part paying people per place plain play \
+    playing please pls plz pob point pointless possible ppl pressing pretty probably pull put quick quickly randomly \
+    rather ready real really reason red remaining rest right rly rn room roughly run running same say says sec \
+    second seconds see seem seems seriously setup several shit shoot should show shows since single sit sitting \
+    skill slow small smth so socket socketed sockets some something somewhere soon sorry spam spamming spare spell \
+    spells spend spent spinning squeeze stack stacks start still stop stuff stupid such sucks super supposed sure \
+    t15s t16 t16s t17 t17s take taking tbh tell terrible than thanks that thats the their them then there these they \
+    thing things think thinking this those though three through thru thx til till time tldr to today together too \
+    total trash tried try trying turn two u ugh under unless until up upon ur us use used useful using usually value \
+    very w wait wanna want was wasnt way we week well went were what whats when where wheres whether which while who \
+    whole whos why will wise with within without wondering wont worse worth would wtf y ya yall yay yeah yeet yes \
+    yet you your youre zero";
 
 /// In lower case, with single spaces, and without slang or punctuation.
 pub fn plain(question: &str) -> String {
@@ -56,11 +55,17 @@ pub fn plain(question: &str) -> String {
     let words = pattern(r"\+?\d+(?:\.\d+)?(?:%|[a-z]+\b)?|[a-z\u{e0}-\u{ff}][a-z0-9\u{e0}-\u{ff}]*");
     let proper = |word: &str| {
         let slang = SLANG.split(' ').find_map(|entry| entry.strip_prefix(word)?.strip_prefix(':'));
-        let is_meant = |key: &&str| word.len() > 5 && !word.starts_with(key) && strsim::osa_distance(word, key) == 1;
-        let meant = slang.or_else(|| KEY_WORDS.split(' ').find(|key| is_meant(key) && !key.starts_with(word)));
-        meant.unwrap_or(word).replace('_', " ")
+        slang.unwrap_or(word).replace('_', " ")
     };
     words.find_iter(&text).map(|word| word.as_str()).map(proper).collect::<Vec<_>>().join(" ")
+}
+
+/// The word that a slip was meant for: slang, or one that is spelt out in `patterns`.
+pub fn respelt(word: &str, patterns: &str) -> Option<String> {
+    let known = SLANG.split([' ', ':', '_']).chain(patterns.split(|letter: char| !letter.is_ascii_lowercase()));
+    let mut near = known
+        .filter(|known| known.len() > 4 && known.get(..1) == word.get(..1) && strsim::osa_distance(word, known) == 1);
+    near.next().filter(|_| word.len() > 5).map(plain)
 }
 
 pub fn is_everyday(word: &str) -> bool {
@@ -75,3 +80,21 @@ fn pattern(text: &str) -> Regex {
 pub fn any_of(words: &str) -> Regex {
     pattern(&format!("\\b(?:{words})\\b"))
 }
+
+// The subjects and the wishes that several rules look for.
+pub const BETTER: &str = "best|better|upgrad\\w*|improv\\w*|should|recommend\\w*|suggest\\w*|replac\\w*|optimi\\w*|weakest\
+    |worst|next|more|increase|boost|raise|buy|worth|swap\\w*|need|rank\\w*|good|want|put|pick|fix|scale|push|higher|ideas?|cheapest";
+pub const DEFENSIVE: &str = "defence|ehp|tank\\w*|surviv\\w*|(?:i|me|not|ever|just|dont) (?:\\w+ ){0,2}di(?:e|ed)|die (?:to|so|a lot|in)|dying|deaths?|squish\\w*|(?:one|1) ?(?:shot|tap)\\w*\
+    |rip\\w*|melt\\w*|kill(?:s|ing) me|paper|scared|danger\\w*|kill myself|facetank\\w*|fall over|killing me|hardcore|tak\\w* (?:\\w+ ){0,3}damage|alive|mitigat\\w*";
+pub const BOSSES: &str =
+    "boss\\w*|ubers?|pinnacles?|shaper|sirus|maven|atziri|exarch|eater|elder|cortex|arbiter|xesht|olroth";
+pub const OFFENSIVE: &str = "dps|damage|offen[cs]\\w*|single target|how hard";
+pub const CHOOSING: &str = "or|instead|than|beats?|swap\\w*|switch\\w*|replac\\w*|drop\\w*|remov\\w*|lose|without|worth\
+    |add\\w*|allocate|equip\\w*|wear\\w*|fit|if|should|good|work\\w*|doing|does|do|gives?|matter|useful|useless|better|need\\w*";
+pub const OVER_TIME: &str = "dots?|degens?|damage over time|ground|beams?";
+pub const REMOVING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|take out|cut|ditch";
+pub const TRYING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|out|cut|ditch|pull|sold|earning|bis|or|than|instead|over|beats?|swap\\w*\
+    |switch\\w*|replac\\w*|worth|keep|need\\w*|good|bad|bait|trash|useful|useless|pointless|better|best|matter|working|gain|adds?\
+    |gives?|giving|carrying|from _|_ (?:\\w+ ){0,2}(?:do|does|doing)|what(?:s| is) _";
+pub const WHY: &str = "where|why|breakdown|break down|explain|sources?|comes? from|coming from";
+pub const TREE: &str = "passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?|path\\w*";

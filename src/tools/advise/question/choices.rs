@@ -1,0 +1,138 @@
+//! Questions of the kind "which is best?".
+
+use serde_json::json;
+
+use super::parsed::Question;
+use super::steps::{Step, both, call, call_with, for_each_goal, say};
+use super::things::Kind;
+use super::what_ifs::named;
+use super::words::{BETTER, DEFENSIVE, OFFENSIVE, any_of};
+use crate::model::Game;
+use crate::tools::advise::figures::points;
+
+#[rustfmt::skip]
+const OPTIONS: [(&str, &str); 13] = [
+    ("timeless|lethal pride|glorious vanity|brutal restraint|militant faith|elegant hubris", "timeless"),
+    ("clusters?(?: jewels?)?", "cluster_notable"), ("jewels?", "jewel"), ("tattoos?", "tattoo"), ("bandits?", "bandit"),
+    ("pantheons?", "pantheon"), ("ascendanc\\w*|lab", "ascendancy"), ("runes?|soul cores?", "rune"),
+    ("implicits?|eldritch|corrupt\\w*|enchant\\w*", "implicit"), ("flasks?|charms?", "flask"),
+    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on)", "aura"), ("spectres?|companions?", "minion"),
+    ("curses?|marks?", "curse"),
+];
+
+pub fn supports(question: &Question) -> Vec<Step> {
+    let link = question.for_its_link(json!({}));
+    match question.things.iter().find(|thing| thing.kind != Kind::Skill) {
+        Some(own)
+            if own.kind == Kind::Support
+                && question.things.len() == 1
+                && own.place.is_some()
+                && question.has("what|which")
+                && question.has(BETTER) =>
+        {
+            both(named(question), call_with("rank_support_gems", link))
+        }
+        Some(_) => Vec::new(),
+        None if question.has("(?:what|which|show|list) (?:are |me )?my|am i (?:using|running)")
+            && !question.has(BETTER) =>
+        {
+            call("get_skills")
+        }
+        None if question.has("weakest|worst|least|replac\\w*|drop|swap|sixth|6th|nothing|useless") => {
+            call_with("rank_support_gems", link)
+        }
+        None => both(call_with("optimize_skills", link.clone()), call_with("rank_support_gems", link)),
+    }
+}
+
+pub fn passives(question: &Question) -> Vec<Step> {
+    let kinds = [("master(?:y|ies)", "mastery"), ("keystones?", "keystone")];
+    let one = question.has("(?:last|1|one|single|final) (?:passive )?point").then_some(1);
+    match () {
+        () if question.has("how many|unspent") && !question.has("where|spend") && question.stats.is_empty() => {
+            say(&points(question.build))
+        }
+        () if question.has("tree") && question.has("optimi\\w*|fix|improv\\w*|better|efficient|good|ok|path\\w*") => {
+            for_each_goal(question, "optimize_passive_tree", &json!({}))
+        }
+        () if one.is_some() => for_each_goal(
+            question,
+            "optimize_passive_tree",
+            &json!({ "max_respec": 0, "points": 1, "given": [{ "op": "set_level", "level": (question.build.summary.level + 1).min(100) }] }),
+        ),
+        () if question.has(BETTER) || question.has("where|spend|take|near\\w*|close|within|many|or") => {
+            for_each_goal(question, "rank_passives", &json!({ "type": question.first(&kinds) }))
+        }
+        () if question.stats.is_empty() && question.has("what|which|list") => call("get_passive_tree"),
+        () => Vec::new(),
+    }
+}
+
+pub fn refunds(question: &Question) -> Vec<Step> {
+    match question.has("respec\\w*") && !question.has("points? back|free up") {
+        _ if !question.things.is_empty() => Vec::new(),
+        true => for_each_goal(question, "optimize_passive_tree", &json!({})),
+        false => call_with("rank_passives", json!({ "mode": "remove" })),
+    }
+}
+
+pub fn gear(question: &Question) -> Vec<Step> {
+    let slot = question.slot();
+    let amount = any_of(r"\d+ ?(?:div\w*|chaos|c|ex\w*)").find(&question.text).map(|found| found.as_str());
+    let mut arguments = json!({ "slot": slot, "budget": amount });
+    match () {
+        () if question.has("if i (?:swap|switch|use|get|replace)") => vec![Step::Unsure],
+        () if question.has("craft\\w*|bench") => {
+            for_each_goal(question, "rank_gear_upgrades", &json!({ "slot": slot, "bench_only": question.has("bench") }))
+        }
+        () if question.has("uniques?") && question.has(&format!("{BETTER}|any|which")) => {
+            for_each_goal(question, "rank_uniques", &arguments)
+        }
+        () if question.has("budget version|cheaper|on a budget") => {
+            call_with("optimize_gear", json!({ "downgrade": true, "grade": "starter" }))
+        }
+        () if question.has(BETTER) || question.has("which slot|holding|bad|trash|ok|fine|spend") => {
+            if question.has("rings?") {
+                arguments["slot"] = json!(["Ring 1", "Ring 2"]);
+            }
+            for_each_goal(question, "optimize_gear", &arguments)
+        }
+        () if question.stats.is_empty()
+            && !question.has(OFFENSIVE)
+            && question.has("(?:whats|what is|what are|show|list) (?:me |on )?my|am i (?:wearing|using)") =>
+        {
+            call_with("get_items", json!({ "filter": slot.and_then(|slot| slot.split(' ').next()) }))
+        }
+        () => Vec::new(),
+    }
+}
+
+pub fn weights(question: &Question) -> Vec<Step> {
+    match question.slot() {
+        Some(slot) => both(
+            for_each_goal(question, "design_rare", &json!({ "slot": slot })),
+            call_with("get_stat_weights", json!({ "limit": 10 })),
+        ),
+        None if question.has("jewels?") => both(
+            call_with("rank_options", json!({ "kind": "jewel" })),
+            call_with("get_stat_weights", json!({ "limit": 10 })),
+        ),
+        None => for_each_goal(question, "get_stat_weights", &json!({ "limit": 10 })),
+    }
+}
+
+pub fn options(question: &Question) -> Vec<Step> {
+    let is_poe2 = question.build.game == Game::Poe2;
+    match question.first(&OPTIONS) {
+        _ if !question.has(BETTER) && !question.has("which|what|fit|another|drop|use|run") => Vec::new(),
+        Some("minion") if !question.stats.is_empty() || question.has("many") || question.has(DEFENSIVE) => Vec::new(),
+        None | Some("curse") => Vec::new(),
+        Some("timeless") => call("search_timeless_jewels"),
+        Some("aura") => call_with("rank_options", json!({ "kind": if is_poe2 { "spirit" } else { "aura" } })),
+        Some(kind) => for_each_goal(
+            question,
+            "rank_options",
+            &json!({ "kind": kind, "slot": question.slot().filter(|_| kind == "implicit") }),
+        ),
+    }
+}

@@ -1,0 +1,141 @@
+//! Questions about the build as it is.
+
+use serde_json::json;
+
+use super::parsed::{MINIONS, Question, is_of_offence};
+use super::stats::MAP_MODS;
+use super::steps::{Step, both, call, call_with, figures, say, stats};
+use super::things::Kind;
+use super::words::{BETTER, DEFENSIVE, OFFENSIVE, WHY};
+use crate::model::DPS;
+use crate::tools::read::playstyle::PlaystyleReport;
+
+pub fn stat(question: &Question) -> Vec<Step> {
+    let firsts: Vec<_> =
+        question.stats.iter().filter_map(|(stat, _)| question.metrics_of(stat).into_iter().next()).collect();
+    let is_of_another_skill =
+        question.damage_skills.iter().any(|skill| skill.name != question.build.summary.main_skill.name);
+    let Some(first) = firsts.first() else {
+        return if question.stats.is_empty() {
+            Vec::new()
+        } else {
+            both(say("PoB calculates none of that for this build's main skill."), call("calculate_dps"))
+        };
+    };
+    let raise = |tool| Step::Call(tool, json!({ "metric": first, "limit": 4 }));
+    match () {
+        () if is_of_another_skill && is_of_offence(first) => call("calculate_dps"),
+        () if question
+            .has("how (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap)|more|increase|raise|boost|improve|want|too low|fix|where (?:do|can) i|spec\\w* into") =>
+        {
+            both(figures(question), vec![raise("rank_passives"), raise("rank_gear_upgrades")])
+        }
+        () if question.has(WHY) => both(figures(question), call_with("explain_stat", json!({ "stat": first }))),
+        () if question.has(OFFENSIVE) => both(figures(question), call("calculate_dps")),
+        () if question.has("enough|bad|too low|ok|okay|fine|problem|safe") && !question.has(MINIONS) => {
+            both(figures(question), call("analyze_character"))
+        }
+        () => figures(question),
+    }
+}
+
+pub fn damage(question: &Question) -> Vec<Step> {
+    match () {
+        () if question.has("\\d+ (?:\\w+ )?or \\d+") => vec![Step::Unsure],
+        () if !question.damage_skills.is_empty() && question.has("or|which") => call("calculate_dps"),
+        () if question.has("get me to|reach|get to") => call("optimize_build"),
+        () if question.has("count\\w*|includ\\w*|says|shows?") => both(playstyle(question), call("calculate_dps")),
+        () if question.has(BETTER)
+            || question.has("low|bad|ass|trash|garbage|sucks?|zdps|wrong|meh|lacking|enough|weak|feels?") =>
+        {
+            call("analyze_character")
+        }
+        () if question.has(WHY) => both(call("calculate_dps"), call_with("explain_stat", json!({ "stat": DPS }))),
+        () => call("calculate_dps"),
+    }
+}
+
+/// Each damage skill with its count and what it assumes, and what PoB cannot see.
+pub fn playstyle(question: &Question) -> Vec<Step> {
+    let style = PlaystyleReport::of(question.build);
+    let skills: Vec<_> = style.damage_skills.iter().map(|skill| skill.line()).collect();
+    say(format!("{}. {}", skills.join("; "), style.blind_spots.join(" ")).trim())
+}
+
+pub fn defences(question: &Question) -> Vec<Step> {
+    if question.has(MINIONS) || question.build.is_by_minion() && !question.damage_skills.is_empty() {
+        let theirs = "Minion.Life Minion.EnergyShield Minion.Armour Minion.FireResist Minion.ColdResist \
+            Minion.LightningResist Minion.ChaosResist Minion.TotalEHP";
+        Some(stats(question, theirs)).filter(|found| !found.is_empty()).unwrap_or(vec![Step::Unsure])
+    } else if question.has("totems?|my _ (?:\\w+ )?(?:die|surviv\\w*)") {
+        vec![Step::Unsure]
+    } else {
+        both(figures(question), call("explain_defences"))
+    }
+}
+
+pub fn bosses(question: &Question) -> Vec<Step> {
+    match () {
+        () if !question.stats.is_empty() && !question.has("enough|ready") && !question.has(DEFENSIVE) => Vec::new(),
+        () if question.has("my _ (?:\\w+ )?(?:die|surviv\\w*)") => Vec::new(),
+        () if question.has("how long") => vec![Step::Unsure],
+        () if question.has(MINIONS)
+            || !question.damage_skills.is_empty() && question.has(DEFENSIVE) && question.build.is_by_minion() =>
+        {
+            Vec::new()
+        }
+        () if question.damage_skills.len() > 1 || !question.damage_skills.is_empty() && question.has("or") => {
+            call("calculate_dps")
+        }
+        () if question.has(DEFENSIVE) => call("explain_defences"),
+        () if question.has(OFFENSIVE) && question.has(BETTER) => {
+            both(call("evaluate_scenarios"), call("analyze_character"))
+        }
+        () if question.has(OFFENSIVE) => call("evaluate_scenarios"),
+        () => both(call("evaluate_scenarios"), call("explain_defences")),
+    }
+}
+
+pub fn map(question: &Question) -> Vec<Step> {
+    let named = MAP_MODS.iter().filter(|(words, _)| question.has(words)).map(|(_, line)| *line).collect::<Vec<_>>();
+    call_with("evaluate_map", json!({ "text": (!named.is_empty()).then(|| named.join("\n")) }))
+}
+
+pub fn mana(question: &Question) -> Vec<Step> {
+    let costs = stats(question, "ManaCost ManaPerSecondCost ManaUnreserved ManaRegenRecovery ManaLeechGainRate");
+    let more = call_with("rank_gear_upgrades", json!({ "metric": "ManaRegenRecovery", "limit": 3 }));
+    let cheaper = call_with("rank_passives", json!({ "weights": { "ManaCost": -1 }, "limit": 3 }));
+    let ways_out = if question.build.stat("ManaCost") > 0.0 { both(more, cheaper) } else { Vec::new() };
+    both(both(upkeep(question), costs), ways_out)
+}
+
+pub fn sustain(question: &Question) -> Vec<Step> {
+    let recovery =
+        "TotalNetRegen TotalBuildDegen LifePerSecondCost LifeRegenRecovery LifeLeechGainRate EnergyShieldRegenRecovery";
+    let degeneration = match question.build.stat("TotalBuildDegen") > 0.0 {
+        true => "Its own degeneration is sustained if TotalNetRegen is above 0.",
+        false => "PoB finds no degeneration that the build causes itself.",
+    };
+    both(both(say(degeneration), upkeep(question)), stats(question, recovery))
+}
+
+fn upkeep(question: &Question) -> Vec<Step> {
+    let lines = PlaystyleReport::of(question.build).upkeep;
+    say(&match &lines[..] {
+        [] => "PoB finds nothing that the build pays for each second.".to_owned(),
+        lines => format!("The build spends {}. Flasks and kills are not counted.", lines.join(", and ")),
+    })
+}
+
+pub fn prices(question: &Question) -> Vec<Step> {
+    let names: Vec<_> =
+        question.things.iter().filter(|thing| thing.kind <= Kind::Unique).map(|thing| &thing.name).collect();
+    match (names.is_empty(), question.slot()) {
+        _ if !question.stats.is_empty() => Vec::new(),
+        (true, Some(_)) => say(
+            "Only uniques and gems have a price here, by their names. trade_search makes a link for items like a worn one.",
+        ),
+        (true, None) => call("price_check"),
+        (false, _) => call_with("price_check", json!({ "names": names })),
+    }
+}

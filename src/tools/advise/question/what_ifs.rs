@@ -1,0 +1,203 @@
+//! Questions of the kind "what if?": about a named thing, a stat, a condition or a mechanism.
+
+use serde_json::{Value, json};
+
+use super::parsed::Question;
+use super::stats::CONDITIONS;
+use super::steps::{Step, both, call, call_with, compare, figures, say};
+use super::things::{Kind, Place, Thing};
+use super::trials::{self, variant};
+use super::words::{OFFENSIVE, REMOVING, TRYING, WHY, any_of};
+use crate::model::{DPS, Game};
+
+const TAKING: &str =
+    "take|taking|allocate|anoint\\w*|instil\\w*|grab|get|spec|path|worth|good|or|what(?:s| is| does) _";
+const MOST_JEWELS: usize = 20;
+const HIGHEST_GEM_LEVEL: u32 = 30;
+/// A question as short as "nimis?" asks what the thing is worth.
+const MOST_WORDS_OF_A_NAME_ALONE: usize = 4;
+/// In percent: from here a build counts as built on critical strikes, and a plan for them aims at the second.
+const CRIT_BUILD: (f64, f64) = (35.0, 60.0);
+/// Taken alone, these say nothing of what they are worth.
+const NEED_REPAIRS: [&str; 4] = ["Chaos Inoculation", "Eldritch Battery", "Blood Magic", "Mind Over Matter"];
+
+/// A question about gems, uniques or passives by name.
+pub fn named(question: &Question) -> Vec<Step> {
+    let Some(first) = question.things.first() else { return Vec::new() };
+    let (is_alone, are_own) = (question.things.len() == 1, question.things.iter().all(|thing| thing.place.is_some()));
+    let deals_damage =
+        |thing: &&Thing| thing.kind == Kind::Skill && question.build.stat(&format!("{}.{DPS}", thing.name)) > 0.0;
+    // Set against something that has no name here, such as "a +3 bow".
+    let is_half_understood = is_alone
+        && question.has("or|for|than|instead|with")
+        && (!question.unknown.is_empty() || question.text.contains('+'));
+    match () {
+        () if is_alone && first.kind <= Kind::Support && question.has(r"level \d+|_ (?:to )?\d+|\d+ _") => {
+            levels(question, first)
+        }
+        // A notable may have a plain word for its name.
+        () if is_alone && first.kind == Kind::Notable && !are_own && !question.has(TAKING) => Vec::new(),
+        () if question.stats.is_empty() && question.has("how (?:long|often|many)") => vec![Step::Unsure],
+        () if first.kind == Kind::Unique && question.has("anoint\\w*|oils?|instil\\w*") => Vec::new(),
+        () if is_half_understood || question.has("my _ (?:\\w+ )?(?:die|surviv\\w*|tank\\w*)") => vec![Step::Unsure],
+        () if are_own
+            && question.things.iter().all(deals_damage)
+            && !question.has(REMOVING)
+            && !question.has("worth") =>
+        {
+            if question.has(OFFENSIVE) || question.has("or") {
+                call("calculate_dps")
+            } else {
+                vec![Step::Unsure]
+            }
+        }
+        // The thing is only the setting, as in "how many arrows with Dying Sun up?".
+        () if are_own && !question.has(TRYING) && !question.has(OFFENSIVE)
+            || are_own && question.has("with _") && !question.stats.is_empty() =>
+        {
+            match (first.kind, Some(rolls(question)).filter(|_| question.has("gives?|or|scal\\w+|worth"))) {
+                (Kind::Skill, _) => vec![Step::Unsure],
+                (_, Some(tried)) if !tried.is_empty() => tried,
+                _ if question.stats.is_empty() && question.text.split(' ').count() > MOST_WORDS_OF_A_NAME_ALONE => {
+                    Vec::new()
+                }
+                _ => both(both(figures(question), compare(question, trials::variants(question))), texts(question)),
+            }
+        }
+        () => {
+            let texts =
+                if question.has("what(?:s| is| does)? _|do|doing|work\\w*") { texts(question) } else { Vec::new() };
+            both(both(compare(question, trials::variants(question)), texts), others_like(question, first))
+        }
+    }
+}
+
+fn texts(question: &Question) -> Vec<Step> {
+    question.things.iter().map(|thing| Step::Say(format!("{}: {}", thing.name, thing.text))).collect()
+}
+
+/// The gem at each level that the question names. Path of Exile 2's supports have tiers instead, each a gem of its own.
+fn levels(question: &Question, gem: &Thing) -> Vec<Step> {
+    let (Some(Place::Group(group)), false) =
+        (&gem.place, gem.kind == Kind::Support && question.build.game == Game::Poe2)
+    else {
+        return if question.has(r"\d (?:or|over) \d") {
+            vec![Step::Unsure]
+        } else {
+            compare(question, trials::variants(question))
+        };
+    };
+    let at = |level: u32| {
+        variant(
+            format!("{} at level {level}", gem.name),
+            vec![json!({ "op": "set_gem", "group": group, "gem": gem.name, "level": level })],
+        )
+    };
+    let levels: Vec<_> = question
+        .text
+        .split(' ')
+        .filter_map(|word| word.parse().ok())
+        .filter(|level| (1..=HIGHEST_GEM_LEVEL).contains(level))
+        .collect();
+    both(compare(question, levels.into_iter().map(at).collect()), compare(question, trials::variants(question)))
+}
+
+/// What else could take its place, if that is asked; and a keystone that changes how a build works, with its repairs.
+fn others_like(question: &Question, thing: &Thing) -> Vec<Step> {
+    let is_asked =
+        question.things.len() == 1 && question.has("or|better|best|replace\\w*|instead|alternatives?|upgrade|which");
+    match (&thing.place, thing.kind) {
+        (None, Kind::Keystone) if NEED_REPAIRS.contains(&thing.name.as_str()) => {
+            let given = json!({ "given": [{ "op": "allocate_node", "node": thing.detail }], "goal": "balanced" });
+            both(say("With the rest of the build fitted to it:"), call_with("optimize_build", given))
+        }
+        _ if !is_asked => Vec::new(),
+        (Some(Place::Granted), _) => call("rank_anoints"),
+        (Some(Place::Slot(slot)), _) if trials::is_gear(slot) => both(
+            call_with("design_rare", json!({ "slot": slot })),
+            call_with("rank_uniques", json!({ "slot": slot, "limit": 3 })),
+        ),
+        (Some(Place::Group(group)), Kind::Support) => call_with("rank_support_gems", json!({ "group": group })),
+        (None, Kind::Skill) if question.has("auras?|heralds?|drop") => {
+            let is_reserved =
+                |own: &&Thing| own.kind == Kind::Skill && ["Aura", "Herald"].iter().any(|tag| own.detail.contains(tag));
+            let reserved = question.known.things.iter().filter(is_reserved);
+            compare(question, reserved.filter_map(|own| trials::exchange(own, thing, question)).collect())
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub fn rolls(question: &Question) -> Vec<Step> {
+    let lines = if question.has("if") && question.has("negative") { Vec::new() } else { question.lines() };
+    let is_a_choice = question.has("or|than") && !question.has("or (?:not|nah|no|what|fine)");
+    if is_a_choice && lines.len() < 2 || question.has(WHY) || question.has("(?:which|what) (?:\\w+ ){0,2}gives?") {
+        return Vec::new();
+    }
+    let tried =
+        lines.into_iter().map(|line| variant(line.clone(), vec![json!({ "op": "add_custom_mod", "text": line })]));
+    let tried = compare(question, tried.collect());
+    let on_the_tree =
+        question.metrics().into_iter().take(1).filter(|_| question.has("spec\\w*|invest\\w*|points?|nodes?"));
+    let on_the_tree = on_the_tree.map(|stat| Step::Call("rank_passives", json!({ "metric": stat, "limit": 4 })));
+    if tried.is_empty() { tried } else { both(both(tried, figures(question)), on_the_tree.collect()) }
+}
+
+pub fn conditions(question: &Question) -> Vec<Step> {
+    let named = CONDITIONS.iter().filter(|(words, _)| question.has(words));
+    let both_ways = named.flat_map(|(words, key)| {
+        let typed = any_of(words).find(&question.text).map_or("", |found| found.as_str());
+        [("With", true), ("Without", false)].map(|(label, value)| {
+            variant(format!("{label} {typed}"), vec![json!({ "op": "set_config", "key": key, "value": value })])
+        })
+    });
+    compare(question, both_ways.collect())
+}
+
+/// Both ways get a plan, so that neither is set against a build that nobody has improved.
+pub fn crit(question: &Question) -> Vec<Step> {
+    if !question.has("go|going|to|into|non|drop|build|version|worth") || question.stats.len() > 1 {
+        return Vec::new();
+    }
+    let chance = question.metrics().first().cloned().unwrap_or_else(|| "CritChance".into());
+    let plan = |mut arguments: Value| {
+        arguments["max_respec"] = json!(40);
+        call_with("optimize_passive_tree", arguments)
+    };
+    if question.build.stat(&chance) >= CRIT_BUILD.0 {
+        let never = variant(
+            "Without critical hits".into(),
+            vec![json!({ "op": "add_custom_mod", "text": "Never deal Critical Strikes" })],
+        );
+        return [
+            say("The build is built on critical hits already."),
+            figures(question),
+            compare(question, vec![never]),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+    }
+    let with_crit = both(
+        say(&format!("A respec for {}% critical chance:", CRIT_BUILD.1)),
+        plan(json!({ "targets": { chance: CRIT_BUILD.1 } })),
+    );
+    both(with_crit, both(say("The best respec of that size, of any kind:"), plan(json!({}))))
+}
+
+pub fn flasks(question: &Question) -> Vec<Step> {
+    let off = trials::flasks_down(question);
+    let down = (!off.is_empty() && !question.has("uptime")).then(|| variant("With flasks down".into(), off));
+    if question.things.is_empty() {
+        both(compare(question, Vec::from_iter(down)), call("explain_defences"))
+    } else {
+        Vec::new()
+    }
+}
+
+pub fn jewels(question: &Question) -> Vec<Step> {
+    let without = |(slot, name): &(String, String)| {
+        variant(format!("Without {name} in {slot}"), vec![json!({ "op": "unequip_slot", "slot": slot })])
+    };
+    compare(question, question.known.jewels.iter().take(MOST_JEWELS).map(without).collect())
+}
