@@ -160,16 +160,23 @@ pub async fn face(study: &Study<'_>, skills: &[BossSkill], in_force: &[Tweak]) -
 }
 
 impl Bosses {
-    /// At PoB's usual roll, at the top one, and on the worst day.
-    pub fn survived(&self) -> [usize; 3] {
+    /// At PoB's usual roll, at the top one, and on the worst day. Nothing if the time ran out before any was tried.
+    pub fn survived(&self) -> Option<[usize; 3]> {
         let count = |survives: fn(&&BossHit) -> bool| self.hits.iter().filter(survives).count();
-        [count(|hit| hit.usual_day_survived), count(|hit| hit.survived), count(|hit| hit.worst_day_survived)]
+        let counts =
+            [count(|hit| hit.usual_day_survived), count(|hit| hit.survived), count(|hit| hit.worst_day_survived)];
+        (!self.hits.is_empty()).then_some(counts)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn hits_that_were_not_tried_are_not_counted_as_lethal() {
+        assert_eq!(Bosses { untried: 9, ..Bosses::default() }.survived(), None);
+    }
 
     #[test]
     fn life_regenerates_only_once_the_shield_is_gone() {

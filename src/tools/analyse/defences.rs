@@ -105,11 +105,14 @@ fn weakest(hits: &[Hit]) -> (&Hit, String) {
 fn worst_day(revision: &Revision, hits: &[Hit], bosses: &Bosses) -> String {
     let hit = hits.iter().min_by(|a, b| a.worst_day_max_hit.total_cmp(&b.worst_day_max_hit)).expect("there are five");
     let (kind, most) = (hit.r#type.to_lowercase(), number(revision.stat(WEAKEST_ON_THE_WORST_DAY)));
-    let ([usual, top, worst], all) = (bosses.survived(), bosses.hits.len());
-    let at_the_top = if top < usual { format!(", {top} at their top roll,") } else { String::new() };
+    let survived = bosses.survived().map(|[usual, top, worst]| {
+        let at_the_top = if top < usual { format!(", {top} at their top roll,") } else { String::new() };
+        let all = bosses.hits.len();
+        format!(" It survives {usual} of {all} boss hits on a usual day{at_the_top} and {worst} on its worst.")
+    });
     format!(
-        " It survives {usual} of {all} boss hits on a usual day{at_the_top} and {worst} on its worst. On that day one \
-         {kind} hit above {most} kills if it crits; the goal `survival` raises this."
+        "{} On the worst day one {kind} hit above {most} kills if it crits; the goal `survival` raises this.",
+        survived.unwrap_or_default()
     )
 }
 

@@ -63,8 +63,10 @@ fn answer(judgement: &Judgement) -> String {
         answer += " Those under `unmodelled` are unmeasured, not harmless.";
     }
     let under = if judgement.edits.is_empty() { "" } else { " under these modifiers" };
-    let ([_, survived, worst], all) = (judgement.bosses.survived(), judgement.bosses.hits.len());
-    answer += &format!(" Survives {survived} of {all} boss hits{under}, and {worst} on its worst day.");
+    if let Some([_, survived, worst]) = judgement.bosses.survived() {
+        let all = judgement.bosses.hits.len();
+        answer += &format!(" Survives {survived} of {all} boss hits{under}, and {worst} on its worst day.");
+    }
     let narrow = judgement.bosses.hits.iter().filter(|hit| !hit.survived && hit.survived_at_usual_roll.is_some());
     let narrow: Vec<_> = narrow.map(|hit| hit.name.as_str()).collect();
     if !narrow.is_empty() {

@@ -97,7 +97,7 @@ async fn without_a_key_the_words_choose_the_tools() {
     assert!(session.error("natural_language_query", json!({ "question": " " })).await.contains("1 to 8000"));
 }
 
-/// Each question, and what the first call must hold; nothing for one that is not to be answered.
+/// Each question, and what the calls must hold, from the first; nothing for one that is not to be answered.
 const ROUTES: &str = r#"
     swap mageblood for hh -> "name":"Headhunter","slot":"Belt"
     inspiration vs conc effect -> "gem":"Inspiration","with":"Concentrated Effect"
@@ -113,6 +113,10 @@ const ROUTES: &str = r#"
     ele reflect, do i die -> evaluate_map
     Is my DPS inflated? -> audit_config
     show me my tree -> view_build
+    whats the easiest way to cap suppression -> get_stats then "metric":"EffectiveSpellSuppressionChance"
+    upgrade wand or boots first -> "slot":["Boots","Weapon 1"]
+    why does my life drain when i cast -> "LifeRegenRecovery"
+    why is my armour 0 when i stand still ->
     how much hp do the doggos have ->
     inspiration or frobnicate ->
     best mtx for arc ->
@@ -124,10 +128,14 @@ async fn names_are_resolved_against_the_build_and_the_game() {
     session.call("apply_changes", json!({ "edits": belt })).await;
     for (question, expected) in ROUTES.trim().lines().map(|line| line.split_once(" ->").unwrap()) {
         let answer = session.call("natural_language_query", json!({ "question": question, "time_limit_s": 2 })).await;
-        let first = rows(&answer, "results").first().map(|one| format!("{} {}", one["tool"], one["arguments"]));
+        let mut calls = rows(&answer, "results").iter().map(|one| format!("{} {}", one["tool"], one["arguments"]));
+        let holds = |part| calls.next().is_some_and(|call| call.contains(part));
         match expected.trim() {
-            "" => assert!(first.is_none() && (rows(&answer, "try_asking").len() == 3 || question.contains("mtx"))),
-            expected => assert!(first.is_some_and(|call| call.contains(expected)), "{question}: {answer}"),
+            "" => assert!(
+                rows(&answer, "results").is_empty()
+                    && (rows(&answer, "try_asking").len() == 3 || question.contains("mtx"))
+            ),
+            expected => assert!(expected.split(" then ").all(holds), "{question}: {answer}"),
         }
     }
 }

@@ -16,7 +16,7 @@ const OPTIONS: [(&str, &str); 13] = [
     ("clusters?(?: jewels?)?", "cluster_notable"), ("jewels?", "jewel"), ("tattoos?", "tattoo"), ("bandits?", "bandit"),
     ("pantheons?", "pantheon"), ("ascendanc\\w*|lab", "ascendancy"), ("runes?|soul cores?", "rune"),
     ("implicits?|eldritch|corrupt\\w*|enchant\\w*", "implicit"), ("flasks?|charms?", "flask"),
-    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on)", "aura"), ("spectres?|companions?", "minion"),
+    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on|left\\w*)|(?:spare|free|unused|leftover|extra) spirit", "aura"), ("spectres?|companions?", "minion"),
     ("curses?|marks?", "curse"),
 ];
 
@@ -92,8 +92,8 @@ pub fn gear(question: &Question) -> Vec<Step> {
             call_with("optimize_gear", json!({ "downgrade": true, "grade": "starter" }))
         }
         () if question.has(BETTER) || question.has("which slot|holding|bad|trash|ok|fine|spend") => {
-            if question.has("rings?") {
-                arguments["slot"] = json!(["Ring 1", "Ring 2"]);
+            if question.slots().len() > 1 {
+                arguments["slot"] = json!(question.slots());
             }
             for_each_goal(question, "optimize_gear", &arguments)
         }

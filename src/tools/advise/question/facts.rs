@@ -6,7 +6,7 @@ use super::parsed::{MINIONS, Question, is_of_offence};
 use super::stats::MAP_MODS;
 use super::steps::{Step, both, call, call_with, figures, say, stats};
 use super::things::Kind;
-use super::words::{BETTER, DEFENSIVE, OFFENSIVE, WHY};
+use super::words::{BETTER, DEFENSIVE, OFFENSIVE, REMOVING, WHY};
 use crate::model::DPS;
 use crate::tools::read::playstyle::PlaystyleReport;
 
@@ -26,14 +26,19 @@ pub fn stat(question: &Question) -> Vec<Step> {
     match () {
         () if is_of_another_skill && is_of_offence(first) => call("calculate_dps"),
         () if question
-            .has("how (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap)|more|increase|raise|boost|improve|want|too low|fix|where (?:do|can) i|spec\\w* into") =>
+            .has("(?:how|ways?) (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap|max)|more|increase|raise|boost|improve|want|too low|fix|where (?:do|can) i|spec\\w* into") =>
         {
             both(figures(question), vec![raise("rank_passives"), raise("rank_gear_upgrades")])
         }
+        // A breakdown says what a figure is made of, and not what happens to it in play.
+        () if question.has("why") && question.has("when|while|after|keeps?|sometimes") => vec![Step::Unsure],
         () if question.has(WHY) => both(figures(question), call_with("explain_stat", json!({ "stat": first }))),
         () if question.has(OFFENSIVE) => both(figures(question), call("calculate_dps")),
         () if question.has("enough|bad|too low|ok|okay|fine|problem|safe") && !question.has(MINIONS) => {
             both(figures(question), call("analyze_character"))
+        }
+        () if question.has(BETTER) || question.has("what (?:\\w+ ){0,2}(?:do|use|spend)$|how (?:do|can|to)") => {
+            vec![Step::Unsure]
         }
         () => figures(question),
     }
@@ -131,7 +136,7 @@ pub fn prices(question: &Question) -> Vec<Step> {
     let names: Vec<_> =
         question.things.iter().filter(|thing| thing.kind <= Kind::Unique).map(|thing| &thing.name).collect();
     match (names.is_empty(), question.slot()) {
-        _ if !question.stats.is_empty() => Vec::new(),
+        _ if !question.stats.is_empty() || question.has(REMOVING) || question.has(OFFENSIVE) => Vec::new(),
         (true, Some(_)) => say(
             "Only uniques and gems have a price here, by their names. trade_search makes a link for items like a worn one.",
         ),

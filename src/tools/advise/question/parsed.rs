@@ -89,6 +89,11 @@ impl<'a> Question<'a> {
         self.first(&SLOTS)
     }
 
+    pub fn slots(&self) -> Vec<&'static str> {
+        let named = SLOTS.iter().filter(|(words, _)| self.has(words)).map(|(_, slot)| *slot);
+        named.chain(self.has("rings?").then_some("Ring 2")).collect()
+    }
+
     /// Those that the question names, or else all.
     fn damage_types(&self) -> Vec<&'static str> {
         let is_named = |kind: &&str| {

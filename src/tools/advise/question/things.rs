@@ -104,7 +104,9 @@ impl Thing {
                 Some(Fit::Shortened)
             }
             [word] if is_telling => {
-                let initials: String = self.words.iter().filter_map(|word| word.chars().next()).collect();
+                let initials = |name: &str| name.split(' ').filter_map(|word| word.chars().next()).collect::<String>();
+                let is_initials =
+                    || [self.words.join(" "), plain(&self.name)].iter().any(|name| initials(name) == *word);
                 let is_part = match self.kind {
                     Kind::Skill => word.len() > 3 && self.words.iter().any(|own| is_like(word, own)),
                     Kind::Unique => word.len() > 4 && self.words.iter().any(|own| is_like(word, own)),
@@ -114,7 +116,7 @@ impl Thing {
                     && self.name.contains("'s ")
                     && word.len() > 4
                     && is_like(word, &self.words[0]);
-                (is_own && (is_part || word.len() > 1 && *word == initials) || is_rare).then_some(Fit::OneWordOfIt)
+                (is_own && (is_part || word.len() > 1 && is_initials()) || is_rare).then_some(Fit::OneWordOfIt)
             }
             _ => None,
         }

@@ -13,7 +13,8 @@ const SLANG: &str = "dmg:damage dam:damage deeps:dps res:resistance resist:resis
     str:strength dex:dexterity int:intelligence regen:regeneration cdr:cooldown_recovery cd:cooldown \
     defense:defence defenses:defence defences:defence def:defence defensive:defence defensively:defence vs:or \
     versus:or insted:instead wo:without asc:ascendancy ascendency:ascendancy annoint:anoint uncapped:under_cap st:single_target zombos:zombies \
-    skellies:skeletons skeles:skeletons qstaff:quarterstaff hc:hardcore ll:low_life neg:negative";
+    skellies:skeletons skeles:skeletons qstaff:quarterstaff hc:hardcore ll:low_life neg:negative \
+    secs:seconds dieing:dying";
 const EVERYDAY: &str = "a able about absolutely actual actually add after again against all almost alone along \
     already also always am amount an and another any anymore anyone anything anyway anyways apart appreciate approx \
     are around as asking ass assuming at atm attack attacks away awful back bad bait barely basically be because \
@@ -60,9 +61,12 @@ pub fn plain(question: &str) -> String {
     words.find_iter(&text).map(|word| word.as_str()).map(proper).collect::<Vec<_>>().join(" ")
 }
 
-/// The word that a slip was meant for: slang, or one that is spelt out in `patterns`.
+/// The word that a slip was meant for: slang, an everyday one, or one that is spelt out in `patterns`.
 pub fn respelt(word: &str, patterns: &str) -> Option<String> {
-    let known = SLANG.split([' ', ':', '_']).chain(patterns.split(|letter: char| !letter.is_ascii_lowercase()));
+    let known = SLANG
+        .split([' ', ':', '_'])
+        .chain(EVERYDAY.split(' '))
+        .chain(patterns.split(|letter: char| !letter.is_ascii_lowercase()));
     let mut near = known
         .filter(|known| known.len() > 4 && known.get(..1) == word.get(..1) && strsim::osa_distance(word, known) == 1);
     near.next().filter(|_| word.len() > 5).map(plain)
