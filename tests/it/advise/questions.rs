@@ -117,6 +117,14 @@ const ROUTES: &str = r#"
     upgrade wand or boots first -> "slot":["Boots","Weapon 1"]
     why does my life drain when i cast -> "LifeRegenRecovery"
     why is my armour 0 when i stand still ->
+    arc eats all my mana -> "ManaPerSecondCost"
+    my arc does no dmg help -> calculate_dps then analyze_character
+    my evasion feels like it does zero ->
+    can i drop an aura for grace -> "gems":["Grace"] then "gem":"Wrath","with":"Grace"
+    is queen of the forest any good -> "name":"Queen of the Forest"
+    can i tank shaper dash -> explain_defences
+    cast speed or spell dmg whats better -> "text":"40% increased Spell Damage"
+    cast speed or a tan whats better ->
     how much hp do the doggos have ->
     inspiration or frobnicate ->
     best mtx for arc ->

@@ -24,9 +24,10 @@ pub fn stat(question: &Question) -> Vec<Step> {
     };
     let raise = |tool| Step::Call(tool, json!({ "metric": first, "limit": 4 }));
     match () {
+        () if question.is_a_choice() && question.has("better|best|more|worth") => vec![Step::Unsure],
         () if is_of_another_skill && is_of_offence(first) => call("calculate_dps"),
         () if question
-            .has("(?:how|ways?) (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap|max)|more|increase|raise|boost|improve|want|too low|fix|where (?:do|can) i|spec\\w* into") =>
+            .has("(?:how|ways?) (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap|max)|more|higher|scale|increase|raise|boost|improve|want|too low|fix|where (?:do|can) i|spec\\w* into") =>
         {
             both(figures(question), vec![raise("rank_passives"), raise("rank_gear_upgrades")])
         }
@@ -40,7 +41,9 @@ pub fn stat(question: &Question) -> Vec<Step> {
         () if question.has(BETTER) || question.has("what (?:\\w+ ){0,2}(?:do|use|spend)$|how (?:do|can|to)") => {
             vec![Step::Unsure]
         }
-        () => figures(question),
+        () if question.asks_for_a_figure() => figures(question),
+        () if first == "Mana" && question.has("eat\\w*|burn\\w*|drain\\w*|all my|empty|dry") => mana(question),
+        () => vec![Step::Unsure],
     }
 }
 
@@ -56,7 +59,8 @@ pub fn damage(question: &Question) -> Vec<Step> {
             call("analyze_character")
         }
         () if question.has(WHY) => both(call("calculate_dps"), call_with("explain_stat", json!({ "stat": DPS }))),
-        () => call("calculate_dps"),
+        () if question.asks_for_a_figure() => call("calculate_dps"),
+        () => both(call("calculate_dps"), call("analyze_character")),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::model::{DAMAGE_TYPES, Game, Revision};
 pub const TYPES: &str = "physical|fire|cold|lightning|light|chaos|elemental";
 pub const MINIONS: &str = "minions?|zombies?|spectres?|skeletons?|golems?|summons?|companions?";
 
+const MOST_WORDS_OF_A_NAME_ALONE: usize = 4;
 const BEFORE_A_NOUN: [&str; 13] =
     ["my", "the", "a", "an", "each", "per", "these", "this", "of", "or", "than", "many", "much"];
 
@@ -75,6 +76,22 @@ impl<'a> Question<'a> {
 
     pub fn has(&self, words: &str) -> bool {
         any_of(words).is_match(&self.text)
+    }
+
+    /// Such as "nimis?", which asks what the thing is worth.
+    pub fn is_terse(&self) -> bool {
+        self.text.split(' ').count() <= MOST_WORDS_OF_A_NAME_ALONE
+    }
+
+    pub fn is_a_choice(&self) -> bool {
+        self.has("or|than") && !self.has("or (?:not|nah|no|what|fine)")
+    }
+
+    /// As "how much life do I have?" and "ehp?" do. Any other sentence about a stat wants more than its value.
+    pub fn asks_for_a_figure(&self) -> bool {
+        self.is_terse()
+            || self
+                .has("whats?|how (?:much|many|high|big|fast|long)|(?:is|are) (?:my|the)|am i|do i|show|tell|check|list")
     }
 
     pub fn first<T: Copy>(&self, table: &[(&str, T)]) -> Option<T> {

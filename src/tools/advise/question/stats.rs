@@ -37,6 +37,7 @@ pub const STATS: &[Stat] = &[
     Stat("cast (?:speed|rate)|casts (?:per|a) sec\\w*", "Speed", "15% increased Cast Speed"),
     Stat("cooldown(?: recovery)?", "Cooldown Speed", "15% increased Cooldown Recovery Rate"),
     Stat("average (?:hit|damage)|per hit|hit damage", "AverageDamage", ""),
+    Stat("spell damage", "DPS", "40% increased Spell Damage"),
     Stat("penetration", "DPS", "Damage Penetrates 10% Elemental Resistances"),
     Stat("(?:gem|skill|spell|minion) levels?|plus one", "GemLevel", "+1 to Level of all Skill Gems/+1 to Level of all Skills"),
     Stat("bleed\\w*", "BleedDPS BleedChance BleedDuration BleedStacks", ""),

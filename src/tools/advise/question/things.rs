@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use regex_lite::Regex;
 
-use super::words::{is_everyday, plain};
+use super::words::{BOSSES, any_of, is_everyday, plain};
 use crate::bridge;
 use crate::bridge::catalogue::{GemKind, NodeType};
 use crate::model::Result;
@@ -74,8 +74,10 @@ enum Fit {
 
 impl Thing {
     fn new(name: &str, kind: Kind, place: Option<Place>, detail: &str, text: &str) -> Self {
-        let is_idle = |word: &&str| ["the", "support", "foulborn", "i", "ii", "iii", "iv", "v"].contains(word);
-        let words = plain(name).split(' ').filter(|word| !is_idle(word)).map(str::to_owned).collect();
+        let is_idle = |word: &&str| ["support", "foulborn", "i", "ii", "iii", "iv", "v"].contains(word);
+        let words = plain(name);
+        let words = words.split(' ').filter(|word| !is_idle(word)).skip_while(|word| *word == "the");
+        let words = words.map(str::to_owned).collect();
         Self { name: name.to_owned(), kind, place, detail: detail.to_owned(), text: text.to_owned(), words }
     }
 
@@ -104,9 +106,7 @@ impl Thing {
                 Some(Fit::Shortened)
             }
             [word] if is_telling => {
-                let initials = |name: &str| name.split(' ').filter_map(|word| word.chars().next()).collect::<String>();
-                let is_initials =
-                    || [self.words.join(" "), plain(&self.name)].iter().any(|name| initials(name) == *word);
+                let initials: String = self.words.iter().filter_map(|word| word.chars().next()).collect();
                 let is_part = match self.kind {
                     Kind::Skill => word.len() > 3 && self.words.iter().any(|own| is_like(word, own)),
                     Kind::Unique => word.len() > 4 && self.words.iter().any(|own| is_like(word, own)),
@@ -116,7 +116,7 @@ impl Thing {
                     && self.name.contains("'s ")
                     && word.len() > 4
                     && is_like(word, &self.words[0]);
-                (is_own && (is_part || word.len() > 1 && is_initials()) || is_rare).then_some(Fit::OneWordOfIt)
+                (is_own && (is_part || word.len() > 1 && *word == initials) || is_rare).then_some(Fit::OneWordOfIt)
             }
             _ => None,
         }
@@ -185,7 +185,7 @@ pub async fn known(context: &Context, build: &Build) -> Result<Known> {
 
 /// The things in `words` in their order, and the text with `_` in place of each.
 pub fn find<'a>(mut words: &[(&str, Sense)], all: &'a [Thing]) -> (Vec<&'a Thing>, String) {
-    let (mut found, mut rest) = (Vec::<&Thing>::new(), Vec::new());
+    let (mut found, mut rest) = (Vec::<&Thing>::new(), Vec::<&str>::new());
     while let Some((first, _)) = words.first() {
         let named = (1..=words.len().min(MOST_WORDS)).rev().find_map(|length| {
             let (typed, senses): (Vec<_>, Vec<_>) = words[..length].iter().copied().unzip();
@@ -194,6 +194,9 @@ pub fn find<'a>(mut words: &[(&str, Sense)], all: &'a [Thing]) -> (Vec<&'a Thing
             let thing = best(&typed, all, senses.contains(&Sense::Unknown), is_called_a_gem)?;
             (!is_a_stat || thing.place.is_some()).then_some((thing, length))
         });
+        // "Shaper slam" is no Leap Slam.
+        let is_of_a_boss = || rest.last().is_some_and(|word| any_of(BOSSES).is_match(word));
+        let named = named.filter(|(_, length)| *length > 1 || !is_of_a_boss());
         rest.push(if named.is_some() { "_" } else { first });
         found.extend(named.map(|(thing, _)| thing).filter(|new| found.iter().all(|old| old.name != new.name)));
         words = &words[named.map_or(1, |(_, length)| length)..];

@@ -7,15 +7,13 @@ use super::stats::CONDITIONS;
 use super::steps::{Step, both, call, call_with, compare, figures, say};
 use super::things::{Kind, Place, Thing};
 use super::trials::{self, variant};
-use super::words::{OFFENSIVE, REMOVING, TRYING, WHY, any_of};
+use super::words::{CHOOSING, OFFENSIVE, REMOVING, TRYING, WHY, any_of};
 use crate::model::{DPS, Game};
 
 const TAKING: &str =
     "take|taking|allocate|anoint\\w*|instil\\w*|grab|get|spec|path|worth|good|or|what(?:s| is| does) _";
 const MOST_JEWELS: usize = 20;
 const HIGHEST_GEM_LEVEL: u32 = 30;
-/// A question as short as "nimis?" asks what the thing is worth.
-const MOST_WORDS_OF_A_NAME_ALONE: usize = 4;
 /// In percent: from here a build counts as built on critical strikes, and a plan for them aims at the second.
 const CRIT_BUILD: (f64, f64) = (35.0, 60.0);
 /// Taken alone, these say nothing of what they are worth.
@@ -27,6 +25,7 @@ pub fn named(question: &Question) -> Vec<Step> {
     let (is_alone, are_own) = (question.things.len() == 1, question.things.iter().all(|thing| thing.place.is_some()));
     let deals_damage =
         |thing: &&Thing| thing.kind == Kind::Skill && question.build.stat(&format!("{}.{DPS}", thing.name)) > 0.0;
+    let is_a_sentence = !question.is_terse();
     // Set against something that has no name here, such as "a +3 bow".
     let is_half_understood = is_alone
         && question.has("or|for|than|instead|with")
@@ -37,6 +36,16 @@ pub fn named(question: &Question) -> Vec<Step> {
         }
         // A notable may have a plain word for its name.
         () if is_alone && first.kind == Kind::Notable && !are_own && !question.has(TAKING) => Vec::new(),
+        // Words that happen to be a name, as in "my mana drains".
+        () if !are_own
+            && is_a_sentence
+            && !question.has(CHOOSING)
+            && !question.has(TRYING)
+            && !question.has(TAKING)
+            && !question.has("go|try\\w*|use|using|about|get") =>
+        {
+            vec![Step::Unsure]
+        }
         () if question.stats.is_empty() && question.has("how (?:long|often|many)") => vec![Step::Unsure],
         () if first.kind == Kind::Unique && question.has("anoint\\w*|oils?|instil\\w*") => Vec::new(),
         () if is_half_understood || question.has("my _ (?:\\w+ )?(?:die|surviv\\w*|tank\\w*)") => vec![Step::Unsure],
@@ -58,9 +67,7 @@ pub fn named(question: &Question) -> Vec<Step> {
             match (first.kind, Some(rolls(question)).filter(|_| question.has("gives?|or|scal\\w+|worth"))) {
                 (Kind::Skill, _) => vec![Step::Unsure],
                 (_, Some(tried)) if !tried.is_empty() => tried,
-                _ if question.stats.is_empty() && question.text.split(' ').count() > MOST_WORDS_OF_A_NAME_ALONE => {
-                    Vec::new()
-                }
+                _ if question.stats.is_empty() && is_a_sentence => Vec::new(),
                 _ => both(both(figures(question), compare(question, trials::variants(question))), texts(question)),
             }
         }
@@ -111,6 +118,12 @@ fn others_like(question: &Question, thing: &Thing) -> Vec<Step> {
             let given = json!({ "given": [{ "op": "allocate_node", "node": thing.detail }], "goal": "balanced" });
             both(say("With the rest of the build fitted to it:"), call_with("optimize_build", given))
         }
+        (None, Kind::Skill) if question.things.len() == 1 && question.has("auras?|heralds?|drop") => {
+            let is_reserved =
+                |own: &&Thing| own.kind == Kind::Skill && ["Aura", "Herald"].iter().any(|tag| own.detail.contains(tag));
+            let reserved = question.known.things.iter().filter(is_reserved);
+            compare(question, reserved.filter_map(|own| trials::exchange(own, thing, question)).collect())
+        }
         _ if !is_asked => Vec::new(),
         (Some(Place::Granted), _) => call("rank_anoints"),
         (Some(Place::Slot(slot)), _) if trials::is_gear(slot) => both(
@@ -118,20 +131,16 @@ fn others_like(question: &Question, thing: &Thing) -> Vec<Step> {
             call_with("rank_uniques", json!({ "slot": slot, "limit": 3 })),
         ),
         (Some(Place::Group(group)), Kind::Support) => call_with("rank_support_gems", json!({ "group": group })),
-        (None, Kind::Skill) if question.has("auras?|heralds?|drop") => {
-            let is_reserved =
-                |own: &&Thing| own.kind == Kind::Skill && ["Aura", "Herald"].iter().any(|tag| own.detail.contains(tag));
-            let reserved = question.known.things.iter().filter(is_reserved);
-            compare(question, reserved.filter_map(|own| trials::exchange(own, thing, question)).collect())
-        }
         _ => Vec::new(),
     }
 }
 
 pub fn rolls(question: &Question) -> Vec<Step> {
     let lines = if question.has("if") && question.has("negative") { Vec::new() } else { question.lines() };
-    let is_a_choice = question.has("or|than") && !question.has("or (?:not|nah|no|what|fine)");
-    if is_a_choice && lines.len() < 2 || question.has(WHY) || question.has("(?:which|what) (?:\\w+ ){0,2}gives?") {
+    if question.is_a_choice() && lines.len() < 2
+        || question.has(WHY)
+        || question.has("(?:which|what) (?:\\w+ ){0,2}gives?")
+    {
         return Vec::new();
     }
     let tried =

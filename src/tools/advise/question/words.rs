@@ -1,5 +1,8 @@
 //! A question's words in one spelling, and which of them are everyday ones.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use regex_lite::Regex;
 
 /// What players type, and what it stands for. Names that differ from league to league are matched in `things`.
@@ -69,11 +72,16 @@ pub fn respelt(word: &str, patterns: &str) -> Option<String> {
         .chain(patterns.split(|letter: char| !letter.is_ascii_lowercase()));
     let mut near = known
         .filter(|known| known.len() > 4 && known.get(..1) == word.get(..1) && strsim::osa_distance(word, known) == 1);
-    near.next().filter(|_| word.len() > 5).map(plain)
+    near.next().filter(|_| word.len() > 4).map(plain)
 }
 
 pub fn is_everyday(word: &str) -> bool {
-    !word.starts_with(char::is_alphabetic) || EVERYDAY.split(' ').any(|known| known == word)
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| EVERYDAY.split(' ').collect());
+    let plain_form = word.strip_suffix("est").filter(|stem| stem.len() > 3);
+    let plain_form = plain_form.map(|stem| stem.strip_suffix('i').map_or(stem.to_owned(), |stem| format!("{stem}y")));
+    !word.starts_with(char::is_alphabetic)
+        || KNOWN.contains(word)
+        || plain_form.is_some_and(|form| KNOWN.contains(&*form))
 }
 
 fn pattern(text: &str) -> Regex {
