@@ -125,6 +125,10 @@ const ROUTES: &str = r#"
     can i tank shaper dash -> explain_defences
     cast speed or spell dmg whats better -> "text":"40% increased Spell Damage"
     cast speed or a tan whats better ->
+    would headhunter be a big upgrade -> "name":"Headhunter"
+    which gem should i get to 21 first -> "kind":"gem_upgrade"
+    i keep getting stunned -> "StunThreshold"
+    how do i get more flame dash out ->
     how much hp do the doggos have ->
     inspiration or frobnicate ->
     best mtx for arc ->

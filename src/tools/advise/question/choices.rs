@@ -6,7 +6,7 @@ use super::parsed::Question;
 use super::steps::{Step, both, call, call_with, for_each_goal, say};
 use super::things::Kind;
 use super::what_ifs::named;
-use super::words::{BETTER, DEFENSIVE, OFFENSIVE, any_of};
+use super::words::{BETTER, DEFENSIVE, GEM_UPGRADES, OFFENSIVE, any_of};
 use crate::model::Game;
 use crate::tools::advise::figures::points;
 
@@ -33,6 +33,7 @@ pub fn supports(question: &Question) -> Vec<Step> {
             both(named(question), call_with("rank_support_gems", link))
         }
         Some(_) => Vec::new(),
+        None if question.has(GEM_UPGRADES) => Vec::new(),
         None if question.has("(?:what|which|show|list) (?:are |me )?my|am i (?:using|running)")
             && !question.has(BETTER) =>
         {

@@ -11,7 +11,9 @@ use super::facts::{bosses, damage, defences, mana, map, playstyle, prices, stat,
 use super::parsed::Question;
 use super::steps::{Step, both, call, call_with, figures, for_each_goal, say};
 use super::what_ifs::{conditions, crit, flasks, jewels, named, rolls};
-use super::words::{BETTER, BOSSES, CHOOSING, DEFENSIVE, OFFENSIVE, OVER_TIME, TREE, TRYING, WHY, is_everyday, plain};
+use super::words::{
+    BETTER, BOSSES, CHOOSING, DEFENSIVE, GEM_UPGRADES, OFFENSIVE, OVER_TIME, TREE, TRYING, WHY, is_everyday, plain,
+};
 
 const MOST_OFFERED: usize = 3;
 const MOST_UNKNOWN: usize = 2;
@@ -81,7 +83,7 @@ const RULES: &[Rule] = &[
     rule("Which of my jewels gives the least?", &["jewels?", "free|useless|worst|weakest|least|drop|carrying"], Usual, jewels),
     rule("Is Inspiration better than Spell Echo?", &["_"], Usual, named),
     rule("What should I anoint?", &["anoint\\w*|oils?|instil\\w*"], Unmistakable, |q| for_each_goal(q, "rank_anoints", &json!({}))),
-    rule("Which gem should I level or give quality first?", &["(?:gems?|_|level|to) 21|21 20|quality|gcps?|gemcutters?|level up|corrupt\\w* gems?"], Usual,
+    rule("Which gem should I level or give quality first?", &[GEM_UPGRADES], Usual,
         |q| if q.text.contains('+') { Vec::new() } else { call_with("rank_options", json!({ "kind": "gem_upgrade" })) }),
     rule("What do power charges give me?", &["charges?|frenzies|onslaught|shocked|fortify", "with|without|or|gives?|worth|add|lose|from"], Usual, conditions),
     rule("Am I immune to ailments?", &["immun\\w*|ailments?|(?:get|getting|be|being|got) (?:frozen|stunned|shocked|chilled|ignited|poisoned)|stun\\w*|corrupted blood|avoidance"], Usual, |q| both(figures(q), call("explain_defences"))),

@@ -22,6 +22,7 @@ pub const STATS: &[Stat] = &[
     Stat("spirit", "Spirit SpiritReserved SpiritUnreserved", "+30 to Spirit"),
     Stat("mana|(?:un)?reserv\\w+", "Mana ManaReserved ManaUnreserved", "+80 to maximum Mana"),
     Stat("(?:item )?rarity|magic find|mf|iir", "EffectiveLootRarityMod", ""),
+    Stat("stun\\w*", "StunThreshold StunAvoidChance SelfStunChance", ""),
     Stat("ward", "Ward", ""),
     Stat("armour", "Armour PhysicalDamageReduction", "+500 to Armour"),
     Stat("evasion|evade|dodge", "Evasion MeleeEvadeChance", "+500 to Evasion Rating"),

@@ -38,6 +38,7 @@ pub fn named(question: &Question) -> Vec<Step> {
         () if is_alone && first.kind == Kind::Notable && !are_own && !question.has(TAKING) => Vec::new(),
         // Words that happen to be a name, as in "my mana drains".
         () if !are_own
+            && first.kind == Kind::Skill
             && is_a_sentence
             && !question.has(CHOOSING)
             && !question.has(TRYING)
@@ -46,7 +47,9 @@ pub fn named(question: &Question) -> Vec<Step> {
         {
             vec![Step::Unsure]
         }
-        () if question.stats.is_empty() && question.has("how (?:long|often|many)") => vec![Step::Unsure],
+        () if question.stats.is_empty() && question.has("how (?:long|often|many|(?:\\w+ ){1,3}more _)") => {
+            vec![Step::Unsure]
+        }
         () if first.kind == Kind::Unique && question.has("anoint\\w*|oils?|instil\\w*") => Vec::new(),
         () if is_half_understood || question.has("my _ (?:\\w+ )?(?:die|surviv\\w*|tank\\w*)") => vec![Step::Unsure],
         () if are_own

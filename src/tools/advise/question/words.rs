@@ -110,3 +110,4 @@ pub const TRYING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|o
     |gives?|giving|carrying|from _|_ (?:\\w+ ){0,2}(?:do|does|doing)|what(?:s| is) _";
 pub const WHY: &str = "where|why|breakdown|break down|explain|sources?|comes? from|coming from";
 pub const TREE: &str = "passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?|path\\w*";
+pub const GEM_UPGRADES: &str = "(?:gems?|_|level|to) 21|21 20|quality|gcps?|gemcutters?|level up|corrupt\\w* gems?";
