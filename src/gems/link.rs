@@ -89,7 +89,7 @@ impl<'a> Appraised<'a> {
         let supports: Vec<_> = link.gems.iter().filter(|gem| gem.support).collect();
         let removals: Vec<_> =
             supports.iter().map(|gem| Variant::Probe(vec![Tweak::gem_off(this.group, gem.index)])).collect();
-        let outcomes = study.figures(judge, Depth::Offence, &removals, f64::INFINITY).await?;
+        let outcomes = study.figures(&judge.showing(), Depth::Offence, &removals, f64::INFINITY).await?;
         for (gem, outcome) in supports.into_iter().zip(outcomes) {
             let (values, off) = (outcome.values().unwrap_or(judge.now()), [Tweak::gem_off(this.group, gem.index)]);
             let waits = unset::worth(study, [&[], &off], &gem.awaits, judge.shown()).await?;

@@ -125,7 +125,7 @@ pub async fn optimise_link(
         added: set.difference(&space.current).map(|&at| space.choices[at].name().into()).collect(),
         removed: change.drops.clone(),
         upgrades: upgrades.iter().map(Upgrade::label).collect(),
-        order: order(&space, &request.judge, &set, &upgrades).await?,
+        order: order(&space, &request.judge.showing(), &set, &upgrades).await?,
         sets_tried: space.tried.len(),
         ran_out: space.ran_out,
         optimum,

@@ -207,6 +207,18 @@ impl Judge {
         metric
     }
 
+    /// The same judge, with the shown metric measured at any depth. A search leaves out Full DPS, which is slow.
+    pub fn showing(&self) -> Self {
+        let mut judge = self.clone();
+        judge.depths[self.objective.shown.index()] = Depth::Offence;
+        judge
+    }
+
+    /// The names of those that the build does not meet yet.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        self.rules.iter().filter(|rule| rule.duty == Duty::Target).map(|rule| rule.concern.name.as_str())
+    }
+
     /// If a search at `depth` could see none of the floors that a verdict breaks, has it steer by them from now on.
     pub fn widen(&mut self, verdict: &Verdict, depth: Depth, build: &Readout) -> bool {
         let broken = || verdict.breaches.iter().filter_map(Breach::floor).map(|finding| finding.rule);

@@ -60,7 +60,8 @@ impl Plan {
         let (Change { before, after, .. }, metric, row) = (&optimum.change, judge.shown(), optimum.best.as_ref());
         let headlines =
             [DPS, EHP, "Life", "EnergyShield", "FireResist", "ColdResist", "LightningResist", "ChaosResist"];
-        let changes = union(headlines.into_iter().chain([metric])).into_iter();
+        let targets = judge.targets().filter(|name| after.stats.contains_key(*name));
+        let changes = union(headlines.into_iter().chain([metric]).chain(targets)).into_iter();
         let changes =
             changes.map(|name| StatChange { before: before.stat(&name), after: after.stat(&name), stat: name });
         // The count of lines that PoB does not calculate changes with most items, and `unmeasured` names them.

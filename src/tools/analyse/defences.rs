@@ -26,6 +26,8 @@ use crate::{bridge, character};
 
 const FIXES_OF_EACH_KIND: usize = 2;
 const NEAR_POINTS: u32 = 4;
+/// How far the elements' max hits may differ for other reasons than their resistances.
+const MOST_APART: f64 = 3.0;
 
 const POOLS: [(&str, &str); 4] =
     [("life", "LifeUnreserved"), ("energy_shield", "EnergyShield"), ("ward", "Ward"), ("mana", "ManaUnreserved")];
@@ -87,12 +89,11 @@ fn hit(revision: &Revision, kind: &'static str) -> Hit {
 /// An element under its cap comes first, as the game's hits assume the cap. Otherwise, the lowest max hit.
 fn weakest(hits: &[Hit]) -> (&Hit, String) {
     let lowest = |a: &&Hit, b: &&Hit| a.max_hit.total_cmp(&b.max_hit);
+    let elements = || hits.iter().filter(|hit| ELEMENTS.contains(&hit.r#type));
     // A build may take an element in some other way, and leave its resistance low on purpose.
-    let uncapped = hits
-        .iter()
-        .filter(|hit| ELEMENTS.contains(&hit.r#type))
-        .min_by(lowest)
-        .filter(|hit| hit.under_cap >= Some(5.0));
+    let after_resistance = |hit: &Hit| hit.max_hit * (100.0 - hit.resistance.unwrap_or_default());
+    let rests_on_it = |hit: &Hit| elements().all(|other| after_resistance(hit) <= MOST_APART * after_resistance(other));
+    let uncapped = elements().min_by(lowest).filter(|hit| hit.under_cap >= Some(5.0) && rests_on_it(hit));
     let hit = uncapped.or_else(|| hits.iter().min_by(lowest)).expect("there are five damage types");
     let cause = match (hit.resistance, hit.under_cap) {
         (Some(value), Some(missing)) => format!(", as the resistance is {value}%, {missing} under its cap"),
@@ -185,4 +186,28 @@ pub async fn explain_defences(context: &Context, args: Args) -> Result<Defences>
             weakest.to_lowercase()
         ),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_low_resistance_is_no_weakness_where_the_max_hit_does_not_follow_it() {
+        let weakest_with = |lightning: f64| {
+            let rows =
+                [("Physical", 5e3, 0.0), ("Fire", 4e4, 75.0), ("Cold", 4e4, 75.0), ("Lightning", lightning, -25.0)];
+            let hits = rows.map(|(kind, max_hit, resistance)| Hit {
+                r#type: kind,
+                max_hit,
+                worst_day_max_hit: max_hit,
+                resistance: (kind != "Physical").then_some(resistance),
+                under_cap: (resistance < 0.0).then_some(75.0 - resistance),
+                over_cap: None,
+                over_time: 0.0,
+            });
+            weakest(&hits).0.r#type
+        };
+        assert_eq!([8e3, 3.8e4].map(weakest_with), ["Lightning", "Physical"]);
+    }
 }

@@ -8,6 +8,7 @@ use crate::support::{Session, is_close, sample, shared};
 
 tests![
     the_plan_holds_and_its_order_ends_at_the_plan,
+    with_full_dps_each_row_has_its_own_figure,
     a_small_search_finds_what_trying_every_pair_finds,
     a_condition_that_the_link_stops_causing_is_unticked,
     a_support_that_the_mana_cannot_pay_for_is_named_and_not_added,
@@ -36,6 +37,23 @@ async fn the_plan_holds_and_its_order_ends_at_the_plan() {
         );
         assert!(session.code().await == code);
     }
+}
+
+async fn with_full_dps_each_row_has_its_own_figure() {
+    let session = Session::on(sample("poe1")).await;
+    let both = [1, 4].map(|group| json!({ "op": "set_group_enabled", "group": group, "full_dps": true }));
+    session.call("apply_changes", json!({ "edits": both })).await;
+    let plan = optimise(&session, json!({ "only": ["Controlled Destruction"] })).await;
+    let last = rows(&plan, "link_order").last().unwrap();
+    assert!(
+        plan["after"] != plan["before"] && is_close(number(&last["after"]), number(&plan["after"]), 1e-6),
+        "{plan}"
+    );
+
+    let ranking = session.call("rank_support_gems", json!({ "limit": 1, "time_limit_s": 600 })).await;
+    let echo = rows(&ranking, "current").iter().find(|row| row["name"] == "Spell Echo").unwrap();
+    let off = json!([{ "op": "set_gem", "gem": "Spell Echo", "enabled": false }]);
+    assert!(is_close(number(&echo["without"]), after(&session, &off, "DPS").await, 1e-6), "{echo}");
 }
 
 async fn a_small_search_finds_what_trying_every_pair_finds() {
