@@ -116,6 +116,7 @@ pub struct Node {
 pub struct Wording {
     pub id: u32,
     pub name: String,
+    pub is_keystone: bool,
     pub stats: Vec<String>,
     /// The same as PoB splits them.
     pub lines: Vec<String>,

@@ -13,12 +13,16 @@ use crate::bridge;
 use crate::bridge::build::{Set, Wording};
 use crate::evaluate::Study;
 use crate::judge::{Aim, Depth, Goal, Judge};
-use crate::model::{DPS, EHP, Edit, ErrorKind, HEADLINES, Result, Tweak, Variant, change_percent, number, rounded};
+use crate::model::{
+    DPS, DeallocateNode, EHP, Edit, ErrorKind, HEADLINES, Result, Tweak, Variant, change_percent, number, rounded,
+};
 use crate::search::Request;
 
 /// The search ends by its count, so that a preview and the edit refund the same.
 const CALCULATIONS: usize = 400;
 const LONGEST_SEARCH: Duration = Duration::from_secs(20);
+/// A build is ruined if its DPS times its EHP falls to this share.
+const RUINED: f64 = 0.5;
 
 #[derive(Serialize)]
 pub struct ChangedPassive {
@@ -32,6 +36,9 @@ pub struct ChangedPassive {
     ehp_percent: Option<f64>,
     /// Such as `Spirit -8`.
     other_effects: Vec<String>,
+    /// Its id, if it is a keystone or its new text alone is ruinous.
+    #[serde(skip)]
+    suspect: Option<u32>,
 }
 
 async fn cheapest_refunds(study: &Study<'_>, count: i32) -> Result<Vec<Edit>> {
@@ -52,7 +59,30 @@ pub async fn follow(study: &Study<'_>, edits: &[Edit], place: usize) -> Result<(
     let (old, wordings) = (trees(&before).await?, before.read(bridge::build::wordings()).await?);
     let converted = before.after(&edits[place..=place]).await?;
     let (new, changed) = (trees(&converted).await?, changed_passives(&converted, &wordings).await?);
-    Ok((refunds(&converted.after(&edits[place + 1..]).await?, &old, &new).await?, changed))
+    let after = converted.after(&edits[place + 1..]).await?;
+    let is_ruined = worth(&converted) < RUINED * worth(&before);
+    let (rescue, after) = rescued(after, changed.iter().filter_map(|one| one.suspect).filter(|_| is_ruined)).await?;
+    Ok((rescue.into_iter().chain(refunds(&after, &old, &new).await?).collect(), changed))
+}
+
+fn worth(study: &Study) -> f64 {
+    study.revision.stat(DPS) * study.revision.stat(EHP)
+}
+
+/// A patch can turn a passive against the build, such as by damage that bypasses the shield of a character with 1 life.
+/// Refunds the one that ruins it most, if any does.
+async fn rescued(study: Study<'_>, suspects: impl Iterator<Item = u32>) -> Result<(Option<Edit>, Study<'_>)> {
+    let (mut least, mut best) = (worth(&study) / RUINED, (None, study.clone()));
+    for node in suspects.collect::<Vec<_>>() {
+        let refund = Edit::DeallocateNode(DeallocateNode { node: node.to_string() });
+        match study.after(std::slice::from_ref(&refund)).await {
+            Ok(without) if worth(&without) > least => (least, best) = (worth(&without), (Some(refund), without)),
+            // It is gone already, or cannot go.
+            Err(error) if error.kind != ErrorKind::Input => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(best)
 }
 
 async fn trees(study: &Study<'_>) -> Result<Vec<Set>> {
@@ -80,14 +110,14 @@ async fn refunds(after: &Study<'_>, old: &[Set], new: &[Set]) -> Result<Vec<Edit
 
 /// The active tree's passives whose text differs from `old`, or that it has lost; the largest effect first.
 async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<Vec<ChangedPassive>> {
-    let (new, mut alike) = (converted.read(bridge::build::wordings()).await?, IndexMap::<_, Vec<Tweak>>::new());
+    let (new, mut alike) = (converted.read(bridge::build::wordings()).await?, IndexMap::<_, Vec<&Wording>>::new());
     for was in old.iter().filter(|was| !was.stats.is_empty()) {
         let now = new.iter().find(|now| now.id == was.id);
         if now.is_none_or(|now| now.stats != was.stats) {
             let name = now.filter(|now| now.name != was.name).map(|now| format!("{}, now {}", was.name, now.name));
             let text = now.map_or("(no longer allocated)".into(), |now| now.stats.join(" / "));
             let key = (name.unwrap_or(was.name.clone()), was.stats.join(" / "), text);
-            alike.entry(key).or_default().push(Tweak::Reworded { node: was.id, lines: was.lines.clone() });
+            alike.entry(key).or_default().push(was);
         }
     }
     let mut judge = Judge::usual(&converted.revision);
@@ -102,22 +132,25 @@ async fn changed_passives(converted: &Study<'_>, old: &[Wording]) -> Result<Vec<
             |(name, change): (&str, f64)| format!("{name} {}{}", if change > 0.0 { "+" } else { "" }, number(change));
         changes.filter(|(_, change)| change.abs() >= 0.01).map(said).collect()
     };
-    let variants: Vec<_> = alike.values().cloned().map(Variant::Probe).collect();
+    let as_it_was = |was: &&Wording| Tweak::Reworded { node: was.id, lines: was.lines.clone() };
+    let variants: Vec<_> = alike.values().map(|all| Variant::Probe(all.iter().map(as_it_was).collect())).collect();
     let outcomes = match converted.figures(&judge, Depth::Offence, &variants, f64::INFINITY).await {
         // A PoB whose what-ifs cannot be trusted gives the texts alone.
         Err(error) if error.kind == ErrorKind::Engine => Vec::new(),
         outcomes => outcomes?,
     };
-    let row = |(place, ((name, old, new), tweaks)): (usize, (_, Vec<Tweak>))| {
+    let row = |(place, ((name, old, new), all)): (usize, (_, Vec<&Wording>))| {
         let with_old = outcomes.get(place).and_then(|outcome| outcome.values());
+        let is_ruinous = with_old.is_some_and(|old| judge.now()[ehp] < RUINED * old[ehp] * judge.gain(old).exp());
         ChangedPassive {
             name,
-            count: (tweaks.len() > 1).then_some(tweaks.len()),
+            count: (all.len() > 1).then_some(all.len()),
             old,
             new,
             damage_percent: with_old.map(|values| (-judge.gain(values)).exp_m1() * 100.0 + 0.0),
             ehp_percent: with_old.and_then(|values| change_percent(values[ehp], judge.now()[ehp])),
             other_effects: with_old.map(other_effects).unwrap_or_default(),
+            suspect: (all[0].is_keystone || is_ruinous).then_some(all[0].id),
         }
     };
     let mut rows: Vec<_> = alike.into_iter().enumerate().map(row).collect();

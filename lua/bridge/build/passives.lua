@@ -142,7 +142,8 @@ end
 ---@return { id: integer, name: string, stats: string[], lines: string[] }[]
 function M.wordings(build)
 	return core.map(core.values(build.spec.allocNodes), function(node)
-		return { id = node.id, name = node.dn, stats = M.stat_lines(node), lines = { unpack(node.sd or {}) } }
+		local lines, is_keystone = { unpack(node.sd or {}) }, node.type == "Keystone"
+		return { id = node.id, name = node.dn, is_keystone = is_keystone, stats = M.stat_lines(node), lines = lines }
 	end)
 end
 

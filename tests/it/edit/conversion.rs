@@ -10,6 +10,7 @@ tests![
     each_changed_passive_has_its_texts_and_its_effect,
     the_review_sets_the_saved_numbers_beside_todays,
     all_trees_are_converted_at_once,
+    a_passive_that_the_patch_made_lethal_is_refunded,
     ; shared:
     what_is_cut_off_is_reconnected_within_the_points,
 ];
@@ -67,6 +68,18 @@ async fn all_trees_are_converted_at_once() {
     let trees = read(&session, "list_tree_specs").await["sets"].take();
     assert_eq!(column(&trees, "tree_version"), ["3_28"; 3]);
     assert_eq!(column(&trees, "active"), [false, true, false]);
+}
+
+/// Heavy Buffer has come to let damage past the energy shield.
+async fn a_passive_that_the_patch_made_lethal_is_refunded() {
+    let session =
+        Session::on(sample_on_older_tree("poe2").replace(r#"treeVersion="0_4""#, r#"treeVersion="0_1""#)).await;
+    let taken = ["Chaos Inoculation", "Heavy Buffer"].map(|node| json!({ "op": "allocate_node", "node": node }));
+    apply(&session, json!([{ "op": "set_level", "level": 100 }, { "op": "reset_tree" }, taken[0], taken[1]])).await;
+    let ehp = session.stat("TotalEHP").await;
+    let report = apply(&session, convert()).await;
+    assert!(number(&report["changed_passives"][0]["ehp_percent"]) < -90.0, "{report}");
+    assert!(session.stat("TotalEHP").await > 0.7 * ehp, "{report}");
 }
 
 async fn what_is_cut_off_is_reconnected_within_the_points() {

@@ -9,6 +9,7 @@ use crate::support::{Session, is_close, sample};
 
 tests![
     what_cannot_be_created_or_kept_is_refused,
+    a_target_is_among_the_changes_of_its_plan,
     a_plan_keeps_to_its_terms_and_its_steps_add_up,
     a_created_character_is_whole_however_short_the_time,
     the_pair_of_forbidden_jewels_is_the_best_of_all,
@@ -33,6 +34,15 @@ async fn what_cannot_be_created_or_kept_is_refused() {
         let error = session.error(tool, arguments).await;
         assert!(error.contains(expected), "{error}");
     }
+}
+
+async fn a_target_is_among_the_changes_of_its_plan() {
+    let session = Session::on(sample("poe1")).await;
+    let least = session.stat("Str").await + 10.0;
+    let arguments = json!({ "slot": "Belt", "targets": { "Str": least }, "guards": false, "time_limit_s": 600 });
+    let plan = session.call("design_rare", arguments).await;
+    let row = rows(&plan, "changes").iter().find(|row| row["stat"] == "Str");
+    assert!(row.is_some_and(|row| number(&row["after"]) >= least), "{plan}");
 }
 
 async fn a_plan_keeps_to_its_terms_and_its_steps_add_up() {
