@@ -35,12 +35,15 @@ class Examination:
     summary: Result
     before: str | None
     seconds: dict[str, float] = field(default_factory=dict)
+    incomplete: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     def ask(self, question: str, tool: str, **arguments: Any) -> Any:
         began = time.monotonic()
         answer = self.server.call(tool, **arguments)
         self.seconds[question] = time.monotonic() - began
+        if answer.get("incomplete"):
+            self.incomplete.append(question)
         return answer
 
     def afresh(self, edits: list[Result], *stats: str) -> list[float]:
@@ -105,9 +108,8 @@ def patch(exam: Examination) -> None:
 def loadouts(exam: Examination) -> None:
     if exam.summary["loadouts"]:
         last = exam.ask("loadouts", "get_warnings", loadouts=True)["loadouts"][-1]
-        exam.check(
-            "loadouts", [{"edits": [{"op": "switch_loadout", "name": last["name"]}], "after": last["dps"]}], "DPS"
-        )
+        switch = {"op": "switch_loadout", "name": str(last["id"])}
+        exam.check("loadouts", [{"edits": [switch], "after": last["dps"]}], "DPS")
 
 
 PARTS: dict[str, Callable[[Examination], None]] = {
@@ -126,14 +128,15 @@ def examine(server: Server, stock: Server, path: Path, parts: list[str], before:
         except ToolError as error:
             exam.faults.append(f"{part}: {error}")
     slow = [f"{question}: {seconds:.1f} s" for question, seconds in exam.seconds.items() if seconds > LONGEST_S]
-    return {"seconds": exam.seconds, "faults": exam.faults + slow}
+    return {"seconds": exam.seconds, "incomplete": exam.incomplete, "faults": exam.faults + slow}
 
 
 def print_table(results: list[Result]) -> None:
-    print("| Question | Builds | Median seconds | Most seconds |\n" + "| --- " * 4 + "|")
+    print("| Question | Builds | Median seconds | Most seconds | Incomplete |\n" + "| --- " * 5 + "|")
     for question in dict.fromkeys(question for one in results for question in one["seconds"]):
         times = [one["seconds"][question] for one in results if question in one["seconds"]]
-        print(f"| {question} | {len(times)} | {statistics.median(times):.1f} | {max(times):.1f} |")
+        incomplete = sum(question in one["incomplete"] for one in results)
+        print(f"| {question} | {len(times)} | {statistics.median(times):.1f} | {max(times):.1f} | {incomplete} |")
 
 
 def main() -> int:

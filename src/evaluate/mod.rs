@@ -76,6 +76,11 @@ struct State {
 }
 
 impl Outcome {
+    /// How many the time did not reach.
+    pub fn skipped(outcomes: &[Self]) -> usize {
+        outcomes.iter().filter(|outcome| **outcome == Self::Skipped).count()
+    }
+
     pub fn values(&self) -> Option<&[f64]> {
         match self {
             Outcome::Measured(values) => Some(values),

@@ -21,7 +21,7 @@ const SPARE_FINALISTS: usize = 5;
 /// For each free socket there is one more.
 const SPARE_SUPPORTS: usize = 3;
 /// Each round has this share of the time that is left.
-const SHARE: f64 = 0.5;
+const SHARE: f64 = 0.6;
 
 /// The old link, and the place of the new one.
 struct Seat<'a> {
@@ -91,7 +91,7 @@ impl Seat<'_> {
     async fn measure<'a>(&self, study: &Study<'_>, all: Vec<Candidate<'a>>) -> Result<(Vec<Candidate<'a>>, usize)> {
         let variants: Vec<_> = all.iter().map(|one| self.change(one).variant()).collect();
         let outcomes = study.what_ifs(&variants, &[COUNTED_DPS], &study.share(SHARE)).await?;
-        let untried = outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count();
+        let untried = Outcome::skipped(&outcomes);
         let measured = all.into_iter().zip(&outcomes);
         let measured = measured.filter_map(|(one, outcome)| Some(Candidate { damage: outcome.values()?[0], ..one }));
         Ok((measured.filter(|one| one.damage > 0.0).collect(), untried))
@@ -239,7 +239,7 @@ pub async fn rank_skills(study: &Study<'_>, request: &Request, max_level: Option
         moves.extend([one].into_iter().chain(&one.with_one_of(&owned)).map(|one| seat.change(one)));
     }
     seat.untick_what_is_lost(study, &mut moves).await?;
-    let mut ranking = rank(study, &request.sifted().listing(Listing::Alternatives), moves).await?;
+    let mut ranking = rank(&study.with_grace(), &request.sifted().listing(Listing::Alternatives), moves).await?;
     ranking.note_untried(untried);
     ranking.notes.extend(notes);
     ranking.notes.push(format!(

@@ -165,7 +165,7 @@ impl<'a> Appraised<'a> {
                     self.study.estimate(judge, Depth::Offence, &[change.variant()], f64::INFINITY).await?.remove(0);
             }
         }
-        let untried = outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count();
+        let untried = Outcome::skipped(&outcomes);
         Ok((outcomes.iter().map(|outcome| outcome.values().map(Arc::from)).collect(), untried))
     }
 }

@@ -18,6 +18,8 @@ pub struct Survey {
 
 #[derive(Serialize)]
 pub struct Loadout {
+    /// What a switch takes where two have one name.
+    id: usize,
     name: String,
     level: u32,
     points: i32,
@@ -34,8 +36,9 @@ pub struct Loadout {
 }
 
 impl Loadout {
-    fn of(name: &str, build: &Readout, common: &[String]) -> Self {
+    fn of(id: usize, name: &str, build: &Readout, common: &[String]) -> Self {
         Self {
+            id,
             name: name.to_owned(),
             level: build.summary.level,
             points: build.summary.points.used,
@@ -82,6 +85,7 @@ pub async fn survey(workspace: &Workspace, build: &Arc<Revision>, workers: usize
     if !common.is_empty() {
         answer += " The warnings that all have stand first.";
     }
-    let loadouts = switches.iter().zip(&builds).map(|((name, _), one)| Loadout::of(name, one, &common)).collect();
+    let loadouts =
+        (1..).zip(&switches).zip(&builds).map(|((id, (name, _)), one)| Loadout::of(id, name, one, &common)).collect();
     Ok(Survey { answer, common, loadouts })
 }

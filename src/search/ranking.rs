@@ -108,10 +108,6 @@ impl Ranking {
     }
 }
 
-fn skipped(outcomes: &[Outcome]) -> usize {
-    outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count()
-}
-
 /// The worth of each move, to choose what else to try. A later `rank` has the same formula and memo.
 pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move]) -> Result<Scores<'a>> {
     let variants: Vec<_> = moves.iter().map(Move::variant).collect();
@@ -119,7 +115,7 @@ pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move])
     let scored = |(change, outcome): (_, &Outcome)| Some((change, request.judge.standing(outcome.values()?).worth));
     let mut best_first: Vec<(&Move, f64)> = moves.iter().zip(&outcomes).filter_map(scored).collect();
     best_first.sort_by_key(|&(change, worth)| (Reverse(rounded(worth)), &change.id));
-    Ok(Scores { best_first, untried: skipped(&outcomes) })
+    Ok(Scores { best_first, untried: Outcome::skipped(&outcomes) })
 }
 
 pub async fn rank(study: &Study<'_>, request: &Request, moves: Vec<Move>) -> Result<Ranking> {
@@ -172,7 +168,7 @@ impl<'a> Ranker<'a> {
         let share = if self.are_plans { f64::INFINITY } else { SCAN_SHARE };
         let depth = if is_long_list { Depth::Offence } else { Depth::Character };
         let outcomes = self.outcomes(variants, depth, share, is_long_list).await?;
-        self.untried = skipped(&outcomes);
+        self.untried = Outcome::skipped(&outcomes);
 
         let (mut idle, mut failed) = (HashSet::new(), Vec::new());
         for (change, outcome) in moves.into_iter().zip(outcomes) {

@@ -125,4 +125,6 @@ async fn loadouts_of_one_name_are_told_apart() {
     let all = session.call("get_warnings", json!({ "loadouts": true })).await;
     let [first, second] = rows(&all, "loadouts") else { panic!("{all}") };
     assert!(all["answer"].to_string().contains("2 loadouts") && first["name"] == second["name"], "{all}");
+    assert_eq!([&first["id"], &second["id"]], [1, 2]);
+    apply(&session, &json!([{ "op": "switch_loadout", "name": second["id"].to_string() }])).await;
 }

@@ -59,7 +59,7 @@ impl<'a> Weights<'a> {
         let on_bare = |tweaks| Variant::Probe([vec![Tweak::NoTimeless], tweaks].concat());
         let variants: Vec<_> = probes.into_iter().map(on_bare).collect();
         let outcomes = self.study.estimate(self.judge, Depth::Character, &variants, share).await?;
-        self.unmeasured += outcomes.iter().filter(|outcome| **outcome == Outcome::Skipped).count();
+        self.unmeasured += Outcome::skipped(&outcomes);
         let change = |values| self.judge.features(values) - &self.bare;
         Ok(outcomes.iter().map(|outcome| outcome.values().map(change).unwrap_or_default()).collect())
     }

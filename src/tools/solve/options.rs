@@ -16,6 +16,8 @@ use crate::tools::shopping::Usual;
 
 const USUAL_POINTS: usize = 5;
 const MOST_POINTS: usize = 30;
+/// With the check of the rows, the answer then comes within ten seconds.
+const FOR_SKILLS_S: f64 = 7.0;
 
 args!(
     OptionArgs {
@@ -38,7 +40,9 @@ pub struct RankedOptions {
 }
 
 pub async fn rank_options(context: &Context, args: OptionArgs) -> Result<RankedOptions> {
-    let (kind, mut study) = (args.kind, study(context, &args.build, &args.given, args.seconds()).await?);
+    let kind = args.kind;
+    let seconds = if kind == OptionKind::Skill { args.time_limit_s.or(Some(FOR_SKILLS_S)) } else { args.seconds() };
+    let mut study = study(context, &args.build, &args.given, seconds).await?;
     let mut aim = options::aim_for(kind, study.revision.game, args.aim());
     if kind == OptionKind::Skill {
         let (leading, group) = alternatives::with_lead_as_main(&study).await?;
