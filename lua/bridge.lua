@@ -1,5 +1,6 @@
 -- The engine's one entry point: calls `require("bridge.<module>").<function>(build, args)`.
 
+local core = require("bridge.core")
 local files = require("host.files")
 local heap = require("bridge.pob.heap")
 local host = require("host.init")
@@ -14,6 +15,13 @@ local session = require("bridge.pob.session")
 ---@field held integer? The revision that the engine now holds
 ---@field has_loaded boolean? This state has seen a build
 ---@field retire boolean? This Lua state must not be used again
+
+---The calls that only make moves and measure them, and so need no tree but the active one.
+-- stylua: ignore
+local OF_THE_ACTIVE_TREE = {
+	"^probe%.", "^formula%.", "^tree%.", "^gear%.", "^gems%.", "^jewels%.", "^character%.", "^build%.config%.",
+	"^build%.skills%.", "%.warm$",
+}
 
 ---@param problem any
 ---@return Reply
@@ -30,7 +38,7 @@ end
 ---@param read_xml fun(): string Its text, fetched only if the engine holds another
 ---@return Reply
 return function(method, args, revision, read_xml)
-	files.absent = {}
+	files.absent, session.needs_all_trees = {}, not core.matches_any(method, OF_THE_ACTIVE_TREE)
 	local ok, result = xpcall(function()
 		if revision then
 			session.hold(revision, read_xml)

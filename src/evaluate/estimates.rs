@@ -16,6 +16,8 @@ const COST_OF_A_RECORDING: usize = 5;
 const VARIABLES_A_CALCULATION: usize = 150;
 /// Fewer probes than this are measured sooner than a formula is made for them.
 const FEWEST_PROBES: usize = 16;
+/// The same for a ranking, where the recorder must first load the build. A search gains that time back in later batches.
+const FEWEST_FOR_A_LOAD: usize = 120;
 /// A recording that is further off a plain calculation than this is not used.
 const TOLERANCE: f64 = 1e-3;
 /// A doubted replay that comes this near to one was right, but for the fit of EHP.
@@ -160,7 +162,7 @@ impl Estimates {
         job: &Job,
     ) -> Result<Vec<Outcome>> {
         let mut outcomes = vec![None; variants.len()];
-        let mut open = self.traceable(study, variants, job).await?;
+        let mut open = self.traceable(study, variants, doubts, job).await?;
         let mut tried = FxHashSet::default();
         loop {
             if doubts == Doubts::Measured {
@@ -200,13 +202,20 @@ impl Estimates {
     }
 
     /// The probes that are worth asking the formula about.
-    async fn traceable<'a>(&mut self, study: &Study<'_>, variants: &'a [Variant], job: &Job) -> Result<Vec<Open<'a>>> {
+    async fn traceable<'a>(
+        &mut self,
+        study: &Study<'_>,
+        variants: &'a [Variant],
+        doubts: Doubts,
+        job: &Job,
+    ) -> Result<Vec<Open<'a>>> {
         let probe_of = |(place, variant): (usize, &'a Variant)| match variant {
             Variant::Probe(probe) if Formula::can_trace(probe) => Some((place, &probe[..])),
             _ => None,
         };
         let (places, probes): (Vec<_>, Vec<_>) = variants.iter().enumerate().filter_map(probe_of).unzip();
-        let is_large = probes.len() >= FEWEST_PROBES;
+        let must_wait = doubts == Doubts::Measured && !self.formula.as_ref().is_some_and(Formula::is_at_hand);
+        let is_large = probes.len() >= if must_wait { FEWEST_FOR_A_LOAD } else { FEWEST_PROBES };
         if job.should_stop() || !(is_large || self.recorded().is_some()) {
             return Ok(Vec::new());
         }

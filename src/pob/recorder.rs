@@ -57,6 +57,11 @@ impl Formula {
         }
     }
 
+    /// The recorder runs, and holds the build.
+    pub fn is_at_hand(&self) -> bool {
+        self.pob.pool.recorder().is_some_and(|recorder| recorder.holds(self.revision.id))
+    }
+
     pub fn variables(&self) -> usize {
         self.variables
     }

@@ -19,7 +19,7 @@ pub struct Survey {
 #[derive(Serialize)]
 pub struct Loadout {
     /// What a switch takes where two have one name.
-    id: usize,
+    id: String,
     name: String,
     level: u32,
     points: i32,
@@ -36,10 +36,13 @@ pub struct Loadout {
 }
 
 impl Loadout {
-    fn of(id: usize, name: &str, build: &Readout, common: &[String]) -> Self {
+    fn of((name, switch): &(String, Edit), build: &Readout, common: &[String]) -> Self {
         Self {
-            id,
-            name: name.to_owned(),
+            id: match switch {
+                Edit::SwitchLoadout(set) | Edit::SwitchTreeSpec(set) => set.name.clone(),
+                _ => name.clone(),
+            },
+            name: name.clone(),
             level: build.summary.level,
             points: build.summary.points.used,
             main_skill: build.summary.main_skill.label(),
@@ -85,7 +88,6 @@ pub async fn survey(workspace: &Workspace, build: &Arc<Revision>, workers: usize
     if !common.is_empty() {
         answer += " The warnings that all have stand first.";
     }
-    let loadouts =
-        (1..).zip(&switches).zip(&builds).map(|((id, (name, _)), one)| Loadout::of(id, name, one, &common)).collect();
+    let loadouts = switches.iter().zip(&builds).map(|(switch, one)| Loadout::of(switch, one, &common)).collect();
     Ok(Survey { answer, common, loadouts })
 }

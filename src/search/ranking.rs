@@ -187,6 +187,9 @@ impl<'a> Ranker<'a> {
                 Outcome::Skipped => {}
             }
         }
+        if self.request.per_point {
+            idle.extend(self.take_detours());
+        }
         self.notes
             .extend(failed.first().map(|first| format!("{} could not be calculated, such as {first}.", failed.len())));
         self.entries.iter().for_each(|entry| _ = idle.remove(&entry.change.name));
@@ -195,6 +198,18 @@ impl<'a> Ranker<'a> {
             self.notes.push(format!("{count} add nothing to {label} in PoB; what else they do is unmeasured."));
         }
         Ok(())
+    }
+
+    /// Takes out the passives that owe all of their worth to another on the way, and gives their names.
+    fn take_detours(&mut self) -> Vec<String> {
+        let (worth, mut paths) = (|entry: &Entry| rounded(entry.verdict.standing.worth), HashMap::<_, Vec<_>>::new());
+        self.entries.iter().for_each(|one| paths.entry(worth(one)).or_default().push(one.change.claims.clone()));
+        let is_a_detour = |entry: &mut Entry| {
+            let own = &entry.change.claims;
+            let is_on_the_way = |path: &Vec<_>| path.len() < own.len() && path.iter().all(|step| own.contains(step));
+            entry.is_a_gain() && paths[&worth(entry)].iter().any(is_on_the_way)
+        };
+        self.entries.extract_if(.., is_a_detour).map(|entry| entry.change.name).collect()
     }
 
     fn entry(&self, change: Move, values: Arc<[f64]>) -> Entry {

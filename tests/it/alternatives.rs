@@ -126,5 +126,5 @@ async fn loadouts_of_one_name_are_told_apart() {
     let [first, second] = rows(&all, "loadouts") else { panic!("{all}") };
     assert!(all["answer"].to_string().contains("2 loadouts") && first["name"] == second["name"], "{all}");
     assert_eq!([&first["id"], &second["id"]], [1, 2]);
-    apply(&session, &json!([{ "op": "switch_loadout", "name": second["id"].to_string() }])).await;
+    apply(&session, &json!([{ "op": "switch_loadout", "name": second["id"] }])).await;
 }

@@ -51,6 +51,14 @@ for _, module in ipairs(MODULES) do
 	end
 end
 
+---@param edits table[]
+---@return boolean
+function M.may_name_other_trees(edits)
+	return core.filter(edits, function(edit)
+		return isValueInArray({ "sets", "conversion" }, operations[edit.op].module)
+	end)[1] ~= nil
+end
+
 ---@param build Build
 ---@param expected table<integer, Node>
 ---@param note Note

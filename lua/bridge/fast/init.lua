@@ -18,9 +18,9 @@ local STAGES = {
 	{ "compiler", "scripts" },
 	{ "mod_stores", "mod_patterns", "trees", "xml_reader" },
 	{
-		"opening", "window", "tree_rebuilds", "mastery_options", "passes", "node_mods", "base_mods", "stages", "pruning",
-		"variants", "ready_uniques", "config_preview", "shortcuts", "tree_mods", "gem_mods", "empty_sockets",
-		"absent_mods", "room",
+		"opening", "window", "tree_rebuilds", "inactive_trees", "mastery_options", "passes", "node_mods", "base_mods",
+		"stages", "pruning", "variants", "ready_uniques", "config_preview", "shortcuts", "tree_mods", "gem_mods",
+		"empty_sockets", "absent_mods", "room",
 	},
 }
 

@@ -2,6 +2,7 @@
 -- and leaves the shortest paths, which no calculation reads, until they are asked for.
 
 local compat = require("bridge.pob.compat")
+local core = require("bridge.core")
 local session = require("bridge.pob.session")
 
 local M = { name = "one tree rebuild a load" }
@@ -70,6 +71,21 @@ local function rebuild_once(class)
 	end
 end
 
+---For a jewel such as Impossible Escape, a rebuild looks through all nodes for the keystones, hundreds of times.
+---@param class table<string, any>
+local function list_keystones_once(class)
+	local rebuild, is_in_radius = class.BuildAllDependsAndPaths, class.NodeInKeystoneRadius
+	class.BuildAllDependsAndPaths = function(spec)
+		local keystones
+		spec.NodeInKeystoneRadius = function(_, ...)
+			keystones = keystones or core.where(core.values(spec.nodes), "type", "Keystone")
+			return is_in_radius(setmetatable({ nodes = keystones }, { __index = spec }), ...)
+		end
+		rebuild(spec)
+		spec.NodeInKeystoneRadius = nil
+	end
+end
+
 function M.install()
 	local class = compat.class("PassiveSpec")
 	if not (class.BuildAllDependsAndPaths and class.PostLoad) then
@@ -77,6 +93,9 @@ function M.install()
 	elseif class.BuildPathFromNode and table.concat(compat.parameters(class.BuildPathFromNode), ",") == "root" then
 		-- Later PoE1 finds all paths in one quick search of the rebuild itself.
 		defer_paths(class)
+	end
+	if class.NodeInKeystoneRadius then
+		list_keystones_once(class)
 	end
 	rebuild_once(class)
 	return true

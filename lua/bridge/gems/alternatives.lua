@@ -19,13 +19,17 @@ local M = {}
 ---@field words string?
 ---@field handicap number How many times the damage of the first way it must deal
 
----The first game's PoB counts all stages by itself.
+---The first game's PoB counts all stages by itself, also where only another skill builds them, as for Blade Blast.
 ---@param build Build
 ---@param effect table
 ---@return Way[]
 local function ways_of(build, effect)
 	local names = compat.part_names(effect)
-	local stages = effect.statSets and gem_mods.most_stages(build.calcsTab.mainEnv, effect)
+	local most = gem_mods.most_stages(build.calcsTab.mainEnv, effect)
+	if most and not effect.statSets and not skills.has_type(effect, { "Channel", "Duration" }) then
+		return { { stages = 1, words = "by itself", handicap = 1 } }
+	end
+	local stages = effect.statSets and most
 	local ways = { { words = names[1], handicap = 1 } }
 	for _, part in ipairs(parts.worth_trying(names)) do
 		table.insert(ways, { part = part, words = names[part], handicap = parts.CLEARLY_MORE })

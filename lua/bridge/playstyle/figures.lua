@@ -9,6 +9,9 @@ local M = {}
 ---How a gem's stats give a number of minions that PoB has no limit for.
 local PACK_SIZES = { "pack_size$", "^base_number_of_.+_allowed$", "^base_max_number_of_.+_normal_monsters$" }
 
+---A higher limit is the game's safeguard on minions that die as they strike, and no army that a player keeps.
+local LARGEST_ARMY = 99
+
 ---@class Figure The damage of a skill itself, or of one of its minions
 ---@field metric string PoB's name for it
 ---@field value number
@@ -70,7 +73,7 @@ local function at_once(env, by_minion)
 		local limit = output.ActiveMinionLimit or 0
 		-- A skill's other minions, such as its rare ones, are fewer.
 		local is_usual = env.minion.type == (skill.minionList or {})[1]
-		return "minion", limit > 0 and limit or is_usual and pack_size(skill) or 0
+		return "minion", limit > LARGEST_ARMY and 0 or limit > 0 and limit or is_usual and pack_size(skill) or 0
 	elseif compat.skill_flags(skill).totem then
 		return "totem", output.TotemsSummoned or output.ActiveTotemLimit or 0
 	elseif SkillType.Grenade and skill.skillTypes[SkillType.Grenade] then

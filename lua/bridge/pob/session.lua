@@ -22,6 +22,12 @@ M.loading = false
 ---True while the build lacks what only warnings need: the costs of the skills besides the main one.
 M.numbers_only = false
 
+---False during a call that neither reads an inactive tree nor hands a save back.
+M.needs_all_trees = true
+
+---True while a fast path has left the inactive trees out of the build.
+M.lacks_trees = false
+
 ---The XML that the build was last loaded from, or that of the revision made of it; nil for an empty build.
 ---@type string?
 M.source = nil
@@ -175,11 +181,12 @@ local function settle_level(build)
 	end
 end
 
----Brings PoB's output, and the skills that items and passives grant, up to date after edits.
+---Brings PoB's output, and the skills that items and passives grant, up to date after edits. The warnings
+---wait for the reload that ends every change.
 ---@param build Build
 function M.recalculate(build)
 	M.release()
-	M.numbers_only = false
+	M.numbers_only = true
 	build.configTab:BuildModList()
 	M.calculate(build)
 	settle_level(build)
@@ -211,7 +218,7 @@ function M.load(xml, numbers_only)
 	require_trees(versions)
 
 	M.release()
-	M.loading, M.numbers_only, M.source = true, numbers_only == true, xml
+	M.loading, M.numbers_only, M.source, M.lacks_trees = true, numbers_only == true, xml, false
 	leaks.restore()
 	local build = M.build
 	-- The last argument accepts PoB's offer to convert a build from before game version 3.0.
@@ -265,10 +272,18 @@ end
 ---@param revision integer
 ---@param read_xml fun(): string
 function M.hold(revision, read_xml)
-	if held ~= revision then
+	if held ~= revision or M.needs_all_trees and M.lacks_trees then
 		M.load(read_xml(), true)
 		held = revision
 	end
+end
+
+---For a call that turns out to need the inactive trees of the revision that it holds.
+function M.hold_all_trees()
+	M.needs_all_trees = true
+	M.hold(assert(held), function()
+		return assert(M.source)
+	end)
 end
 
 ---@param build Build

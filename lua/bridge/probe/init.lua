@@ -81,6 +81,9 @@ function M.slice(build, args)
 		local rest = reloaded.after[1] and M.probe(build, reloaded.after, args.metrics)
 		return { rest or { values = read(build, args.metrics) } }
 	elseif args.variants[1].edits then
+		if edit.may_name_other_trees(args.variants[1].edits) then
+			session.hold_all_trees()
+		end
 		local enemy = config.scaling_enemy(build)
 		edit.perform(build, args.variants[1].edits, { numbers_only = true })
 		local now = config.scaling_enemy(build)

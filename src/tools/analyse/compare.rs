@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use futures::future::try_join;
 use serde::Serialize;
 
 use crate::bridge;
@@ -142,12 +143,17 @@ fn differences(pair: &Pair, this: &Revision) -> Vec<Difference> {
     rows
 }
 
-/// The other build, configured with the enemy of the one that is studied.
-async fn with_enemy_of(study: &Study<'_>, other: &Arc<Revision>) -> Result<Arc<Revision>> {
-    let wanted = study.read(bridge::build::enemy_options()).await?;
-    let has = study.workspace.read(other, bridge::build::enemy_options(), &study.job).await?;
+/// The other build, configured with the enemy of the one that is studied, and the profiles of both. Each build is read
+/// in one go, as an engine holds one at a time.
+async fn with_enemy_of(study: &Study<'_>, other: &Arc<Revision>) -> Result<(Arc<Revision>, [Profile; 2])> {
+    let (workspace, job) = (study.workspace, &study.job);
+    let profile = async |build: &Arc<Revision>| workspace.read(build, bridge::character::profile(), job).await;
+    let (has, theirs) = (workspace.read(other, bridge::build::enemy_options(), job).await?, profile(other).await?);
+    let (wanted, mine) = (study.read(bridge::build::enemy_options()).await?, profile(&study.revision).await?);
     let edits: Vec<_> = wanted.into_iter().filter(|option| !has.contains(option)).map(Edit::SetConfig).collect();
-    Ok(study.workspace.preview(other, &edits, &study.job).await?.after)
+    let other = workspace.preview(other, &edits, job).await?.after;
+    let theirs = if edits.is_empty() { theirs } else { profile(&other).await? };
+    Ok((other, [mine, theirs]))
 }
 
 pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison> {
@@ -158,9 +164,7 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
         refuse!("One build is for Path of Exile 1 and the other for 2, so they cannot be compared.");
     }
     let other = study.workspace.preview(&other, &args.given, &study.job).await?.after;
-    let other = with_enemy_of(&study, &other).await?;
-    let theirs = study.workspace.read(&other, bridge::character::profile(), &study.job).await?;
-    let mine = study.read(bridge::character::profile()).await?;
+    let (other, [mine, theirs]) = with_enemy_of(&study, &other).await?;
     let other = study.workspace.facing_enemy_of(&other, this, &study.job).await?;
     let pair = Pair { mine: &mine, theirs: &theirs, other: &other };
 
@@ -173,12 +177,13 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
     let mut answer = format!("{metric} is {own} here and {rest} in the other build{}.", gap.unwrap_or_default());
     let (mut closing, mut ranking, mut together) = (None, None, Vec::new());
     if args.rank == Some(true) {
-        let found = pair.rank(&study, &request).await?;
+        // Each has long stretches in which it needs only one engine.
+        let (found, order) =
+            try_join(pair.rank(&study, &request), pair.close(&study, &request.judge, request.limit)).await?;
         answer += &match found.0.results.first() {
             Some(row) => format!(" The largest single difference is {}", describe(row, &request.judge)),
             None => " No single difference gains anything on this build.".into(),
         };
-        let order = pair.close(&study.with_grace(), &request.judge, request.limit).await?;
         answer.extend(order.steps.first().map(|first| {
             format!(
                 " To close the gap, follow `steps` in order: first {} ({}).",
