@@ -21,8 +21,9 @@ calls! {
     fn timetable() -> Vec<TimetabledGem> = "gems.timetable.list";
     /// Puts the groups that are in no item into one.
     fn seats() -> Vec<Edit> = "gems.helpers.seats";
-    /// The keys of the unticked conditions that the build keeps up against a boss, and of those ticked without a source.
-    fn conditions_within_reach() -> (Vec<String>, Vec<String>) = "playstyle.conditions.within_reach";
+    fn conditions_within_reach() -> WithinReach = "character.boons.within_reach";
+    /// The passives near the tree that would keep up a condition, each with that tick.
+    fn passives_for_conditions() -> Vec<Move> = "character.boons.passives";
     /// The lines of the main skill's gem.
     fn uncalculated_lines() -> Vec<String> = "character.kit.uncalculated_lines";
     fn option_survey(query: &OptionQuery) -> OptionSurvey = "character.options.survey";
@@ -87,6 +88,16 @@ pub struct Opening {
     pub edits: Vec<Edit>,
     /// The likeliest for that skill first.
     pub classes: Vec<String>,
+    /// The supports that a player would not give it, whatever PoB's numbers say.
+    pub unsuited: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct WithinReach {
+    /// For the unticked conditions that the build keeps up against a boss.
+    pub ticks: Vec<Move>,
+    /// The keys of those that are ticked without a source.
+    pub unsourced: Vec<String>,
 }
 
 /// What a skill is used for beside the damage skill.
@@ -94,7 +105,9 @@ pub struct Opening {
 #[serde(rename_all = "snake_case")]
 pub enum Helper {
     Curse,
+    Golem,
     Guard,
+    Offering,
     Travel,
 }
 

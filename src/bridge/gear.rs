@@ -277,8 +277,8 @@ pub struct Brief {
     pub keeps_implicits: bool,
     /// Leaves out the bases that lack a skill which the worn item grants, if any has it.
     pub keeps_skills: bool,
-    /// Leaves out the bases and affixes with a line that PoB does not calculate.
-    pub is_all_calculated: bool,
+    /// Leaves out the bases and affixes with a line that PoB does not calculate, and armour that is foreign to the class.
+    pub is_for_a_new_character: bool,
 }
 
 #[derive(Deserialize)]

@@ -74,7 +74,7 @@ impl Brief {
             grade: if is_ungraded { Grade::Any } else { grade },
             keeps_implicits: true,
             keeps_skills: false,
-            is_all_calculated: false,
+            is_for_a_new_character: false,
         })
     }
 }
@@ -157,7 +157,7 @@ impl Parts {
             let names: Vec<_> = bases.iter().map(|base| base.name.as_str()).collect();
             let DesignAffixes { mut affixes, pools } =
                 study.read(bridge::gear::affixes(&names, brief.tiers, brief.grade)).await?;
-            affixes.retain(|affix| !bases[0].is_normal && (affix.is_calculated || !brief.is_all_calculated));
+            affixes.retain(|affix| !bases[0].is_normal && (affix.is_calculated || !brief.is_for_a_new_character));
             let bases = bases.into_iter().zip(pools.into_iter().map(QuickOdds::new)).collect();
             all.push(Self { slot, bases, affixes, most_affixes: brief.affixes, grade: brief.grade, worn });
         }

@@ -177,7 +177,7 @@ impl Stock {
 
     /// Each slot's best rare beside the worn gear, and the best rares for all slots together.
     async fn improve(&mut self, study: &Study<'_>, request: &Request, slots: &[Slot], wishes: &Wishes) -> Result<()> {
-        let single = Request { limit: 1, confirm_first: false, ..request.sifted() };
+        let single = Request { limit: 1, confirm_first: false, is_for_a_search: true, ..request.sifted() };
         if wishes.uniques {
             let scan = study.within(UNIQUES_SHARE);
             // Whatever replaced such an item would be a trade-off.

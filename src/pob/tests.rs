@@ -49,7 +49,7 @@ impl Stock {
                 grade,
                 keeps_implicits: false,
                 keeps_skills: false,
-                is_all_calculated: false,
+                is_for_a_new_character: false,
             };
             let Ok(mut found) = pob.call(&bridge::gear::bases(&brief).on(build), job).await else { continue };
             let base = found.bases.remove(0);

@@ -60,6 +60,8 @@ pub struct Request {
     pub per_point: bool,
     /// Confirms the first row even if its probe is of a kind known to be exact.
     pub confirm_first: bool,
+    /// The ranking is one step of a search, so its scan may go by the formula's estimates.
+    pub is_for_a_search: bool,
     pub means: Arc<Means>,
     pub mender: Option<Arc<dyn Mender>>,
 }
@@ -74,6 +76,7 @@ impl Request {
             exclude: Vec::new(),
             per_point: false,
             confirm_first: true,
+            is_for_a_search: false,
             means: Means::unlimited(study.revision.game).into(),
             mender: None,
         })

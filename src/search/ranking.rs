@@ -389,6 +389,7 @@ impl<'a> Ranker<'a> {
         let are_real: Vec<_> = variants.iter().map(|variant| matches!(variant, Variant::Edits(_))).collect();
         let (real, probes): (Vec<_>, Vec<_>) = variants.into_iter().partition(|one| matches!(one, Variant::Edits(_)));
         let probed = match by_formula {
+            true if self.request.is_for_a_search => study.estimate(judge, depth, &probes, share).await?,
             true => study.scan(judge, depth, &probes, share).await?,
             false => study.calculate(judge, depth, &probes, share).await?,
         };

@@ -88,9 +88,13 @@ impl Agenda {
         if plans::needs_other_gear(&draft.anchor, &draft.revision) {
             usual.push((Pass::Rebuild, 3.0, 12.0));
         }
-        // A new character's first tree and gear were chosen on loans.
+        // A new character's gear was chosen for a tree on loans, and that has just been searched again.
         for (pass, gain, _) in usual.iter_mut().filter(|_| planner.is_new) {
-            *gain *= if matches!(pass, Pass::Tree | Pass::Rares) { FOR_A_NEW_CHARACTER } else { 1.0 };
+            *gain *= match pass {
+                Pass::Rares => FOR_A_NEW_CHARACTER,
+                Pass::Tree => 1.0 / FOR_A_NEW_CHARACTER,
+                _ => 1.0,
+            };
         }
         // A new character's flasks are chosen once, and the floors of its resistances then allow for them.
         usual.retain(|(pass, ..)| !(planner.is_new && matches!(pass, Pass::Options(Flask))));

@@ -79,7 +79,7 @@ impl Concept {
 
     /// The edits that put the best plain weapons in its hands, and have PoB show the skill as it is played.
     async fn arming(&self, skilled: &Study<'_>) -> Result<Vec<Edit>> {
-        let skilled = &skilled.after(&loans::all(skilled.revision.summary.level).edits).await?;
+        let skilled = &skilled.after(&loans::all(&skilled.revision).edits).await?;
         let aim = Aim { guards: Some(false), keep: Vec::new(), ..self.aim() };
         let mut edits = arms::choose(skilled, &aim).await?;
         let mut armed = skilled.after(&edits).await?;
@@ -101,7 +101,7 @@ impl Concept {
 
     /// The edit for the ascendancy whose passives give the skill the most, and the same in words.
     async fn choose_ascendancy(&self, armed: &Study<'_>, classes: &[String]) -> Result<(Edit, String)> {
-        let (loans, mut found) = (loans::all(armed.revision.summary.level).edits, Vec::new());
+        let (loans, mut found) = (loans::all(&armed.revision).edits, Vec::new());
         for class in classes.iter().take(CLASSES_TRIED) {
             let class = Edit::SetClass(SetClass { class: class.clone() });
             let study = armed.after(&[&[class], &loans[..]].concat()).await?;
@@ -171,7 +171,8 @@ async fn begin<'a>(blank: &Study<'a>, concept: Concept) -> Result<(Workshop<'a>,
     let drinks_mana = armed.revision.summary.stage.act.is_some() || !concept.areas.is_empty();
     armed.anchor = plans::for_a_new_character(&armed.revision, drinks_mana).into();
 
-    let (aim, Concept { means, areas, excluded, seed, threads, .. }) = (concept.aim(), concept);
+    let (aim, Concept { means, areas, mut excluded, seed, threads, .. }) = (concept.aim(), concept);
+    excluded.extend(opening.unsuited);
     let links = match (armed.revision.game, means.grade) {
         (Game::Poe1, Grade::Campaign) => Some(if armed.revision.summary.level < 25 { 3 } else { 4 }),
         (Game::Poe2, Grade::Campaign) => Some(3),

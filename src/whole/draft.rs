@@ -127,6 +127,7 @@ impl<'a> Planner<'a> {
             mender,
             exclude: self.terms.excluded.clone(),
             confirm_first: false,
+            is_for_a_search: true,
             ..request
         })
     }

@@ -2,13 +2,19 @@
 
 use crate::model::{CustomMod, Edit, Game, Move, Readout};
 
+/// Each attribute's defence. A whole set of gear has about the level squared, divided by the number.
+const DEFENCES: [(&str, &str, u32); 3] =
+    [("Str", "Armour", 3), ("Dex", "Evasion Rating", 3), ("Int", "maximum Energy Shield", 14)];
+/// Of the highest.
+const A_MAIN_ATTRIBUTE: f64 = 0.8;
+
 /// `edit` adds the modifiers, or takes them back.
 pub fn lending(lines: Vec<String>, edit: fn(CustomMod) -> Edit) -> Move {
     super::draft::making(lines.into_iter().map(CustomMod::global).map(edit))
 }
 
-pub fn all(level: u32) -> Move {
-    lending([of_the_tree(), of_the_gear(level)].concat(), Edit::AddCustomMod)
+pub fn all(bare: &Readout) -> Move {
+    lending([of_the_tree(), of_the_gear(bare)].concat(), Edit::AddCustomMod)
 }
 
 /// What the tree and the gear will bring, for choosing the weapon, the ascendancy and the supports.
@@ -27,9 +33,10 @@ pub fn of_the_tree() -> Vec<String> {
     lines.into_iter().chain(upkeep).map(String::from).collect()
 }
 
-/// What the gear will bring.
-pub fn of_the_gear(level: u32) -> Vec<String> {
-    let (square, defences) = (level * level, ["Armour", "Evasion Rating"]);
+/// What the gear will bring, with the defences that go with the class's attributes.
+pub fn of_the_gear(bare: &Readout) -> Vec<String> {
+    let (level, most) = (bare.summary.level, DEFENCES.iter().map(|one| bare.stat(one.0)).fold(0.0, f64::max));
+    let defences: Vec<_> = DEFENCES.iter().filter(|one| bare.stat(one.0) >= A_MAIN_ATTRIBUTE * most).collect();
     let mut lines = vec![
         format!("+{} to maximum Life", 7 * level),
         format!("+{level} to maximum Mana"),
@@ -39,7 +46,10 @@ pub fn of_the_gear(level: u32) -> Vec<String> {
         "+60% to Chaos Resistance".into(),
         "40% increased Mana Regeneration Rate".into(),
     ];
-    lines.extend(defences.map(|name| format!("+{} to {name}", square / 8 + 1)));
+    let share = |&&(_, name, divisor): &&(_, &str, u32)| {
+        format!("+{} to {name}", level * level / divisor / defences.len() as u32 + 1)
+    };
+    lines.extend(defences.iter().map(share));
     lines
 }
 

@@ -2,6 +2,7 @@
 //! under floors that stand still, and an agenda decides which pass is worth its time. `docs/whole-builds.md` has more.
 
 mod agenda;
+mod boons;
 pub mod creation;
 mod draft;
 pub mod levelling;

@@ -317,7 +317,7 @@ impl Bench<'_, '_> {
         }
         let count = slots.iter().filter(|slot| slot.wanted).count();
         let grade = request.means.grade_of_rares(if is_afresh { count } else { count.min(RARES_IN_A_BUDGET) });
-        let brief = Brief { is_all_calculated: planner.is_new, ..Brief::new(None, None, grade, false)? };
+        let brief = Brief { is_for_a_new_character: planner.is_new, ..Brief::new(None, None, grade, false)? };
         let wishes = Wishes { aim: planner.aim(), brief, uniques: false, upgrades: false, slots: Vec::new() };
         let request = request.listing(if is_afresh { Listing::LeastLoss } else { Listing::Gains });
         let Purchases { optimum, steps, is_cut_short, .. } = gear::plan::make(study, &request, slots, &wishes).await?;

@@ -7,24 +7,25 @@ use super::creation::USUAL_LEVEL;
 use super::draft::making;
 use super::loans::{self, lending};
 use super::passes::Pass;
-use super::{Agenda, Area, Draft, Planner, Terms, parts, steps};
+use super::{Agenda, Area, Draft, Planner, Terms, boons, parts, steps};
 use crate::bridge;
 use crate::bridge::character::{Helper, OptionKind};
 use crate::character::refit::OF_BOOTS;
 use crate::evaluate::Study;
 use crate::judge::{Aim, Goal, USUAL_CAP, plans};
 use crate::model::profile::Worn;
-use crate::model::{DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, Tweak, max_hit};
+use crate::model::{DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, max_hit};
 use crate::review::score::Reference;
-use crate::search::{Listing, Request, rank, scores};
+use crate::search::{Listing, Request, rank};
 
 /// Of life and energy shield, what returns each second in Path of Exile 1. In the second game that is the flask's job.
 const LEAST_RECOVERY: f64 = 0.04;
 /// What auras leave of the mana, for the skills that are not used over and over.
 const SPARE_MANA: f64 = 0.06;
 /// Of the defences, what is there with the tree and the loans, and before flasks, auras and a guard skill.
-const FROM_THE_TREE: f64 = 0.3;
-const FROM_GEAR_AND_TREE: f64 = 0.55;
+const BEFORE_THE_EXTRAS: [f64; 2] = [0.3, 0.55];
+/// The second game has none of those.
+const WITHOUT_EXTRAS: [f64; 2] = [0.6, 1.0];
 /// Of the defences, what a finished character has at any price.
 const AT_ANY_PRICE: f64 = 0.6;
 /// The least and the most that the weight of defence is multiplied by.
@@ -33,7 +34,7 @@ const WEIGHING: (f64, f64) = (0.5, 3.0);
 const EAGERNESS: f64 = 1.5;
 /// In refining, the weight is set so many times.
 const ROUNDS: u32 = 2;
-const LEAST_GAIN_OF_A_CONDITION: f64 = 0.005;
+const MOST_PASSIVES_FOR_CONDITIONS: usize = 3;
 /// The shares of the time for the first tree, and for the last touches.
 const FOR_THE_TREE: f64 = 0.13;
 const FINISHING: f64 = 0.06;
@@ -68,6 +69,12 @@ fn shares_of_the_typical(grade: Grade) -> [f64; 2] {
 impl Workshop<'_> {
     fn study(&self) -> Study<'_> {
         self.planner.study_of(&self.draft, AMPLE)
+    }
+
+    /// By the objective alone, whatever the floors lack.
+    async fn request(&self) -> Result<Request> {
+        let Aim { goal, defence_weight, .. } = self.planner.terms.aim;
+        Request::new(&self.study(), &Aim { goal, defence_weight, ..Aim::default() }, 1).await
     }
 
     async fn make(&mut self, changes: &[Move]) -> Result<()> {
@@ -128,15 +135,22 @@ impl Workshop<'_> {
         Ok(())
     }
 
+    /// Of the defences, what is there with the tree, and with the gear too.
+    fn parts_so_far(&self) -> [f64; 2] {
+        if self.draft.revision.game == Game::Poe1 { BEFORE_THE_EXTRAS } else { WITHOUT_EXTRAS }
+    }
+
     /// The weapon, the ascendancy, the skills, and a tree for them.
     pub async fn lay_out(&mut self) -> Result<()> {
-        let (level, game) = (self.draft.revision.summary.level, self.draft.revision.game);
+        let (bare, game) = (self.draft.revision.clone(), self.draft.revision.game);
         let is_poe1_endgame = game == Game::Poe1 && self.draft.revision.summary.stage.act.is_none();
         let for_auras = if is_poe1_endgame { loans::of_reservation() } else { Vec::new() };
-        self.make(&[loans::all(level), lending(for_auras.clone(), Edit::AddCustomMod)]).await?;
+        self.make(&[loans::all(&bare), lending(for_auras.clone(), Edit::AddCustomMod)]).await?;
         self.run(Pass::Weapon).await?;
         self.run(Pass::Options(OptionKind::Ascendancy)).await?;
         self.run(self.main_link()).await?;
+        let ticks = boons::settings(&self.study(), &self.request().await?).await?;
+        self.make(&ticks).await?;
         if is_poe1_endgame {
             // The tree and the gear then scale what the auras give, and bring the attributes and the mana for them.
             self.require("ManaUnreserved", SPARE_MANA * self.draft.revision.stat("Mana"));
@@ -151,15 +165,15 @@ impl Workshop<'_> {
             self.require("TotalNetRegen", LEAST_RECOVERY * pool);
         }
         self.run(Pass::Tree).await?;
-        self.weigh_defence(FROM_THE_TREE).await?;
-        self.make(&[lending(loans::of_the_gear(level), Edit::RemoveCustomMod)]).await
+        self.weigh_defence(self.parts_so_far()[0]).await?;
+        self.make(&[lending(loans::of_the_gear(&bare), Edit::RemoveCustomMod)]).await
     }
 
     /// The gear, the flasks, and the skills beside the main one.
     pub async fn equip(&mut self) -> Result<()> {
         self.require(SPEED, self.draft.revision.stat(SPEED) + OF_BOOTS);
         self.run(Pass::RaresAfresh).await?;
-        self.weigh_defence(FROM_GEAR_AND_TREE).await?;
+        self.weigh_defence(self.parts_so_far()[1]).await?;
         // A character that came with its tree was not laid out.
         if !self.planner.terms.allow(Area::Tree) {
             self.run(self.main_link()).await?;
@@ -176,9 +190,12 @@ impl Workshop<'_> {
             self.require("ManaUnreserved", SPARE_MANA * mana);
         }
         self.run(Pass::Auras).await?;
-        // After the auras, as one guard skill draws on the mana that they leave.
-        let guard = self.helper(Helper::Guard).await?;
-        self.make(guard.as_slice()).await?;
+        // After the auras, as these draw on the mana that they leave.
+        let mut skills = Vec::new();
+        for role in [Helper::Guard, Helper::Golem, Helper::Offering] {
+            skills.extend(self.helper(role).await?);
+        }
+        self.make(&skills).await?;
 
         // What is left is worth more for what it guards against than for damage.
         self.planner.terms.aim.defence_weight = self.planner.terms.aim.defence_weight.map(|weight| weight.max(1.0));
@@ -232,7 +249,11 @@ impl Workshop<'_> {
         if let Helper::Travel = role {
             return Ok(moves.into_iter().next());
         }
-        let goal = matches!(role, Helper::Guard).then_some(Goal::Defence);
+        let goal = match role {
+            Helper::Guard => Some(Goal::Defence),
+            Helper::Golem => Some(Goal::Balanced),
+            _ => None,
+        };
         let request = Request::new(&study, &Aim { goal, ..Aim::default() }, 1).await?;
         let ranking = rank(&study, &Request { confirm_first: false, ..request.listing(Listing::Gains) }, moves).await?;
         Ok(ranking.results.into_iter().next().map(|row| row.change))
@@ -241,19 +262,24 @@ impl Workshop<'_> {
     /// Gives each gem an item, and has PoB count what the build keeps up, and nothing else.
     async fn settle(&mut self) -> Result<()> {
         let study = self.study();
-        let (within_reach, unsourced) = study.read(bridge::character::conditions_within_reach()).await?;
-        let tick = |key: &String| Move {
-            probe: vec![Tweak::Config { key: key.clone(), value: Some(true.into()) }],
-            ..making([Edit::set_config(key, true)])
-        };
-        let request = Request::new(&study, &Aim::default(), 1).await?;
-        let ticks: Vec<_> = within_reach.iter().map(tick).collect();
-        let scored = scores(&study, &request, &ticks).await?.best_first.into_iter();
-        let mut changes: Vec<_> =
-            scored.filter(|one| one.1 >= LEAST_GAIN_OF_A_CONDITION).map(|one| one.0.clone()).collect();
-        changes.push(making(unsourced.iter().map(|key| Edit::set_config(key, serde_json::Value::Null))));
+        let mut changes = boons::settings(&study, &self.request().await?).await?;
         changes.push(making(study.read(bridge::character::seats()).await?));
         self.make(&changes).await
+    }
+
+    /// The tree's search then refunds what those cost.
+    async fn take_passives_for_conditions(&mut self) -> Result<()> {
+        let without = self.draft.clone();
+        for _ in 0..MOST_PASSIVES_FOR_CONDITIONS {
+            let Some(passive) = boons::best_passive(&self.study(), &self.request().await?).await? else { break };
+            self.make(&[passive]).await?;
+        }
+        self.weigh_defence(1.0).await?;
+        self.run(Pass::Tree).await?;
+        if self.planner.free_points(&self.draft) < 0 {
+            self.draft = without;
+        }
+        Ok(())
     }
 
     /// As `optimize_build` would, in the time that is left.
@@ -261,6 +287,7 @@ impl Workshop<'_> {
         for (metric, due) in self.defences().await? {
             self.require(&metric, AT_ANY_PRICE * due);
         }
+        self.take_passives_for_conditions().await?;
         self.planner.start = self.draft.clone();
         let mut agenda = Agenda::new(&self.planner, self.draft.clone());
         for rounds_left in (1..=ROUNDS).rev() {

@@ -73,10 +73,11 @@ end
 
 ---Every charm says when it is used, and that takes nothing from the numbers: they count it while it is switched on.
 ---@param item Item
----@return string[] lines The unsupported ones, without those that say when a flask or charm is used
+---@return string[] lines The unsupported ones, without those that say when a flask or charm is used, and a rune's
+---for one ascendancy
 function M.lines_to_warn_of(item)
 	return core.filter(M.unsupported_lines(item), function(line)
-		return not (line:find("^Used when ") or line:find("^Reused at the end "))
+		return not core.matches_any(line, { "^Used when ", "^Reused at the end ", "^Bonded:" })
 	end)
 end
 

@@ -14,6 +14,7 @@ local M = {}
 
 ---What the charms guard against, the deadliest first.
 local AILMENTS = { "Freeze", "Shock", "Bleeding" }
+local STOPS_FREEZE = { "cannot_inflict_status_ailments", "cannot_inflict_elemental_ailments", "never_freeze" }
 
 ---@param build Build
 ---@param name string
@@ -55,9 +56,19 @@ local function classes_for(build, gem)
 	return core.pluck(classes, "name")
 end
 
+---A cold skill is played for its chill and freeze too, of which PoB's damage and hit pool show nothing.
+---@param gem table
+---@return string[] supports
+local function unsuited_to(gem)
+	return core.map(gem.tags.cold and core.values(data.gems) or {}, function(other)
+		local stats = table.concat(other.grantedEffect.support and skills.effect_lines(other.grantedEffect) or {}, " ")
+		return core.matches_any(stats, STOPS_FREEZE) and other.name
+	end)
+end
+
 ---@param build Build
 ---@param args { skill: string, keep: string[] }
----@return { edits: table[], classes: string[] }
+---@return { edits: table[], classes: string[], unsuited: string[] }
 function M.opening(build, args)
 	local gem, level_limit = gems.find_data(args.skill), moves.level_limit(build)
 	local effect, first_level = gem.grantedEffect, supports.first_level(gem)
@@ -74,7 +85,7 @@ function M.opening(build, args)
 	for _, name in ipairs(args.keep) do
 		table.insert(edits, keeping(build, name))
 	end
-	return { edits = edits, classes = classes_for(build, gem) }
+	return { edits = edits, classes = classes_for(build, gem), unsuited = unsuited_to(gem) }
 end
 
 ---The one with the highest level that the character can use.

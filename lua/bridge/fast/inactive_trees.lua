@@ -18,8 +18,9 @@ function M.install()
 		if not active then
 			return load(tab, section, ...)
 		end
-		session.lacks_trees = true
-		return load(tab, { elem = section.elem, attrib = { activeSpec = "1" }, active }, ...)
+		local alone = { elem = section.elem, attrib = { activeSpec = "1" } }
+		alone[1], session.lacks_trees = active, true
+		return load(tab, alone, ...)
 	end
 	return true
 end

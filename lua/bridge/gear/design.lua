@@ -29,7 +29,7 @@ local M = {}
 ---@field grade string
 ---@field keeps_skills boolean
 ---@field keeps_implicits boolean
----@field is_all_calculated boolean
+---@field is_for_a_new_character boolean
 
 ---The worn item's eldritch implicit modifiers, which a player would put on its successor too.
 ---@param worn Item?
@@ -129,7 +129,9 @@ function M.bases(build, args)
 	local similar = core.filter(
 		args.base and {} or usual_bases.similar(build, slot, moves.level_limit(build)),
 		function(name)
-			return not (is_early and usual_bases.is_special(name)) or worn and worn.baseName == name
+			local is_foreign = args.is_for_a_new_character and not usual_bases.suits_class(build, name)
+			return not is_foreign
+				and (not (is_early and usual_bases.is_special(name)) or worn and worn.baseName == name)
 		end
 	)
 	local names = args.base and { (bases.find(args.base)) } or usual_bases.distinct(build, similar, worn)
@@ -151,7 +153,7 @@ function M.bases(build, args)
 	if not found[1] then
 		core.fail("No rare can go in %s: %s.", slot.slotName, obstacle)
 	end
-	local calculated = args.is_all_calculated and core.where(found, "is_calculated") or {}
+	local calculated = args.is_for_a_new_character and core.where(found, "is_calculated") or {}
 	found = calculated[1] and calculated or found
 	local holding = worn and {} or core.where(found, "holds_gems")
 	found = holding[1] and holding or found

@@ -91,6 +91,21 @@ function M.has_attributes_for(build, base)
 	return (base.req.str or 0) <= output.Str and (base.req.dex or 0) <= output.Dex and (base.req.int or 0) <= output.Int
 end
 
+---Whether it has a defence that the passives near the class's start raise. All but armour pieces do.
+---@param build Build
+---@param name string
+---@return boolean
+function M.suits_class(build, name)
+	local base, class = data.itemBases[name], build.spec.curClass
+	local most = math.max(class.base_str, class.base_dex, class.base_int)
+	return not base.armour
+		or base.type == "Shield"
+		or core.filter({ "str", "dex", "int" }, function(attribute)
+				return class["base_" .. attribute] == most and (base.req[attribute] or 0) > 0
+			end)[1]
+			~= nil
+end
+
 ---Of the bases that differ only in size: the highest, and the highest that the character has the attributes for.
 ---@param build Build
 ---@param names string[] The highest level first

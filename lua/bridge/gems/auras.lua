@@ -118,6 +118,7 @@ function M.survey(build, args)
 			local gem = data.gems[id]
 			local level = not running[gem.grantedEffect.name]
 				and is_wanted(gem.grantedEffect)
+				and supports.suits_hands(build, gem)
 				and supports.usable_level(build, gem, level_limit)
 			return level and { gem = id, name = gem.name, level = level, ware = supports.ware(gem, level, level_limit) }
 		end)

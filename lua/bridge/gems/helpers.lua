@@ -1,4 +1,4 @@
--- The skills that a character uses beside its damage skill: a curse or mark, a guard skill, and a way to travel.
+-- The skills that a character uses beside its damage skill: a curse or mark, a guard skill, a way to travel, and more.
 
 local core = require("bridge.core")
 local items = require("bridge.build.items")
@@ -10,20 +10,62 @@ local supports = require("bridge.gems.supports")
 local M = {}
 
 ---PoB's types of skill.
-local ROLES = { curse = { "Hex", "Mark", "AppliesCurse" }, guard = { "Guard" }, travel = { "Travel" } }
-local UNFIT = { "Vaal", "HasReservation", "Minion", "Trapped", "RemoteMined", "HasUsageCondition", "Channel" }
+local ROLES = {
+	curse = { "Hex", "Mark", "AppliesCurse" },
+	golem = { "Golem" },
+	guard = { "Guard" },
+	offering = { "Offering" },
+	travel = { "Travel" },
+}
+local UNFIT = { "Vaal", "HasReservation", "Trapped", "RemoteMined", "HasUsageCondition", "Channel" }
+---The support that players give such a skill, by the first type of it that is here. PoB has no number for its worth.
+local COMFORTS = {
+	guard = { { "Duration", "More Duration" } },
+	travel = { { "Attack", "Faster Attacks" }, { "Cooldown", "Second Wind" }, { "Spell", "Faster Casting" } },
+}
+---Before this level, sockets are scarce.
+local LEVEL_FOR_COMFORTS = 68
 
 ---@param build Build
----@param effect table
+---@param gem table
+---@param role string
 ---@return boolean
-local function can_be_used(build, effect)
-	local held = core.map({ "Weapon 1", "Weapon 2" }, function(name)
-		return items.in_slot(build, build.itemsTab.slots[name])
-	end)
-	local lacks_shield = skills.has_type(effect, { "RequiresShield" }) and not core.where(held, "type", "Shield")[1]
-	local is_dear = ((effect.levels[1] or {}).cost or {}).ManaPercent
-	return not (lacks_shield or is_dear)
-		and (not effect.weaponTypes or held[1] and held[1].base.weapon and effect.weaponTypes[held[1].type])
+local function is_fit_for(build, gem, role)
+	local effect = gem.grantedEffect
+	local is_of_minions = skills.has_type(effect, { "Minion" }) and role ~= "golem" and role ~= "offering"
+	-- PoB counts the buff of a mark that only an ailment sets off as always up.
+	local awaits_an_ailment = (effect.description or ""):find("When the Marked target is %a+,")
+	return supports.is_a_skill_gem(effect)
+		and skills.has_type(effect, ROLES[role])
+		and not (skills.has_type(effect, UNFIT) or is_of_minions or awaits_an_ailment)
+		and not ((effect.levels[1] or {}).cost or {}).ManaPercent
+		and supports.suits_hands(build, gem)
+end
+
+---The gem at the highest level that the character can pay for, with its support if that can be paid for too.
+---@param build Build
+---@param gem table
+---@param role string
+---@return { name: string, level: integer }[]
+local function link_of(build, gem, role)
+	local effect, limit = gem.grantedEffect, moves.level_limit(build)
+	local level, mana = supports.usable_level(build, gem, limit), build.calcsTab.mainOutput.ManaUnreserved
+	local function cost()
+		return (effect.levels[level].cost or {}).Mana or 0
+	end
+	while level and cost() > mana do
+		level = effect.levels[level - 1] and level - 1 or nil
+	end
+	local comfort = core.filter(level and limit >= LEVEL_FOR_COMFORTS and COMFORTS[role] or {}, function(one)
+		return skills.has_type(effect, { one[1] })
+	end)[1]
+	local support = comfort and core.where(core.values(data.gems), "name", comfort[2])[1]
+	local its_level = support and supports.usable_level(build, support, limit)
+	local factor = its_level and 1 + (support.grantedEffect.levels[its_level].manaMultiplier or 0) / 100
+	return {
+		level and { name = gem.id, level = level },
+		factor and cost() * factor <= mana and { name = support.id, level = its_level } or nil,
+	}
 end
 
 ---Of a skill that PoB has no number for: how far the character's attributes suit it, and how plain it is.
@@ -48,22 +90,19 @@ function M.moves(build, args)
 	end)[1]
 	---@type Move[]
 	local found = core.map(has_one and {} or core.values(data.gems), function(gem)
-		local effect = gem.grantedEffect
-		local is_fit = supports.is_a_skill_gem(effect)
-			and skills.has_type(effect, ROLES[args.role])
-			and not skills.has_type(effect, UNFIT)
-		local level = is_fit and can_be_used(build, effect) and supports.usable_level(build, gem, level_limit)
-		local ware = level and supports.ware(gem, level, level_limit)
+		local link = is_fit_for(build, gem, args.role) and link_of(build, gem, args.role) or {}
+		local ware = link[1] and supports.ware(gem, link[1].level, level_limit)
+		local probe = core.map(link, function(one)
+			return { kind = "gem", group = #groups + 1, gem = one.name, level = one.level }
+		end)
 		return ware
 			and ware.estimate == "campaign"
 			and {
 				id = preference(build, gem),
 				name = gem.name,
 				buys = { ware },
-				probe = { { kind = "new_group" }, { kind = "gem", group = #groups + 1, gem = gem.id, level = level } },
-				edits = {
-					{ op = "create_socket_group", gems = { { name = gem.id, level = level } }, set_main = false },
-				},
+				probe = { { kind = "new_group" }, unpack(probe) },
+				edits = { { op = "create_socket_group", gems = link, set_main = false } },
 			}
 	end)
 	table.sort(found, function(a, b)

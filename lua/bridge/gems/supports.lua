@@ -51,6 +51,21 @@ function M.can_carry_a_build(effect)
 		and not skills.has_type(effect, AUXILIARY_TYPES)
 end
 
+---Whether the character holds what the skill needs. PoB counts a buff for a shield without one.
+---@param build Build
+---@param gem_data table
+---@return boolean
+function M.suits_hands(build, gem_data)
+	local effect, player = gem_data.grantedEffect, build.calcsTab.mainEnv.player
+	local needs_shield = skills.has_type(effect, { "RequiresShield" })
+		or (gem_data.weaponRequirements or ""):find("Shield")
+	local main, off = player.itemList["Weapon 1"], player.itemList["Weapon 2"]
+	if needs_shield then
+		return off ~= nil and off.type == "Shield"
+	end
+	return not effect.weaponTypes or effect.weaponTypes[main and main.type or "None"] ~= nil
+end
+
 ---@param effect table
 ---@return integer
 function M.usual_quality(effect)

@@ -275,35 +275,33 @@ function M.has_second_source(build, condition)
 	return rule ~= nil and find_witness(build, rule, condition.source) ~= nil
 end
 
----Their strength on a boss depends on more than a tick.
-local BY_DEGREE = { "Frozen", "Shocked", "Chilled", "Scorched", "Brittle", "Sapped", "Blocked" }
-local ALL_FIGHT_LONG = { "on hit", "on critical", "when you hit", "every %d", "each second" }
-
----@param line string
----@param stem string
+---Whether one of these lines grants the condition.
+---@param key string
+---@param lines string[]
 ---@return boolean
-local function grants_against_a_boss(line, stem)
-	return wording.grants(line, stem) and core.matches_any(line, ALL_FIGHT_LONG) and not line:find("kill")
+function M.is_granted(key, lines)
+	local rule = rule_for(key)
+	return rule ~= nil and any_line(lowered(lines), rule, wording.grants)
 end
 
+---Whether the main skill's numbers show that it causes the condition.
 ---@param build Build
----@return [string[], string[]] keys Of those that could be ticked, and of those that are ticked without a source
-function M.within_reach(build)
-	local known = witnesses(build)
-	local open = core.map(config.options(), function(option)
-		local rule = option.type == "check" and not core.matches_any(option.var, BY_DEGREE) and rule_for(option.var)
-		local is_kept_up = rule
-			and not config.changed_value(build, option)
-			and config.applies(build, option)
-			and (
-				select(2, find_source(build, rule))
-				or core.filter(known, function(witness)
-					return any_line(witness.lines, rule, grants_against_a_boss)
-				end)[1]
-			)
-		return is_kept_up and option.var
-	end)
-	return { open, core.pluck(core.where(M.enabled(build), "verdict", "unsourced"), "key") }
+---@param key string
+---@return boolean
+function M.is_shown(build, key)
+	local rule = rule_for(key)
+	return rule ~= nil and rule.outputs ~= nil and select(2, find_source(build, rule)) ~= nil
+end
+
+---The words of every gem, item and passive of the build.
+---@param build Build
+---@return string[]
+function M.all_lines(build)
+	local lines = {}
+	for _, witness in ipairs(witnesses(build)) do
+		core.append(lines, witness.lines)
+	end
+	return lines
 end
 
 ---The keys of the unsourced conditions that these lines mention without granting them.

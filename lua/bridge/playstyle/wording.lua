@@ -6,6 +6,7 @@ local M = {}
 local GRANTING_BEFORE = {
 	"chance to", "gain", "grant", "inflict", "appl[yi]", "caus", "creat", "always", "generat", "steal", "minimum",
 	"enemies are", "are ", "become", "^you have", "allies have", "also", "can ", "leav", "spread", "cover", "giv",
+	"^melee hits $",
 }
 local GRANTING_AFTER =
 	{ "^%a* on ", "^%a* enem", "^%a* nearby", "^%a* them", "^%a* for %d", "^%a* chance", "^%a* and " }

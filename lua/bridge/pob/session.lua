@@ -281,8 +281,8 @@ end
 ---For a call that turns out to need the inactive trees of the revision that it holds.
 function M.hold_all_trees()
 	M.needs_all_trees = true
-	M.hold(assert(held), function()
-		return assert(M.source)
+	M.hold(assert(held, "no revision is held"), function()
+		return M.source --[[@as string]]
 	end)
 end
 
