@@ -212,6 +212,9 @@ fn of_upkeep(build: &Readout, style: &Playstyle) -> Vec<Concern> {
         sustained(build, format!("{} sustain", pool.name), pool.name, cost, returns)
     });
     let of_main_skill = main_skills_sustain(build, "ManaPerSecondCost");
+    // Such as Trauma's, or those of Scold's Bridle.
+    let (own_hits, recovery) = (metric("SelfHitDamage") * metric("Speed"), Quantity::sum(RECOVERY.map(metric)));
+    let of_own_hits = sustained(build, "own hits sustain".into(), "life", own_hits, recovery);
     let remarks = [("ManaCost", "mana cost"), ("LifeCost", "life cost")].map(|(name, label)| {
         let cost = Concern::guard(
             format!("low {name}"),
@@ -221,7 +224,7 @@ fn of_upkeep(build: &Readout, style: &Playstyle) -> Vec<Concern> {
         );
         Concern { class: Class::Remark, ..cost }
     });
-    of_play.chain([of_main_skill]).chain(remarks).collect()
+    of_play.chain([of_main_skill, Concern { depth: Depth::Character, ..of_own_hits }]).chain(remarks).collect()
 }
 
 fn of_the_skills(build: &Readout, style: &Playstyle) -> Vec<Concern> {

@@ -123,7 +123,10 @@ pub struct Ranked {
 pub fn figures(row: &Row, judge: &Judge) -> String {
     let of = if judge.label() == judge.shown() { String::new() } else { format!(" in {}", judge.label()) };
     let gain = row.gain_percent.map(|gain| format!(" ({}{of})", signed_percent(gain))).unwrap_or_default();
-    format!("{} {} to {}{gain}", judge.shown(), number(row.before), number(row.after))
+    match [row.before, row.after].map(number) {
+        [before, after] if before == after => format!("{} stays at {before}{gain}", judge.shown()),
+        [before, after] => format!("{} {before} to {after}{gain}", judge.shown()),
+    }
 }
 
 /// Such as `Abyssus (Helmet): DPS 1,000 to 1,250 (+25%).`

@@ -192,7 +192,8 @@ impl Workshop<'_> {
         self.run(Pass::Auras).await?;
         // After the auras, as these draw on the mana that they leave.
         let mut skills = Vec::new();
-        for role in [Helper::Guard, Helper::Golem, Helper::Offering] {
+        let for_minions = self.draft.revision.is_by_minion().then_some(Helper::Offering);
+        for role in [Helper::Guard, Helper::Golem].into_iter().chain(for_minions) {
             skills.extend(self.helper(role).await?);
         }
         self.make(&skills).await?;

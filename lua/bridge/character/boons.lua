@@ -17,7 +17,7 @@ local NOT_TO_TICK = { "Frozen", "Shocked", "Chilled", "Scorched", "Brittle", "Sa
 local QUALIFIERS = { "when", "while", "if", "with", "after", "on", "against", "which", "that", "kill" }
 ---From this chance, a critical strike or a block comes often enough.
 local OFTEN = 35
-local FURTHEST_PASSIVE = 7
+local FURTHEST_PASSIVE = 9
 
 ---@alias Occasion [string, any] A pattern, and whether the character meets it all fight long
 

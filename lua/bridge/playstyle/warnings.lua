@@ -2,6 +2,7 @@
 
 local colours = require("bridge.build.item.colours")
 local compat = require("bridge.pob.compat")
+local conditions = require("bridge.playstyle.conditions")
 local core = require("bridge.core")
 local correction = require("bridge.playstyle.correction")
 local figures = require("bridge.playstyle.figures")
@@ -162,11 +163,27 @@ local function damage(build, warn)
 	end
 end
 
+---A line that grants a ticked condition is counted through that tick.
+---@param build Build
+---@param node Node
+---@return boolean
+local function is_left_out(build, node)
+	return core.filter(passives.unsupported(node), function(line)
+		return not mod_text.is_trivial(line)
+			and not core.filter(conditions.enabled(build), function(condition)
+				return conditions.is_granted(condition.key, { line })
+			end)[1]
+	end)[1] ~= nil
+end
+
 ---@param build Build
 ---@param warn Warn
 local function unsupported_passives(build, warn)
 	local counts, total = {}, 0
-	for _, node in ipairs(core.filter(passives.in_force(build), passives.is_unmeasured)) do
+	local left_out = core.filter(passives.in_force(build), function(node)
+		return is_left_out(build, node)
+	end)
+	for _, node in ipairs(left_out) do
 		counts[node.dn], total = (counts[node.dn] or 0) + 1, total + 1
 	end
 	local names = core.map(core.sorted_keys(counts), function(name)

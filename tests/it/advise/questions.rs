@@ -132,12 +132,20 @@ const ROUTES: &str = r#"
     how much hp do the doggos have ->
     inspiration or frobnicate ->
     best mtx for arc ->
+    is inspiration better than ele dmg with attacks -> "with":"Elemental Damage with Attacks"
+    what nodes do i take for the next 3 lvls -> "points":3
+    how much chaos res do i need to cap -> "ChaosResist" then "chaos_resistance":75.0
+    which passives are useless and can be respecced -> "mode":"remove"
+    whats my dps without wither stacks -> "key":"multiplierWitheredStackCount","value":null
 "#;
 
 async fn names_are_resolved_against_the_build_and_the_game() {
     let session = Session::on(sample("poe1")).await;
-    let belt = json!([{ "op": "equip_unique", "name": "Mageblood", "slot": "Belt" }]);
-    session.call("apply_changes", json!({ "edits": belt })).await;
+    let edits = json!([
+        { "op": "equip_unique", "name": "Mageblood", "slot": "Belt" },
+        { "op": "set_config", "key": "multiplierWitheredStackCount", "value": 5 },
+    ]);
+    session.call("apply_changes", json!({ "edits": edits })).await;
     for (question, expected) in ROUTES.trim().lines().map(|line| line.split_once(" ->").unwrap()) {
         let answer = session.call("natural_language_query", json!({ "question": question, "time_limit_s": 2 })).await;
         let mut calls = rows(&answer, "results").iter().map(|one| format!("{} {}", one["tool"], one["arguments"]));

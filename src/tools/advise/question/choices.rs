@@ -48,7 +48,9 @@ pub fn supports(question: &Question) -> Vec<Step> {
 
 pub fn passives(question: &Question) -> Vec<Step> {
     let kinds = [("master(?:y|ies)", "mastery"), ("keystones?", "keystone")];
-    let one = question.has("(?:last|1|one|single|final) (?:passive )?point").then_some(1);
+    let counted =
+        any_of(r"(last|one|single|final|\d\d?) (?:more |new |passive )?(?:points?|levels?)").captures(&question.text);
+    let points_to_come = counted.map(|found| found[1].parse().unwrap_or(1_u32)).filter(|count| *count > 0);
     match () {
         () if question.has("how many|unspent") && !question.has("where|spend") && question.stats.is_empty() => {
             say(&points(question.build))
@@ -56,11 +58,14 @@ pub fn passives(question: &Question) -> Vec<Step> {
         () if question.has("tree") && question.has("optimi\\w*|fix|improv\\w*|better|efficient|good|ok|path\\w*") => {
             for_each_goal(question, "optimize_passive_tree", &json!({}))
         }
-        () if one.is_some() => for_each_goal(
-            question,
-            "optimize_passive_tree",
-            &json!({ "max_respec": 0, "points": 1, "given": [{ "op": "set_level", "level": (question.build.summary.level + 1).min(100) }] }),
-        ),
+        () if let Some(count) = points_to_come => {
+            let level = json!({ "op": "set_level", "level": (question.build.summary.level + count).min(100) });
+            for_each_goal(
+                question,
+                "optimize_passive_tree",
+                &json!({ "max_respec": 0, "points": count, "given": [level] }),
+            )
+        }
         () if question.has(BETTER) || question.has("where|spend|take|near\\w*|close|within|many|or") => {
             for_each_goal(question, "rank_passives", &json!({ "type": question.first(&kinds) }))
         }
@@ -70,7 +75,7 @@ pub fn passives(question: &Question) -> Vec<Step> {
 }
 
 pub fn refunds(question: &Question) -> Vec<Step> {
-    match question.has("respec\\w*") && !question.has("points? back|free up") {
+    match question.has("respec\\w*") && !question.has("points? back|free up|useless|wast\\w+|worst|weakest") {
         _ if !question.things.is_empty() => Vec::new(),
         true => for_each_goal(question, "optimize_passive_tree", &json!({})),
         false => call_with("rank_passives", json!({ "mode": "remove" })),
@@ -112,7 +117,7 @@ pub fn weights(question: &Question) -> Vec<Step> {
     match question.slot() {
         Some(slot) => both(
             for_each_goal(question, "design_rare", &json!({ "slot": slot })),
-            call_with("get_stat_weights", json!({ "limit": 10 })),
+            call_with("get_stat_weights", json!({ "slot": slot, "limit": 10 })),
         ),
         None if question.has("jewels?") => both(
             call_with("rank_options", json!({ "kind": "jewel" })),

@@ -7,6 +7,7 @@ use super::stats::MAP_MODS;
 use super::steps::{Step, both, call, call_with, figures, say, stats};
 use super::things::Kind;
 use super::words::{BETTER, DEFENSIVE, OFFENSIVE, REMOVING, WHY};
+use crate::judge::USUAL_CAP;
 use crate::model::DPS;
 use crate::tools::read::playstyle::PlaystyleReport;
 
@@ -47,6 +48,13 @@ pub fn stat(question: &Question) -> Vec<Step> {
     }
 }
 
+pub fn gaps(question: &Question) -> Vec<Step> {
+    let first = question.metrics().into_iter().take(1).filter(|_| question.has("why"));
+    let sources = first.map(|stat| Step::Call("explain_stat", json!({ "stat": stat }))).collect();
+    let repair = call_with("fix_gaps", json!({ "chaos_resistance": question.has("chaos").then_some(USUAL_CAP) }));
+    [figures(question), sources, repair].into_iter().flatten().collect()
+}
+
 pub fn damage(question: &Question) -> Vec<Step> {
     match () {
         () if question.has("\\d+ (?:\\w+ )?or \\d+") => vec![Step::Unsure],
@@ -56,7 +64,7 @@ pub fn damage(question: &Question) -> Vec<Step> {
         () if question.has(BETTER)
             || question.has("low|bad|ass|trash|garbage|sucks?|zdps|wrong|meh|lacking|enough|weak|feels?") =>
         {
-            call("analyze_character")
+            both(stats(question, DPS), call("analyze_character"))
         }
         () if question.has(WHY) => both(call("calculate_dps"), call_with("explain_stat", json!({ "stat": DPS }))),
         () if question.asks_for_a_figure() => call("calculate_dps"),
@@ -87,6 +95,10 @@ pub fn bosses(question: &Question) -> Vec<Step> {
     match () {
         () if !question.stats.is_empty() && !question.has("enough|ready") && !question.has(DEFENSIVE) => Vec::new(),
         () if question.has("my _ (?:\\w+ )?(?:die|surviv\\w*)") => Vec::new(),
+        () if question.has("how long") && question.has("kill|take") && !question.has("me") => both(
+            say("PoB has no figure for a boss's life, only the damage a second against it."),
+            call("evaluate_scenarios"),
+        ),
         () if question.has("how long") => vec![Step::Unsure],
         () if question.has(MINIONS)
             || !question.damage_skills.is_empty() && question.has(DEFENSIVE) && question.build.is_by_minion() =>

@@ -148,8 +148,29 @@ async fn routed(desk: &Desk<'_>, build: &Build, question: &str) -> Result<Answer
     }
     let unseen = "Where nothing changes, PoB may not calculate the effect, or it may wait for a setting.";
     answer.notes.extend(answer.tools_used.iter().any(|tool| tool == "compare_changes").then(|| unseen.to_owned()));
-    answer.answer = sentences.join(" ");
+    // PoB has the skills of few bosses, and most tools go by the build's own enemy.
+    let bosses = words::any_of(words::BOSSES).find_iter(&question.text).map(|boss| boss.as_str()).collect::<Vec<_>>();
+    let is_unmet = |boss: &&str| {
+        let is_there = |text: &String| text.to_lowercase().contains(*boss);
+        !answer.results.is_empty() && !words::any_of(words::ANY_BOSS).is_match(boss) && !sentences.iter().any(is_there)
+    };
+    let caveat =
+        bosses.into_iter().find(is_unmet).map(|boss| format!("This is against PoB's usual enemy, not {boss} itself."));
+    answer.answer = sentences.into_iter().chain(caveat).collect::<Vec<_>>().join(" ");
     Ok(answer)
+}
+
+/// Of a boss's hit.
+fn survival(row: &Value) -> Option<String> {
+    let verdict = |field: &str| {
+        Some(match (row[field].as_bool()?, row[format!("worst_day_{field}")].as_bool()?) {
+            (false, _) => "kills you",
+            (true, false) => "kills you only on your worst day",
+            (true, true) => "is survived",
+        })
+    };
+    let uber = verdict("uber_survived").map(|verdict| format!("; the uber one {verdict}"));
+    Some(format!("{} {}{}.", row["name"].as_str()?, verdict("survived")?, uber.unwrap_or_default()))
 }
 
 /// A result's own answer, or else the part of it that says the most; after the bosses that the question names.
@@ -164,12 +185,13 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
         let figures = render::text(&fields.into()).replace(":\n", " ").replace(": ", " ").replace('\n', ", ");
         format!("{}{}.", name.unwrap_or_default(), shorten(&figures, LONGEST_HEADLINE))
     };
-    let is_named = |row: &&Value| {
+    let words_named = |row: &Value| {
         let name = words::plain(row["name"].as_str().unwrap_or_default());
-        let is_telling = |word: &&str| !words::is_everyday(word) && !["map", "boss"].contains(word);
+        let is_telling = |word: &&str| word.len() > 3 && !words::is_everyday(word) && *word != "boss";
         name.split(' ')
             .filter(is_telling)
-            .any(|word| word.len() > 3 && question.has(&format!("{}\\w*", word.trim_end_matches('s'))))
+            .filter(|word| question.has(&format!("{}\\w*", word.trim_end_matches('s'))))
+            .count()
     };
     let first =
         |rows: Vec<&Value>| rows.into_iter().take(ROWS_IN_A_HEADLINE).map(in_a_line).collect::<Vec<_>>().join(" ");
@@ -184,7 +206,12 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
                 .collect(),
         ),
         "explain_defences" if question.has(words::OVER_TIME) => first(rows("over_time").collect()),
-        "explain_defences" => first(rows("bosses").chain(rows("over_time")).filter(is_named).collect()),
+        "explain_defences" => {
+            let all = || rows("bosses").chain(rows("over_time"));
+            let most = all().map(words_named).max().unwrap_or(0).max(1);
+            let named = all().filter(|row| words_named(row) == most).take(ROWS_IN_A_HEADLINE);
+            named.map(|row| survival(row).unwrap_or_else(|| in_a_line(row))).collect::<Vec<_>>().join(" ")
+        }
         _ => String::new(),
     };
     let headline = [part.as_str(), own.as_ref().and_then(Value::as_str).unwrap_or_default()].join(" ");

@@ -7,12 +7,14 @@ use serde_json::json;
 
 use self::Words::{Unmistakable, Usual, Vague};
 use super::choices::{gear, options, passives, refunds, supports, weights};
-use super::facts::{bosses, damage, defences, mana, map, playstyle, prices, stat, sustain};
+use super::facts::{bosses, damage, defences, gaps, mana, map, playstyle, prices, stat, sustain};
 use super::parsed::Question;
-use super::steps::{Step, both, call, call_with, figures, for_each_goal, say};
+use super::steps::{Step, both, call, call_with, compare, figures, for_each_goal, say};
+use super::trials::without_conditions;
 use super::what_ifs::{conditions, crit, flasks, jewels, named, rolls};
 use super::words::{
-    BETTER, BOSSES, CHOOSING, DEFENSIVE, GEM_UPGRADES, OFFENSIVE, OVER_TIME, TREE, TRYING, WHY, is_everyday, plain,
+    BETTER, BOSSES, CHOOSING, DEFENSIVE, GEM_UPGRADES, LACKING, OFFENSIVE, OVER_TIME, TREE, TRYING, WHY, is_everyday,
+    plain,
 };
 
 const MOST_OFFERED: usize = 3;
@@ -86,12 +88,12 @@ const RULES: &[Rule] = &[
     rule("Which gem should I level or give quality first?", &[GEM_UPGRADES], Usual,
         |q| if q.text.contains('+') { Vec::new() } else { call_with("rank_options", json!({ "kind": "gem_upgrade" })) }),
     rule("What do power charges give me?", &["charges?|frenzies|onslaught|shocked|fortify", "with|without|or|gives?|worth|add|lose|from"], Usual, conditions),
+    rule("", &[LACKING], Unmistakable, |q| compare(q, without_conditions(q))),
     rule("Am I immune to ailments?", &["immun\\w*|ailments?|(?:get|getting|be|being|got) (?:frozen|stunned|shocked|chilled|ignited|poisoned)|stun\\w*|corrupted blood|avoidance"], Usual, |q| both(figures(q), call("explain_defences"))),
     rule("Is attack speed or crit chance worth more?", &["or|than|worth|do(?:es|ing)? (?:anything|nothing|much)|matter|gives?|scal\\w+|need more|useful|help|benefit|gain|if i (?:get|add|had|got)|more \\w+ more|another|\\d+% more|\\d gem levels|bother"], Usual, rolls),
     rule("Which stats should I look for?", &["stat (?:weights?|prio\\w*)|(?:which|what|best) (?:stats?|mods?|affix\\w*)|look for|prioriti[sz]e|scales? (?:\\w+ ){0,2}(?:best|most|with)|stack"], Usual, weights),
     rule("Which aura, flask, jewel or rune is best?", &["timeless|clusters?|jewels?|tattoos?|bandits?|pantheons?|ascendanc\\w*|lab|runes?|soul cores?|implicits?|eldritch|corrupt\\w*|enchant\\w*|flasks?|charms?|auras?|heralds?|spirit|spectres?|companions?|curses?|marks?"], Usual, options),
-    rule("How do I cap my resistances?", &["fix\\w*|(?:to|i) cap|reach|meet|scuffed|under cap|not capped|short|missing", "resistance|attributes?|requirements?|strength|dexterity|intelligence"], Usual,
-        |q| both(figures(q), call("fix_gaps"))),
+    rule("How do I cap my resistances?", &["fix\\w*|(?:to|i) cap|reach|meet|scuffed|under cap|not capped|short|missing", "resistance|attributes?|requirements?|strength|dexterity|intelligence"], Usual, gaps),
     rule("Where do my next passive points go?", &[TREE], Usual, passives),
     rule("Is my DPS inflated?", &["inflat\\w*|realistic|honest|fake|legit|config\\w*|conditions?|warrior\\w*|padd\\w*|ticked|lying|dps real|in game"], Usual, |_| call("audit_config")),
     rule("Can I do bosses?", &[BOSSES], Usual, bosses),

@@ -7,6 +7,7 @@ use regex_lite::Regex;
 use super::words::{BOSSES, any_of, is_everyday, plain};
 use crate::bridge;
 use crate::bridge::catalogue::{GemKind, NodeType};
+use crate::bridge::review::Condition;
 use crate::model::Result;
 use crate::tools::{Context, catalogue};
 use crate::workspace::Build;
@@ -130,6 +131,8 @@ pub struct Known {
     pub flasks: Vec<String>,
     /// Each one's slot and name.
     pub jewels: Vec<(String, String)>,
+    /// Those that are ticked.
+    pub conditions: Vec<Condition>,
 }
 
 pub async fn known(context: &Context, build: &Build) -> Result<Known> {
@@ -180,7 +183,8 @@ pub async fn known(context: &Context, build: &Build) -> Result<Known> {
     things
         .extend(uniques.iter().map(|one| Thing::new(&one.name, Kind::Unique, None, &one.r#type, &one.mods.join("; "))));
     things.retain(|thing| !thing.words.is_empty());
-    Ok(Known { things, flasks, jewels })
+    let conditions = context.read(build, bridge::review::conditions()).await?.conditions;
+    Ok(Known { things, flasks, jewels, conditions })
 }
 
 /// The things in `words` in their order, and the text with `_` in place of each.
@@ -220,7 +224,8 @@ fn best<'a>(typed: &[&str], all: &'a [Thing], is_telling: bool, is_called_a_gem:
         Kind::Notable => is_telling && (fit >= Fit::Misspelt || thing.place == Some(Place::Granted)),
         // Such as Minion Damage in a link, or Chaos Golem.
         _ => {
-            is_telling || typed.len() > 1 && fit == Fit::Exact && (thing.place.is_some() || thing.kind != Kind::Support)
+            let fewest_words = if thing.place.is_none() && thing.kind == Kind::Support { 3 } else { 2 };
+            is_telling || typed.len() >= fewest_words && fit == Fit::Exact
         }
     };
     let fits = all.iter().filter_map(|thing| Some((thing.fit(typed, &joined, is_telling)?, thing)));

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::parsed::Question;
 use super::things::{Kind, Place, Thing};
+use super::words::{LACKING, is_everyday, plain};
 
 /// As a variant of `compare_changes`.
 pub fn variant(label: String, edits: Vec<Value>) -> Value {
@@ -32,6 +33,16 @@ pub fn flasks_down(question: &Question) -> Vec<Value> {
         .iter()
         .map(|slot| json!({ "op": "set_flask_active", "slot": slot, "active": false }))
         .collect()
+}
+
+/// The build without each ticked condition that the question names, such as Rage or Withered stacks.
+pub fn without_conditions(question: &Question) -> Vec<Value> {
+    let names = question.things.iter().map(|thing| plain(&thing.name));
+    let words: Vec<_> = names.chain(question.unknown.iter().cloned()).filter(|word| !is_everyday(word)).collect();
+    let is_named = |label: &str| words.iter().any(|word| word.len() > 3 && label.contains(&format!(" {word}")));
+    let named = question.known.conditions.iter().filter(|one| is_named(&format!(" {}", plain(&one.label))));
+    let unset = |key| vec![json!({ "op": "set_config", "key": key, "value": null })];
+    named.map(|one| variant(format!("Without the setting \"{}\"", one.label), unset(&one.key))).collect()
 }
 
 fn addition(thing: &Thing, question: &Question) -> Value {
@@ -70,7 +81,10 @@ pub fn variants(question: &Question) -> Vec<Value> {
         thing.kind == Kind::Support
             && matches!(thing.place, Some(Place::Group(group)) if Some(u64::from(group)) == link)
     };
-    let mut variants = Vec::new();
+    let mut variants = if question.things.len() == 1 { without_conditions(question) } else { Vec::new() };
+    if own.is_empty() && question.has(&format!("(?:{LACKING}) _")) {
+        return variants;
+    }
     for thing in &new {
         let mut tried: Vec<_> = own.iter().filter_map(|old| exchange(old, thing, question)).collect();
         let hits = !["Aura", "Herald", "Curse", "Hex", "Mark", "Guard", "Warcry", "Buff"]

@@ -12,6 +12,7 @@ use crate::model::{DPS, Game};
 
 const TAKING: &str =
     "take|taking|allocate|anoint\\w*|instil\\w*|grab|get|spec|path|worth|good|or|what(?:s| is| does) _";
+const THAN_A_STAT: &str = "than (?:\\w+ ){0,2}(?:damage|speed|chance)";
 const MOST_JEWELS: usize = 20;
 const HIGHEST_GEM_LEVEL: u32 = 30;
 /// In percent: from here a build counts as built on critical strikes, and a plan for them aims at the second.
@@ -29,10 +30,14 @@ pub fn named(question: &Question) -> Vec<Step> {
     // Set against something that has no name here, such as "a +3 bow".
     let is_half_understood = is_alone
         && question.has("or|for|than|instead|with")
-        && (!question.unknown.is_empty() || question.text.contains('+'));
+        && (!question.unknown.is_empty() || question.text.contains('+') || question.has(THAN_A_STAT));
     match () {
         () if is_alone && first.kind <= Kind::Support && question.has(r"level \d+|_ (?:to )?\d+|\d+ _") => {
             levels(question, first)
+        }
+        // The build lacks it already, and has no setting of that name.
+        () if is_alone && !are_own && question.has("without _") && trials::variants(question).is_empty() => {
+            say(&format!("The build does not use {}.", first.name))
         }
         // A notable may have a plain word for its name.
         () if is_alone && first.kind == Kind::Notable && !are_own && !question.has(TAKING) => Vec::new(),

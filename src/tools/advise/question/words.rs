@@ -22,11 +22,11 @@ const EVERYDAY: &str = "a able about absolutely actual actually add after again 
     already also always am amount an and another any anymore anyone anything anyway anyways apart appreciate approx \
     are around as asking ass assuming at atm attack attacks away awful back bad bait barely basically be because \
     been before being believe below best big bigger bis bit both bother bro brutal btw buffs build but by called can \
-    cannot cant carrying chance change changes char character cheap check close come comes coming compared \
+    cannot cant carrying chance change changes char character cheap cheaper check close come comes coming compared \
     completely confused constantly cope correct could couldnt count counted counting crap curious current currently \
     cuz damn day days dead deal dealing deals decent definitely did didnt difference do does doesnt doing done dont \
     down dude dumb during each earning easily easy eat either element elements else end endgame enough entire \
-    especially even ever every everything exactly extra fall far fast feel feeling feels few figure finally find \
+    especially even ever every everything exactly extra fall falls far fast feel feeling feels few figure finally find \
     fine first five flat for four free from full fully game get gets getting gimme give gives giving go goal goes \
     going gone gonna good got gotta great guess guys had half happen happens happy hard harder has have having he \
     help her here hey high higher his hit hits hmm hold honest honestly how however hows huge i id idea idk if im \
@@ -100,11 +100,13 @@ pub const DEFENSIVE: &str = "defence|ehp|tank\\w*|surviv\\w*|(?:i|me|not|ever|ju
     |rip\\w*|melt\\w*|kill(?:s|ing) me|paper|scared|danger\\w*|kill myself|facetank\\w*|fall over|killing me|hardcore|tak\\w* (?:\\w+ ){0,3}damage|alive|mitigat\\w*";
 pub const BOSSES: &str =
     "boss\\w*|ubers?|pinnacles?|shaper|sirus|maven|atziri|exarch|eater|elder|cortex|arbiter|xesht|olroth";
+pub const ANY_BOSS: &str = "boss\\w*|ubers?|pinnacles?";
 pub const OFFENSIVE: &str = "dps|damage|offen[cs]\\w*|single target|how hard";
 pub const CHOOSING: &str = "or|instead|than|beats?|swap\\w*|switch\\w*|replac\\w*|drop\\w*|remov\\w*|lose|without|worth\
     |add\\w*|allocate|equip\\w*|wear\\w*|fit|if|should|good|work\\w*|doing|does|do|gives?|matter|useful|useless|better|need\\w*";
 pub const OVER_TIME: &str = "dots?|degens?|damage over time|ground|beams?";
 pub const REMOVING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|take out|cut|ditch";
+pub const LACKING: &str = "without|no|lose|losing|(?:fall|drop|run|wear)s? (?:off|out)|expires?";
 pub const TRYING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|out|cut|ditch|pull|sold|earning|bis|or|than|instead|over|beats?|swap\\w*\
     |switch\\w*|replac\\w*|worth|keep|need\\w*|good|bad|bait|trash|useful|useless|pointless|better|best|matter|working|gain|adds?\
     |gives?|giving|carrying|from _|_ (?:\\w+ ){0,2}(?:do|does|doing)|what(?:s| is) _";
