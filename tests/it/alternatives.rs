@@ -11,6 +11,8 @@ tests![
     the_steps_to_another_build_hold_in_their_order,
     each_loadout_has_its_numbers_and_its_own_warnings,
     loadouts_of_one_name_are_told_apart,
+    no_skill_counts_on_the_blades_of_another,
+    measuring_a_guide_leaves_its_other_trees_whole,
 ];
 
 async fn apply(session: &Session, edits: &Value) {
@@ -125,6 +127,37 @@ async fn loadouts_of_one_name_are_told_apart() {
     let all = session.call("get_warnings", json!({ "loadouts": true })).await;
     let [first, second] = rows(&all, "loadouts") else { panic!("{all}") };
     assert!(all["answer"].to_string().contains("2 loadouts") && first["name"] == second["name"], "{all}");
-    assert_eq!([&first["id"], &second["id"]], [1, 2]);
+    assert_eq!([&first["id"], &second["id"]], ["1", "2"]);
     apply(&session, &json!([{ "op": "switch_loadout", "name": second["id"] }])).await;
+}
+
+async fn no_skill_counts_on_the_blades_of_another() {
+    let session = Session::warm();
+    session.call("new_build", json!({ "game": "poe1", "class": "Witch", "level": 90 })).await;
+    let edits = json!([
+        { "op": "add_custom_mod", "text": "+200 to all Attributes" },
+        { "op": "add_custom_mod", "text": "Regenerate 200 Mana per second" },
+        { "op": "create_socket_group", "gems": ["Ethereal Knives"] },
+    ]);
+    apply(&session, &edits).await;
+    let arguments = json!({ "kind": "skill", "limit": 1, "grade": "campaign", "time_limit_s": 120 });
+    let ranked = session.call("rank_options", arguments).await;
+    assert!(!rows(&ranked, "results")[0]["name"].to_string().contains("Blade Blast"), "{ranked}");
+}
+
+/// An engine that measures holds only the active tree.
+async fn measuring_a_guide_leaves_its_other_trees_whole() {
+    let session = Session::with(|settings| settings.workers = 1);
+    session.load(sample("poe1")).await;
+    let with_the_first = session.stat("DPS").await;
+    apply(&session, &json!([{ "op": "add_tree_spec", "name": "Second", "copy": false, "activate": true }])).await;
+    let (code, back) = (session.code().await, json!([{ "op": "switch_tree_spec", "name": "1" }]));
+    let ranked = session.call("rank_passives", json!({ "limit": 1, "max_points": 3, "metric": "Mana" })).await;
+    let first = &rows(&ranked, "results")[0];
+    assert!(is_close(after(&session, &first["edits"], "Mana").await, number(&first["after"]), 1e-9), "{first}");
+    assert_eq!(session.code().await, code);
+
+    session.call("get_stat_weights", json!({ "mods": ["+10 to Intelligence"] })).await;
+    apply(&session, &back).await;
+    assert!(is_close(session.stat("DPS").await, with_the_first, 1e-9));
 }

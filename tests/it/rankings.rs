@@ -18,6 +18,7 @@ tests![
     supports_suit_the_link_and_fit_in_it,
     a_gain_that_rests_on_an_unsourced_condition_says_so,
     an_item_that_adds_nothing_gets_no_row,
+    a_mastery_gets_no_row_for_the_notable_on_its_way,
     what_ifs_are_the_same_without_fast_paths,
     ; shared:
     the_best_row_holds_in_a_fresh_engine,
@@ -251,4 +252,15 @@ async fn a_passive_that_an_earlier_build_had_on_a_weapon_set_is_still_ranked() {
     session.load(shared(path)).await;
     let result = session.call("rank_anoints", json!({ "limit": 1, "time_limit_s": 200 })).await;
     assert_eq!(result["results"][0]["name"], "Marked for Sickness");
+}
+
+async fn a_mastery_gets_no_row_for_the_notable_on_its_way() {
+    let session = Session::on(sample("poe1")).await;
+    let arguments = json!({ "metric": "Mana", "max_points": 5, "limit": 12, "guards": false });
+    let ranked = session.call("rank_passives", arguments).await;
+    let mana_with = |name: &str| -> Vec<_> {
+        rows(&ranked, "results").iter().filter(|row| row["name"] == name).map(|row| number(&row["after"])).collect()
+    };
+    let (notable, masteries) = (mana_with("Utmost Intellect")[0], mana_with("Attributes Mastery"));
+    assert!(!masteries.is_empty() && masteries.iter().all(|mana| *mana > notable), "{ranked}");
 }

@@ -17,6 +17,7 @@ tests![
     a_skill_of_the_other_weapon_set_is_calculated_with_it,
     a_support_that_waits_for_a_setting_is_not_unmeasured,
     a_metric_names_any_skill,
+    minions_that_die_as_they_strike_are_no_army,
     a_skill_keeps_its_metric_when_an_edit_moves_or_removes_its_group,
     ; shared:
     each_damage_skill_has_the_figure_that_it_has_as_the_main_skill,
@@ -238,4 +239,10 @@ async fn each_damage_skill_has_the_figure_that_it_has_as_the_main_skill() {
             assert!(real.iter().any(|&figure| is_close(figure, dps, 1e-6)), "{}: {row} {real:?}", path.display());
         }
     }
+}
+
+async fn minions_that_die_as_they_strike_are_no_army() {
+    let session = made("poe1", "Necromancer", json!([group(&["Raise Zombie of Falling"])])).await;
+    assert!(session.stat("ActiveMinionLimit").await > 100.0);
+    assert_eq!(damage_skills(&session).await[0]["count"], 1.0);
 }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::analyse::rows;
 use crate::support::{is_close, sample};
 
 tests![
@@ -14,6 +15,9 @@ tests![
     a_support_beyond_the_sockets_is_imbued_and_is_not_levelled,
     shortfalls_are_recorded,
     party_buffs_are_an_assumption_and_not_honest,
+    a_support_that_hits_its_user_needs_the_recovery_for_that,
+    a_buff_for_a_shield_is_advised_only_with_one,
+    a_line_that_grants_a_ticked_condition_counts_as_calculated,
 ];
 
 async fn each_skill_has_its_cost_and_its_weapon() {
@@ -130,4 +134,40 @@ async fn party_buffs_are_an_assumption_and_not_honest() {
         apply(&session, audit["edits"].clone()).await;
         assert_silent_on(&session.load(session.code().await).await["assumptions"], "Party");
     }
+}
+
+async fn a_support_that_hits_its_user_needs_the_recovery_for_that() {
+    let edits =
+        json!([wear("Weapon 1", "Karui Maul"), custom("Regenerate 200 Mana per second"), group(&["Heavy Strike"])]);
+    let session = made("poe1", "Juggernaut", edits).await;
+    let is_advised = async || {
+        let ranked = session.call("rank_support_gems", json!({ "limit": 30 })).await;
+        rows(&ranked, "results").iter().any(|row| row["name"] == "Trauma")
+    };
+    assert!(!is_advised().await);
+    apply(&session, json!([custom("Regenerate 9000 Life per second")])).await;
+    assert!(is_advised().await);
+}
+
+async fn a_buff_for_a_shield_is_advised_only_with_one() {
+    let edits = json!([custom("+15% to Block chance"), wear("Weapon 1", "Wooden Club"), group(&["Boneshatter"])]);
+    let session = made("poe2", "Titan", edits).await;
+    let arguments = json!({ "kind": "spirit", "metric": "EffectiveBlockChance", "guards": false });
+    assert_silent_on(&session.call("rank_options", arguments.clone()).await["results"], "Magma Barrier");
+    apply(&session, json!([wear("Weapon 2", "Splintered Tower Shield")])).await;
+    assert_eq!(session.call("rank_options", arguments).await["results"][0]["name"], "Magma Barrier");
+}
+
+async fn a_line_that_grants_a_ticked_condition_counts_as_calculated() {
+    let edits =
+        json!([wear("Ring 1", "Iron Ring\nMelee Hits Fortify"), { "op": "allocate_node", "node": "Unflinching" }]);
+    let session = made("poe1", "Juggernaut", edits).await;
+    assert!(summary(&session).await["warnings"].to_string().contains("Unflinching"));
+    let ticks = ["useEnduranceCharges", "buffFortification"]
+        .map(|key| json!({ "op": "set_config", "key": key, "value": true }));
+    apply(&session, json!(ticks)).await;
+    assert_silent_on(&summary(&session).await["warnings"], "Unflinching");
+    let audit = session.call("audit_config", json!({})).await;
+    let fortified = rows(&audit, "conditions").iter().find(|row| row["key"] == "buffFortification");
+    assert!(fortified.is_some_and(|row| row["verdict"] == "sourced"), "{audit}");
 }

@@ -12,6 +12,7 @@ tests![
     a_target_is_among_the_changes_of_its_plan,
     a_plan_keeps_to_its_terms_and_its_steps_add_up,
     a_created_character_is_whole_however_short_the_time,
+    a_created_juggernaut_has_its_charges_its_armour_and_its_freeze,
     the_pair_of_forbidden_jewels_is_the_best_of_all,
     the_spectre_is_chosen_as_its_edit_gives,
     a_keystone_is_bought_with_the_best_refund_of_all,
@@ -260,4 +261,16 @@ async fn a_passive_that_allows_only_a_normal_item_is_obeyed() {
     };
     assert!(!is_warned(plan["edits"].clone()).await);
     assert!(is_warned(json!([{ "op": "create_rare", "slot": "Body Armour", "base": "Rusted Cuirass" }])).await);
+}
+
+async fn a_created_juggernaut_has_its_charges_its_armour_and_its_freeze() {
+    let session = Session::warm();
+    let brief = json!({ "game": "poe1", "skill": "Glacial Hammer", "ascendancy": "Juggernaut", "time_limit_s": 1 });
+    let made = session.call("create_build", brief).await;
+    let links = made["links"].to_string();
+    assert!(links.contains("Golem") && !links.contains("Elemental Focus"), "{links}");
+    assert!(session.stat("EnduranceCharges").await >= 3.0 && session.stat("Armour").await > 3000.0, "{made}");
+    assert!(number(&made["points"]["used"]) <= number(&made["points"]["available"]), "{made}");
+    let audit = session.call("audit_config", json!({})).await;
+    assert!(rows(&audit, "conditions").iter().all(|row| row["verdict"] == "sourced"), "{audit}");
 }
