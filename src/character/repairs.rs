@@ -24,6 +24,7 @@ const PRICE_OF_A_REFUND: f64 = 0.02;
 const MOST_POINTS: i32 = 12;
 /// How far a passive may be that only mends another change.
 const NEAR: u32 = 2;
+const REFUND: &str = "refund ";
 
 #[derive(Clone, Serialize)]
 pub struct Repair {
@@ -246,12 +247,15 @@ pub async fn refunds(study: &Study<'_>, judge: &Judge) -> Result<Vec<Patch>> {
     let is_free = |one: &Move| one.takes_away().iter().all(|part| judge.holding(part).is_none());
     let plain =
         all.filter(|one| -one.points <= MOST_POINTS && !one.blind && !one.is_keystone && !one.inexact && is_free(one));
-    measured(study, judge, plain.map(|one| on_the_tree(one, "refund ", PRICE_OF_A_REFUND)).collect()).await
+    measured(study, judge, plain.map(|one| on_the_tree(one, REFUND, PRICE_OF_A_REFUND)).collect()).await
 }
 
 impl std::fmt::Display for Repair {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}: {} ({})", self.place, self.change, self.how)
+        match self.how.strip_prefix(REFUND) {
+            Some(points) => write!(f, "{REFUND}{} for {points}, losing {}", self.place, self.change),
+            None => write!(f, "{}: {} ({})", self.place, self.change, self.how),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The items, gems and passives that stay, whatever PoB's numbers say.
 
+use indexmap::IndexSet;
+
 use super::Playstyle;
 use crate::model::{Part, Profile, Readout, Result, names};
 
@@ -41,7 +43,10 @@ fn parts(profile: &Profile) -> Vec<(String, Part)> {
     let gems = profile.groups.iter().flat_map(|group| &group.gems);
     parts.extend(gems.map(|gem| (gem.name.clone(), Part::Gem(gem.name.clone()))));
     for node in &profile.nodes {
-        parts.extend([node.name.clone(), node.id.to_string()].map(|name| (name, Part::Passive(node.id))));
+        // The last is how replies name it.
+        let names =
+            [node.name.clone(), node.id.to_string(), node.title.clone(), format!("{} ({})", node.title, node.id)];
+        parts.extend(IndexSet::from(names).into_iter().map(|name| (name, Part::Passive(node.id))));
     }
     parts
 }

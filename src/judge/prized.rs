@@ -48,7 +48,7 @@ const ALWAYS: [Least; 2] = [Any, Never];
 const RECOVERS: Least = OfPool(0.01);
 
 #[rustfmt::skip]
-pub const OF_THE_CHARACTER: [Prize; 29] = [
+pub const OF_THE_CHARACTER: [Prize; 30] = [
     prize("life", "LifeUnreserved", Amount, 0.95, [Any, OfPool(0.2)]),
     prize("energy shield", "EnergyShield", Amount, MOSTLY, [Never, OfPool(0.2)]),
     prize("ward", "Ward", Amount, MOSTLY, [Never, OfPool(0.2)]),
@@ -72,6 +72,7 @@ pub const OF_THE_CHARACTER: [Prize; 29] = [
     prize("life recharge", "LifeRecharge", PerSecond, MOSTLY, [RECOVERS, Never]),
     prize("energy shield recharge", "EnergyShieldRecharge", PerSecond, MOSTLY, [RECOVERS, OfPool(0.1)]),
     prize("life recoup", "LifeRecoup", Percent, MOSTLY, [Never, Fixed(20.0)]),
+    prize("flask charges gained", "FlaskChargeGain", PerSecond, MOSTLY, [Fixed(0.3), Never]),
     prize("movement speed", "EffectiveMovementSpeedMod", Amount, 0.98, ALWAYS),
     prize("Corrupted Blood", "CorruptedBloodImmunity", Immunity, 1.0, ALWAYS),
     prize("curses", "EnemyCurseLimit", Count, 1.0, ALWAYS),

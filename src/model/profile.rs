@@ -61,6 +61,8 @@ pub struct Node {
     /// For a mastery, its effect.
     pub name: String,
     /// PoB's type, or `Ascendancy`.
+    /// The same, but for a mastery, whose `name` is its effect.
+    pub title: String,
     pub kind: String,
     pub effect: Option<u32>,
     /// If it counts with only one.

@@ -121,11 +121,17 @@ pub struct Ranked {
 
 /// Such as `DPS 1,000 to 1,250 (+25%)`.
 pub fn figures(row: &Row, judge: &Judge) -> String {
-    let of = if judge.label() == judge.shown() { String::new() } else { format!(" in {}", judge.label()) };
-    let gain = row.gain_percent.map(|gain| format!(" ({}{of})", signed_percent(gain))).unwrap_or_default();
-    match [row.before, row.after].map(number) {
-        [before, after] if before == after => format!("{} stays at {before}{gain}", judge.shown()),
-        [before, after] => format!("{} {before} to {after}{gain}", judge.shown()),
+    let (shown, label, gain) = (judge.shown(), judge.label(), row.gain_percent.map(signed_percent));
+    let moved = match [row.before, row.after].map(number) {
+        [before, after] if before == after => format!("{shown} stays at {before}"),
+        [before, after] => format!("{shown} {before} to {after}"),
+    };
+    match gain {
+        None => moved,
+        Some(gain) if label == shown => format!("{moved} ({gain})"),
+        // The gain lies elsewhere than in the figure that is shown.
+        Some(gain) if row.after <= row.before && row.is_a_gain() => format!("{gain} in {label}, though {moved}"),
+        Some(gain) => format!("{moved} ({gain} in {label})"),
     }
 }
 

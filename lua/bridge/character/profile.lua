@@ -76,6 +76,7 @@ local function nodes(build)
 			and {
 				id = id,
 				name = effect and choices.effect_text(spec, effect) or node.dn,
+				title = node.dn,
 				kind = (node.ascendancyName and node.type ~= "Normal") and "Ascendancy" or node.type,
 				effect = effect,
 				weapon_set = routes.weapon_set(node) > 0 and routes.weapon_set(node) or nil,

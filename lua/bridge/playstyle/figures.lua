@@ -175,6 +175,16 @@ M.OURS = {
 		local skill = env.player.mainSkill
 		return skill.skillModList:Flag(skill.skillCfg, "SequentialProjectiles") and 0 or 1
 	end,
+	-- A second, without kills. PoB shows it only on its Calcs tab.
+	FlaskChargeGain = function(env)
+		return env.modDB:Sum(
+			"BASE",
+			nil,
+			"FlaskChargesGenerated",
+			"LifeFlaskChargesGenerated",
+			"UtilityFlaskChargesGenerated"
+		)
+	end,
 	-- How many elemental resistances gear and passives can still change.
 	OpenResistances = function(env)
 		return #core.filter({ "FireResist", "ColdResist", "LightningResist" }, function(name)

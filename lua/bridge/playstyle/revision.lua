@@ -77,7 +77,7 @@ function M.describe(build, only)
 	local summary = summarise(build)
 	local numbers = stats.all(build.calcsTab.mainOutput)
 	numbers.DPS = numbers[summary.dps.metric] or 0
-	for _, name in ipairs({ "OpenResistances", "CountedDPS", "RepeatedManaCost" }) do
+	for _, name in ipairs({ "OpenResistances", "CountedDPS", "RepeatedManaCost", "FlaskChargeGain" }) do
 		numbers[name] = figures.OURS[name](build.calcsTab.mainEnv)
 	end
 	if not only then

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::bridge;
 use crate::evaluate::Study;
-use crate::judge::Aim;
+use crate::judge::{Aim, Playstyle};
 use crate::model::profile::Gem;
 use crate::model::{DPS, Edit, HEADLINES, Profile, Result, Revision, SetName, change_percent, number, signed_percent};
 use crate::review::closing::Closing;
@@ -18,6 +18,8 @@ use crate::tools::Context;
 use crate::tools::advising::{describe, rows, study};
 use crate::workspace::source;
 
+/// From this factor on, `DPS` alone would give a wrong idea of a build's damage.
+const PLAYED_APART: f64 = 1.5;
 const NODE_KINDS: [(&str, &str); 4] =
     [("Ascendancy", "ascendancy"), ("Keystone", "keystones"), ("Notable", "notables"), ("Mastery", "masteries")];
 
@@ -175,6 +177,11 @@ pub async fn compare_builds(context: &Context, args: Args) -> Result<Comparison>
     let gap = change_percent(this.stat(metric), other.stat(metric)).map(|gap| format!(" ({})", signed_percent(gap)));
     let (own, rest) = (number(this.stat(metric)), number(other.stat(metric)));
     let mut answer = format!("{metric} is {own} here and {rest} in the other build{}.", gap.unwrap_or_default());
+    let played = [this, &other].map(|build| Playstyle::of(build).damage.iter().map(|one| one.total()).sum::<f64>());
+    if metric == DPS && (played[0] > PLAYED_APART * this.stat(DPS) || played[1] > PLAYED_APART * other.stat(DPS)) {
+        let [own, rest] = played.map(number);
+        answer += &format!(" All damage skills as they are played come to {own} and {rest}.");
+    }
     let (mut closing, mut ranking, mut together) = (None, None, Vec::new());
     if args.rank == Some(true) {
         // Each has long stretches in which it needs only one engine.

@@ -21,7 +21,7 @@ const DEFAULT_RESPEC: u32 = 10;
 const ANOINT_SHARE: f64 = 0.15;
 
 args!(AllocateArgs {
-    /// Default: all free.
+    /// Of the free ones; default all.
     points: Option<u32>,
     /// Also choose the anoint.
     #[serde(default)]

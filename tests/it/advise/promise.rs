@@ -12,6 +12,7 @@ tests![
     a_gain_comes_with_its_repair_and_keep_holds_everywhere,
     a_second_allocation_starts_from_the_first,
     an_item_that_fixes_the_resistances_is_no_advice,
+    flask_charges_are_guarded_and_a_mastery_is_kept_by_its_name,
     ; shared:
     a_side_skill_keeps_its_supports_and_its_weapon,
     an_uncalculated_drawback_makes_a_trade_off,
@@ -171,4 +172,19 @@ async fn a_review_has_three_steps_with_edits() {
     let session = Session::on(shared("poe1/3_28-gladiator-lacerate-of-haemorrhage.xml")).await;
     let review = session.call("analyze_character", json!({})).await;
     assert!(rows(&review, "next_steps").iter().filter(|step| !rows(step, "edits").is_empty()).count() >= 3, "{review}");
+}
+
+async fn flask_charges_are_guarded_and_a_mastery_is_kept_by_its_name() {
+    let session = Session::on(sample("poe1")).await;
+    let edits = json!([
+        { "op": "allocate_node", "node": "Replenishing Remedies" },
+        { "op": "set_mastery", "node": "Flask Mastery", "effect": "Life Flasks gain 1 Charge every 3 seconds" },
+    ]);
+    session.call("apply_changes", json!({ "edits": edits })).await;
+    let refund = async |keep: &[&str]| {
+        let ranked = session.call("rank_passives", json!({ "mode": "remove", "limit": 100, "keep": keep })).await;
+        rows(&ranked, "results").iter().find(|row| row["name"] == "Flask Mastery").cloned()
+    };
+    assert!(refund(&[]).await.is_some_and(|row| row["breaks"].to_string().contains("flask charges gained")));
+    assert_eq!(refund(&["Flask Mastery"]).await, None);
 }

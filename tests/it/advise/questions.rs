@@ -132,6 +132,9 @@ const ROUTES: &str = r#"
     how much hp do the doggos have ->
     inspiration or frobnicate ->
     best mtx for arc ->
+    my auras dont fit, which one do i drop -> "gem":"Wrath","enabled":false
+    what does arc do if i get it to 20 qual -> "gem":"Arc","quality":20
+    got 10 div lying around whats the next upgrade -> optimize_gear
     is inspiration better than ele dmg with attacks -> "with":"Elemental Damage with Attacks"
     what nodes do i take for the next 3 lvls -> "points":3
     how much chaos res do i need to cap -> "ChaosResist" then "chaos_resistance":75.0

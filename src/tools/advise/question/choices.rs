@@ -5,9 +5,10 @@ use serde_json::json;
 use super::parsed::Question;
 use super::steps::{Step, both, call, call_with, for_each_goal, say};
 use super::things::Kind;
+use super::trials::without_each_aura;
 use super::what_ifs::named;
 use super::words::{BETTER, DEFENSIVE, GEM_UPGRADES, OFFENSIVE, any_of};
-use crate::model::Game;
+use crate::model::{DPS, EHP, Game};
 use crate::tools::advise::figures::points;
 
 #[rustfmt::skip]
@@ -134,6 +135,12 @@ pub fn options(question: &Question) -> Vec<Step> {
         Some("minion") if !question.stats.is_empty() || question.has("many") || question.has(DEFENSIVE) => Vec::new(),
         None | Some("curse") => Vec::new(),
         Some("timeless") => call("search_timeless_jewels"),
+        Some("aura")
+            if question.has("(?:dont|doesnt|cant|wont|not) fit|over ?reserv\\w*|(?:which|what) (?:\\w+ ){0,4}drop") =>
+        {
+            let stats = [DPS, EHP, if is_poe2 { "SpiritUnreserved" } else { "ManaUnreserved" }];
+            call_with("compare_changes", json!({ "variants": without_each_aura(question), "stats": stats }))
+        }
         Some("aura") => call_with("rank_options", json!({ "kind": if is_poe2 { "spirit" } else { "aura" } })),
         Some(kind) => for_each_goal(
             question,

@@ -7,8 +7,8 @@ use super::stats::MAP_MODS;
 use super::steps::{Step, both, call, call_with, figures, say, stats};
 use super::things::Kind;
 use super::words::{BETTER, DEFENSIVE, OFFENSIVE, REMOVING, WHY};
-use crate::judge::USUAL_CAP;
-use crate::model::DPS;
+use crate::judge::{Playstyle, USUAL_CAP};
+use crate::model::{DPS, number};
 use crate::tools::read::playstyle::PlaystyleReport;
 
 pub fn stat(question: &Question) -> Vec<Step> {
@@ -60,16 +60,28 @@ pub fn damage(question: &Question) -> Vec<Step> {
         () if question.has("\\d+ (?:\\w+ )?or \\d+") => vec![Step::Unsure],
         () if !question.damage_skills.is_empty() && question.has("or|which") => call("calculate_dps"),
         () if question.has("get me to|reach|get to") => call("optimize_build"),
+        () if question.has("total|with all|together|combined") && !question.has(BETTER) => {
+            both(total_damage(question), playstyle(question))
+        }
         () if question.has("count\\w*|includ\\w*|says|shows?") => both(playstyle(question), call("calculate_dps")),
         () if question.has(BETTER)
             || question.has("low|bad|ass|trash|garbage|sucks?|zdps|wrong|meh|lacking|enough|weak|feels?") =>
         {
-            both(stats(question, DPS), call("analyze_character"))
+            // The review's first step may be for defence.
+            [total_damage(question), call("rank_support_gems"), call("rank_passives"), call("analyze_character")]
+                .into_iter()
+                .flatten()
+                .collect()
         }
         () if question.has(WHY) => both(call("calculate_dps"), call_with("explain_stat", json!({ "stat": DPS }))),
         () if question.asks_for_a_figure() => call("calculate_dps"),
         () => both(call("calculate_dps"), call("analyze_character")),
     }
+}
+
+fn total_damage(question: &Question) -> Vec<Step> {
+    let total: f64 = Playstyle::of(question.build).damage.iter().map(|one| one.total()).sum();
+    say(&format!("All damage skills together deal {} a second.", number(total)))
 }
 
 /// Each damage skill with its count and what it assumes, and what PoB cannot see.

@@ -199,7 +199,10 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
         "get_stats" => in_a_line(&result["stats"]),
         "get_warnings" => rows("warnings").filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
         "get_stat_weights" => first(rows("results").collect()),
-        "evaluate_scenarios" => first(rows("scenarios").skip(1).collect()),
+        "evaluate_scenarios" => {
+            let brief = |row: &Value| json!({ "name": row["name"], "dps": row["dps"], "ehp": row["ehp"] });
+            first(rows("scenarios").skip(1).map(brief).collect::<Vec<_>>().iter().collect())
+        }
         "calculate_dps" => first(
             rows("skills")
                 .filter(|row| question.names(&row["name"]) || row["main"] == true && question.damage_skills.is_empty())

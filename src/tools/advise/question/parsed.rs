@@ -19,6 +19,8 @@ const BEFORE_A_NOUN: [&str; 13] =
 pub struct Question<'a> {
     pub build: &'a Revision,
     pub known: &'a Known,
+    /// As it was typed, in one spelling.
+    pub typed: String,
     /// With `_` for each name.
     pub text: String,
     /// Apart from the skills that deal the build's damage.
@@ -71,7 +73,17 @@ impl<'a> Question<'a> {
                     .any(|name| name.trim_start_matches("Vaal ") == thing.name.trim_start_matches("Vaal "))
         };
         let (damage_skills, things) = named.into_iter().partition(deals_damage);
-        Self { build, known, stats: stats_in(&text), unknown, has_unknown_subject, text, things, damage_skills }
+        Self {
+            build,
+            known,
+            typed: plain(question),
+            stats: stats_in(&text),
+            unknown,
+            has_unknown_subject,
+            text,
+            things,
+            damage_skills,
+        }
     }
 
     pub fn has(&self, words: &str) -> bool {

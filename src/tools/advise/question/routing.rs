@@ -11,7 +11,7 @@ use super::facts::{bosses, damage, defences, gaps, mana, map, playstyle, prices,
 use super::parsed::Question;
 use super::steps::{Step, both, call, call_with, compare, figures, for_each_goal, say};
 use super::trials::without_conditions;
-use super::what_ifs::{conditions, crit, flasks, jewels, named, rolls};
+use super::what_ifs::{conditions, crit, flasks, gem_upgrades, jewels, named, rolls};
 use super::words::{
     BETTER, BOSSES, CHOOSING, DEFENSIVE, GEM_UPGRADES, LACKING, OFFENSIVE, OVER_TIME, TREE, TRYING, WHY, is_everyday,
     plain,
@@ -85,8 +85,7 @@ const RULES: &[Rule] = &[
     rule("Which of my jewels gives the least?", &["jewels?", "free|useless|worst|weakest|least|drop|carrying"], Usual, jewels),
     rule("Is Inspiration better than Spell Echo?", &["_"], Usual, named),
     rule("What should I anoint?", &["anoint\\w*|oils?|instil\\w*"], Unmistakable, |q| for_each_goal(q, "rank_anoints", &json!({}))),
-    rule("Which gem should I level or give quality first?", &[GEM_UPGRADES], Usual,
-        |q| if q.text.contains('+') { Vec::new() } else { call_with("rank_options", json!({ "kind": "gem_upgrade" })) }),
+    rule("Which gem should I level or give quality first?", &[GEM_UPGRADES], Usual, gem_upgrades),
     rule("What do power charges give me?", &["charges?|frenzies|onslaught|shocked|fortify", "with|without|or|gives?|worth|add|lose|from"], Usual, conditions),
     rule("", &[LACKING], Unmistakable, |q| compare(q, without_conditions(q))),
     rule("Am I immune to ailments?", &["immun\\w*|ailments?|(?:get|getting|be|being|got) (?:frozen|stunned|shocked|chilled|ignited|poisoned)|stun\\w*|corrupted blood|avoidance"], Usual, |q| both(figures(q), call("explain_defences"))),
@@ -95,7 +94,7 @@ const RULES: &[Rule] = &[
     rule("Which aura, flask, jewel or rune is best?", &["timeless|clusters?|jewels?|tattoos?|bandits?|pantheons?|ascendanc\\w*|lab|runes?|soul cores?|implicits?|eldritch|corrupt\\w*|enchant\\w*|flasks?|charms?|auras?|heralds?|spirit|spectres?|companions?|curses?|marks?"], Usual, options),
     rule("How do I cap my resistances?", &["fix\\w*|(?:to|i) cap|reach|meet|scuffed|under cap|not capped|short|missing", "resistance|attributes?|requirements?|strength|dexterity|intelligence"], Usual, gaps),
     rule("Where do my next passive points go?", &[TREE], Usual, passives),
-    rule("Is my DPS inflated?", &["inflat\\w*|realistic|honest|fake|legit|config\\w*|conditions?|warrior\\w*|padd\\w*|ticked|lying|dps real|in game"], Usual, |_| call("audit_config")),
+    rule("Is my DPS inflated?", &["inflat\\w*|realistic|honest|fake|legit|config\\w*|conditions?|warrior\\w*|padd\\w*|ticked|(?:pob|it|is|dps|numbers?) lying|dps real|in game"], Usual, |_| call("audit_config")),
     rule("Can I do bosses?", &[BOSSES], Usual, bosses),
     rule("Which item should I replace first?", &["gear|items?|equipment|wear\\w*|buy|craft\\w*|bench|uniques?|slots?|rares?|helmet|body|gloves?|boots?|belt|amulet|rings?|off ?hand|quiver|focus|(?:my|a|new) shield|weapons?|wands?|bow|crossbow|swords?|axes?|maces?|staff|quarterstaff|sceptres?|daggers?|claws?|spear|upgrades?|budget|div(?:ine)?s?"], Usual, gear),
     rule("Which of my skills deals the most?", &["_", "or|which|carrying|hardest|rank|hits? for"], Usual, |q| if q.things.is_empty() && q.stats.is_empty() { call("calculate_dps") } else { Vec::new() }),

@@ -82,6 +82,10 @@ impl Thing {
         Self { name: name.to_owned(), kind, place, detail: detail.to_owned(), text: text.to_owned(), words }
     }
 
+    pub fn reserves(&self) -> bool {
+        self.kind == Kind::Skill && ["Aura", "Herald", "Persistent"].iter().any(|tag| self.detail.contains(tag))
+    }
+
     /// `is_telling` is false for words that mean something else too.
     fn fit(&self, typed: &[&str], joined: &str, is_telling: bool) -> Option<Fit> {
         let (name, is_own) = (self.words.concat(), self.place.is_some());

@@ -37,8 +37,14 @@ pub fn flasks_down(question: &Question) -> Vec<Value> {
 
 /// The build without each ticked condition that the question names, such as Rage or Withered stacks.
 pub fn without_conditions(question: &Question) -> Vec<Value> {
-    let names = question.things.iter().map(|thing| plain(&thing.name));
-    let words: Vec<_> = names.chain(question.unknown.iter().cloned()).filter(|word| !is_everyday(word)).collect();
+    let names: Vec<_> =
+        question.things.iter().map(|thing| plain(&thing.name)).chain(question.unknown.clone()).collect();
+    // "Rage" may have been taken for Blood Rage, and "Blood Rage" is not about the setting.
+    let typed = |name: &String| {
+        let parts = name.split(' ').filter(|part| question.typed.split(' ').any(|word| word == *part));
+        parts.collect::<Vec<_>>().join(" ")
+    };
+    let words: Vec<_> = names.iter().map(typed).filter(|word| !is_everyday(word)).collect();
     let is_named = |label: &str| words.iter().any(|word| word.len() > 3 && label.contains(&format!(" {word}")));
     let named = question.known.conditions.iter().filter(|one| is_named(&format!(" {}", plain(&one.label))));
     let unset = |key| vec![json!({ "op": "set_config", "key": key, "value": null })];
@@ -53,6 +59,12 @@ fn addition(thing: &Thing, question: &Question) -> Value {
         Kind::Notable if question.has("anoint\\w*|instil\\w*") => json!({ "op": "anoint", "node": thing.name }),
         Kind::Keystone | Kind::Notable => json!({ "op": "allocate_node", "node": thing.detail }),
     }
+}
+
+/// The build without each skill that reserves.
+pub fn without_each_aura(question: &Question) -> Vec<Value> {
+    let auras = question.known.things.iter().filter(|thing| thing.place.is_some() && thing.reserves());
+    auras.filter_map(|aura| Some(variant(format!("Without {}", aura.name), vec![removal(aura)?]))).collect()
 }
 
 /// None if the one cannot take the other's place.

@@ -117,6 +117,22 @@ fn levels(question: &Question, gem: &Thing) -> Vec<Step> {
     both(compare(question, levels.into_iter().map(at).collect()), compare(question, trials::variants(question)))
 }
 
+/// What a named gem's level or quality gives, or else the best upgrade of any gem.
+pub fn gem_upgrades(question: &Question) -> Vec<Step> {
+    let raised = |gem: &&Thing| {
+        let Some(Place::Group(group)) = gem.place else { return None };
+        let (field, value) = if question.has("quality|gcps?|gemcutters?") { ("quality", 20) } else { ("level", 21) };
+        let edit = json!({ "op": "set_gem", "group": group, "gem": gem.name, field: value });
+        Some((variant(format!("{} at {field} {value}", gem.name), vec![edit]), format!("{}.{DPS}", gem.name)))
+    };
+    let (variants, stats): (Vec<_>, Vec<_>) = question.damage_skills.iter().filter_map(raised).unzip();
+    match () {
+        () if question.text.contains('+') => Vec::new(),
+        () if variants.is_empty() => call_with("rank_options", json!({ "kind": "gem_upgrade" })),
+        () => call_with("compare_changes", json!({ "variants": variants, "stats": stats })),
+    }
+}
+
 /// What else could take its place, if that is asked; and a keystone that changes how a build works, with its repairs.
 fn others_like(question: &Question, thing: &Thing) -> Vec<Step> {
     let is_asked =
@@ -127,9 +143,7 @@ fn others_like(question: &Question, thing: &Thing) -> Vec<Step> {
             both(say("With the rest of the build fitted to it:"), call_with("optimize_build", given))
         }
         (None, Kind::Skill) if question.things.len() == 1 && question.has("auras?|heralds?|drop") => {
-            let is_reserved =
-                |own: &&Thing| own.kind == Kind::Skill && ["Aura", "Herald"].iter().any(|tag| own.detail.contains(tag));
-            let reserved = question.known.things.iter().filter(is_reserved);
+            let reserved = question.known.things.iter().filter(|own| own.reserves());
             compare(question, reserved.filter_map(|own| trials::exchange(own, thing, question)).collect())
         }
         _ if !is_asked => Vec::new(),

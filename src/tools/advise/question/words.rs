@@ -32,7 +32,7 @@ const EVERYDAY: &str = "a able about absolutely actual actually add after again 
     help her here hey high higher his hit hits hmm hold honest honestly how however hows huge i id idea idk if im \
     imo in insane inside instantly instead into is isnt it its itself ive juiced just keep keeps kill killing kinda \
     know last later least left less let lets like literally lmao lol long longer look looking looks losing lost lot \
-    low lower made make makes making many map mapping maps matter max maybe me mean melee mid might mine mobs mod \
+    low lower lying made make makes making many map mapping maps matter max maybe me mean melee mid might mine mobs mod \
     mods moment monsters more most mostly move much my myself n nah nay near nearly need needs negative never new \
     next nice no none noob nope normal not nothing noticed now number numbers of off often ok okay old on once one \
     ones only or other others out over overall overkill own pack packs part paying people per place plain play \
