@@ -152,7 +152,7 @@ async fn measuring_a_guide_leaves_its_other_trees_whole() {
     let with_the_first = session.stat("DPS").await;
     apply(&session, &json!([{ "op": "add_tree_spec", "name": "Second", "copy": false, "activate": true }])).await;
     let (code, back) = (session.code().await, json!([{ "op": "switch_tree_spec", "name": "1" }]));
-    let ranked = session.call("rank_passives", json!({ "limit": 1, "max_points": 3, "metric": "Mana" })).await;
+    let ranked = session.call("rank_passives", json!({ "limit": 1, "metric": "Mana", "guards": false })).await;
     let first = &rows(&ranked, "results")[0];
     assert!(is_close(after(&session, &first["edits"], "Mana").await, number(&first["after"]), 1e-9), "{first}");
     assert_eq!(session.code().await, code);

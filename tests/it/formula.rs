@@ -30,7 +30,7 @@ async fn with_formula(is_on: bool, game: &str) -> Session {
 async fn rankings_are_the_same_with_fewer_calculations() {
     for (game, tool, arguments) in [
         ("poe1", "rank_anoints", json!({ "grade": "any", "time_limit_s": 600 })),
-        ("poe2", "rank_passives", json!({ "metric": "TotalEHP", "max_points": 5, "time_limit_s": 600 })),
+        ("poe2", "rank_passives", json!({ "metric": "TotalEHP", "max_points": 8, "time_limit_s": 600 })),
     ] {
         let mut found = Vec::new();
         for is_on in [true, false] {

@@ -94,7 +94,7 @@ local function granted_by(keys, lines, known)
 end
 
 ---@param keys string[]
----@param move Move
+---@param move table
 ---@return Move
 local function ticking(keys, move)
 	for _, key in ipairs(keys) do

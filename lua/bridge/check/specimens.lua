@@ -198,6 +198,10 @@ function M.begin(number, attempt)
 	compat.import_nodes(build.spec, { classId = M.pick(classes, share), ascendClassId = 1, hashList = {} })
 	local socket, skill = M.nearest(build, "Socket")[1], M.pick(M.skills(plan.types, plan.weapon), share / attempt)
 	local edits = { { op = "set_level", level = LEVEL }, passives(build, socket) }
+	if number == 1 then
+		-- As in a guide, the active tree is not the first.
+		table.insert(edits, 1, { op = "add_tree_spec", name = "Second", activate = true })
+	end
 	edits[#edits + 1] = radius_jewel(build, socket)
 	for _, slot in ipairs(ARMOUR_AND_JEWELLERY) do
 		table.insert(edits, M.rare(slot, (slot:gsub(" %d$", "")), share))

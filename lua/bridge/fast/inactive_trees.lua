@@ -1,4 +1,4 @@
--- Most of a guide's load goes to its inactive trees, which no calculation reads. A call that only measures does without.
+-- Half of a guide's load goes to its inactive trees, which no calculation reads. A call that measures does without them.
 
 local compat = require("bridge.pob.compat")
 local core = require("bridge.core")

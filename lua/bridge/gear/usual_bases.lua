@@ -14,6 +14,7 @@ local RARE_TAGS =
 local ONLY_UNIQUE = { ["Prismatic Jewel"] = true, Diamond = true }
 local NO_ORDINARY_RARE = { Cluster = true, Timeless = true, Radius = true, Charm = true }
 local MOST_WEAPON_BASES = 12
+local DEFENCES = { base_str = "Armour", base_dex = "Evasion", base_int = "Energy Shield" }
 
 ---@param name string
 ---@return boolean
@@ -98,12 +99,10 @@ end
 function M.suits_class(build, name)
 	local base, class = data.itemBases[name], build.spec.curClass
 	local most = math.max(class.base_str, class.base_dex, class.base_int)
-	return not base.armour
-		or base.type == "Shield"
-		or core.filter({ "str", "dex", "int" }, function(attribute)
-				return class["base_" .. attribute] == most and (base.req[attribute] or 0) > 0
-			end)[1]
-			~= nil
+	local own = core.map(core.sorted_keys(DEFENCES), function(attribute)
+		return class[attribute] == most and DEFENCES[attribute]
+	end)
+	return not base.armour or base.type == "Shield" or core.matches_any(base.subType or "", own)
 end
 
 ---Of the bases that differ only in size: the highest, and the highest that the character has the attributes for.

@@ -59,6 +59,7 @@ local function link_of(build, gem, role)
 	local comfort = core.filter(level and limit >= LEVEL_FOR_COMFORTS and COMFORTS[role] or {}, function(one)
 		return skills.has_type(effect, { one[1] })
 	end)[1]
+	---@type table
 	local support = comfort and core.where(core.values(data.gems), "name", comfort[2])[1]
 	local its_level = support and supports.usable_level(build, support, limit)
 	local factor = its_level and 1 + (support.grantedEffect.levels[its_level].manaMultiplier or 0) / 100

@@ -21,7 +21,7 @@ const FOR_SKILLS_S: f64 = 7.0;
 
 args!(
     OptionArgs {
-        /// `flask` covers charms; `skill` is another main skill, in 7 s.
+        /// `flask` covers charms; `skill`: other main skills, in 7 s.
         kind: OptionKind,
         /// For `implicit`; default: all gear.
         slot: Option<String>,

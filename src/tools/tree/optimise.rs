@@ -21,7 +21,7 @@ const DEFAULT_RESPEC: u32 = 10;
 const ANOINT_SHARE: f64 = 0.15;
 
 args!(AllocateArgs {
-    /// Of the free ones; default all.
+    /// Up to all free.
     points: Option<u32>,
     /// Also choose the anoint.
     #[serde(default)]

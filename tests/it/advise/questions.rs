@@ -139,7 +139,7 @@ const ROUTES: &str = r#"
     what nodes do i take for the next 3 lvls -> "points":3
     how much chaos res do i need to cap -> "ChaosResist" then "chaos_resistance":75.0
     which passives are useless and can be respecced -> "mode":"remove"
-    whats my dps without wither stacks -> "key":"multiplierWitheredStackCount","value":null
+    whats my dps without wither stacks -> "op":"set_config","key":"multiplierWitheredStackCount"}
 "#;
 
 async fn names_are_resolved_against_the_build_and_the_game() {
