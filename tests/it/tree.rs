@@ -15,6 +15,7 @@ tests![
     no_search_gives_up_an_explosion,
     a_condition_counted_as_off_does_not_switch_its_opposite_on,
     a_new_build_is_allocated_under_given_edits_and_anointed,
+    a_given_level_brings_its_points,
     routes_differ_and_measure_as_their_edits_do,
     maps_are_small_and_pictures_are_png,
     stages_that_the_time_does_not_reach_have_only_their_tree,
@@ -231,6 +232,19 @@ async fn a_new_build_is_allocated_under_given_edits_and_anointed() {
     assert!(session.stat("DPS").await > dps && points_used(&session).await == 8, "{text}");
     assert!(session.reply("get_items", json!({})).await.text.contains("Allocates "), "{text}");
     assert_eq!(session.call("get_config", json!({})).await, config);
+}
+
+async fn a_given_level_brings_its_points() {
+    let session = Session::warm();
+    session.call("new_build", json!({ "game": "poe1", "class": "Witch", "level": 1 })).await;
+    apply(&session, json!([{ "op": "create_socket_group", "gems": ["Fireball"] }])).await;
+    session.call("auto_allocate_passives", json!({ "max_calculations": 20 })).await;
+    let mut arguments = json!({ "points": 3, "max_respec": 0, "max_calculations": 60 });
+    let at_first = session.call("optimize_passive_tree", arguments.clone()).await;
+    assert!(at_first["answer"].to_string().contains("Only 0 of the 3 points"), "{at_first}");
+    arguments["given"] = json!([{ "op": "set_level", "level": 4 }]);
+    let later = session.call("optimize_passive_tree", arguments).await;
+    assert!(later["answer"].to_string().contains("Refund 0 and allocate 3"), "{later}");
 }
 
 async fn routes_differ_and_measure_as_their_edits_do() {

@@ -23,6 +23,8 @@ local RESTRICTIONS = {
 	"consume a [%a ]*flask charges",
 }
 
+local FOR_SPENT_MANA = { "on_mana_spent", "on_mana_use_threshold" }
+
 ---Nobody plays with such a skill alone.
 -- stylua: ignore
 local AUXILIARY_TYPES = {
@@ -154,6 +156,15 @@ function M.usable_level(build, gem_data, level_limit)
 	return highest
 end
 
+---PoB counts what a support gives for spending mana, such as Inspiration's charges, on a skill that spends none.
+---@param support table
+---@param skill Skill
+---@return boolean
+local function is_starved(support, skill)
+	local cost = (skill.activeEffect.grantedEffect.levels[1] or {}).cost or {}
+	return next(cost) == nil and core.matches_any(table.concat(skills.effect_lines(support), " "), FOR_SPENT_MANA)
+end
+
 ---The lineage supports that the build already has as many of as it may.
 ---@param build Build
 ---@return table<table, boolean>
@@ -189,7 +200,7 @@ function M.options(build, skill_group, holder, args)
 			return nil
 		end
 		local supported = core.map(targets, function(target)
-			return calcLib.canGrantedEffectSupportActiveSkill(effect, target)
+			return calcLib.canGrantedEffectSupportActiveSkill(effect, target) and not is_starved(effect, target)
 		end)
 		local rivals = core.map(holder.gemList, function(gem, index)
 			local present = gem.enabled and skills.effect(gem)

@@ -122,7 +122,10 @@ async fn anoint(
 pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Result<Report> {
     let effort = effort(context, args.max_calculations, args.seed.unwrap_or_default(), false)?;
     let build = context.build(&args.build)?;
-    let (summary, to_free) = (&build.revision.summary, args.free_points.filter(|&count| count > 0));
+    let study = study(context, &args.build, &args.given, args.longest()).await?;
+    // A tree that is kept must do without the points of a level that is only `given`.
+    let summary = &if args.apply { &build.revision } else { &study.revision }.summary;
+    let to_free = args.free_points.filter(|&count| count > 0);
     let (refunds, used) = (args.max_respec.or(to_free).unwrap_or(DEFAULT_RESPEC), summary.points.used);
     let (points, remarks) = match to_free {
         Some(_) if args.points.is_some_and(|points| points > 0) => {
@@ -135,7 +138,6 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
         // An automatic level leaves no point unspent: using more raises it.
         None => points_to_spend(&summary.points, args.points.or(summary.automatic_level.then_some(0))),
     };
-    let study = study(context, &args.build, &args.given, args.longest()).await?;
     let least_time = study.timed.time_left().unwrap_or_default() / 20;
     if args.apply {
         require_same_tree(context, &build, &args.given).await?;
@@ -146,6 +148,7 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let plan = plan::plan(&study, &request, scope, &args.avoid, effort, deadline(&study, 0.0)).await?;
 
     let mut report = Report::new(&request.judge, &plan, &plan.optimum.change, args.apply);
+    report.answer.extend(remarks.iter().filter(|_| plan.optimum.best.is_none()).map(|cause| format!(" {cause}")));
     report.remarks.extend(remarks);
     if request.judge.is_guarded() {
         let time = study.timed.time_left().unwrap_or_default().max(least_time);

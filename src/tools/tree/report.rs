@@ -15,7 +15,7 @@ use crate::workspace::{Change, Glance};
 
 #[derive(Serialize)]
 pub struct Report {
-    answer: String,
+    pub answer: String,
     unmet: Vec<Unmet>,
     refund: Vec<String>,
     allocate: Vec<String>,

@@ -132,6 +132,9 @@ const ROUTES: &str = r#"
     how much hp do the doggos have ->
     inspiration or frobnicate ->
     best mtx for arc ->
+    will i go oom without inspiration -> "gem":"Inspiration","enabled":false
+    how do i sustain frenzies on bosses ->
+    should i have killed all bandits insted of alira -> "kind":"bandit"
     my auras dont fit, which one do i drop -> "gem":"Wrath","enabled":false
     what does arc do if i get it to 20 qual -> "gem":"Arc","quality":20
     got 10 div lying around whats the next upgrade -> optimize_gear

@@ -17,6 +17,7 @@ tests![
     party_buffs_are_an_assumption_and_not_honest,
     a_support_that_hits_its_user_needs_the_recovery_for_that,
     a_buff_for_a_shield_is_advised_only_with_one,
+    a_support_for_spent_mana_is_advised_only_to_a_skill_that_spends_some,
     a_line_that_grants_a_ticked_condition_counts_as_calculated,
 ];
 
@@ -170,4 +171,12 @@ async fn a_line_that_grants_a_ticked_condition_counts_as_calculated() {
     let audit = session.call("audit_config", json!({})).await;
     let fortified = rows(&audit, "conditions").iter().find(|row| row["key"] == "buffFortification");
     assert!(fortified.is_some_and(|row| row["verdict"] == "sourced"), "{audit}");
+}
+
+async fn a_support_for_spent_mana_is_advised_only_to_a_skill_that_spends_some() {
+    for (skill, spends_mana) in [("Righteous Fire", false), ("Fireball", true)] {
+        let session = made("poe1", "Chieftain", json!([group(&[skill])])).await;
+        let ranked = session.call("rank_support_gems", json!({ "limit": 40, "guards": false })).await;
+        assert_eq!(rows(&ranked, "results").iter().any(|row| row["name"] == "Inspiration"), spends_mana, "{ranked}");
+    }
 }

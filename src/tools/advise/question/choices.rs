@@ -14,10 +14,10 @@ use crate::tools::advise::figures::points;
 #[rustfmt::skip]
 const OPTIONS: [(&str, &str); 13] = [
     ("timeless|lethal pride|glorious vanity|brutal restraint|militant faith|elegant hubris", "timeless"),
-    ("clusters?(?: jewels?)?", "cluster_notable"), ("jewels?", "jewel"), ("tattoos?", "tattoo"), ("bandits?", "bandit"),
+    ("clusters?(?: jewels?)?", "cluster_notable"), ("jewels?", "jewel"), ("tattoos?", "tattoo"), ("bandits?|alira|kraityn|oak", "bandit"),
     ("pantheons?", "pantheon"), ("ascendanc\\w*|lab", "ascendancy"), ("runes?|soul cores?", "rune"),
     ("implicits?|eldritch|corrupt\\w*|enchant\\w*", "implicit"), ("flasks?|charms?", "flask"),
-    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on|left\\w*)|(?:spare|free|unused|leftover|extra) spirit", "aura"), ("spectres?|companions?", "minion"),
+    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on|spare|free|to spare|left\\w*)|(?:spare|free|unused|leftover|extra) spirit", "aura"), ("spectres?|companions?", "minion"),
     ("curses?|marks?", "curse"),
 ];
 

@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::parsed::{MINIONS, Question, is_of_offence};
-use super::stats::MAP_MODS;
+use super::stats::{CONDITIONS, MAP_MODS};
 use super::steps::{Step, both, call, call_with, figures, say, stats};
 use super::things::Kind;
+use super::trials::variants;
 use super::words::{BETTER, DEFENSIVE, OFFENSIVE, REMOVING, WHY};
 use crate::judge::{Playstyle, USUAL_CAP};
 use crate::model::{DPS, number};
@@ -59,6 +60,10 @@ pub fn damage(question: &Question) -> Vec<Step> {
     match () {
         () if question.has("\\d+ (?:\\w+ )?or \\d+") => vec![Step::Unsure],
         () if !question.damage_skills.is_empty() && question.has("or|which") => call("calculate_dps"),
+        () if question.has(MINIONS) && !question.build.is_by_minion() => {
+            let theirs = stats(question, "Minion.CombinedDPS Minion.AverageDamage Minion.Speed ActiveMinionLimit");
+            if theirs.is_empty() { call("calculate_dps") } else { theirs }
+        }
         () if question.has("get me to|reach|get to") => call("optimize_build"),
         () if question.has("total|with all|together|combined") && !question.has(BETTER) => {
             both(total_damage(question), playstyle(question))
@@ -135,6 +140,13 @@ pub fn map(question: &Question) -> Vec<Step> {
 }
 
 pub fn mana(question: &Question) -> Vec<Step> {
+    if !question.things.is_empty() {
+        let stats = ["ManaPerSecondCost", "ManaRegenRecovery", "ManaLeechGainRate", "ManaUnreserved", DPS];
+        return both(
+            upkeep(question),
+            call_with("compare_changes", json!({ "variants": variants(question), "stats": stats })),
+        );
+    }
     let costs = stats(question, "ManaCost ManaPerSecondCost ManaUnreserved ManaRegenRecovery ManaLeechGainRate");
     let more = call_with("rank_gear_upgrades", json!({ "metric": "ManaRegenRecovery", "limit": 3 }));
     let cheaper = call_with("rank_passives", json!({ "weights": { "ManaCost": -1 }, "limit": 3 }));
@@ -143,6 +155,9 @@ pub fn mana(question: &Question) -> Vec<Step> {
 }
 
 pub fn sustain(question: &Question) -> Vec<Step> {
+    if question.has("charges?|flasks?|rage") || CONDITIONS.iter().any(|(words, _)| question.has(words)) {
+        return vec![Step::Unsure];
+    }
     let recovery =
         "TotalNetRegen TotalBuildDegen LifePerSecondCost LifeRegenRecovery LifeLeechGainRate EnergyShieldRegenRecovery";
     let degeneration = match question.build.stat("TotalBuildDegen") > 0.0 {

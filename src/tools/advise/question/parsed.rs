@@ -10,7 +10,8 @@ use crate::judge::Playstyle;
 use crate::model::{DAMAGE_TYPES, Game, Revision};
 
 pub const TYPES: &str = "physical|fire|cold|lightning|light|chaos|elemental";
-pub const MINIONS: &str = "minions?|zombies?|spectres?|skeletons?|golems?|summons?|companions?";
+pub const MINIONS: &str =
+    "minions?|zombies?|spectres?|skeletons?|golems?|sentinels?|wol(?:f|ves)|pets?|summons?|companions?";
 
 const MOST_WORDS_OF_A_NAME_ALONE: usize = 4;
 const BEFORE_A_NOUN: [&str; 13] =

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::parsed::Question;
 use super::things::{Kind, Place, Thing};
 use super::words::{LACKING, is_everyday, plain};
+use crate::bridge::review::Condition;
 
 /// As a variant of `compare_changes`.
 pub fn variant(label: String, edits: Vec<Value>) -> Value {
@@ -35,20 +36,25 @@ pub fn flasks_down(question: &Question) -> Vec<Value> {
         .collect()
 }
 
+/// The words of a name that were typed. "Rage" may have been taken for Blood Rage, and "Blood Rage" is no setting.
+fn as_typed(name: &str, question: &Question) -> String {
+    let is_typed = |part: &&str| question.typed.split(' ').any(|word| word == *part);
+    plain(name).split(' ').filter(is_typed).collect::<Vec<_>>().join(" ")
+}
+
+/// The ticked conditions whose labels have these words.
+fn conditions_named<'a>(words: &str, question: &'a Question) -> Vec<&'a Condition> {
+    let has_them = |one: &&Condition| format!(" {}", plain(&one.label)).contains(&format!(" {words}"));
+    question.known.conditions.iter().filter(|one| words.len() > 3 && !is_everyday(words) && has_them(one)).collect()
+}
+
 /// The build without each ticked condition that the question names, such as Rage or Withered stacks.
 pub fn without_conditions(question: &Question) -> Vec<Value> {
-    let names: Vec<_> =
-        question.things.iter().map(|thing| plain(&thing.name)).chain(question.unknown.clone()).collect();
-    // "Rage" may have been taken for Blood Rage, and "Blood Rage" is not about the setting.
-    let typed = |name: &String| {
-        let parts = name.split(' ').filter(|part| question.typed.split(' ').any(|word| word == *part));
-        parts.collect::<Vec<_>>().join(" ")
+    let names = question.things.iter().map(|thing| as_typed(&thing.name, question)).chain(question.unknown.clone());
+    let without = |one: &Condition| {
+        variant(format!("Without the setting \"{}\"", one.label), vec![json!({ "op": "set_config", "key": one.key })])
     };
-    let words: Vec<_> = names.iter().map(typed).filter(|word| !is_everyday(word)).collect();
-    let is_named = |label: &str| words.iter().any(|word| word.len() > 3 && label.contains(&format!(" {word}")));
-    let named = question.known.conditions.iter().filter(|one| is_named(&format!(" {}", plain(&one.label))));
-    let unset = |key| vec![json!({ "op": "set_config", "key": key, "value": null })];
-    named.map(|one| variant(format!("Without the setting \"{}\"", one.label), unset(&one.key))).collect()
+    names.flat_map(|words| conditions_named(&words, question)).map(without).collect()
 }
 
 fn addition(thing: &Thing, question: &Question) -> Value {
@@ -87,13 +93,19 @@ pub fn exchange(old: &Thing, new: &Thing, question: &Question) -> Option<Value> 
 /// A new thing is tried in place of one that the question names. Failing that, a support is tried in place of each in
 /// the link, and anything else is added. What the build has, and nothing replaces, is taken away.
 pub fn variants(question: &Question) -> Vec<Value> {
-    let (own, new): (Vec<&Thing>, Vec<_>) = question.things.iter().partition(|thing| thing.place.is_some());
+    let is_meant = |thing: &&Thing| {
+        let typed = as_typed(&thing.name, question);
+        typed == plain(&thing.name) || conditions_named(&typed, question).is_empty()
+    };
+    let (own, new): (Vec<&Thing>, Vec<_>) =
+        question.things.iter().copied().filter(is_meant).partition(|thing| thing.place.is_some());
     let link = question.for_its_link(json!({ "group": question.build.summary.main_skill.group }))["group"].as_u64();
     let is_in_the_link = |thing: &&Thing| {
         thing.kind == Kind::Support
             && matches!(thing.place, Some(Place::Group(group)) if Some(u64::from(group)) == link)
     };
-    let mut variants = if question.things.len() == 1 { without_conditions(question) } else { Vec::new() };
+    let mut variants =
+        if question.things.len() == 1 || question.has(LACKING) { without_conditions(question) } else { Vec::new() };
     if own.is_empty() && question.has(&format!("(?:{LACKING}) _")) {
         return variants;
     }

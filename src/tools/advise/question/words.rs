@@ -30,7 +30,7 @@ const EVERYDAY: &str = "a able about absolutely actual actually add after again 
     fine first five flat for four free from full fully game get gets getting gimme give gives giving go goal goes \
     going gone gonna good got gotta great guess guys had half happen happens happy hard harder has have having he \
     help her here hey high higher his hit hits hmm hold honest honestly how however hows huge i id idea idk if im \
-    imo in insane inside instantly instead into is isnt it its itself ive juiced just keep keeps kill killing kinda \
+    imo in insane inside instantly instead into is isnt it its itself ive juiced just keep keeps kill killed killing kinda \
     know last later least left less let lets like literally lmao lol long longer look looking looks losing lost lot \
     low lower lying made make makes making many map mapping maps matter max maybe me mean melee mid might mine mobs mod \
     mods moment monsters more most mostly move much my myself n nah nay near nearly need needs negative never new \
