@@ -91,6 +91,8 @@ pub fn for_a_new_character(bare: &Readout, drinks_mana: bool) -> Anchor {
     let (is_young, level) = (bare.summary.stage.act.is_some(), f64::from(bare.summary.stage.level));
     for Concern { name, topic, class, .. } in concerns_of(bare) {
         match topic {
+            // Without a floor, a skill that has once been too dear would count as paid for in some other way.
+            Topic::Cost { .. } => anchor.floors.insert(name, 0.0),
             // Minions, totems and lasting skills are not used over and over.
             _ if class == Class::Requirement || name == MAIN_SKILLS_SUSTAIN => anchor.floors.remove(&name),
             Topic::Resistance("Chaos") if is_young => anchor.floors.remove(&name),

@@ -86,7 +86,7 @@ async fn a_created_character_is_whole_however_short_the_time() {
         assert!(session.stat(&format!("{element}Resist")).await >= 75.0, "{made}");
     }
     let warnings = session.call("get_warnings", json!({})).await.to_string();
-    assert!(!warnings.contains("not met") && !warnings.contains("too low"), "{warnings}");
+    assert!(["not met", "too low", "enough Mana"].iter().all(|fault| !warnings.contains(fault)), "{warnings}");
 }
 
 /// Neither jewel gives anything alone.
