@@ -77,20 +77,8 @@ impl Engine {
 
     /// Frees the state, unless it is at work.
     pub fn free(&self) {
-        self.unless_at_work(Box::new(|state| state.iter_mut().for_each(|vm| vm.retired = true)));
-    }
-
-    /// Gives back the memory of its garbage, which it would else keep for its next request.
-    pub fn shrink(&self) {
-        self.unless_at_work(Box::new(|state| {
-            collect_garbage(state);
-            return_memory();
-        }));
-    }
-
-    fn unless_at_work(&self, task: Task) {
         if let Some(thread) = self.0.thread.try_lock().ok().as_deref().and_then(Option::as_ref) {
-            let _ = thread.tasks.send(task);
+            let _ = thread.tasks.send(Box::new(|state| state.iter_mut().for_each(|vm| vm.retired = true)));
         }
     }
 
@@ -173,7 +161,9 @@ impl Shared {
             loop {
                 let next = inbox.recv_timeout(PAUSE).or_else(|_| {
                     // Between a client's calls, when nobody waits for it.
-                    collect_garbage(&mut state);
+                    let _ = state
+                        .as_mut()
+                        .map(|vm| vm.call(&Request::new("pob.heap.idle", Default::default()), &Job::default()));
                     inbox.recv_timeout(idle_limit)
                 });
                 let keep = match next {
@@ -194,10 +184,6 @@ impl Shared {
             .map_err(|error| Error::internal(format!("Could not start an engine thread: {error}.")))?;
         Ok(Thread { tasks, brake: Brake::default(), alive })
     }
-}
-
-fn collect_garbage(state: &mut Option<Vm>) {
-    let _ = state.as_mut().map(|vm| vm.call(&Request::new("pob.heap.idle", Default::default()), &Job::default()));
 }
 
 /// The allocator hands memory back only while it is in use, and an idle server's is not. Nor does it usually break up

@@ -133,14 +133,11 @@ impl Engines {
         tracing::debug!("engines prepared");
     }
 
-    /// Frees the other game's recorder, as each takes as much memory as an engine, and with it that game's garbage.
+    /// Frees the other game's recorder, as each takes as much memory as an engine.
     pub fn keep_one_recorder(&self, game: Game) {
-        for (_, (running, _)) in self.games.lock().iter().filter(|(other, _)| **other != game) {
-            if let Some(recorder) = running.pool.recorder().filter(|recorder| recorder.memory().is_some()) {
-                recorder.free();
-                running.pool.engines().iter().for_each(Engine::shrink);
-            }
-        }
+        let games = self.games.lock();
+        let others = games.iter().filter(|(other, _)| **other != game);
+        others.filter_map(|(_, (running, _))| running.pool.recorder()).for_each(Engine::free);
     }
 
     /// The game's PoB, downloaded first if there is none.

@@ -1,12 +1,10 @@
 -- When garbage is collected. Most of PoB's heap is game data, which every collection must walk, so they
 -- should be few; but PoB's own setting lets the heap grow to four times what is in use.
 
-local native = require("native")
-
 local M = {}
 
----How much garbage may gather between collections, in kilobytes. The recorder makes little, and mostly waits.
-local ALLOWANCE = (native.is_recorder and 40 or 110) * 1024
+---How much garbage may gather between collections, in kilobytes.
+local ALLOWANCE = 110 * 1024
 ---A scan makes garbage fast, and is over soon. With more, fresh pages cost what fewer collections save.
 local SCAN_ALLOWANCE = 170 * 1024
 ---An idle engine collects once there is this much.
