@@ -106,7 +106,8 @@ async fn two_scans_of_different_builds_seldom_swap_them() {
 async fn a_slow_batch_stops_between_edits() {
     let mut server = Process::start(pob::command().env("POB_MCP_ENGINE_TIMEOUT_S", "12").args(["--workers", "1"]));
     // Full DPS has each of them calculated after every edit.
-    let many = r#"<Skill enabled="true" includeInFullDPS="true"><Gem nameSpec="Arc" level="1"/></Skill>"#.repeat(30);
+    let many = r#"<Skill enabled="true" includeInFullDPS="true"><Gem nameSpec="Arc" level="1" quality="0"/></Skill>"#
+        .repeat(30);
     server
         .call("load_build", json!({ "source": xml().replace("</SkillSet>", &format!("{many}</SkillSet>")) }))
         .unwrap();
