@@ -24,13 +24,15 @@ const PRICE_OF_A_REFUND: f64 = 0.02;
 const MOST_POINTS: i32 = 12;
 /// How far a passive may be that only mends another change.
 const NEAR: u32 = 2;
-const REFUND: &str = "refund ";
 
 #[derive(Clone, Serialize)]
 pub struct Repair {
     pub place: String,
     pub change: String,
     pub how: String,
+    /// Then `change` is what goes.
+    #[serde(skip)]
+    is_a_refund: bool,
 }
 
 /// Which suffixes may be added.
@@ -181,7 +183,7 @@ pub async fn suffixes(
                 let instead = old.map(|old| format!(", in place of {}", old.text)).unwrap_or_default();
                 let (place, change) = (rare.slot.clone(), format!("{}{top}{instead}", new.text));
                 patches.push(Patch {
-                    words: Repair { place, change, how: new.how_to_get(old).into() },
+                    words: Repair { place, change, how: new.how_to_get(old).into(), is_a_refund: false },
                     kind: Kind::Suffix { rare: at, affix, replaces, roll },
                     price: if old.is_some() { 1.2 } else { 1.0 } - if new.crafted { 0.01 } else { 0.0 },
                     effect: gained.iter().zip(lost).map(|(gained, lost)| gained + lost).collect(),
@@ -202,6 +204,7 @@ pub async fn travel_attributes(study: &Study<'_>, judge: &Judge) -> Result<Vec<P
             place: format!("Travel node {node}"),
             change: attribute.clone(),
             how: "change its attribute".into(),
+            is_a_refund: false,
         };
         let edits = vec![Edit::SetAttribute(SetAttribute { nodes: vec![node.to_string()], attribute, count: None })];
         let claims = vec![Claim { key: format!("attribute {node}"), room: 1 }, Claim::passive(node, usize::MAX)];
@@ -223,11 +226,13 @@ pub async fn travel_attributes(study: &Study<'_>, judge: &Judge) -> Result<Vec<P
     Ok(patches)
 }
 
-fn on_the_tree(change: Move, how: &str, price: f64) -> (Move, Repair, f64) {
+fn on_the_tree(change: Move, price: f64) -> (Move, Repair, f64) {
     let (place, points) =
         (format!("{} ({})", change.name, change.details.node.unwrap_or_default()), change.points.abs());
-    let how = format!("{how}{points} point{}", if points == 1 { "" } else { "s" });
-    let words = Repair { place, change: change.details.stats.clone().unwrap_or_default(), how };
+    let is_a_refund = change.points < 0;
+    let how =
+        format!("{}{points} point{}", if is_a_refund { "refund " } else { "" }, if points == 1 { "" } else { "s" });
+    let words = Repair { place, change: change.details.stats.clone().unwrap_or_default(), how, is_a_refund };
     (change, words, price)
 }
 
@@ -238,7 +243,7 @@ pub async fn passives(study: &Study<'_>, judge: &Judge, gaps: &[&Topic], max_poi
     let helping =
         near.filter(|one| !one.is_keystone && mentions(one.details.stats.as_deref().unwrap_or_default(), gaps));
     let priced = |one: Move| (f64::from(one.points), one);
-    measured(study, judge, helping.map(priced).map(|(price, one)| on_the_tree(one, "", price)).collect()).await
+    measured(study, judge, helping.map(priced).map(|(price, one)| on_the_tree(one, price)).collect()).await
 }
 
 /// Not of keystones, jewels, or passives whose worth PoB does not show.
@@ -247,14 +252,14 @@ pub async fn refunds(study: &Study<'_>, judge: &Judge) -> Result<Vec<Patch>> {
     let is_free = |one: &Move| one.takes_away().iter().all(|part| judge.holding(part).is_none());
     let plain =
         all.filter(|one| -one.points <= MOST_POINTS && !one.blind && !one.is_keystone && !one.inexact && is_free(one));
-    measured(study, judge, plain.map(|one| on_the_tree(one, REFUND, PRICE_OF_A_REFUND)).collect()).await
+    measured(study, judge, plain.map(|one| on_the_tree(one, PRICE_OF_A_REFUND)).collect()).await
 }
 
 impl std::fmt::Display for Repair {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.how.strip_prefix(REFUND) {
-            Some(points) => write!(f, "{REFUND}{} for {points}, losing {}", self.place, self.change),
-            None => write!(f, "{}: {} ({})", self.place, self.change, self.how),
+        match self.is_a_refund {
+            true => write!(f, "{}: {}, losing {}", self.place, self.how, self.change),
+            false => write!(f, "{}: {} ({})", self.place, self.change, self.how),
         }
     }
 }

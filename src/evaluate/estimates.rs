@@ -1,6 +1,7 @@
 //! Numbers to steer by: the formula's wherever it is sure, and measured ones elsewhere.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use futures::future::join;
@@ -9,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Outcome, Study, for_the_bridge};
 use crate::formula::{Branch, Change, Replay, Surface};
 use crate::model::{ErrorKind, Job, Result, Tweak, Variant};
-use crate::pob::Formula;
+use crate::pob::{Formula, Running};
 
 /// A recording takes as long as this many calculations on all engines, and one more for so many variables.
 const COST_OF_A_RECORDING: usize = 5;
@@ -37,6 +38,7 @@ pub enum Doubts {
 /// For one list of metrics on one revision.
 pub struct Estimates {
     names: Vec<String>,
+    pob: Arc<Running>,
     formula: Option<Formula>,
     failures: i32,
     excused: FxHashSet<Branch>,
@@ -67,7 +69,12 @@ impl Estimates {
         study.workspace.engines.keep_one_recorder(study.revision.game);
         let (names, excused, costs) =
             (names.iter().map(|&name| name.to_owned()).collect(), FxHashSet::default(), FxHashMap::default());
-        Ok(Self { names, formula, failures: 0, excused, costs, recordings: 0 })
+        Ok(Self { names, pob, formula, failures: 0, excused, costs, recordings: 0 })
+    }
+
+    /// The engines that take over after the self-check are the first to have a recorder.
+    pub fn is_outdated(&self) -> bool {
+        self.pob.is_replaced()
     }
 
     /// The formula only steers, so whatever goes wrong with it leaves us measuring.

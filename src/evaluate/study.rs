@@ -7,6 +7,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
+use tokio::sync::{OwnedMappedMutexGuard, OwnedMutexGuard};
 
 use super::{Doubts, Estimates, Evaluator, NO_EXACT_WAY, Outcome};
 use crate::bridge::Call;
@@ -34,8 +35,7 @@ pub struct Study<'a> {
 }
 
 /// By revision and metrics.
-type Formulas = HashMap<(RevisionId, Vec<String>), SharedEstimates>;
-type SharedEstimates = Arc<tokio::sync::Mutex<Estimates>>;
+type Formulas = HashMap<(RevisionId, Vec<String>), Arc<tokio::sync::Mutex<Option<Estimates>>>>;
 
 impl Study<'_> {
     pub async fn read<T: DeserializeOwned + Send + 'static>(&self, call: Call<T>) -> Result<T> {
@@ -82,22 +82,24 @@ impl Study<'_> {
         doubts: Doubts,
         job: &Job,
     ) -> Result<Vec<Outcome>> {
-        self.formula(metrics).await?.lock().await.outcomes(self, variants, doubts, job).boxed().await
+        self.formula(metrics).await?.outcomes(self, variants, doubts, job).boxed().await
     }
 
     /// Tells the formula of probes that later estimates will be made of.
     pub async fn foresee(&self, probes: &[&[Tweak]], metrics: &[&str]) -> Result<()> {
         let probes: Vec<_> = probes.iter().copied().filter(|probe| Formula::can_trace(probe)).collect();
-        self.formula(metrics).await?.lock().await.changes(&probes).await.map(drop)
+        self.formula(metrics).await?.changes(&probes).await.map(drop)
     }
 
-    async fn formula(&self, metrics: &[&str]) -> Result<SharedEstimates> {
+    async fn formula(&self, metrics: &[&str]) -> Result<OwnedMappedMutexGuard<Option<Estimates>, Estimates>> {
         let key = (self.revision.id, metrics.iter().map(|&name| name.to_owned()).collect());
-        if let Some(known) = self.formulas.lock().get(&key) {
-            return Ok(known.clone());
-        }
-        let new = Arc::new(Estimates::new(self, metrics).await?.into());
-        Ok(self.formulas.lock().entry(key).or_insert(new).clone())
+        let shared = self.formulas.lock().entry(key).or_default().clone();
+        let mut known = shared.lock_owned().await;
+        let estimates = match known.take().filter(|known| !known.is_outdated()) {
+            Some(known) => known,
+            None => Estimates::new(self, metrics).await?,
+        };
+        Ok(OwnedMutexGuard::map(known, |place| place.insert(estimates)))
     }
 
     /// Fit for a reply: a probe of a kind that the self-check has not passed is measured the slow way.

@@ -11,7 +11,7 @@ use crate::bridge;
 use crate::bridge::gear::{Brief, OfferedRare, Slot, Source, Sources, UniqueChoice};
 use crate::evaluate::Study;
 use crate::judge::{Aim, Depth};
-use crate::model::{ErrorKind, Move, Result};
+use crate::model::{ErrorKind, Move, Result, rounded};
 use crate::search::sets::Effort;
 use crate::search::{Estimator, Optimum, Request, Space, rank, scores};
 
@@ -151,15 +151,16 @@ fn is_wanted(change: &Move, slots: &[Slot]) -> bool {
     slots.iter().any(|slot| slot.wanted && change.details.slot.as_ref() == Some(&slot.name))
 }
 
-/// The first few for each slot.
-fn leaders<'a>(scored: impl Iterator<Item = &'a Move>, slots: &[Slot]) -> Vec<&'a Move> {
+/// For each slot, the few that gain the most.
+async fn leaders<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move], slots: &[Slot]) -> Result<Vec<&'a Move>> {
+    let gains = scores(study, request, moves).await?.best_first.into_iter().filter(|(_, worth)| rounded(*worth) > 0);
     let mut counts = HashMap::new();
     let has_room = |change: &&'a Move| {
         let count = counts.entry(&change.details.slot).or_insert(0);
         *count += 1;
         *count <= UNIQUES_A_SLOT
     };
-    scored.filter(|change| is_wanted(change, slots)).filter(has_room).collect()
+    Ok(gains.map(|(change, _)| change).filter(|change| is_wanted(change, slots)).filter(has_room).collect())
 }
 
 impl Stock {
@@ -185,8 +186,7 @@ impl Stock {
             let closed = slots.iter().filter(is_closed).map(|slot| slot.name.clone()).collect();
             let filter = uniques::Filter { slots: wishes.slots.clone(), closed, ..Default::default() };
             let moves = self.unique_moves(&scan, request, &filter).await?;
-            let scored = scores(&scan, request, &moves).await?.best_first.into_iter().map(|(change, _)| change);
-            self.uniques.extend(leaders(scored, slots).into_iter().filter_map(uniques::choice));
+            self.uniques.extend(leaders(&scan, request, &moves, slots).await?.into_iter().filter_map(uniques::choice));
             let ranking = rank(&scan, &single, moves).await?;
             self.is_cut_short |= ranking.incomplete.is_some();
             self.singles.extend(ranking.results.into_iter().map(|row| row.change));
@@ -242,8 +242,7 @@ impl Stock {
             let request = Request { judge, ..request.clone() };
             let moves =
                 self.unique_moves(&dressed, &request, &uniques::Filter { slots: names, ..Default::default() }).await?;
-            let gains = scores(&dressed, &request, &moves).await?.best_first.into_iter().filter(|one| one.1 > 0.0);
-            let leaders = leaders(gains.map(|(change, _)| change), slots);
+            let leaders = leaders(&dressed, &request, &moves, slots).await?;
             let (probes, variants): (Vec<_>, Vec<_>) =
                 leaders.iter().map(|one| (&one.probe[..], one.variant())).unzip();
             let outcomes = dressed.estimate(&request.judge, Depth::Character, &variants, 1.0).await?;

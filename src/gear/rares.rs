@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use crate::bridge;
 use crate::bridge::gear::{Affix, Rare};
 use crate::evaluate::Study;
+use crate::judge::{Depth, Judge};
 use crate::model::ware::Rolls;
-use crate::model::{Claim, Details, Edit, EquipItem, Move, Result, Tweak, Ware, rounded};
-use crate::search::{Ranking, Request, Scores, losses, rank, scores};
+use crate::model::{Claim, Details, Edit, EquipItem, Grade, Move, Result, Tweak, Variant, Ware, rounded};
+use crate::search::{Estimator, Ranking, Request, Scores, losses, rank, scores};
 
 /// Of each item's changes, this many go on to the full ranking, as the best often break something.
 const KEPT_FOR_EACH: usize = 8;
@@ -27,6 +28,27 @@ pub async fn edits_for(study: &Study<'_>, changes: &[Tweak]) -> Result<Vec<Edit>
         Edit::EquipItem(EquipItem { slot, text: Some(text), item: None })
     };
     Ok(changes.iter().zip(texts).map(equip).collect())
+}
+
+/// The edits that take off each affix without which none of the judge's numbers would change.
+pub async fn without_idle_affixes(study: &Study<'_>, judge: &Judge, grade: Grade) -> Result<Vec<Edit>> {
+    let mut removals: Vec<Tweak> = Vec::new();
+    let are_idle = async |probes: Vec<Vec<Tweak>>| {
+        let variants: Vec<_> = probes.into_iter().map(Variant::Probe).collect();
+        let outcomes = study.calculate(judge, Depth::Character, &variants, f64::INFINITY).await?;
+        let is_same = |values: &[f64]| values.iter().zip(judge.now()).all(|(a, b)| (a - b).abs() <= 1e-9 * b.abs());
+        Result::Ok(outcomes.iter().map(|outcome| outcome.values().is_some_and(is_same)).collect::<Vec<_>>())
+    };
+    for rare in study.read(bridge::gear::rares(None, None, grade.tiers(None))).await? {
+        let alone = (0..rare.affixes.len()).map(|place| vec![rare.change(&[place], &[], None)]);
+        let idle: Vec<_> = (0..).zip(are_idle(alone.collect()).await?).filter(|one| one.1).map(|one| one.0).collect();
+        // Each of two may be idle only beside the other, as past a cap.
+        let together = [&removals[..], &[rare.change(&idle, &[], None)]].concat();
+        if !idle.is_empty() && are_idle(vec![together.clone()]).await?[0] {
+            removals = together;
+        }
+    }
+    edits_for(study, &removals).await
 }
 
 impl Affix {

@@ -224,7 +224,10 @@ fn of_upkeep(build: &Readout, style: &Playstyle) -> Vec<Concern> {
         );
         Concern { class: Class::Remark, ..cost }
     });
-    of_play.chain([of_main_skill, Concern { depth: Depth::Character, ..of_own_hits }]).chain(remarks).collect()
+    let runs_dry = style.upkeep.iter().any(|one| one.pool == "mana" && one.dry_after_s().is_some());
+    let on_kill = Concern::plain("ManaOnKill", Topic::Figure("mana on kill".into(), LayerKind::Amount), MOSTLY);
+    let on_kill = Concern { applies: runs_dry && build.stat("ManaOnKill") > 0.0, ..on_kill };
+    of_play.chain([of_main_skill, Concern { depth: Depth::Character, ..of_own_hits }, on_kill]).chain(remarks).collect()
 }
 
 fn of_the_skills(build: &Readout, style: &Playstyle) -> Vec<Concern> {

@@ -84,6 +84,8 @@ pub struct Summary {
     pub stage: Stage,
     /// The ids of the passives that count only with the weapon set that is not in hand.
     pub other_weapon_set: Vec<u32>,
+    /// The ascendancy passives with a line that PoB does not calculate.
+    pub unmeasured_ascendancy: Vec<String>,
     /// The supports that skill gems hold by themselves.
     pub imbued: Vec<String>,
     pub has_flasks_on: bool,

@@ -108,10 +108,19 @@ impl Ranking {
     }
 }
 
+impl Request {
+    async fn scan(&self, study: &Study<'_>, depth: Depth, variants: &[Variant], share: f64) -> Result<Vec<Outcome>> {
+        match self.is_for_a_search {
+            true => study.estimate(&self.judge, depth, variants, share).await,
+            false => study.scan(&self.judge, depth, variants, share).await,
+        }
+    }
+}
+
 /// The worth of each move, to choose what else to try. A later `rank` has the same formula and memo.
 pub async fn scores<'a>(study: &Study<'_>, request: &Request, moves: &'a [Move]) -> Result<Scores<'a>> {
     let variants: Vec<_> = moves.iter().map(Move::variant).collect();
-    let outcomes = study.scan(&request.judge, Depth::Offence, &variants, SCAN_SHARE).await?;
+    let outcomes = request.scan(study, Depth::Offence, &variants, SCAN_SHARE).await?;
     let scored = |(change, outcome): (_, &Outcome)| Some((change, request.judge.standing(outcome.values()?).worth));
     let mut best_first: Vec<(&Move, f64)> = moves.iter().zip(&outcomes).filter_map(scored).collect();
     best_first.sort_by_key(|&(change, worth)| (Reverse(rounded(worth)), &change.id));
@@ -389,8 +398,7 @@ impl<'a> Ranker<'a> {
         let are_real: Vec<_> = variants.iter().map(|variant| matches!(variant, Variant::Edits(_))).collect();
         let (real, probes): (Vec<_>, Vec<_>) = variants.into_iter().partition(|one| matches!(one, Variant::Edits(_)));
         let probed = match by_formula {
-            true if self.request.is_for_a_search => study.estimate(judge, depth, &probes, share).await?,
-            true => study.scan(judge, depth, &probes, share).await?,
+            true => self.request.scan(study, depth, &probes, share).await?,
             false => study.calculate(judge, depth, &probes, share).await?,
         };
         let mut both = [probed, study.calculate(judge, Depth::Everything, &real, share).await?].map(Vec::into_iter);

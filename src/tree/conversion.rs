@@ -46,7 +46,7 @@ async fn cheapest_refunds(study: &Study<'_>, count: i32) -> Result<Vec<Edit>> {
     let request = Request::new(study, &Aim::default().or(Goal::Balanced), 1).await?;
     let scope = Scope::Respec { points: -count, refunds: count as usize, placed: &[] };
     let effort = Effort { max_calculations: Some(CALCULATIONS), seed: 0, threads: 1, is_greedy: false };
-    match plan::plan(study, &request, scope, &[], effort, plan::deadline(study, 0.0)).await {
+    match plan::plan(study, &request, scope, plan::Avoid::default(), effort, plan::deadline(study, 0.0)).await {
         // The build's warnings then say that it has too many points.
         Err(error) if error.kind == ErrorKind::Input => Ok(Vec::new()),
         plan => Ok(plan?.optimum.advice().edits),

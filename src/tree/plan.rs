@@ -51,6 +51,20 @@ struct TreeSpace<'a> {
     is_exhausted: bool,
 }
 
+/// The passives that a search does not take.
+#[derive(Clone, Copy, Default)]
+pub struct Avoid<'a> {
+    pub named: &'a [String],
+    /// Those with a line that PoB does not calculate, and such mastery effects.
+    pub unmeasured: bool,
+}
+
+impl<'a> Avoid<'a> {
+    pub fn named(named: &'a [String]) -> Self {
+        Self { named, unmeasured: false }
+    }
+}
+
 /// When the search ends, if this share of the time is set aside for other work.
 pub fn deadline(study: &Study, set_aside: f64) -> Instant {
     let left = study.timed.time_left().unwrap_or_default();
@@ -62,13 +76,16 @@ pub async fn plan(
     study: &Study<'_>,
     request: &Request,
     scope: Scope<'_>,
-    avoid: &[String],
+    avoid: Avoid<'_>,
     effort: Effort,
     deadline: Instant,
 ) -> Result<TreePlan> {
     let (judge, mut graph) = (&request.judge, Graph::from(study.read(bridge::tree::graph(false)).await?));
     let Circumstances { mut unused_conditions, opposed } = study.read(bridge::tree::circumstances()).await?;
-    let mut fixed = graph.mark(avoid)?;
+    let mut fixed = graph.mark(avoid.named)?;
+    if avoid.unmeasured {
+        Opposed::unmeasured(&graph).withdraw(&mut graph).for_each(|node| fixed[node] = true);
+    }
     if judge.is_guarded() {
         opposed.withdraw(&mut graph).for_each(|node| fixed[node] = true);
     } else {
@@ -160,6 +177,14 @@ impl TreeSpace<'_> {
 }
 
 impl Opposed {
+    fn unmeasured(graph: &Graph) -> Self {
+        let is_unmeasured = |choice: &&Choice| !choice.unmeasured.is_empty();
+        let nodes = graph.nodes.iter().filter(|node| node.choices.iter().all(|choice| is_unmeasured(&choice)));
+        let masteries = graph.nodes.iter().filter(|node| node.kind == Kind::Mastery);
+        let effects = masteries.flat_map(|node| &node.choices).filter(is_unmeasured).filter_map(|choice| choice.id);
+        Self { nodes: nodes.map(|node| node.id).collect(), effects: effects.collect() }
+    }
+
     /// Takes the effects out of the graph, and returns the nodes that must not be taken.
     fn withdraw(self, graph: &mut Graph) -> impl Iterator<Item = usize> {
         let is_opposed = |choice: &Choice| choice.id.is_some_and(|id| self.effects.contains(&id));

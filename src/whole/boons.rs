@@ -1,14 +1,13 @@
 //! The conditions that a new character keeps up, such as charges and Fortification.
 
 use super::draft::making;
+use super::packages::WORTH_OF_A_POINT;
 use crate::bridge;
 use crate::evaluate::Study;
 use crate::model::{Edit, Move, Result};
 use crate::search::{Request, scores};
 
 const LEAST_GAIN: f64 = 0.005;
-/// What the tree would give for a point, in damage and defence together.
-const WORTH_OF_A_POINT: f64 = 0.02;
 
 /// Has PoB count what the build keeps up, and nothing else.
 pub async fn settings(study: &Study<'_>, request: &Request) -> Result<Vec<Move>> {

@@ -13,7 +13,7 @@ use crate::model::{DPS, Edit, Move, Result, Variant};
 use crate::search::{Estimator, LENIENCE, Request, Row};
 
 /// What the last passive points of a good tree give, as a share of the objective.
-const WORTH_OF_A_POINT: f64 = 0.014;
+pub const WORTH_OF_A_POINT: f64 = 0.014;
 const LEAST_PROMISE: f64 = 0.015;
 const FURTHEST_KEYSTONE: u32 = 12;
 /// No measurement shows what a rebuild gives, so it is tried once the likelier gains have been had.

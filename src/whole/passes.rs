@@ -20,7 +20,7 @@ use crate::jewels::timeless;
 use crate::judge::Depth;
 use crate::model::{Details, Edit, Game, Move, Result, Variant, Ware};
 use crate::search::{Estimator, Listing, Optimum, Ranking, Request, rank};
-use crate::tree::plan::{Scope, deadline};
+use crate::tree::plan::{Avoid, Scope, deadline};
 use crate::tree::{self, Kind};
 
 /// Less is not worth a player's time.
@@ -291,18 +291,15 @@ impl Bench<'_, '_> {
             true => draft.profile.nodes.iter().map(|node| node.id).collect(),
             false => draft.passives_beyond(start).map(|node| node.id).collect(),
         };
-        if planner.is_new || !terms.allow(Area::Tree) {
-            let stays = |node: &&tree::Node| match planner.is_new {
-                true => !node.is_allocated() && node.choices.iter().all(|choice| !choice.unmeasured.is_empty()),
-                false => node.kind != Kind::Mastery,
-            };
+        if !planner.is_new && !terms.allow(Area::Tree) {
             let nodes = study.read(bridge::tree::graph(false)).await?.nodes;
-            avoid.extend(nodes.iter().filter(stays).map(|node| node.id.to_string()));
+            avoid.extend(nodes.iter().filter(|node| node.kind != Kind::Mastery).map(|node| node.id.to_string()));
         }
+        let avoid = Avoid { named: &avoid, unmeasured: planner.is_new };
         let (points, refunds) = (planner.free_points(draft), planner.refunds_left(draft).unwrap_or_default());
         let effort = planner.effort(draft);
         let (scope, ends) = (Scope::Respec { points, refunds, placed: &placed }, deadline(study, 0.0));
-        let mut plan = tree::plan::plan(study, &self.for_one_row(), scope, &avoid, effort, ends).await?;
+        let mut plan = tree::plan::plan(study, &self.for_one_row(), scope, avoid, effort, ends).await?;
         plan.optimum.others = Ranking::default();
         self.take(plan.optimum, Vec::new(), !plan.is_exhausted).await
     }

@@ -9,7 +9,7 @@ use super::{Area, Draft, Planner};
 use crate::bridge;
 use crate::judge::{Playstyle, plans};
 use crate::model::{AllocatePath, Details, Edit, Move, Readout, Result};
-use crate::tree::plan::{Scope, deadline, plan};
+use crate::tree::plan::{Avoid, Scope, deadline, plan};
 use crate::tree::{Kind, Node};
 
 pub fn has_passives(build: &Readout) -> bool {
@@ -90,7 +90,10 @@ async fn respec(planner: &Planner<'_>, draft: &Draft, time: Duration) -> Result<
     };
     let avoid: Vec<_> = nodes.iter().filter(is_closed).map(|node| node.id.to_string()).collect();
     let scope = Scope::Respec { points, refunds: 0, placed: &ids };
-    let best = plan(&study, &request, scope, &avoid, planner.effort(draft), deadline(&study, 0.0)).await?.optimum.best;
+    let best = plan(&study, &request, scope, Avoid::named(&avoid), planner.effort(draft), deadline(&study, 0.0))
+        .await?
+        .optimum
+        .best;
     let for_the_set = |edit| match edit {
         Edit::AllocatePath(path) => Edit::AllocatePath(AllocatePath { weapon_set: Some(set), ..path }),
         other => other,

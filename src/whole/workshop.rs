@@ -12,8 +12,9 @@ use crate::bridge;
 use crate::bridge::character::{Helper, OptionKind};
 use crate::character::refit::OF_BOOTS;
 use crate::evaluate::Study;
+use crate::gear::rares;
 use crate::judge::{Aim, Goal, USUAL_CAP, plans};
-use crate::model::profile::Worn;
+use crate::model::profile::{Group, Worn};
 use crate::model::{DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, max_hit};
 use crate::review::score::Reference;
 use crate::search::{Listing, Request, rank};
@@ -197,6 +198,7 @@ impl Workshop<'_> {
             skills.extend(self.helper(role).await?);
         }
         self.make(&skills).await?;
+        self.support_the_helpers().await?;
 
         // What is left is worth more for what it guards against than for damage.
         self.planner.terms.aim.defence_weight = self.planner.terms.aim.defence_weight.map(|weight| weight.max(1.0));
@@ -215,6 +217,24 @@ impl Workshop<'_> {
             }
         }
         self.settle().await
+    }
+
+    /// In Path of Exile 2 every skill has sockets of its own.
+    async fn support_the_helpers(&mut self) -> Result<()> {
+        let Draft { revision, profile, .. } = self.draft.clone();
+        let is_a_helper = |group: &&Group| Some(group.index) != revision.summary.main_skill.group;
+        for group in profile.groups.iter().filter(is_a_helper).filter(|_| revision.game == Game::Poe2) {
+            self.run(Pass::Link(group.index)).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes off the affixes that later choices have left without any effect, such as cold damage under Brutality.
+    async fn strip_idle_affixes(&mut self) -> Result<()> {
+        let (study, grade) = (self.study(), self.planner.terms.means.grade);
+        let request = self.planner.request(&study, &self.draft, 1.0).await?;
+        let edits = rares::without_idle_affixes(&study, &request.judge, grade).await?;
+        self.make(&[making(edits)]).await
     }
 
     /// As many minions as the Spirit pays for, where each reserves some.
@@ -298,6 +318,7 @@ impl Workshop<'_> {
             agenda.work(&self.planner, left, left / rounds_left).await?;
             self.draft = agenda.best.clone();
         }
+        self.strip_idle_affixes().await?;
         self.settle().await
     }
 

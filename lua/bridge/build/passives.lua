@@ -80,9 +80,12 @@ end
 
 ---Whether a passive may be worth more than PoB's numbers show. Advice never gives up such a one.
 ---@param node Node
+---@param is_counted (fun(line: string): any)? Whether a line counts in some other way
 ---@return boolean
-function M.is_unmeasured(node)
-	return #core.filter(M.unsupported(node), mod_text.is_trivial) < #M.unsupported(node)
+function M.is_unmeasured(node, is_counted)
+	return core.filter(M.unsupported(node), function(line)
+		return not (mod_text.is_trivial(line) or is_counted and is_counted(line))
+	end)[1] ~= nil
 end
 
 ---The allocated passives and those that items grant.

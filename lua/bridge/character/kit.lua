@@ -14,7 +14,7 @@ local M = {}
 
 ---What the charms guard against, the deadliest first.
 local AILMENTS = { "Freeze", "Shock", "Bleeding" }
-local STOPS_FREEZE = { "cannot_inflict_status_ailments", "cannot_inflict_elemental_ailments", "never_freeze" }
+local STOPS_AILMENTS = { "cannot_inflict_status_ailments", "cannot_inflict_elemental_ailments" }
 
 ---@param build Build
 ---@param name string
@@ -56,13 +56,15 @@ local function classes_for(build, gem)
 	return core.pluck(classes, "name")
 end
 
----A cold skill is played for its chill and freeze too, of which PoB's damage and hit pool show nothing.
+---A cold skill is played for its chill and freeze too, and a lightning skill for its shock. PoB's damage and hit pool
+---show nothing of those.
 ---@param gem table
 ---@return string[] supports
 local function unsuited_to(gem)
-	return core.map(gem.tags.cold and core.values(data.gems) or {}, function(other)
+	local own = gem.tags.cold and "never_freeze" or gem.tags.lightning and "never_shock"
+	return core.map(own and core.values(data.gems) or {}, function(other)
 		local stats = table.concat(other.grantedEffect.support and skills.effect_lines(other.grantedEffect) or {}, " ")
-		return core.matches_any(stats, STOPS_FREEZE) and other.name
+		return core.matches_any(stats, { own, unpack(STOPS_AILMENTS) }) and other.name
 	end)
 end
 

@@ -35,9 +35,13 @@ local function is_fit_for(build, gem, role)
 	local is_of_minions = skills.has_type(effect, { "Minion" }) and role ~= "golem" and role ~= "offering"
 	-- PoB counts the buff of a mark that only an ailment sets off as always up.
 	local awaits_an_ailment = (effect.description or ""):find("When the Marked target is %a+,")
+	-- Without them, such a guard is over in a moment, and PoB counts it as always up.
+	local lacks_charges = role == "guard"
+		and (effect.description or ""):find("Endurance Charge")
+		and (build.calcsTab.mainOutput.EnduranceCharges or 0) == 0
 	return supports.is_a_skill_gem(effect)
 		and skills.has_type(effect, ROLES[role])
-		and not (skills.has_type(effect, UNFIT) or is_of_minions or awaits_an_ailment)
+		and not (skills.has_type(effect, UNFIT) or is_of_minions or awaits_an_ailment or lacks_charges)
 		and not ((effect.levels[1] or {}).cost or {}).ManaPercent
 		and supports.suits_hands(build, gem)
 end

@@ -163,34 +163,34 @@ local function damage(build, warn)
 	end
 end
 
----A line that grants a ticked condition is counted through that tick.
+---The passives of which PoB leaves something out. A line that grants a ticked condition is counted through that tick.
 ---@param build Build
----@param node Node
----@return boolean
-local function is_left_out(build, node)
-	return core.filter(passives.unsupported(node), function(line)
-		return not mod_text.is_trivial(line)
-			and not core.filter(conditions.enabled(build), function(condition)
-				return conditions.is_granted(condition.key, { line })
-			end)[1]
-	end)[1] ~= nil
+---@param of_the_ascendancy boolean Or else of the rest of the tree
+---@return Node[]
+function M.unmeasured_passives(build, of_the_ascendancy)
+	local function grants_a_tick(line)
+		return core.filter(conditions.enabled(build), function(condition)
+			return conditions.is_granted(condition.key, { line })
+		end)[1]
+	end
+	return core.filter(passives.in_force(build), function(node)
+		return (node.ascendancyName ~= nil) == of_the_ascendancy and passives.is_unmeasured(node, grants_a_tick)
+	end)
 end
 
+---Some ascendancies cannot spend their points without such a line, so theirs are blind spots, and no fault of a build.
 ---@param build Build
 ---@param warn Warn
 local function unsupported_passives(build, warn)
-	local counts, total = {}, 0
-	local left_out = core.filter(passives.in_force(build), function(node)
-		return is_left_out(build, node)
-	end)
+	local counts, left_out = {}, M.unmeasured_passives(build, false)
 	for _, node in ipairs(left_out) do
-		counts[node.dn], total = (counts[node.dn] or 0) + 1, total + 1
+		counts[node.dn] = (counts[node.dn] or 0) + 1
 	end
 	local names = core.map(core.sorted_keys(counts), function(name)
 		return counts[name] > 1 and ("%s (%d)"):format(name, counts[name]) or name
 	end)
-	if total > 0 then
-		local what = core.counted(total, "passive")
+	if left_out[1] then
+		local what = core.counted(#left_out, "passive")
 		warn("PoB does not calculate all or part of %s: %s. get_passive_tree has the lines.", what, core.some(names, 8))
 	end
 end

@@ -197,6 +197,9 @@ fn blind_spots(revision: &Readout, style: &Playstyle) -> Vec<String> {
     if let count @ 1.. = summary.other_weapon_set.len() {
         spots.push(format!("{count} passives serve the other weapon set, and add nothing to these numbers."));
     }
+    if let names @ [_, ..] = &summary.unmeasured_ascendancy[..] {
+        spots.push(format!("Of the ascendancy, PoB does not calculate all or part of: {}.", names.join(", ")));
+    }
     if !summary.imbued.is_empty() {
         let names: IndexSet<_> = summary.imbued.iter().map(String::as_str).collect();
         spots.push(format!("Imbued supports, which cannot be levelled: {}.", Vec::from_iter(names).join(", ")));

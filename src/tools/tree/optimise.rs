@@ -72,7 +72,9 @@ pub async fn auto_allocate_passives(context: &Context, args: AllocateArgs) -> Re
     let aim = Aim { tie_break: TIE_BREAK, mending: Mending::SinceLoading, redoes: !placed.is_empty(), ..args.aim() };
     let (request, ends) =
         (Request::new(&study, &aim, 1).await?, deadline(&study, if args.anoint { ANOINT_SHARE } else { 0.0 }));
-    let mut plan = plan::plan(&study, &request, Scope::Spend { points, placed }, &args.avoid, effort, ends).await?;
+    let mut plan =
+        plan::plan(&study, &request, Scope::Spend { points, placed }, plan::Avoid::named(&args.avoid), effort, ends)
+            .await?;
     if args.anoint {
         let means = Purse::of(args.grade).means(context, &study, &[], Usual::AsWorn).await?;
         remarks.push(anoint(&study, &aim, &args.avoid, means, &mut plan.optimum).await?);
@@ -145,7 +147,8 @@ pub async fn optimize_passive_tree(context: &Context, args: OptimizeArgs) -> Res
     let (aim, scope) =
         (Aim { tie_break: TIE_BREAK, ..args.aim() }, Scope::Respec { points, refunds: refunds as usize, placed: &[] });
     let request = Request::new(&study, &aim, 1).await?;
-    let plan = plan::plan(&study, &request, scope, &args.avoid, effort, deadline(&study, 0.0)).await?;
+    let plan =
+        plan::plan(&study, &request, scope, plan::Avoid::named(&args.avoid), effort, deadline(&study, 0.0)).await?;
 
     let mut report = Report::new(&request.judge, &plan, &plan.optimum.change, args.apply);
     report.answer.extend(remarks.iter().filter(|_| plan.optimum.best.is_none()).map(|cause| format!(" {cause}")));

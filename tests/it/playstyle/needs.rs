@@ -16,6 +16,8 @@ tests![
     shortfalls_are_recorded,
     party_buffs_are_an_assumption_and_not_honest,
     a_support_that_hits_its_user_needs_the_recovery_for_that,
+    mana_on_kill_stays_while_the_mana_runs_dry,
+    an_uncalculated_line_outside_the_ascendancy_is_a_warning,
     a_buff_for_a_shield_is_advised_only_with_one,
     a_support_for_spent_mana_is_advised_only_to_a_skill_that_spends_some,
     a_line_that_grants_a_ticked_condition_counts_as_calculated,
@@ -150,6 +152,20 @@ async fn a_support_that_hits_its_user_needs_the_recovery_for_that() {
     assert!(is_advised().await);
 }
 
+async fn mana_on_kill_stays_while_the_mana_runs_dry() {
+    let edits = json!([wear("Amulet", "Coral Amulet\nGain 20 Mana per Enemy Killed"), group(&["Arc", "Spell Echo"])]);
+    let session = made("poe1", "Elementalist", edits).await;
+    let offer = json!({ "items": ["Rarity: RARE\nOffer\nCoral Amulet\n40% increased Spell Damage"] });
+    assert_eq!(session.call("choose_best_gear", offer.clone()).await["steps"], json!([]));
+    apply(&session, json!([custom("Regenerate 500 Mana per second")])).await;
+    assert_eq!(session.call("choose_best_gear", offer).await["steps"][0]["slot"], "Amulet");
+}
+
+async fn an_uncalculated_line_outside_the_ascendancy_is_a_warning() {
+    let session = made("poe1", "Juggernaut", json!([{ "op": "allocate_node", "node": "Crushing Reply" }])).await;
+    assert_says(&summary(&session).await["warnings"], "all or part of 1 passive: Crushing Reply");
+}
+
 async fn a_buff_for_a_shield_is_advised_only_with_one() {
     let edits = json!([custom("+15% to Block chance"), wear("Weapon 1", "Wooden Club"), group(&["Boneshatter"])]);
     let session = made("poe2", "Titan", edits).await;
@@ -163,11 +179,11 @@ async fn a_line_that_grants_a_ticked_condition_counts_as_calculated() {
     let edits =
         json!([wear("Ring 1", "Iron Ring\nMelee Hits Fortify"), { "op": "allocate_node", "node": "Unflinching" }]);
     let session = made("poe1", "Juggernaut", edits).await;
-    assert!(summary(&session).await["warnings"].to_string().contains("Unflinching"));
+    assert_says(&summary(&session).await["playstyle"]["blind_spots"], "Unflinching");
     let ticks = ["useEnduranceCharges", "buffFortification"]
         .map(|key| json!({ "op": "set_config", "key": key, "value": true }));
     apply(&session, json!(ticks)).await;
-    assert_silent_on(&summary(&session).await["warnings"], "Unflinching");
+    assert_silent_on(&summary(&session).await, "Unflinching");
     let audit = session.call("audit_config", json!({})).await;
     let fortified = rows(&audit, "conditions").iter().find(|row| row["key"] == "buffFortification");
     assert!(fortified.is_some_and(|row| row["verdict"] == "sourced"), "{audit}");

@@ -13,6 +13,7 @@ tests![
     a_plan_keeps_to_its_terms_and_its_steps_add_up,
     a_created_character_is_whole_however_short_the_time,
     a_created_juggernaut_has_its_charges_its_armour_and_its_freeze,
+    a_created_stormweaver_shocks_and_supports_its_curse,
     the_pair_of_forbidden_jewels_is_the_best_of_all,
     the_spectre_is_chosen_as_its_edit_gives,
     a_keystone_is_bought_with_the_best_refund_of_all,
@@ -273,4 +274,13 @@ async fn a_created_juggernaut_has_its_charges_its_armour_and_its_freeze() {
     assert!(number(&made["points"]["used"]) <= number(&made["points"]["available"]), "{made}");
     let audit = session.call("audit_config", json!({})).await;
     assert!(rows(&audit, "conditions").iter().all(|row| row["verdict"] == "sourced"), "{audit}");
+}
+
+async fn a_created_stormweaver_shocks_and_supports_its_curse() {
+    let session = Session::warm();
+    let brief = json!({ "game": "poe2", "skill": "Spark", "ascendancy": "Stormweaver", "time_limit_s": 1 });
+    let made = session.call("create_build", brief).await;
+    let links: Vec<_> = rows(&made, "links").iter().map(|link| link.as_str().unwrap()).collect();
+    assert!(!links[0].contains("Elemental Focus") && links[1..].iter().any(|link| link.contains(", ")), "{links:?}");
+    assert_eq!(session.call("get_warnings", json!({})).await["warnings"], json!([]));
 }
