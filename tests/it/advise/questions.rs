@@ -97,7 +97,8 @@ async fn without_a_key_the_words_choose_the_tools() {
     assert!(session.error("natural_language_query", json!({ "question": " " })).await.contains("1 to 8000"));
 }
 
-/// Each question, and what the calls must hold, from the first; nothing for one that is not to be answered.
+/// Each question, and what the calls must hold, from the first; nothing for one that is to be left
+/// unanswered.
 const ROUTES: &str = r#"
     swap mageblood for hh -> "name":"Headhunter","slot":"Belt"
     inspiration vs conc effect -> "gem":"Inspiration","with":"Concentrated Effect"
@@ -143,6 +144,20 @@ const ROUTES: &str = r#"
     how much chaos res do i need to cap -> "ChaosResist" then "chaos_resistance":75.0
     which passives are useless and can be respecced -> "mode":"remove"
     whats my dps without wither stacks -> "op":"set_config","key":"multiplierWitheredStackCount"}
+    how many wither stacks is this assuming -> "key":"multiplierWitheredStackCount"
+    would occultist be better -> "kind":"ascendancy"
+    arakaali or brine king -> "kind":"pantheon"
+    i want 9k hp -> get_stats then "targets":{"Life":9000.0}
+    20 div budget, damage only -> optimize_gear
+    how much dps per 100 int -> "text":"+100 to Intelligence"
+    can bleed still hurt me -> "BleedAvoidChance"
+    single target dps vs pinnacle -> evaluate_scenarios
+    how do i craft the elder helm ->
+    mageblood uptime ->
+    am i taking extra from crits ->
+    is blind counted in my evade chance ->
+    inspiration or more life ->
+    my ring has res, found one with 90 life and no damage. swap? ->
 "#;
 
 async fn names_are_resolved_against_the_build_and_the_game() {
@@ -156,14 +171,17 @@ async fn names_are_resolved_against_the_build_and_the_game() {
         let answer = session.call("natural_language_query", json!({ "question": question, "time_limit_s": 2 })).await;
         let mut calls = rows(&answer, "results").iter().map(|one| format!("{} {}", one["tool"], one["arguments"]));
         let holds = |part| calls.next().is_some_and(|call| call.contains(part));
+        let is_unsure = answer["answer"].as_str().unwrap().starts_with("No tool fits");
         match expected.trim() {
-            "" => assert!(
-                rows(&answer, "results").is_empty()
-                    && (rows(&answer, "try_asking").len() == 3 || question.contains("mtx"))
-            ),
-            expected => assert!(expected.split(" then ").all(holds), "{question}: {answer}"),
+            "" if question.contains("mtx") => assert!(rows(&answer, "results").is_empty(), "{answer}"),
+            "" => assert!(is_unsure && rows(&answer, "try_asking").len() == 3, "{question}: {answer}"),
+            expected => assert!(!is_unsure && expected.split(" then ").all(holds), "{question}: {answer}"),
         }
     }
+    // What it names is still looked up, and nothing is searched for.
+    let unsure = session.call("natural_language_query", json!({ "question": "why is my life 0 when i blink" })).await;
+    assert_eq!(unsure["tools_used"], json!(["get_stats"]));
+    assert_says(unsure["answer"].as_str().unwrap(), &["left unanswered", "Life"]);
 }
 
 async fn the_model_reads_the_build_and_cannot_change_it() {

@@ -4,18 +4,19 @@ use serde_json::json;
 
 use super::parsed::Question;
 use super::steps::{Step, both, call, call_with, for_each_goal, say};
-use super::things::Kind;
+use super::things::{Ascendancy, Kind};
 use super::trials::without_each_aura;
-use super::what_ifs::named;
-use super::words::{BETTER, DEFENSIVE, GEM_UPGRADES, OFFENSIVE, any_of};
+use super::what_ifs::{curses, named};
+use super::words::{BETTER, DEFENSIVE, GEM_UPGRADES, MONEY, OFFENSIVE, any_of};
 use crate::model::{DPS, EHP, Game};
 use crate::tools::advise::figures::points;
 
+pub const GODS: &str = "pantheons?|brine king|lunaris|solaris|arakaali|abberath|gruthkul|yugul|shakari|tukohama|ralakesh|garukhan|ryslatha";
 #[rustfmt::skip]
 const OPTIONS: [(&str, &str); 13] = [
     ("timeless|lethal pride|glorious vanity|brutal restraint|militant faith|elegant hubris", "timeless"),
     ("clusters?(?: jewels?)?", "cluster_notable"), ("jewels?", "jewel"), ("tattoos?", "tattoo"), ("bandits?|alira|kraityn|oak", "bandit"),
-    ("pantheons?", "pantheon"), ("ascendanc\\w*|lab", "ascendancy"), ("runes?|soul cores?", "rune"),
+    (GODS, "pantheon"), ("ascendanc\\w*|lab", "ascendancy"), ("runes?|soul cores?", "rune"),
     ("implicits?|eldritch|corrupt\\w*|enchant\\w*", "implicit"), ("flasks?|charms?", "flask"),
     ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on|spare|free|to spare|left\\w*)|(?:spare|free|unused|leftover|extra) spirit", "aura"), ("spectres?|companions?", "minion"),
     ("curses?|marks?", "curse"),
@@ -56,7 +57,9 @@ pub fn passives(question: &Question) -> Vec<Step> {
         () if question.has("how many|unspent") && !question.has("where|spend") && question.stats.is_empty() => {
             say(&points(question.build))
         }
-        () if question.has("tree") && question.has("optimi\\w*|fix|improv\\w*|better|efficient|good|ok|path\\w*") => {
+        () if question.has("tree")
+            && question.has("optimi\\w*|wrong|fix|improv\\w*|better|efficient|good|ok|path\\w*") =>
+        {
             for_each_goal(question, "optimize_passive_tree", &json!({}))
         }
         () if let Some(count) = points_to_come => {
@@ -67,10 +70,12 @@ pub fn passives(question: &Question) -> Vec<Step> {
                 &json!({ "max_respec": 0, "points": count, "given": [level] }),
             )
         }
-        () if question.has(BETTER) || question.has("where|spend|take|near\\w*|close|within|many|or") => {
+        () if question.has(BETTER) || question.has("where|spend|take|spec|missing|near\\w*|close|within|many|or") => {
             for_each_goal(question, "rank_passives", &json!({ "type": question.first(&kinds) }))
         }
-        () if question.stats.is_empty() && question.has("what|which|list") => call("get_passive_tree"),
+        () if question.stats.is_empty() && question.has("list|do i have|(?:what|which) are my") => {
+            call("get_passive_tree")
+        }
         () => Vec::new(),
     }
 }
@@ -85,10 +90,14 @@ pub fn refunds(question: &Question) -> Vec<Step> {
 
 pub fn gear(question: &Question) -> Vec<Step> {
     let slot = question.slot();
-    let amount = any_of(r"\d+ ?(?:div\w*|chaos|c|ex\w*)").find(&question.text).map(|found| found.as_str());
+    let amount =
+        any_of(MONEY).find_iter(&question.text).min_by_key(|sum| !sum.as_str().contains("div")).map(|sum| sum.as_str());
     let mut arguments = json!({ "slot": slot, "budget": amount });
     match () {
-        () if question.has("if i (?:swap|switch|use|get|replace)") => vec![Step::Unsure],
+        // An item that is only described cannot be tried.
+        () if question.has("if i (?:swap|switch|use|get|replace|change)|with \\+?\\d+\\S*|how (?:do i|to) craft") => {
+            vec![Step::Unsure]
+        }
         () if question.has("craft\\w*|bench") => {
             for_each_goal(question, "rank_gear_upgrades", &json!({ "slot": slot, "bench_only": question.has("bench") }))
         }
@@ -98,7 +107,10 @@ pub fn gear(question: &Question) -> Vec<Step> {
         () if question.has("budget version|cheaper|on a budget") => {
             call_with("optimize_gear", json!({ "downgrade": true, "grade": "starter" }))
         }
-        () if question.has(BETTER) || question.has("which slot|holding|bad|trash|ok|fine|spend") => {
+        () if amount.is_some()
+            || question.has(BETTER)
+            || question.has("which slot|holding|bad|trash|ok|fine|spend") =>
+        {
             if question.slots().len() > 1 {
                 arguments["slot"] = json!(question.slots());
             }
@@ -128,15 +140,28 @@ pub fn weights(question: &Question) -> Vec<Step> {
     }
 }
 
+/// One of another class would leave the tree without its start.
+fn ascendancies(question: &Question) -> Vec<Step> {
+    let foreign = question.ascendancies.iter().filter(|one| one.class != question.build.summary.class);
+    let said = |one: &&Ascendancy| {
+        let Ascendancy { name, class } = one;
+        Step::Say(format!("{name} is for the class {class}, so it takes a new character. create_build makes one."))
+    };
+    both(foreign.map(said).collect(), for_each_goal(question, "rank_options", &json!({ "kind": "ascendancy" })))
+}
+
 pub fn options(question: &Question) -> Vec<Step> {
     let is_poe2 = question.build.game == Game::Poe2;
     match question.first(&OPTIONS) {
-        _ if !question.has(BETTER) && !question.has("which|what|fit|another|drop|use|run") => Vec::new(),
+        Some("ascendancy") if question.has("how (?:do|can|to)") => Vec::new(),
+        Some("ascendancy") => ascendancies(question),
+        _ if !question.has(BETTER) && !question.has("which|what|fit|another|drop|use|run|or|alira|kraityn|oak") => Vec::new(),
         Some("minion") if !question.stats.is_empty() || question.has("many") || question.has(DEFENSIVE) => Vec::new(),
-        None | Some("curse") => Vec::new(),
+        None => Vec::new(),
+        Some("curse") => curses(question),
         Some("timeless") => call("search_timeless_jewels"),
         Some("aura")
-            if question.has("(?:dont|doesnt|cant|wont|not) fit|over ?reserv\\w*|(?:which|what) (?:\\w+ ){0,4}drop") =>
+            if question.has("(?:dont|doesnt|cant|wont|not) fit|over ?reserv\\w*|(?:which|what) (?:\\w+ ){0,4}(?:drop|least|worst|weakest)") =>
         {
             let stats = [DPS, EHP, if is_poe2 { "SpiritUnreserved" } else { "ManaUnreserved" }];
             call_with("compare_changes", json!({ "variants": without_each_aura(question), "stats": stats }))

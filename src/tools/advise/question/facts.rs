@@ -9,8 +9,12 @@ use super::things::Kind;
 use super::trials::variants;
 use super::words::{BETTER, DEFENSIVE, OFFENSIVE, REMOVING, WHY};
 use crate::judge::{Playstyle, USUAL_CAP};
-use crate::model::{DPS, number};
+use crate::model::{AFFLICTIONS, DPS, number};
 use crate::tools::read::playstyle::PlaystyleReport;
+
+pub const READY: &str =
+    "ready|can|could|good|viable|ok|enough|possible|doable|handle|able|beat|stand a chance|how (?:\\w+ ){1,4}against";
+pub const TOO_SLOW: &str = "takes? (?:forever|ages|too long)|clear\\w* is (?:\\w+ )?(?:fine|ok|good|great)|slow\\w*";
 
 pub fn stat(question: &Question) -> Vec<Step> {
     let firsts: Vec<_> =
@@ -20,24 +24,29 @@ pub fn stat(question: &Question) -> Vec<Step> {
     let Some(first) = firsts.first() else {
         return if question.stats.is_empty() {
             Vec::new()
+        } else if !question.is_terse() {
+            vec![Step::Unsure]
         } else {
             both(say("PoB calculates none of that for this build's main skill."), call("calculate_dps"))
         };
     };
+    if let Some((metric, amount)) = question.target() {
+        return both(figures(question), call_with("optimize_build", json!({ "targets": { metric: amount } })));
+    }
     let raise = |tool| Step::Call(tool, json!({ "metric": first, "limit": 4 }));
     match () {
         () if question.is_a_choice() && question.has("better|best|more|worth") => vec![Step::Unsure],
         () if is_of_another_skill && is_of_offence(first) => call("calculate_dps"),
         () if question
-            .has("(?:how|ways?) (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap|max)|more|higher|scale|increase|raise|boost|improve|want|too low|fix|where (?:do|can) i|spec\\w* into") =>
+            .has("(?:how|ways?) (?:do|can|to|should) (?:\\w+ ){0,2}(?:get|reach|cap|max)|more|higher|scale|increase|raise|boost|improve|want|fix|where (?:do|can) i|spec\\w* into") =>
         {
             both(figures(question), vec![raise("rank_passives"), raise("rank_gear_upgrades")])
         }
         // A breakdown says what a figure is made of, and not what happens to it in play.
         () if question.has("why") && question.has("when|while|after|keeps?|sometimes") => vec![Step::Unsure],
         () if question.has(WHY) => both(figures(question), call_with("explain_stat", json!({ "stat": first }))),
-        () if question.has(OFFENSIVE) => both(figures(question), call("calculate_dps")),
-        () if question.has("enough|bad|too low|ok|okay|fine|problem|safe") && !question.has(MINIONS) => {
+        () if question.has(OFFENSIVE) && question.asks_for_a_figure() => both(figures(question), call("calculate_dps")),
+        () if question.has("enough|bad|low|ok|okay|fine|good|normal|problem|safe|cooked") && !question.has(MINIONS) => {
             both(figures(question), call("analyze_character"))
         }
         () if question.has(BETTER) || question.has("what (?:\\w+ ){0,2}(?:do|use|spend)$|how (?:do|can|to)") => {
@@ -49,6 +58,25 @@ pub fn stat(question: &Question) -> Vec<Step> {
     }
 }
 
+pub fn ailments(question: &Question) -> Vec<Step> {
+    let chances = AFFLICTIONS.map(|name| format!("{name}AvoidChance")).join(" ");
+    let of_stuns = if question.has("stun\\w*") { figures(question) } else { Vec::new() };
+    match question.has("(?:i|to) (?:heavy )?stun") {
+        true => Vec::new(),
+        false => both(
+            both(of_stuns, stats(question, &format!("{chances} CorruptedBloodImmunity"))),
+            call("explain_defences"),
+        ),
+    }
+}
+
+/// Of an encounter that PoB has no figures for.
+pub fn readiness(_: &Question) -> Vec<Step> {
+    let caveat =
+        say("PoB has no figures for that content, so this is the build against other players' and against bosses.");
+    both(caveat, both(call("analyze_character"), call("explain_defences")))
+}
+
 pub fn gaps(question: &Question) -> Vec<Step> {
     let first = question.metrics().into_iter().take(1).filter(|_| question.has("why"));
     let sources = first.map(|stat| Step::Call("explain_stat", json!({ "stat": stat }))).collect();
@@ -58,8 +86,8 @@ pub fn gaps(question: &Question) -> Vec<Step> {
 
 pub fn damage(question: &Question) -> Vec<Step> {
     match () {
-        () if question.has("\\d+ (?:\\w+ )?or \\d+") => vec![Step::Unsure],
-        () if !question.damage_skills.is_empty() && question.has("or|which") => call("calculate_dps"),
+        () if question.damage_skills.len() > 1 && question.has("or|which") => call("calculate_dps"),
+        () if question.is_a_choice() && !question.has("all") => vec![Step::Unsure],
         () if question.has(MINIONS) && !question.build.is_by_minion() => {
             let theirs = stats(question, "Minion.CombinedDPS Minion.AverageDamage Minion.Speed ActiveMinionLimit");
             if theirs.is_empty() { call("calculate_dps") } else { theirs }
@@ -68,9 +96,11 @@ pub fn damage(question: &Question) -> Vec<Step> {
         () if question.has("total|with all|together|combined") && !question.has(BETTER) => {
             both(total_damage(question), playstyle(question))
         }
-        () if question.has("count\\w*|includ\\w*|says|shows?") => both(playstyle(question), call("calculate_dps")),
+        () if question.has("count\\w*|includ\\w*|says|one (?:\\w+ )?or|all of them") => {
+            both(playstyle(question), call("calculate_dps"))
+        }
         () if question.has(BETTER)
-            || question.has("low|bad|ass|trash|garbage|sucks?|zdps|wrong|meh|lacking|enough|weak|feels?") =>
+            || question.has("low|bad|ass|trash|garbage|sucks?|zdps|wrong|right|meh|lacking|enough|weak|feels?") =>
         {
             // The review's first step may be for defence.
             [total_damage(question), call("rank_support_gems"), call("rank_passives"), call("analyze_character")]
@@ -101,8 +131,9 @@ pub fn defences(question: &Question) -> Vec<Step> {
         let theirs = "Minion.Life Minion.EnergyShield Minion.Armour Minion.FireResist Minion.ColdResist \
             Minion.LightningResist Minion.ChaosResist Minion.TotalEHP";
         Some(stats(question, theirs)).filter(|found| !found.is_empty()).unwrap_or(vec![Step::Unsure])
-    } else if question.has("totems?|my _ (?:\\w+ )?(?:die|surviv\\w*)") {
-        vec![Step::Unsure]
+    } else if question.is_of_others_dying() {
+        let theirs = "TotemLife TotemFireResist TotemColdResist TotemLightningResist TotemChaosResist";
+        Some(stats(question, theirs)).filter(|found| !found.is_empty()).unwrap_or(vec![Step::Unsure])
     } else {
         both(figures(question), call("explain_defences"))
     }
@@ -111,7 +142,7 @@ pub fn defences(question: &Question) -> Vec<Step> {
 pub fn bosses(question: &Question) -> Vec<Step> {
     match () {
         () if !question.stats.is_empty() && !question.has("enough|ready") && !question.has(DEFENSIVE) => Vec::new(),
-        () if question.has("my _ (?:\\w+ )?(?:die|surviv\\w*)") => Vec::new(),
+        () if question.is_of_others_dying() && question.has(DEFENSIVE) => Vec::new(),
         () if question.has("how long") && question.has("kill|take") && !question.has("me") => both(
             say("PoB has no figure for a boss's life, only the damage a second against it."),
             call("evaluate_scenarios"),
@@ -126,11 +157,15 @@ pub fn bosses(question: &Question) -> Vec<Step> {
             call("calculate_dps")
         }
         () if question.has(DEFENSIVE) => call("explain_defences"),
-        () if question.has(OFFENSIVE) && question.has(BETTER) => {
+        () if question.has(OFFENSIVE) && question.has(BETTER)
+            || question.has(TOO_SLOW)
+            || question.has("fix|upgrad\\w*") =>
+        {
             both(call("evaluate_scenarios"), call("analyze_character"))
         }
         () if question.has(OFFENSIVE) => call("evaluate_scenarios"),
-        () => both(call("evaluate_scenarios"), call("explain_defences")),
+        () if question.is_terse() || question.has(READY) => both(call("evaluate_scenarios"), call("explain_defences")),
+        () => vec![Step::Unsure],
     }
 }
 

@@ -18,9 +18,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::parsed::Question;
-use self::steps::Step;
+use self::routing::Doubt;
+use self::steps::{Step, both, say};
 use crate::model::text::shorten;
-use crate::model::{ErrorKind, Job, Result};
+use crate::model::{ErrorKind, Job, Result, number};
 use crate::online::claude::Claude;
 use crate::tools::advising::study;
 use crate::tools::registry::render;
@@ -33,6 +34,8 @@ const MOST_WORDS_ROUTED: usize = 80;
 const ROWS_IN_A_HEADLINE: usize = 4;
 const LONGEST_HEADLINE: usize = 700;
 const LEAST_TOOL_TIME: Duration = Duration::from_secs(1);
+const UNSURE: &str = "No tool fits that question for certain";
+const NEAREST: &str = "`try_asking` has the nearest that do.";
 
 args!(
     Args {
@@ -114,15 +117,18 @@ async fn routed(desk: &Desk<'_>, build: &Build, question: &str) -> Result<Answer
     }
     let known = things::known(desk.context, build).await?;
     let question = Question::new(question, &build.revision, &known, routing::topics());
-    let unknown = (!question.unknown.is_empty()).then(|| format!("Not understood: {}.", question.unknown.join(", ")));
-    let mut answer = Answer { notes: Vec::from_iter(unknown), ..Answer::default() };
-    let steps = match routing::route(&question) {
-        Ok(steps) => steps,
-        Err(try_asking) => {
-            let text = "No tool fits that question for certain, so none was run. `try_asking` has the nearest that do.";
-            return Ok(Answer { answer: text.into(), try_asking, ..answer });
+    let mut answer = Answer::default();
+    let steps = routing::route(&question).unwrap_or_else(|Doubt { words, nearest }| {
+        answer.notes.extend((!words.is_empty()).then(|| format!("Not understood: {}.", words.join(", "))));
+        answer.try_asking = nearest;
+        match what_ifs::background(&question) {
+            facts if facts.is_empty() => say(&format!("{UNSURE}, so none was run. {NEAREST}")),
+            facts => both(
+                say(&format!("{UNSURE}, so it is left unanswered. {NEAREST} On what it names, PoB has this.")),
+                facts,
+            ),
         }
-    };
+    });
     let searches =
         |step: &&Step| matches!(step, Step::Call(tool, _) if !["get_stats", "compare_changes"].contains(tool));
     let mut sentences = Vec::new();
@@ -198,6 +204,18 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
     let part = match tool {
         "get_stats" => in_a_line(&result["stats"]),
         "get_warnings" => rows("warnings").filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
+        // The review's own answer does not say how a figure stands among players'.
+        "analyze_character" if !question.stats.is_empty() || question.has(words::OFFENSIVE) => {
+            let name = if question.stats.is_empty() { "dps" } else { "ehp" };
+            let said = |row: &Value| {
+                let [own, typical] = [row["value"].as_f64()?, row["typical"].as_f64()?].map(number);
+                Some(format!(
+                    "In the standard fight its {} is {own}; players' median is {typical}.",
+                    name.to_uppercase()
+                ))
+            };
+            rows("measures").find(|row| row["name"] == name).and_then(said).unwrap_or_default()
+        }
         "get_stat_weights" => first(rows("results").collect()),
         "evaluate_scenarios" => {
             let brief = |row: &Value| json!({ "name": row["name"], "dps": row["dps"], "ehp": row["ehp"] });

@@ -4,18 +4,23 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use super::stats::{CONDITIONS, SLOTS, STATS, Stat};
-use super::things::{self, Kind, Known, Sense, Thing};
-use super::words::{any_of, is_everyday, plain, respelt};
+use super::things::{self, Ascendancy, Kind, Known, Sense, Thing};
+use super::words::{BOSSES, TWISTS, any_of, is_everyday, is_filler, pattern, plain, respelt};
 use crate::judge::Playstyle;
 use crate::model::{DAMAGE_TYPES, Game, Revision};
 
+/// In place of a pattern: any stat, any thing's name, and any slot.
+pub const STAT: &str = "#";
+pub const NAME: &str = "_";
+pub const SLOT: &str = "@";
 pub const TYPES: &str = "physical|fire|cold|lightning|light|chaos|elemental";
 pub const MINIONS: &str =
     "minions?|zombies?|spectres?|skeletons?|golems?|sentinels?|wol(?:f|ves)|pets?|summons?|companions?";
 
 const MOST_WORDS_OF_A_NAME_ALONE: usize = 4;
-const BEFORE_A_NOUN: [&str; 13] =
-    ["my", "the", "a", "an", "each", "per", "these", "this", "of", "or", "than", "many", "much"];
+/// They read like a twist, and are none: the guards keep the rest of the build anyway.
+const NO_TWISTS: &str = "or (?:not|nah|no|what|fine|something|smth|so|bad|worse|nothing)\
+    |without (?:losing|hurting|wrecking|ruining|killing|tanking|giving up|sacrificing|dropping)(?: \\w+){1,5}$";
 
 pub struct Question<'a> {
     pub build: &'a Revision,
@@ -29,9 +34,11 @@ pub struct Question<'a> {
     pub damage_skills: Vec<&'a Thing>,
     /// Each with the number before it.
     pub stats: Vec<(&'static Stat, Option<f64>)>,
+    /// Apart from the build's own.
+    pub ascendancies: Vec<&'a Ascendancy>,
     pub unknown: Vec<String>,
-    /// One of those stands where a noun would, so it may be what the question is about.
-    pub has_unknown_subject: bool,
+    /// Of each word of `text`.
+    senses: Vec<Sense>,
 }
 
 impl<'a> Question<'a> {
@@ -43,28 +50,32 @@ impl<'a> Question<'a> {
         topics: impl Iterator<Item = &'static str>,
     ) -> Self {
         let tables = SLOTS.iter().chain(&CONDITIONS).map(|(words, _)| *words);
-        let others: Vec<_> = tables.chain(topics).chain([TYPES, MINIONS]).collect();
+        let classes: Vec<_> = known.ascendancies.iter().map(|one| plain(&one.name)).collect();
+        let classes = classes.join("|");
+        let others: Vec<&str> = tables.chain(topics).chain([TYPES, MINIONS]).collect();
         let spelt = STATS.iter().map(|stat| stat.0).chain(SLOTS.map(|slot| slot.0)).collect::<Vec<_>>().join("|");
-        let others: Vec<_> = others.into_iter().map(any_of).collect();
+        let others: Vec<_> = others.into_iter().chain([classes.as_str()]).map(any_of).collect();
         let stats: Vec<_> = STATS.iter().map(|stat| any_of(stat.0)).collect();
-        let gem_levels = Regex::new(
-            r"\+(\d) (?:to )?(?:all )?(?:\w+ ){0,2}?(?:gems?|skills?|levels?|spells?|minions?)\b(?: gems?| skills?)?(?: levels?)?",
+        let gem_levels = pattern(
+            r"\+(\d) (?:to )?(?:all )?(?:\w+ ){0,2}?(?:gems?|skills?|levels?|spells?|minions?|melee)\b(?: gems?| skills?)?(?: levels?)?",
         );
         let text = plain(question);
-        let text = gem_levels.expect("it is valid").replace_all(&text, "+$1 gem levels");
+        let text = gem_levels.replace_all(&text, "+$1 gem levels");
+        let text = any_of(&format!("or ((?:a |the )?(?:{BOSSES}|big hits?))")).replace_all(&text, "against $1");
+        let text = any_of(NO_TWISTS).replace_all(&text, "").split_whitespace().collect::<Vec<_>>().join(" ");
         let (named, text) = things::find(&senses(&text, &stats, &others), &known.things);
+        let (ascendancies, text) = things::ascendancies(&senses(&text, &stats, &others), known, build);
         let mended = |(word, sense): (&str, Sense)| {
             Some(word)
-                .filter(|_| sense == Sense::Unknown)
+                .filter(|_| sense == Sense::Unknown && !is_filler(word))
                 .and_then(|word| respelt(word, &spelt))
                 .unwrap_or(word.to_owned())
         };
         let text = senses(&text, &stats, &others).into_iter().map(mended).collect::<Vec<_>>().join(" ");
         let words = senses(&text, &stats, &others);
-        let has_unknown_subject =
-            words.windows(2).any(|pair| BEFORE_A_NOUN.contains(&pair[0].0) && pair[1].1 == Sense::Unknown);
-        let unknown =
-            words.iter().filter(|(_, sense)| *sense == Sense::Unknown).map(|(word, _)| (*word).to_owned()).collect();
+        let unknown = words.iter().filter(|(word, sense)| *sense == Sense::Unknown && !is_filler(word));
+        let unknown = unknown.map(|(word, _)| (*word).to_owned()).collect();
+        let senses = words.into_iter().map(|(_, sense)| sense).collect();
         let style = Playstyle::of(build);
         let deals_damage = |thing: &&Thing| {
             let names = style.damage.iter().map(|one| &one.skill.name).chain([&build.summary.main_skill.name]);
@@ -80,7 +91,8 @@ impl<'a> Question<'a> {
             typed: plain(question),
             stats: stats_in(&text),
             unknown,
-            has_unknown_subject,
+            ascendancies,
+            senses,
             text,
             things,
             damage_skills,
@@ -88,7 +100,7 @@ impl<'a> Question<'a> {
     }
 
     pub fn has(&self, words: &str) -> bool {
-        any_of(words).is_match(&self.text)
+        if words == SLOT { self.slot().is_some() } else { any_of(words).is_match(&self.text) }
     }
 
     /// Such as "nimis?", which asks what the thing is worth.
@@ -96,13 +108,53 @@ impl<'a> Question<'a> {
         self.text.split(' ').count() <= MOST_WORDS_OF_A_NAME_ALONE
     }
 
+    /// The words that matter, and that none of these patterns has. A twist needs one of `own`.
+    pub fn words_beyond(&self, own: &[&str], general: &[&str]) -> Vec<&str> {
+        let spans = |patterns: &[&str]| -> Vec<_> {
+            let found = |words: &&str| any_of(words).find_iter(&self.text).map(|one| one.range()).collect::<Vec<_>>();
+            patterns.iter().flat_map(found).collect()
+        };
+        let (takes_stats, takes_names) = (own.contains(&STAT), own.contains(&NAME) || self.things.is_empty());
+        let slots = SLOTS.iter().map(|slot| slot.0).filter(|_| own.contains(&SLOT));
+        let own: Vec<_> = own.iter().copied().chain(slots).collect();
+        let (own, general, twists, mut end) = (spans(&own), spans(general), spans(&[TWISTS]), 0);
+        let is_left = |&(word, sense): &(&str, &Sense)| {
+            let start = end;
+            end += word.len() + 1;
+            let is_among = |spans: &[std::ops::Range<usize>]| spans.iter().any(|span| span.contains(&start));
+            match sense {
+                _ if is_among(&own) => false,
+                _ if word == NAME => !takes_names,
+                Sense::Stat => !takes_stats && !is_among(&general),
+                _ => is_among(&twists) || !(is_filler(word) || is_among(&general)),
+            }
+        };
+        self.text.split(' ').zip(&self.senses).filter(is_left).map(|(word, _)| word).collect()
+    }
+
+    /// Whether minions or totems are the ones that live or die in it.
+    pub fn is_of_others_dying(&self) -> bool {
+        self.has("they|their|totems?|(?:^|my )_ (?:\\w+ )?(?:dies?|dying|surviv\\w*|tank\\w*)")
+    }
+
     pub fn is_a_choice(&self) -> bool {
-        self.has("or|than") && !self.has("or (?:not|nah|no|what|fine)")
+        self.has("or|than")
+    }
+
+    /// A stat, and the figure above the present one that the question wants it to reach.
+    pub fn target(&self) -> Option<(String, f64)> {
+        let [(stat, Some(amount))] = self.stats[..] else { return None };
+        let metric = self.metrics_of(stat).into_iter().next().filter(|_| !stat.2.is_empty())?;
+        (self.has(r"(?:want|to|reach|hit|get|need) [\d.]+\w*")
+            && !self.has("more|if")
+            && amount > self.build.stat(&metric))
+        .then_some((metric, amount))
     }
 
     /// As "how much life do I have?" and "ehp?" do. Any other sentence about a stat wants more than its value.
     pub fn asks_for_a_figure(&self) -> bool {
         self.is_terse()
+            || !self.has("i|im|my|me|it|is|are|does|do|can|feel\\w*")
             || self
                 .has("whats?|how (?:much|many|high|big|fast|long)|(?:is|are) (?:my|the)|am i|do i|show|tell|check|list")
     }
@@ -137,11 +189,18 @@ impl<'a> Question<'a> {
 
     /// PoB's names for a stat, as far as it has them for this build.
     pub fn metrics_of(&self, stat: &Stat) -> Vec<String> {
-        let (types, of_minions) = (self.damage_types(), self.has(MINIONS));
+        let is_of_others = self.has("they|their|totems?");
+        let (types, of_minions) = (self.damage_types(), self.has(MINIONS) || is_of_others && self.build.is_by_minion());
         let names = stat.1.split(' ').flat_map(|name| types.iter().map(move |kind| name.replace("{}", kind)));
         let own = |name: String| {
             let is_theirs = of_minions || self.build.is_by_minion() && is_of_offence(&name);
-            if is_theirs && name != "DPS" { format!("Minion.{name}") } else { name }
+            match () {
+                () if is_theirs && name != "DPS" => format!("Minion.{name}"),
+                () if is_of_others && self.build.stats.contains_key(&format!("Totem{name}")) => {
+                    format!("Totem{name}")
+                }
+                () => name,
+            }
         };
         let names: indexmap::IndexSet<_> = names.map(own).filter(|name| self.build.stats.contains_key(name)).collect();
         names.into_iter().filter(|name| !name.ends_with("PhysicalResist")).collect()
@@ -154,8 +213,8 @@ impl<'a> Question<'a> {
     /// A modifier line for each stat that has one: with the question's number, or else a usual roll.
     pub fn lines(&self) -> Vec<String> {
         // Otherwise the number is what the build has.
-        let is_added =
-            !self.has("negative") && (self.text.contains('+') || self.has("or|if|more|extra|another|add\\w*|worth"));
+        let is_added = !self.has("negative")
+            && (self.text.contains('+') || self.has("or|if|more|extra|another|add\\w*|worth|per|how much"));
         let line = |(stat, amount): &(&Stat, Option<f64>)| {
             let (first, second) = stat.2.split_once('/').unwrap_or((stat.2, stat.2));
             let line = if self.build.game == Game::Poe1 { first } else { second };

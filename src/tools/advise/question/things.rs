@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use regex_lite::Regex;
 
-use super::words::{BOSSES, any_of, is_everyday, plain};
+use super::words::{BOSSES, any_of, is_everyday, is_filler, plain};
 use crate::bridge;
-use crate::bridge::catalogue::{GemKind, NodeType};
+use crate::bridge::catalogue::{Class, GemKind, NodeType};
 use crate::bridge::review::Condition;
-use crate::model::Result;
+use crate::model::{Result, Revision};
 use crate::tools::{Context, catalogue};
 use crate::workspace::Build;
 
@@ -21,7 +21,7 @@ const NICKNAMES: &str = "hh:Headhunter,mb:Mageblood,ci:Chaos Inoculation,rt:Reso
     conc:Concentrated Effect,conc:Concentrated Area,kaoms:Kaom's Heart,shavs:Shavronne's Wrappings,\
     deter:Determination,determ:Determination,malev:Malevolence,\
     zeal:Zealotry,det:Determination,disc:Discipline,hoa:Herald of Ash,hoi:Herald of Ice,hot:Herald of Thunder,\
-    poe:Purity of Elements,ashes:Ashes of the Stars,omni:Crystallised Omniscience,aegis:Aegis Aurora,\
+    ashes:Ashes of the Stars,omni:Crystallised Omniscience,aegis:Aegis Aurora,\
     ag:Animate Guardian,srs:Summon Raging Spirit,echo:Spell Echo,acro:Acrobatics,tabula:Tabula Rasa,dd:Detonate Dead,\
     pconc:Poisonous Concoction,adorned:The Adorned,watchers:Watcher's Eye,defiance:Defiance of Destiny";
 
@@ -52,6 +52,8 @@ pub struct Thing {
     /// A passive's id, a unique's type, or a gem's tags.
     pub detail: String,
     pub text: String,
+    /// Of a socketed gem.
+    pub quality: i32,
     words: Vec<String>,
 }
 
@@ -79,7 +81,7 @@ impl Thing {
         let words = plain(name);
         let words = words.split(' ').filter(|word| !is_idle(word)).skip_while(|word| *word == "the");
         let words = words.map(str::to_owned).collect();
-        Self { name: name.to_owned(), kind, place, detail: detail.to_owned(), text: text.to_owned(), words }
+        Self { name: name.to_owned(), kind, place, detail: detail.to_owned(), text: text.to_owned(), quality: 0, words }
     }
 
     pub fn reserves(&self) -> bool {
@@ -98,22 +100,31 @@ impl Thing {
         };
         match typed {
             _ if is_like(joined, &name) => Some(Fit::Exact),
+            // Nobody says the second half of a transfigured gem's name.
+            _ if is_own && self.kind == Kind::Skill && name.starts_with(&format!("{joined}of")) => Some(Fit::Exact),
             _ if typed.iter().all(|word| is_everyday(word)) => None,
             _ if is_telling
+                && !is_filler(joined)
                 && joined.len().abs_diff(name.len()) <= slips
                 && strsim::osa_distance(joined, &name) <= slips =>
             {
                 (!is_everyday(typed[0]) && !is_everyday(typed[typed.len() - 1])).then_some(Fit::Misspelt)
             }
             [first, .., last]
-                if !is_everyday(first) && !is_everyday(last) && (is_telling || is_own) && is_shortened() =>
+                if (!is_everyday(first) || is_own && self.kind == Kind::Support && *first == self.words[0])
+                    && !is_everyday(last)
+                    && (is_telling || is_own || self.kind == Kind::Support)
+                    && is_shortened() =>
             {
                 Some(Fit::Shortened)
             }
-            [word] if is_telling => {
+            [word] if is_telling && !is_filler(word) => {
                 let initials: String = self.words.iter().filter_map(|word| word.chars().next()).collect();
                 let is_part = match self.kind {
-                    Kind::Skill => word.len() > 3 && self.words.iter().any(|own| is_like(word, own)),
+                    Kind::Skill => {
+                        word.len() > 3
+                            && self.words.iter().any(|own| is_like(word, own) || own.len() > 8 && own.starts_with(word))
+                    }
                     Kind::Unique => word.len() > 4 && self.words.iter().any(|own| is_like(word, own)),
                     _ => word.len() > 4 && is_like(word, &self.words[0]),
                 };
@@ -128,6 +139,11 @@ impl Thing {
     }
 }
 
+pub struct Ascendancy {
+    pub name: String,
+    pub class: String,
+}
+
 pub struct Known {
     /// All that a question may name: the build's own first, and of those the main link's.
     pub things: Vec<Thing>,
@@ -137,6 +153,7 @@ pub struct Known {
     pub jewels: Vec<(String, String)>,
     /// Those that are ticked.
     pub conditions: Vec<Condition>,
+    pub ascendancies: Vec<Ascendancy>,
 }
 
 pub async fn known(context: &Context, build: &Build) -> Result<Known> {
@@ -151,7 +168,10 @@ pub async fn known(context: &Context, build: &Build) -> Result<Known> {
     groups.sort_by_key(|group| (group.main.is_none(), Reverse(group.gems.len())));
     for group in groups.iter().filter(|group| group.disabled.is_none()) {
         let enabled = group.gems.iter().filter(|one| one.disabled.is_none());
-        things.extend(enabled.map(|one| gem(&one.name, one.support.is_some(), Some(Place::Group(group.group)))));
+        let place = Some(Place::Group(group.group));
+        things.extend(
+            enabled.map(|one| Thing { quality: one.quality, ..gem(&one.name, one.support.is_some(), place.clone()) }),
+        );
     }
     let any_tags = Regex::new(r"\{[^}]*\}").expect("it is valid");
     for item in context.read(build, bridge::build::items()).await?.items {
@@ -186,21 +206,61 @@ pub async fn known(context: &Context, build: &Build) -> Result<Known> {
     things.extend(gems.iter().rev().map(|one| gem(&one.name, one.kind == GemKind::Support, None)));
     things
         .extend(uniques.iter().map(|one| Thing::new(&one.name, Kind::Unique, None, &one.r#type, &one.mods.join("; "))));
-    things.retain(|thing| !thing.words.is_empty());
+    let of_class =
+        |class: Class| class.ascendancies.into_iter().map(move |name| Ascendancy { name, class: class.name.clone() });
+    let classes = context.read(build, bridge::catalogue::classes()).await?.classes;
+    let ascendancies: Vec<_> = classes.into_iter().flat_map(of_class).collect();
+    things.retain(|thing| !thing.words.is_empty() && ascendancies.iter().all(|one| one.name != thing.name));
     let conditions = context.read(build, bridge::review::conditions()).await?.conditions;
-    Ok(Known { things, flasks, jewels, conditions })
+    Ok(Known { things, flasks, jewels, conditions, ascendancies })
 }
 
-/// The things in `words` in their order, and the text with `_` in place of each.
-pub fn find<'a>(mut words: &[(&str, Sense)], all: &'a [Thing]) -> (Vec<&'a Thing>, String) {
+/// The ascendancies in `words` but the build's own, and the text with "ascendancy" in place of each of those.
+pub fn ascendancies<'a>(words: &[(&str, Sense)], known: &'a Known, build: &Revision) -> (Vec<&'a Ascendancy>, String) {
+    let (mut found, mut text) = (Vec::new(), words.iter().map(|word| word.0).collect::<Vec<_>>().join(" "));
+    for one in &known.ascendancies {
+        let name = plain(&one.name);
+        let is_short_for_it = |(word, sense): &&(&str, Sense)| {
+            *sense == Sense::Unknown
+                && word.len() >= 4
+                && !is_filler(word)
+                && name.starts_with(word)
+                && !name.contains(' ')
+        };
+        let typed = format!(" {} ", words.iter().find(is_short_for_it).map_or(name.as_str(), |word| word.0));
+        let (padded, is_own) = (format!(" {text} "), build.summary.ascendancy.as_ref() == Some(&one.name));
+        found.extend((padded.contains(&typed) && !is_own).then_some(one));
+        text = padded.replace(&typed, if is_own { " mine " } else { " ascendancy " }).trim().to_owned();
+    }
+    (found, text)
+}
+
+/// The things in `words` in their order, and the text with `_` in place of each. Many supports are named like a stat.
+/// Such words are gems beside another support, or where the build has the gem and no stat or number is left.
+pub fn find<'a>(words: &[(&str, Sense)], all: &'a [Thing]) -> (Vec<&'a Thing>, String) {
+    let [sure, eager] = [false, true].map(|are_gems| find_with(words, all, are_gems));
+    let is_of_a_stat = |word: &str| {
+        word.starts_with(|first: char| first == '+' || first.is_ascii_digit()) || words.contains(&(word, Sense::Stat))
+    };
+    let is_all_gems = eager.0.iter().any(|thing| thing.place.is_some()) && !eager.1.split(' ').any(is_of_a_stat);
+    let is_of_a_link =
+        sure.0.iter().any(|thing| thing.kind == Kind::Support) || words.iter().any(|word| word.0 == "support");
+    if is_all_gems || is_of_a_link { eager } else { sure }
+}
+
+fn find_with<'a>(mut words: &[(&str, Sense)], all: &'a [Thing], stats_are_gems: bool) -> (Vec<&'a Thing>, String) {
     let (mut found, mut rest) = (Vec::<&Thing>::new(), Vec::<&str>::new());
     while let Some((first, _)) = words.first() {
         let named = (1..=words.len().min(MOST_WORDS)).rev().find_map(|length| {
             let (typed, senses): (Vec<_>, Vec<_>) = words[..length].iter().copied().unzip();
             let is_called_a_gem = words.get(length).is_some_and(|(next, _)| ["support", "gem"].contains(next));
-            let is_a_stat = senses.iter().all(|sense| *sense == Sense::Stat) && !is_called_a_gem;
-            let thing = best(&typed, all, senses.contains(&Sense::Unknown), is_called_a_gem)?;
-            (!is_a_stat || thing.place.is_some()).then_some((thing, length))
+            let is_telling = senses.contains(&Sense::Unknown);
+            let thing = best(&typed, all, is_telling, is_called_a_gem)?;
+            let is_in_doubt = match thing.kind {
+                Kind::Support => !is_telling && length > 1 && !is_called_a_gem && !stats_are_gems,
+                _ => senses.iter().all(|sense| *sense == Sense::Stat) && thing.place.is_none(),
+            };
+            (!is_in_doubt).then_some((thing, length))
         });
         // "Shaper slam" is no Leap Slam.
         let is_of_a_boss = || rest.last().is_some_and(|word| any_of(BOSSES).is_match(word));
@@ -226,11 +286,8 @@ fn best<'a>(typed: &[&str], all: &'a [Thing], is_telling: bool, is_called_a_gem:
         Kind::Support if is_called_a_gem => true,
         _ if is_plain => false,
         Kind::Notable => is_telling && (fit >= Fit::Misspelt || thing.place == Some(Place::Granted)),
-        // Such as Minion Damage in a link, or Chaos Golem.
-        _ => {
-            let fewest_words = if thing.place.is_none() && thing.kind == Kind::Support { 3 } else { 2 };
-            is_telling || typed.len() >= fewest_words && fit == Fit::Exact
-        }
+        // Such as Minion Damage, or Chaos Golem.
+        _ => is_telling || typed.len() > 1 && (fit == Fit::Exact || thing.kind == Kind::Support),
     };
     let fits = all.iter().filter_map(|thing| Some((thing.fit(typed, &joined, is_telling)?, thing)));
     let mut fits: Vec<_> = fits.filter(|(fit, thing)| may_be(thing, *fit)).collect();

@@ -48,13 +48,27 @@ fn conditions_named<'a>(words: &str, question: &'a Question) -> Vec<&'a Conditio
     question.known.conditions.iter().filter(|one| words.len() > 3 && !is_everyday(words) && has_them(one)).collect()
 }
 
-/// The build without each ticked condition that the question names, such as Rage or Withered stacks.
-pub fn without_conditions(question: &Question) -> Vec<Value> {
+/// The ticked conditions that the question names, such as Rage or Withered stacks.
+pub fn conditions_in<'a>(question: &'a Question) -> Vec<&'a Condition> {
     let names = question.things.iter().map(|thing| as_typed(&thing.name, question)).chain(question.unknown.clone());
+    names.flat_map(|words| conditions_named(&words, question)).collect()
+}
+
+pub fn without_conditions(question: &Question) -> Vec<Value> {
     let without = |one: &Condition| {
         variant(format!("Without the setting \"{}\"", one.label), vec![json!({ "op": "set_config", "key": one.key })])
     };
-    names.flat_map(|words| conditions_named(&words, question)).map(without).collect()
+    conditions_in(question).into_iter().map(without).collect()
+}
+
+pub fn without(thing: &Thing) -> Option<Value> {
+    let blank =
+        matches!(&thing.place, Some(Place::Slot(slot)) if is_gear(slot)).then_some(" (its base, with no modifiers)");
+    Some(variant(format!("Without {}{}", thing.name, blank.unwrap_or_default()), vec![removal(thing)?]))
+}
+
+pub fn with(thing: &Thing, question: &Question) -> Value {
+    variant(format!("With {}", thing.name), vec![addition(thing, question)])
 }
 
 fn addition(thing: &Thing, question: &Question) -> Value {
@@ -70,7 +84,7 @@ fn addition(thing: &Thing, question: &Question) -> Value {
 /// The build without each skill that reserves.
 pub fn without_each_aura(question: &Question) -> Vec<Value> {
     let auras = question.known.things.iter().filter(|thing| thing.place.is_some() && thing.reserves());
-    auras.filter_map(|aura| Some(variant(format!("Without {}", aura.name), vec![removal(aura)?]))).collect()
+    auras.filter_map(without).collect()
 }
 
 /// None if the one cannot take the other's place.
@@ -78,7 +92,9 @@ pub fn exchange(old: &Thing, new: &Thing, question: &Question) -> Option<Value> 
     let is_a_passive = new.kind >= Kind::Keystone;
     let edits = match old.place.as_ref()? {
         Place::Group(group) if old.kind == new.kind => {
-            vec![json!({ "op": "replace_gem", "group": group, "gem": old.name, "with": new.name })]
+            vec![
+                json!({ "op": "replace_gem", "group": group, "gem": old.name, "with": new.name, "quality": old.quality }),
+            ]
         }
         Place::Slot(slot) if new.kind == Kind::Unique && old.detail == new.detail => {
             vec![json!({ "op": "equip_unique", "name": new.name, "slot": slot })]
@@ -115,9 +131,11 @@ pub fn variants(question: &Question) -> Vec<Value> {
             .iter()
             .any(|tag| thing.detail.contains(tag));
         if tried.is_empty() && thing.kind == Kind::Support {
-            tried.extend(
-                question.known.things.iter().filter(is_in_the_link).filter_map(|old| exchange(old, thing, question)),
-            );
+            let link: Vec<_> = question.known.things.iter().filter(is_in_the_link).collect();
+            // Such as the awakened one for the plain one.
+            let is_akin = |old: &&&Thing| old.name.ends_with(&thing.name) || thing.name.ends_with(&old.name);
+            let rivals = link.iter().find(is_akin).map_or(&link[..], std::slice::from_ref);
+            tried.extend(rivals.iter().filter_map(|old| exchange(old, thing, question)));
         } else if tried.is_empty() && thing.kind == Kind::Skill && hits && !question.has("add\\w*|fit|also|too") {
             let main = question.known.things.iter().find(|known| known.name == question.build.summary.main_skill.name);
             tried.extend(
@@ -125,17 +143,12 @@ pub fn variants(question: &Question) -> Vec<Value> {
             );
         }
         if tried.is_empty() {
-            tried.push(variant(format!("With {}", thing.name), vec![addition(thing, question)]));
+            tried.push(with(thing, question));
         }
         variants.extend(tried);
     }
     let stays = |old: &&&Thing| new.iter().all(|thing| exchange(old, thing, question).is_none());
-    let without = |old: &&Thing| {
-        let blank =
-            matches!(&old.place, Some(Place::Slot(slot)) if is_gear(slot)).then_some(" (its base, with no modifiers)");
-        Some(variant(format!("Without {}{}", old.name, blank.unwrap_or_default()), vec![removal(old)?]))
-    };
-    variants.extend(own.iter().filter(stays).filter_map(without));
+    variants.extend(own.iter().filter(stays).copied().filter_map(without));
     // PoB leaves the flasks up without the item that keeps them so.
     for old in own.iter().filter(|old| old.kind == Kind::Unique && old.text.contains("Flasks constantly apply")) {
         let edits = flasks_down(question).into_iter().chain(removal(old)).collect();

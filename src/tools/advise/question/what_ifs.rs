@@ -7,13 +7,17 @@ use super::stats::CONDITIONS;
 use super::steps::{Step, both, call, call_with, compare, figures, say};
 use super::things::{Kind, Place, Thing};
 use super::trials::{self, variant};
-use super::words::{CHOOSING, OFFENSIVE, REMOVING, TRYING, WHY, any_of};
+use super::words::{CHOOSING, DEFENSIVE, OFFENSIVE, REMOVING, TRYING, WHY, any_of};
+use crate::bridge::review::Condition;
 use crate::model::{DPS, Game};
 
 const TAKING: &str =
-    "take|taking|allocate|anoint\\w*|instil\\w*|grab|get|spec|path|worth|good|or|what(?:s| is| does) _";
-const THAN_A_STAT: &str = "than (?:\\w+ ){0,2}(?:damage|speed|chance)";
-const MOST_JEWELS: usize = 20;
+    "have|take|taking|allocate|anoint\\w*|instil\\w*|grab|get|spec|path|worth|good|or|what(?:s| is| does) _";
+const THAN_ITS_ABSENCE: &str =
+    "rare|off|down|keep|replace\\w*|else|better one|(?:what|the one) i have|current\\w*|mine";
+const TAKEN_FOR_ITS_OWN: &str =
+    "do i (?:have|use|run)|am i (?:using|running)|doing|giving|counted|includ\\w*|why|with _ up";
+const MOST_VARIANTS: usize = 20;
 const HIGHEST_GEM_LEVEL: u32 = 30;
 /// In percent: from here a build counts as built on critical strikes, and a plan for them aims at the second.
 const CRIT_BUILD: (f64, f64) = (35.0, 60.0);
@@ -28,9 +32,13 @@ pub fn named(question: &Question) -> Vec<Step> {
         |thing: &&Thing| thing.kind == Kind::Skill && question.build.stat(&format!("{}.{DPS}", thing.name)) > 0.0;
     let is_a_sentence = !question.is_terse();
     // Set against something that has no name here, such as "a +3 bow".
-    let is_half_understood = is_alone
-        && question.has("or|for|than|instead|with")
-        && (!question.unknown.is_empty() || question.text.contains('+') || question.has(THAN_A_STAT));
+    let is_set_against_nothing = question
+        .has("(?:or|than|instead of|place of|over) (?:a |my |the |just )?[^_ ]\\S*|_ or")
+        && question.damage_skills.is_empty()
+        && question.slot().is_none()
+        && !question.has(THAN_ITS_ABSENCE);
+    let is_half_understood =
+        is_alone && (is_set_against_nothing || question.has("or|for|than|instead|with") && question.text.contains('+'));
     match () {
         () if is_alone && first.kind <= Kind::Support && question.has(r"level \d+|_ (?:to )?\d+|\d+ _") => {
             levels(question, first)
@@ -48,15 +56,18 @@ pub fn named(question: &Question) -> Vec<Step> {
             && !question.has(CHOOSING)
             && !question.has(TRYING)
             && !question.has(TAKING)
-            && !question.has("go|try\\w*|use|using|about|get") =>
+            && !question.has("go|try\\w*|use|using|about|get|have|room|compar\\w*") =>
         {
             vec![Step::Unsure]
         }
         () if question.stats.is_empty() && question.has("how (?:long|often|many|(?:\\w+ ){1,3}more _)") => {
             vec![Step::Unsure]
         }
+        () if question.has("how (?:do|can|to) (?:i )?(?:get|apply|keep|sustain|use)") => vec![Step::Unsure],
         () if first.kind == Kind::Unique && question.has("anoint\\w*|oils?|instil\\w*") => Vec::new(),
-        () if is_half_understood || question.has("my _ (?:\\w+ )?(?:die|surviv\\w*|tank\\w*)") => vec![Step::Unsure],
+        () if is_half_understood || question.is_of_others_dying() && question.has(DEFENSIVE) => vec![Step::Unsure],
+        // What the build lacks as a gem, it may have as an effect.
+        () if first.place.is_none() && question.has("counted|includ\\w*") => vec![Step::Unsure],
         () if are_own
             && question.things.iter().all(deals_damage)
             && !question.has(REMOVING)
@@ -69,11 +80,11 @@ pub fn named(question: &Question) -> Vec<Step> {
             }
         }
         // The thing is only the setting, as in "how many arrows with Dying Sun up?".
-        () if are_own && !question.has(TRYING) && !question.has(OFFENSIVE)
+        () if are_own && !question.has(TRYING) && !question.has(OFFENSIVE) && !question.has(TAKEN_FOR_ITS_OWN)
             || are_own && question.has("with _") && !question.stats.is_empty() =>
         {
             match (first.kind, Some(rolls(question)).filter(|_| question.has("gives?|or|scal\\w+|worth"))) {
-                (Kind::Skill, _) => vec![Step::Unsure],
+                (Kind::Skill, _) if !question.stats.is_empty() && !question.has("with _") => vec![Step::Unsure],
                 (_, Some(tried)) if !tried.is_empty() => tried,
                 _ if question.stats.is_empty() && is_a_sentence => Vec::new(),
                 _ => both(both(figures(question), compare(question, trials::variants(question))), texts(question)),
@@ -81,14 +92,69 @@ pub fn named(question: &Question) -> Vec<Step> {
         }
         () => {
             let texts =
-                if question.has("what(?:s| is| does)? _|do|doing|work\\w*") { texts(question) } else { Vec::new() };
-            both(both(compare(question, trials::variants(question)), texts), others_like(question, first))
+                if question.has("what(?:s| is| does)? _|do|doing|work\\w*|why") { texts(question) } else { Vec::new() };
+            [presence(question), compare(question, trials::variants(question)), texts, others_like(question, first)]
+                .into_iter()
+                .flatten()
+                .collect()
         }
     }
 }
 
+/// Whether the build has each thing, where the question asks that or takes it for granted.
+fn presence(question: &Question) -> Vec<Step> {
+    let is_asked = question.has("^(?:do i (?:have|use|run)|am i (?:using|running))");
+    let said = |thing: &&Thing| match thing.place {
+        Some(_) => is_asked.then(|| format!("The build has {}.", thing.name)),
+        None => question.has(TAKEN_FOR_ITS_OWN).then(|| format!("The build does not have {}.", thing.name)),
+    };
+    question.things.iter().filter_map(said).map(Step::Say).collect()
+}
+
+/// What is true of the things and stats that a question names, whatever it asks of them.
+pub fn background(question: &Question) -> Vec<Step> {
+    let own = question.things.iter().copied().filter(|thing| thing.place.is_some());
+    let without = own.filter_map(trials::without).chain(trials::without_conditions(question)).collect();
+    let skills = if question.damage_skills.is_empty() { Vec::new() } else { call("calculate_dps") };
+    [figures(question), compare(question, without), skills, texts(question)].into_iter().flatten().collect()
+}
+
+/// The values of the ticked conditions that a question names, and the build without them.
+pub fn settings(question: &Question) -> Vec<Step> {
+    let said = |one: &Condition| Step::Say(format!("The setting \"{}\" is {}.", one.label, one.value));
+    let values = trials::conditions_in(question).into_iter().map(said).collect();
+    both(values, compare(question, trials::without_conditions(question)))
+}
+
+/// The best of a worn unique's variants, among all else that fits there.
+pub fn variants_of_a_unique(question: &Question) -> Vec<Step> {
+    match question.things[..] {
+        [Thing { place: Some(Place::Slot(slot)), .. }] => call_with("rank_uniques", json!({ "slot": slot })),
+        _ => Vec::new(),
+    }
+}
+
+/// Each curse and mark, in place of the build's first if it has one.
+pub fn curses(question: &Question) -> Vec<Step> {
+    let is_a_curse = |thing: &&Thing| {
+        thing.kind == Kind::Skill
+            && thing.detail.split(", ").any(|tag| ["Hex", "Curse", "Mark"].contains(&tag))
+            && !thing.name.contains(" of ")
+            && !thing.name.starts_with("Vaal ")
+    };
+    let (own, others): (Vec<&Thing>, Vec<_>) =
+        question.known.things.iter().filter(is_a_curse).partition(|one| one.place.is_some());
+    let tried = |new: &Thing| match own.first() {
+        Some(old) => trials::exchange(old, new, question),
+        None => Some(trials::with(new, question)),
+    };
+    let new = others.into_iter().filter(|new| own.iter().all(|old| old.name != new.name));
+    compare(question, new.filter_map(tried).take(MOST_VARIANTS).collect())
+}
+
 fn texts(question: &Question) -> Vec<Step> {
-    question.things.iter().map(|thing| Step::Say(format!("{}: {}", thing.name, thing.text))).collect()
+    let described = question.things.iter().filter(|thing| !thing.text.is_empty());
+    described.map(|thing| Step::Say(format!("{}: {}", thing.name, thing.text))).collect()
 }
 
 /// The gem at each level that the question names. Path of Exile 2's supports have tiers instead, each a gem of its own.
@@ -161,6 +227,7 @@ pub fn rolls(question: &Question) -> Vec<Step> {
     let lines = if question.has("if") && question.has("negative") { Vec::new() } else { question.lines() };
     if question.is_a_choice() && lines.len() < 2
         || question.has(WHY)
+        || question.target().is_some()
         || question.has("(?:which|what) (?:\\w+ ){0,2}gives?")
     {
         return Vec::new();
@@ -168,13 +235,16 @@ pub fn rolls(question: &Question) -> Vec<Step> {
     let tried =
         lines.into_iter().map(|line| variant(line.clone(), vec![json!({ "op": "add_custom_mod", "text": line })]));
     let tried = compare(question, tried.collect());
-    let on_the_tree =
-        question.metrics().into_iter().take(1).filter(|_| question.has("spec\\w*|invest\\w*|points?|nodes?"));
+    let is_of_the_tree = question.has("spec\\w*|invest\\w*|points|nodes?");
+    let on_the_tree = question.metrics().into_iter().take(1).filter(|_| is_of_the_tree);
     let on_the_tree = on_the_tree.map(|stat| Step::Call("rank_passives", json!({ "metric": stat, "limit": 4 })));
     if tried.is_empty() { tried } else { both(both(tried, figures(question)), on_the_tree.collect()) }
 }
 
 pub fn conditions(question: &Question) -> Vec<Step> {
+    if question.has("how (?:do|can|to)") {
+        return vec![Step::Unsure];
+    }
     let named = CONDITIONS.iter().filter(|(words, _)| question.has(words));
     let both_ways = named.flat_map(|(words, key)| {
         let typed = any_of(words).find(&question.text).map_or("", |found| found.as_str());
@@ -230,5 +300,5 @@ pub fn jewels(question: &Question) -> Vec<Step> {
     let without = |(slot, name): &(String, String)| {
         variant(format!("Without {name} in {slot}"), vec![json!({ "op": "unequip_slot", "slot": slot })])
     };
-    compare(question, question.known.jewels.iter().take(MOST_JEWELS).map(without).collect())
+    compare(question, question.known.jewels.iter().take(MOST_VARIANTS).map(without).collect())
 }

@@ -1,8 +1,9 @@
 //! A question's words in one spelling, and which of them are everyday ones.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+use parking_lot::Mutex;
 use regex_lite::Regex;
 
 /// What players type, and what it stands for. Names that differ from league to league are matched in `things`.
@@ -17,7 +18,7 @@ const SLANG: &str = "dmg:damage dam:damage deeps:dps res:resistance resist:resis
     defense:defence defenses:defence defences:defence def:defence defensive:defence defensively:defence vs:or \
     versus:or insted:instead wo:without asc:ascendancy ascendency:ascendancy annoint:anoint uncapped:under_cap st:single_target zombos:zombies \
     skellies:skeletons skeles:skeletons qstaff:quarterstaff hc:hardcore ll:low_life neg:negative \
-    secs:seconds dieing:dying";
+    secs:seconds dieing:dying inc:increased r:are";
 const EVERYDAY: &str = "a able about absolutely actual actually add after again against all almost alone along \
     already also always am amount an and another any anymore anyone anything anyway anyways apart appreciate approx \
     are around as asking ass assuming at atm attack attacks away awful back bad bait barely basically be because \
@@ -47,6 +48,20 @@ const EVERYDAY: &str = "a able about absolutely actual actually add after again 
     very w wait wanna want was wasnt way we week well went were what whats when where wheres whether which while who \
     whole whos why will wise with within without wondering wont worse worth would wtf y ya yall yay yeah yeet yes \
     yet you your youre zero";
+/// They say nothing of what is asked, but may be part of a name.
+const IDLE: &str = "accident accurate advice afford affect ahead allow amazing annoy answer apparently applied apply attempt \
+    aware badly bang beginner behind benefit besides between bigger bonus boost bought brand break bring buck buy care \
+    case cause certain choice choose clear clue compare comparison confuse consider constant contribute cool correctly couple \
+    decide decision depend deserve different double drop early effect effective effectively either em \
+    enjoy excellent exist expect expensive experience explain fact fail fair fairly feasible fit follow forever forget found \
+    friend function fund gain gap garbage general glass guide guy hand hate heard hello hi hope horrible hundred hurt \
+    ideal imagine impact important improve increase info interest junk kept kick kind lack large lately learn leave legit \
+    lil little live load loss love luck main major manage massive meant meh mention mind minor miss nuts obvious \
+    obviously option overall own percent perform perhaps pick player plenty plus poor position possibly prefer priority \
+    proper properly purpose question quite raw reach read realistically reasonable recently reduce regular rely remove \
+    result rough safe save sell sense serious side significant similar simple slightly slot sold solid sort split stand \
+    stat stay step stick straight strong struggle suck suddenly suggest suppose swap switch therefore thought tiny told \
+    ton top totally trouble truly twice typical understand unsure waste weird whatever wish work worry wrong yo";
 
 /// In lower case, with single spaces, and without slang or punctuation.
 pub fn plain(question: &str) -> String {
@@ -56,6 +71,7 @@ pub fn plain(question: &str) -> String {
         .replace("w/o", " without ")
         .replace('>', " or ");
     let text = pattern(r"(?:^|\s)-(\d)").replace_all(&text, " negative $1");
+    let text = pattern(r"(\d) ?d\b").replace_all(&text, "$1 div");
     let words = pattern(r"\+?\d+(?:\.\d+)?(?:%|[a-z]+\b)?|[a-z\u{e0}-\u{ff}][a-z0-9\u{e0}-\u{ff}]*");
     let proper = |word: &str| {
         let slang = SLANG.split(' ').find_map(|entry| entry.strip_prefix(word)?.strip_prefix(':'));
@@ -84,8 +100,23 @@ pub fn is_everyday(word: &str) -> bool {
         || plain_form.is_some_and(|form| KNOWN.contains(&*form))
 }
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("the patterns are valid")
+/// An everyday or idle word, in any of its forms.
+pub fn is_filler(word: &str) -> bool {
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| IDLE.split(' ').collect());
+    let stems = ["", "s", "es", "ed", "er", "est", "ing", "ly"].into_iter().filter_map(|end| word.strip_suffix(end));
+    let is_known = |stem: &str| KNOWN.contains(stem) || is_everyday(stem);
+    stems.filter(|stem| stem.len() > 2 || *stem == word).any(|stem| {
+        let undoubled = stem.char_indices().last().map(|(at, last)| (&stem[..at], last));
+        is_known(stem)
+            || stem != word && is_known(&format!("{stem}e"))
+            || stem != word && undoubled.is_some_and(|(rest, last)| rest.ends_with(last) && is_known(rest))
+    })
+}
+
+/// Never made of a question's own words, so there are only so many.
+pub fn pattern(text: &str) -> Regex {
+    static COMPILED: LazyLock<Mutex<HashMap<String, Regex>>> = LazyLock::new(Mutex::default);
+    COMPILED.lock().entry(text.to_owned()).or_insert_with(|| Regex::new(text).expect("the patterns are valid")).clone()
 }
 
 /// Matches any of these alternatives, as whole words.
@@ -96,7 +127,7 @@ pub fn any_of(words: &str) -> Regex {
 // The subjects and the wishes that several rules look for.
 pub const BETTER: &str = "best|better|upgrad\\w*|improv\\w*|should|recommend\\w*|suggest\\w*|replac\\w*|optimi\\w*|weakest\
     |worst|next|more|increase|boost|raise|buy|worth|swap\\w*|need|rank\\w*|good|want|put|pick|fix|scale|push|higher|ideas?|cheapest";
-pub const DEFENSIVE: &str = "defence|ehp|tank\\w*|surviv\\w*|(?:i|me|not|ever|just|dont) (?:\\w+ ){0,2}di(?:e|ed)|die (?:to|so|a lot|in)|dying|deaths?|squish\\w*|(?:one|1) ?(?:shot|tap)\\w*\
+pub const DEFENSIVE: &str = "defence|ehp|tank\\w*|surviv\\w*|died?|dying|clapped|deleted?s?|chunk\\w*|explode|live through|take a hit|deaths?|squish\\w*|(?:one|1) ?(?:shot|tap)\\w*\
     |rip\\w*|melt\\w*|kill(?:s|ing) me|paper|scared|danger\\w*|kill myself|facetank\\w*|fall over|killing me|hardcore|tak\\w* (?:\\w+ ){0,3}damage|alive|mitigat\\w*";
 pub const BOSSES: &str =
     "boss\\w*|ubers?|pinnacles?|shaper|sirus|maven|atziri|exarch|eater|elder|cortex|arbiter|xesht|olroth";
@@ -112,4 +143,8 @@ pub const TRYING: &str = "without|drop\\w*|remov\\w*|lose|unsocket|unequip|off|o
     |gives?|giving|carrying|from _|_ (?:\\w+ ){0,2}(?:do|does|doing)|what(?:s| is) _";
 pub const WHY: &str = "where|why|breakdown|break down|explain|sources?|comes? from|coming from";
 pub const TREE: &str = "passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?|path\\w*";
+/// Each turns a question into another one, so only a rule that allows for it may answer.
+pub const TWISTS: &str = "or|than|without|uptime|procs?|procc?ing|trigger\\w*|how (?:often|long|fast|quick\\w*)|versions?|variants?\
+    |mods?|seeds?|stack(?:s|ed)|clear\\w*|per (?:\\d+|sec\\w*)|tak\\w* extra|(?:what|which) (?:_ )?level|slow\\w*|fast\\w*";
+pub const MONEY: &str = "[\\d.]+ ?(?:div\\w*|chaos|c|ex\\w*|mirrors?)";
 pub const GEM_UPGRADES: &str = "(?:gems?|_|level|to) 21|21 20|quality|gcps?|gemcutters?|level up|corrupt\\w* gems?";
