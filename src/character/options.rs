@@ -51,7 +51,9 @@ pub async fn rank_options(
     max_level: Option<u32>,
 ) -> Result<Options> {
     match kind {
-        _ if slot.is_some() && kind != OptionKind::Implicit => refuse!("`slot` is for the kind `implicit`."),
+        _ if slot.is_some() && !matches!(kind, OptionKind::Implicit | OptionKind::Rune) => {
+            refuse!("`slot` is for the kinds `implicit` and `rune`.")
+        }
         OptionKind::Spirit if study.revision.game == Game::Poe1 => {
             refuse!("Only Path of Exile 2 has Spirit. The kind `aura` ranks what reserves mana.")
         }

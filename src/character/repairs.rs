@@ -11,6 +11,7 @@ use crate::bridge::gear::{Affix, Rare};
 use crate::bridge::tree::Reach;
 use crate::evaluate::Study;
 use crate::gear::rares;
+use crate::gear::weights::first_number;
 use crate::judge::{Depth, Duty, Judge, POINTS, Topic};
 use crate::model::ware::AffixKind;
 use crate::model::{ATTRIBUTES, Claim, Edit, Grade, Move, Part, Result, SetAttribute, Tweak, Variant, rounded};
@@ -148,6 +149,12 @@ async fn measured(study: &Study<'_>, judge: &Judge, moves: Vec<(Move, Repair, f6
     Ok(moves.into_iter().zip(effects).filter_map(patch).collect())
 }
 
+/// The same stat, and no more of it. Caps can make the measured effects of the two add up to a gain all the same.
+fn gives_no_more(new: &Affix, old: &Affix) -> bool {
+    let stat = |affix: &Affix| affix.text.replace(|letter: char| letter.is_ascii_digit(), "");
+    stat(new) == stat(old) && first_number(&new.text) <= first_number(&old.text)
+}
+
 /// Each suffix that could help, in an open place and in that of each that may go. The bench's come first.
 pub async fn suffixes(
     study: &Study<'_>,
@@ -179,6 +186,9 @@ pub async fn suffixes(
             {
                 let Some((gained, lost)) = gained.as_ref().zip(lost.as_ref()) else { continue };
                 let old = replaces.map(|place| &rare.affixes[place]);
+                if old.is_some_and(|old| gives_no_more(new, old)) {
+                    continue;
+                }
                 let top = if roll == 1.0 { ", at its top roll" } else { "" };
                 let instead = old.map(|old| format!(", in place of {}", old.text)).unwrap_or_default();
                 let (place, change) = (rare.slot.clone(), format!("{}{top}{instead}", new.text));

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use crate::bridge;
+use crate::bridge::gear::DesignAffix;
 use crate::evaluate::Study;
 use crate::judge::{Depth, Judge};
-use crate::model::{DPS, EHP, Game, Result, Stats, Tweak, Variant, change_percent, rounded, stat};
+use crate::model::{DPS, EHP, Game, Grade, Result, Stats, Tweak, Variant, change_percent, rounded, stat};
 
 /// A good roll of each stat, as one affix gives it.
 #[rustfmt::skip]
@@ -88,7 +89,7 @@ pub struct Weights {
     pub failed: Vec<String>,
 }
 
-fn first_number(line: &str) -> Option<f64> {
+pub fn first_number(line: &str) -> Option<f64> {
     line.split(|letter: char| !letter.is_ascii_digit() && letter != '.').find_map(|digits| digits.parse().ok())
 }
 
@@ -100,11 +101,23 @@ fn cap_of(line: &str, before: &Stats, after: &Stats) -> Option<&'static str> {
     (stat(after, over) > stat(before, over)).then_some("partly past the cap")
 }
 
-async fn usual_steps(study: &Study<'_>, slot: Option<&str>) -> Result<Vec<(String, Tweak)>> {
-    let own = if study.revision.game == Game::Poe1 { POE1 } else { POE2 };
-    let mut steps: Vec<_> = BOTH_GAMES.iter().chain(own).map(|line| step(line, slot)).collect();
+/// The affixes that roll on the base of the item in a slot.
+async fn affix_steps(study: &Study<'_>, slot: &str) -> Result<Vec<(String, Tweak)>> {
     let gear = study.read(bridge::character::gear()).await?;
-    let hand = gear.iter().find(|worn| slot.map_or(worn.slot.starts_with("Weapon 1"), |slot| worn.slot == slot));
+    let base = gear.iter().find(|worn| worn.slot == slot).and_then(|worn| Some(worn.item.as_ref()?.base.as_str()));
+    let found = study.read(bridge::gear::affixes(base.as_slice(), Grade::Modest.tiers(None), Grade::Any)).await?;
+    let of_affix = |DesignAffix { lines, crafted, .. }| {
+        let label = format!("{}{}", lines.join(", "), if crafted { " (bench craft)" } else { "" });
+        (label, Tweak::ItemMods { slot: slot.to_owned(), lines })
+    };
+    Ok(found.affixes.into_iter().filter(|affix| affix.is_calculated).map(of_affix).collect())
+}
+
+async fn usual_steps(study: &Study<'_>) -> Result<Vec<(String, Tweak)>> {
+    let own = if study.revision.game == Game::Poe1 { POE1 } else { POE2 };
+    let mut steps: Vec<_> = BOTH_GAMES.iter().chain(own).map(|line| step(line, None)).collect();
+    let gear = study.read(bridge::character::gear()).await?;
+    let hand = gear.iter().find(|worn| worn.slot.starts_with("Weapon 1"));
     if let Some(hand) = hand.filter(|worn| worn.item.as_ref().is_some_and(|item| item.is_weapon)) {
         steps.extend(ON_WEAPON.iter().map(|line| (format!("{line} (on the weapon)"), step(line, Some(&hand.slot)).1)));
     }
@@ -120,11 +133,13 @@ pub(super) fn step(line: &str, slot: Option<&str>) -> (String, Tweak) {
     (line.to_owned(), tweak)
 }
 
-/// The weights of `lines`, or without any, of the usual stats: on the item in `slot`, or else as global modifiers.
+/// The weights of `lines`: on the item in `slot`, or else as global modifiers. Without any, those of the affixes that
+/// the item could have, or of the usual stats.
 pub async fn weigh(study: &Study<'_>, mut judge: Judge, lines: &[String], slot: Option<&str>) -> Result<Weights> {
-    let steps = match lines {
-        [] => usual_steps(study, slot).await?,
-        lines => lines.iter().map(|line| step(line, slot)).collect(),
+    let steps = match (lines, slot) {
+        ([], Some(slot)) => affix_steps(study, slot).await?,
+        ([], None) => usual_steps(study).await?,
+        _ => lines.iter().map(|line| step(line, slot)).collect(),
     };
     let watched = CAPS.map(|cap| cap.1).into_iter().chain([DPS, EHP, "AccuracyHitChance"]);
     let watched: Vec<_> = watched.map(|name| (name, judge.watch(name, &study.revision))).collect();

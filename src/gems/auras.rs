@@ -90,6 +90,26 @@ pub async fn rank_sets(study: &Study<'_>, request: &Request, max_level: Option<u
     Ok(Options { ranking, current, best_set })
 }
 
+/// If the build reserves more than it may: the skills to switch off that cost the least.
+pub async fn shedding(study: &Study<'_>, request: &Request) -> Result<Option<Move>> {
+    let judge = &request.judge;
+    let fits = |features: &Features| {
+        let mut margins = judge.limits().iter().zip(&features[1..]);
+        margins.all(|(limit, margin)| !matches!(limit.topic, Topic::Reservation(_)) || *margin >= 0.0)
+    };
+    if fits(&judge.features(judge.now())) {
+        return Ok(None);
+    }
+    let mut survey = study.read(bridge::gems::reservations(None, false)).await?;
+    survey.keep_within(request);
+    let present: Vec<_> = (0..survey.present.len().min(DROPPABLE)).collect();
+    let mut search = AuraSearch::new(study, judge, survey);
+    let sets = subsets(&present, MOST_DROPPED).into_iter().map(|dropped| Exchange::new(&dropped, &[]));
+    search.measure(sets.collect(), f64::INFINITY).await?;
+    let fitting = search.tried.iter().filter(|(_, features)| fits(features));
+    Ok(fitting.min_by_key(|(change, features)| change.merit(judge, features)).map(|one| search.survey.candidate(one.0)))
+}
+
 /// Every choice of at most `most` of these, in their order.
 pub(super) fn subsets(entries: &[usize], most: usize) -> Vec<Vec<usize>> {
     entries.iter().fold(vec![Vec::new()], |mut subsets, &entry| {

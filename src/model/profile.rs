@@ -29,6 +29,7 @@ pub struct Worn {
 #[derive(Deserialize)]
 pub struct Item {
     pub name: String,
+    pub base: String,
     pub text: String,
     /// For a flask or charm.
     pub active: Option<bool>,

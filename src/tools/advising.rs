@@ -107,6 +107,9 @@ pub async fn keep(
     Ok(change)
 }
 
+/// A gain in percent.
+const LEAST_NOTICED: f64 = 0.3;
+
 #[derive(Serialize)]
 pub struct Ranked {
     pub answer: String,
@@ -172,6 +175,12 @@ impl Ranked {
             }
             Some(row) if !row.verdict.is_safe() => {
                 format!("None is safe as it stands. The best is {}", describe(row, judge))
+            }
+            Some(row)
+                if row.gain_percent.is_some_and(|gain| gain > 0.0 && gain < LEAST_NOTICED)
+                    && row.details.points.is_none() =>
+            {
+                format!("Hardly anything is gained safely. The best is {}", describe(row, judge))
             }
             Some(row) if ranking.trade_offs.is_empty() => format!("Best: {}", describe(row, judge)),
             Some(row) => format!("Best: {} Those under `trade_offs` give more, at a cost.", describe(row, judge)),

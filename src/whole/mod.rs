@@ -29,6 +29,7 @@ pub use self::draft::Draft;
 use self::passes::Pass;
 pub use self::steps::{Step, WholePlan};
 use crate::evaluate::Study;
+use crate::gems::auras;
 use crate::judge::{Aim, Goal, plans};
 use crate::means::Means;
 use crate::model::{Readout, Result};
@@ -115,8 +116,12 @@ impl<'a> Planner<'a> {
         let [for_each, for_steps] =
             [FOR_AN_ALTERNATIVE, FOR_THE_STEPS].map(|(share, most)| limit.mul_f64(share).min(most));
         let for_each = Some(for_each).filter(|time| *time >= SHORTEST_PASS);
-        let mut agenda = earlier.unwrap_or_else(|| Agenda::new(self, self.start.clone()));
-        agenda.work(self, limit - for_steps - 2 * for_each.unwrap_or_default(), Duration::MAX).await?;
+        let mut agenda = match earlier {
+            Some(agenda) => agenda,
+            None => Agenda::new(self, self.first_draft().await?),
+        };
+        let left = self.study.timed.time_left().unwrap_or_default();
+        agenda.work(self, left.saturating_sub(for_steps + 2 * for_each.unwrap_or_default()), Duration::MAX).await?;
 
         let (best, aim, mut others) = (&agenda.best, &self.terms.aim, [None, None]);
         if let Some(time) = for_each {
@@ -127,6 +132,31 @@ impl<'a> Planner<'a> {
             others = [self.lean(best, safer, time).await?, self.lean(&lowered, bolder, time).await?];
         }
         Ok((steps::conclude(self, &agenda, others).await?, agenda))
+    }
+
+    /// Where the caller's changes leave no room for the auras, what it costs to do without some is part of the answer.
+    async fn first_draft(&self) -> Result<Draft> {
+        Ok(match self.without_excess_auras(&self.start).await? {
+            Some(draft) => {
+                let anchor = plans::at_any_damage((*draft.anchor).clone(), &self.start.revision);
+                Draft { anchor: anchor.into(), ..draft }
+            }
+            None => self.start.clone(),
+        })
+    }
+
+    /// None if all that the draft reserves fits, or if nothing may be done about it.
+    async fn without_excess_auras(&self, draft: &Draft) -> Result<Option<Draft>> {
+        let study = self.study_of(draft, self.study.timed.time_left().unwrap_or_default());
+        let shed = match self.terms.allow(Area::Auras) {
+            true => auras::shedding(&study, &self.request(&study, draft, 1.0).await?).await?,
+            false => None,
+        };
+        let Some(change) = shed else { return Ok(None) };
+        Ok(draft.after(&study, &[change]).await?.map(|next| Draft {
+            anchor: plans::after_exchange(&draft.anchor, &self.start.revision, &next.revision).into(),
+            ..next
+        }))
     }
 
     /// The draft after one pass with another aim, on what is cheapest to change.

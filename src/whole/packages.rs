@@ -214,6 +214,9 @@ impl Package {
         if self.kind != Kind::Plain {
             next.anchor = plans::after_exchange(&draft.anchor, &planner.start.revision, &next.revision).into();
         }
+        if self.kind == Kind::Rebuild {
+            next = planner.without_excess_auras(&next).await?.unwrap_or(next);
+        }
         if self.kind == Kind::ToCrit {
             let lend = |edit| [loans::lending(loans::of_critical_strikes(&draft.revision, draft.revision.game), edit)];
             let Some(lent) = next.after(study, &lend(Edit::AddCustomMod)).await? else { return Ok(Finding::default()) };

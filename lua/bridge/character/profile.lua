@@ -22,6 +22,7 @@ local function worn_in(build, slot)
 		socket = slot.nodeId,
 		item = item and {
 			name = item.name,
+			base = item.baseName,
 			text = items.text(item),
 			active = slot.controls.activate and slot.active == true,
 			shapes_tree = inspect.shapes_tree(item),

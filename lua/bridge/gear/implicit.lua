@@ -63,7 +63,8 @@ local function is_on_offer(item, mod, wanted)
 		-- Those for the presence of a boss are rare rolls, and do nothing in the rest of a map.
 		local is_wanted = eldritch_tier(mod) == wanted.eldritch
 			and (wanted.eldritch == 1 or not mod.id:find("Presence"))
-		return is_wanted and not is_fixed and not names.is_unique(item)
+		-- PoB's data has them for amulets too, for the sake of one unique.
+		return is_wanted and not is_fixed and not names.is_unique(item) and item.base.armour ~= nil
 	end
 	return HOW[mod.source] ~= nil and (mod.source == "corrupted" or not is_fixed)
 end

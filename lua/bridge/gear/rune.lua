@@ -7,17 +7,19 @@ local core = require("bridge.core")
 local items = require("bridge.build.items")
 local lines = require("bridge.build.item.lines")
 local runes = require("bridge.build.item.runes")
+local slots = require("bridge.build.item.slots")
 
 local M = {}
 
 ---@param build Build
+---@param args OptionArgs
 ---@return table
-function M.survey(build)
+function M.survey(build, args)
 	if not compat_items.has_runes() then
 		core.fail("This game has no runes.")
 	end
 	local places, unknown = {}, {}
-	for _, slot in ipairs(items.existing_slots(build)) do
+	for _, slot in ipairs(args.slot and slots.matching(build, args.slot) or items.existing_slots(build)) do
 		local item, name, seen =
 			not items.on_other_weapon_set(build, slot) and items.in_slot(build, slot), slot.slotName, {}
 		if item and item.base.socketLimit and not runes.all_known(item) then

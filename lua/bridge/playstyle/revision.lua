@@ -56,7 +56,9 @@ local function summarise(build)
 		dps = figures.dps(build.calcsTab.mainEnv),
 		stage = stage.of(build),
 		other_weapon_set = passives.of_other_weapon_set(build),
-		unmeasured_ascendancy = core.sorted_keys(core.set_of(core.pluck(warnings.unmeasured_passives(build, true), "dn"))),
+		unmeasured_ascendancy = core.sorted_keys(
+			core.set_of(core.pluck(warnings.unmeasured_passives(build, true), "dn"))
+		),
 		imbued = sockets.imbued_names(build),
 		has_flasks_on = active > 0,
 		enemy = config.enemy(build),

@@ -214,6 +214,25 @@ local function impossible(build, warn)
 	end
 end
 
+---PoB counts a flask that is switched on as always up, also once the belt that kept it so has gone.
+---@param build Build
+---@param warn Warn
+local function lapsing_flasks(build, warn)
+	for _, worn in ipairs(items.worn_gear(build)) do
+		if worn.item.raw:find("Flasks constantly apply") then
+			return
+		end
+	end
+	local slots = core.map(items.existing_slots(build), function(slot)
+		local item = slot.active and items.in_slot(build, slot)
+		return item and item.rarity == "MAGIC" and item.raw:find("Gains no Charges during") and slot.slotName
+	end)
+	if slots[1] then
+		local template = "Nothing keeps up the flasks that gain no charges in use, which PoB counts as always up: %s. "
+		warn(template .. "set_flask_active switches them off.", core.some(slots, 5))
+	end
+end
+
 ---@param build Build
 ---@param warn Warn
 local function socket_colours(build, warn)
@@ -243,8 +262,8 @@ end
 -- stylua: ignore
 local CHECKS = {
 	damage, impossible, levelling.settings, resistances, requirements, levelling.too_high, reservation, points, from_pob,
-	levelling.empty_slots, levelling.outgrown_flasks, gems, unsupported_mods, unsupported_passives, socket_colours,
-	old_tree,
+	levelling.empty_slots, levelling.outgrown_flasks, lapsing_flasks, gems, unsupported_mods, unsupported_passives,
+	socket_colours, old_tree,
 }
 
 ---@param build Build

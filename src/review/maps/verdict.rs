@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::catalogue::Damage;
 use crate::bridge::review::Reflection;
-use crate::judge::{Depth, Judge, Topic};
+use crate::judge::{Depth, Finding, Judge, Topic};
 use crate::model::{DAMAGE_TYPES, DPS, EHP, Metric, Move, Stats, change_percent, max_hit, stat, union};
 
 const RECOVERY: [&str; 4] =
@@ -66,8 +66,11 @@ pub fn judge(judge: &Judge, before: &Stats, after: &Stats) -> (Verdict, Vec<Stri
     let net = (stat(before, "TotalNetRegen"), stat(after, "TotalNetRegen"));
     let burns = |metric| stat(before, metric) >= 0.0 && stat(after, metric) < -pool(before) * 0.01;
     if burns("NetLifeRegen") || burns("TotalNetRegen") {
-        let reason = format!("its own degeneration wins: net regeneration {:.0} to {:.0} a second", net.0, net.1);
-        findings.push((Verdict::Stops, Some(reason)));
+        let leeches_more = total(after, &["LifeLeechGainRate", "EnergyShieldLeechGainRate"]) > -net.1;
+        let (verdict, when) =
+            if leeches_more { (Verdict::Dangerous, " unless it leeches") } else { (Verdict::Stops, "") };
+        let reason = format!("its own degeneration wins{when}: net regeneration {:.0} to {:.0} a second", net.0, net.1);
+        findings.push((verdict, Some(reason)));
     }
     let recovery = (total(before, &RECOVERY), total(after, &RECOVERY));
     if recovery.0 > pool(before) * RELIED_ON && recovery.1 < recovery.0 * 0.5 {
@@ -83,11 +86,12 @@ pub fn judge(judge: &Judge, before: &Stats, after: &Stats) -> (Verdict, Vec<Stri
             if income.0 >= spent * 0.5 && income.1 < spent * 0.25 { Verdict::Stops } else { Verdict::Dangerous };
         findings.push((verdict, Some(format!("mana: spends {spent:.0} a second and gets {:.0}", income.1))));
     }
-    let is_grave = |topic: &Topic| match topic {
+    let is_grave = |finding: &Finding| match &finding.topic {
         Topic::Resistance(kind) => *kind != "Chaos" && stat(after, &format!("Missing{kind}Resist")) > 0.0,
+        Topic::Sustain(pool) => *pool != "mana" && finding.after < 0.5 * finding.before.min(1.0),
         topic => matches!(topic, Topic::Attribute(_) | Topic::Reservation(_) | Topic::Cost { .. }),
     };
-    costs.breaches.retain(|breach| breach.floor().is_some_and(|finding| is_grave(&finding.topic)));
+    costs.breaches.retain(|breach| breach.floor().is_some_and(is_grave));
     findings.extend(costs.breaks().into_iter().map(|reason| (Verdict::Dangerous, Some(reason))));
     findings.extend(costs.worse().into_iter().map(|reason| (Verdict::Minor, Some(reason))));
     let sooner = loss("EHPSurvivalTime");
@@ -119,12 +123,10 @@ impl Reflection {
             Some(_) if target != "totems" => Verdict::Stops,
             _ => Verdict::Dangerous,
         };
-        (
-            verdict,
-            format!(
-                "hits of {:.0} {name} damage are reflected to the {target}, which PoB does not calculate",
-                dealt.hit
-            ),
-        )
+        let harm = match percent {
+            Some(_) => format!("hits of {:.0} {name} damage are reflected to the {target}", dealt.hit),
+            None => format!("{name} hits bring a fixed amount of damage back to the {target}"),
+        };
+        (verdict, format!("{harm}, which PoB does not calculate"))
     }
 }

@@ -14,6 +14,9 @@ use crate::workspace::Glance;
 const OVERCAPS: [&str; 4] = ["FireResistOverCap", "ColdResistOverCap", "LightningResistOverCap", "ChaosResistOverCap"];
 
 const LONGEST_WARNING: usize = 240;
+const UNCALCULATED: &str = "PoB does not calculate";
+/// As many as there are resistances.
+const WARNINGS_IN_A_HEADLINE: usize = 4;
 
 /// The stats that a report has rows for.
 pub struct Shown {
@@ -163,16 +166,25 @@ pub fn headline(change: &Glance) -> String {
             None => format!("{label} {} to {}", number(before), number(after)),
         }
     };
-    let [dps, ehp] = [(DPS, "DPS"), ("TotalEHP", "EHP")].map(describe);
+    let [mut dps, ehp] = [(DPS, "DPS"), ("TotalEHP", "EHP")].map(describe);
+    // DPS is of the part that the build is saved on.
+    let as_played = change.before.skills.iter().find(|skill| skill.is_main && skill.saved_part.is_some());
+    if let Some((metric, part)) = as_played.and_then(|skill| Some((skill.metric(DPS), skill.part.as_ref()?)))
+        && change.after.stats.contains_key(&metric)
+    {
+        dps += &format!(" ({})", describe((&metric, &format!("on its part {part}"))));
+    }
     let figures = match new_shortfalls(change).next() {
         Some(_) => format!("PoB still counts those gems, and with them gives {ehp}"),
         None => format!("{dps}, {ehp}"),
     };
     let is_news = |warning: &&String| change.before.warnings.iter().all(|old| wording(old).ne(wording(warning)));
-    let news = change.after.warnings.iter().find(is_news).filter(|_| new_shortfalls(change).next().is_none());
-    let news = news.map(|warning| format!(" {}", shorten(warning, LONGEST_WARNING)));
-    let warning = Some(first_warning(change)).filter(|note| !note.is_empty()).or(news).unwrap_or_default();
-    format!("{} {figures}.{warning}", upheavals(change)).trim_start().to_owned()
+    let noted = first_warning(change);
+    let is_said = |warning: &&String| noted.contains(UNCALCULATED) && warning.starts_with(UNCALCULATED);
+    let news = change.after.warnings.iter().filter(is_news).filter(|warning| !is_said(warning));
+    let room = if new_shortfalls(change).next().is_none() { WARNINGS_IN_A_HEADLINE } else { 0 };
+    let news: String = news.take(room).map(|warning| format!(" {}", shorten(warning, LONGEST_WARNING))).collect();
+    format!("{} {figures}.{noted}{news}", upheavals(change)).trim_start().to_owned()
 }
 
 /// Such as "3 edits (allocate_node, add_gem)".

@@ -23,7 +23,7 @@ args!(
     OptionArgs {
         /// `flask` covers charms; `skill`: other main skills, in 7 s.
         kind: OptionKind,
-        /// For `implicit`; default: all gear.
+        /// For `implicit` and `rune`.
         slot: Option<String>,
     },
     ranking(8),

@@ -148,6 +148,10 @@ pub async fn create_build(context: &Context, args: CreateArgs) -> Result<NewBuil
         AFFLICTIONS.into_iter().partition(|name| revision.stat(&format!("{name}AvoidChance")) >= 100.0);
     let listed = |names: Vec<&str>| if names.is_empty() { "none".into() } else { names.join(", ").to_lowercase() };
     notes.push(format!("With its flasks up it avoids: {}. Still open: {}.", listed(immune), listed(exposed)));
+    let (degeneration, net) = (revision.stat("TotalBuildDegen"), number(revision.stat("TotalNetRegen")));
+    let sustained =
+        || format!("After its own degeneration of {} a second, it regenerates {net}.", number(degeneration));
+    notes.extend((degeneration > 0.0).then(sustained));
     let landmarks = profile.nodes.iter().filter(|node| ["Ascendancy", "Keystone"].contains(&node.kind.as_str()));
     let passives = landmarks.map(|node| node.name.clone()).collect();
     let (links, gear) = (words::links(&profile), words::gear(&profile));

@@ -152,6 +152,10 @@ const ROUTES: &str = r#"
     how much dps per 100 int -> "text":"+100 to Intelligence"
     can bleed still hurt me -> "BleedAvoidChance"
     single target dps vs pinnacle -> evaluate_scenarios
+    dps on ubers with no flasks or charges -> get_stats then "value":"Uber"
+    does proj speed scale arc -> "text":"20% increased Projectile Speed"
+    need to free up 3 pts for a jewel socket, what nodes are the worst -> "mode":"remove"
+    which peice of gear should i upgrade first -> optimize_gear
     how do i craft the elder helm ->
     mageblood uptime ->
     am i taking extra from crits ->

@@ -10,6 +10,8 @@ tests![
     an_edit_past_an_items_limit_is_refused,
     a_passive_that_pob_cannot_parse_is_reported_and_kept,
     a_local_line_needs_its_slot,
+    a_slot_is_weighed_by_the_affixes_that_roll_there,
+    the_first_line_names_each_lost_resistance_and_flasks_that_lapse,
     an_old_tree_is_named_and_its_grafts_are_not_advised,
     both_sides_face_the_same_enemy,
     a_conversion_keeps_an_automatic_level,
@@ -158,4 +160,29 @@ async fn a_conversion_keeps_an_automatic_level() {
     let report = apply(&session, json!([{ "op": "convert_tree" }])).await;
     says(&report["notes"], &format!("Fixed the level at {level}"));
     assert_eq!(read(&session, "get_build_summary").await["level"], level);
+}
+
+async fn a_slot_is_weighed_by_the_affixes_that_roll_there() {
+    let session = Session::on(sample("poe1")).await;
+    apply(&session, json!([{ "op": "create_rare", "slot": "Ring 1", "base": "Iron Ring" }])).await;
+    let weighed =
+        session.call("get_stat_weights", json!({ "slot": "Ring 1", "limit": 200 })).await["results"].to_string();
+    assert!(weighed.contains("increased Cast Speed") && !weighed.contains("Level of all"), "{weighed}");
+}
+
+async fn the_first_line_names_each_lost_resistance_and_flasks_that_lapse() {
+    let session = Session::on(sample("poe1")).await;
+    let lower = json!([{ "op": "add_custom_mod", "text": "-90% to all Elemental Resistances" }]);
+    let report = preview(&session, lower).await;
+    assert!(["Fire", "Cold", "Lightning"].iter().all(|element| answer(&report).contains(element)), "{report}");
+
+    let flask = "Rarity: MAGIC\nGranite Flask\nImplicits: 0\nGains no Charges during Effect";
+    let edits = json!([
+        { "op": "equip_unique", "name": "Mageblood" },
+        { "op": "equip_item", "slot": "Flask 3", "text": flask },
+        { "op": "set_flask_active", "slot": "Flask 3", "active": true },
+    ]);
+    assert!(!apply(&session, edits).await.to_string().contains("Nothing keeps up"));
+    let report = preview(&session, json!([{ "op": "equip_unique", "name": "Headhunter" }])).await;
+    assert!(answer(&report).contains("as always up: Flask 3."), "{report}");
 }

@@ -25,14 +25,14 @@ async fn every_form_of_a_copy_gives_the_same_ring() {
     let windows = format!("\u{feff}{}", RING.replace('\n', " \r\n"));
     let from_chat = format!("My ring:\n```\n{}```", RING.replace("+41% ", "+41%\u{a0}"));
     let mut texts = Vec::new();
-    for text in [RING, &windows, &from_chat] {
+    for text in [RING, &windows, &from_chat, &RING.replace("Item Level: 80", "ilvl 80")] {
         let notes = apply(&session, json!({ "op": "equip_item", "slot": "right ring", "text": text })).await;
         has(&notes, "does not calculate 1 line of Test Loop, Coral Ring: \"Glows faintly at dusk\".");
         texts.push(worn(&session, "Ring 2").await);
     }
     let mods = "Implicits: 1\n+25 to maximum Life\n{fractured}+41% to Cold Resistance\nGlows faintly at dusk\n{crafted}+30 to Strength";
     assert!(texts[0].ends_with(mods), "{}", texts[0]);
-    assert_eq!([&texts[1], &texts[2]], [&texts[0]; 2]);
+    assert_eq!([&texts[1], &texts[2], &texts[3]], [&texts[0]; 3]);
 }
 
 async fn an_advanced_copy_keeps_its_exact_values() {

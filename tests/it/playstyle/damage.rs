@@ -85,6 +85,11 @@ async fn the_part_that_deals_the_damage_is_read_and_dps_keeps_the_saved_one() {
     );
     assert!(is_close(number(&row["dps"]), balls, 1e-9) && balls > 3.0 * number(&read["dps"]), "{read}");
     assert_says(&row["note"], "saved on Melee Hit");
+    let (more, on_the_balls) =
+        (custom("100% more Projectile Damage"), json!({ "op": "set_main_skill", "part": row["part"] }));
+    let gain = 100.0 * (dps_with(&session, json!([more, on_the_balls])).await / balls - 1.0);
+    let answer = session.call("compare_changes", json!({ "edits": [more] })).await["answer"].take();
+    assert_says(&answer, &format!("DPS no change (on its part Total Weighted Ball Average {gain:+.0}%)"));
 
     let ranked = session.call("rank_support_gems", json!({ "metric": "Molten Strike of the Zenith" })).await;
     let more_balls = rows(&ranked, "current").iter().find(|row| row["name"] == "Greater Multiple Projectiles").unwrap();

@@ -10,6 +10,7 @@ tests![
     a_pasted_map_or_waystone_gives_its_figures_in_a_fresh_engine,
     every_modelled_modifier_changes_a_figure_in_pob,
     reflection_regeneration_and_leech_stop_only_the_builds_that_they_hurt,
+    no_regeneration_endangers_what_pays_in_life_and_what_only_leech_keeps_alive,
     boss_hits_are_those_of_pobs_presets,
     survival_holds_at_the_top_roll_and_for_every_hit_in_a_row,
     an_immunity_from_a_flask_is_not_taken_as_permanent,
@@ -162,4 +163,17 @@ async fn an_immunity_from_a_flask_is_not_taken_as_permanent() {
     let defences = session.call("explain_defences", json!({ "given": [flask, lasting] })).await;
     assert_eq!(defences["immune_to"], json!(["Shock"]));
     assert!(rows(&defences, "exposed_to").contains(&json!("Freeze (immune only while a flask or charm is active)")));
+}
+
+async fn no_regeneration_endangers_what_pays_in_life_and_what_only_leech_keeps_alive() {
+    let text = json!({ "text": "Players cannot Regenerate Life, Mana or Energy Shield" });
+    let leech = "Adds 3000 to 4000 Physical Damage\n5% of Damage Leeched as Life\n+5000 to Accuracy Rating\n\
+        100% reduced Mana Cost of Skills\nRegenerate 70 Life per second";
+    for (gems, mods) in [
+        (json!([["Cleave", "Lifetap"]]), "Regenerate 30 Life per second"),
+        (json!([["Cyclone"], ["Blood Rage"]]), leech),
+    ] {
+        let judged = solve(&character(gems, mods).await, TOOL, text.clone()).await;
+        assert_eq!(verdict(&judged, "Regenerate"), "dangerous", "{judged}");
+    }
 }

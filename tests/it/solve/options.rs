@@ -9,6 +9,7 @@ use crate::support::{Session, sample, shared};
 tests![
     every_kind_keeps_its_promise_in_a_fresh_engine,
     a_kind_that_the_game_lacks_is_refused,
+    runes_and_implicits_keep_to_their_slot_and_to_what_rolls_there,
     the_set_of_auras_is_the_best_that_fits,
     guards_keep_a_defensive_aura_unless_switched_off,
     an_aura_that_pob_would_warn_of_is_a_trade_off,
@@ -131,4 +132,20 @@ async fn a_cluster_notable_is_swapped_without_moving_the_others() {
     expected.sort();
     session.call("apply_changes", json!({ "edits": best["edits"] })).await;
     assert_eq!(notables().await, expected);
+}
+
+async fn runes_and_implicits_keep_to_their_slot_and_to_what_rolls_there() {
+    let session = Session::on(sample("poe2")).await;
+    let ranked =
+        solve(&session, TOOL, json!({ "kind": "rune", "slot": "Boots", "goal": "defence", "grade": "any" })).await;
+    let slots: Vec<_> = rows(&ranked, "results").iter().map(|row| &row["slot"]).collect();
+    assert!(!slots.is_empty() && slots.iter().all(|slot| *slot == "Boots"), "{ranked}");
+
+    let session = Session::on(sample("poe1")).await;
+    for (slot, base, is_eldritch) in [("Amulet", "Onyx Amulet", false), ("Gloves", "Silk Gloves", true)] {
+        let edits = json!([{ "op": "create_rare", "slot": slot, "base": base }]);
+        session.call("apply_changes", json!({ "edits": edits })).await;
+        let arguments = json!({ "kind": "implicit", "slot": slot, "goal": "balanced", "grade": "any", "limit": 40 });
+        assert_eq!(solve(&session, TOOL, arguments).await["results"].to_string().contains("Eldritch"), is_eldritch);
+    }
 }

@@ -20,6 +20,7 @@ tests![
     low_life_comes_with_its_keystone_and_the_best_aura_of_all,
     the_other_weapon_set_gets_the_best_passive_of_all_and_a_better_weapon,
     a_passive_that_allows_only_a_normal_item_is_obeyed,
+    auras_on_life_go_with_chaos_inoculation,
 ];
 
 async fn what_cannot_be_created_or_kept_is_refused() {
@@ -283,4 +284,19 @@ async fn a_created_stormweaver_shocks_and_supports_its_curse() {
     let links: Vec<_> = rows(&made, "links").iter().map(|link| link.as_str().unwrap()).collect();
     assert!(!links[0].contains("Elemental Focus") && links[1..].iter().any(|link| link.contains(", ")), "{links:?}");
     assert_eq!(session.call("get_warnings", json!({})).await["warnings"], json!([]));
+}
+
+async fn auras_on_life_go_with_chaos_inoculation() {
+    let edits = json!([
+        { "op": "create_socket_group", "gems": ["Fireball"] },
+        { "op": "create_socket_group", "gems": ["Zealotry"], "set_main": false },
+        { "op": "create_socket_group", "gems": ["Clarity", "Arrogance"], "set_main": false },
+        { "op": "set_level", "level": 90 },
+    ]);
+    let session = character("poe1", "Witch", &["+900000 to maximum Energy Shield"], edits).await;
+    let given = json!([{ "op": "allocate_node", "node": "Chaos Inoculation" }]);
+    let plan = session.call("optimize_build", json!({ "given": given, "change": ["auras"], "time_limit_s": 5 })).await;
+    let all = json!([given.as_array().unwrap().as_slice(), rows(&plan, "edits")].concat());
+    assert!(after(&session, &given, "LifeUnreserved").await < 0.0 && plan["unmet"] == json!([]), "{plan}");
+    assert_eq!(after(&session, &all, "LifeUnreserved").await, 1.0, "{plan}");
 }

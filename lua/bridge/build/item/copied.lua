@@ -129,6 +129,9 @@ end
 ---@return string? kept What PoB needs of it
 ---@return boolean is_property
 local function read_property(line)
+	-- As players type them.
+	line = line:gsub("^Quality (%+?%d+%%?)$", "Quality: %1"):gsub("^Item Level (%d+)$", "Item Level: %1")
+	line = line:gsub("^[Ii][Ll]vl:? ?(%d+)$", "Item Level: %1")
 	local key, value = line:match("^(%u[%a ]*): *(.*)")
 	local level = (key == "Level" and value or key == "Requires" and value:match("Level (%d+)"))
 		or line:match("^Requires Level (%d+)")

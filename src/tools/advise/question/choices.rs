@@ -29,7 +29,7 @@ pub fn supports(question: &Question) -> Vec<Step> {
             if own.kind == Kind::Support
                 && question.things.len() == 1
                 && own.place.is_some()
-                && question.has("what|which")
+                && question.has("what|which|is there")
                 && question.has(BETTER) =>
         {
             both(named(question), call_with("rank_support_gems", link))
@@ -129,8 +129,8 @@ pub fn gear(question: &Question) -> Vec<Step> {
 pub fn weights(question: &Question) -> Vec<Step> {
     match question.slot() {
         Some(slot) => both(
+            for_each_goal(question, "get_stat_weights", &json!({ "slot": slot, "limit": 10 })),
             for_each_goal(question, "design_rare", &json!({ "slot": slot })),
-            call_with("get_stat_weights", json!({ "slot": slot, "limit": 10 })),
         ),
         None if question.has("jewels?") => both(
             call_with("rank_options", json!({ "kind": "jewel" })),
@@ -155,7 +155,7 @@ pub fn options(question: &Question) -> Vec<Step> {
     match question.first(&OPTIONS) {
         Some("ascendancy") if question.has("how (?:do|can|to)") => Vec::new(),
         Some("ascendancy") => ascendancies(question),
-        _ if !question.has(BETTER) && !question.has("which|what|fit|another|drop|use|run|or|alira|kraityn|oak") => Vec::new(),
+        _ if !question.has(BETTER) && !question.has("which|what|fit|another|drop|use|run|alira|kraityn|oak") && !question.has(GODS) => Vec::new(),
         Some("minion") if !question.stats.is_empty() || question.has("many") || question.has(DEFENSIVE) => Vec::new(),
         None => Vec::new(),
         Some("curse") => curses(question),
@@ -170,7 +170,7 @@ pub fn options(question: &Question) -> Vec<Step> {
         Some(kind) => for_each_goal(
             question,
             "rank_options",
-            &json!({ "kind": kind, "slot": question.slot().filter(|_| kind == "implicit") }),
+            &json!({ "kind": kind, "slot": question.slot().filter(|_| ["implicit", "rune"].contains(&kind)) }),
         ),
     }
 }

@@ -185,7 +185,11 @@ pub fn mana(question: &Question) -> Vec<Step> {
     let costs = stats(question, "ManaCost ManaPerSecondCost ManaUnreserved ManaRegenRecovery ManaLeechGainRate");
     let more = call_with("rank_gear_upgrades", json!({ "metric": "ManaRegenRecovery", "limit": 3 }));
     let cheaper = call_with("rank_passives", json!({ "weights": { "ManaCost": -1 }, "limit": 3 }));
-    let ways_out = if question.build.stat("ManaCost") > 0.0 { both(more, cheaper) } else { Vec::new() };
+    let ways_out = if question.build.stat("ManaCost") > 0.0 {
+        both(say("One change may not close the gap. These do the most:"), both(more, cheaper))
+    } else {
+        Vec::new()
+    };
     both(both(upkeep(question), costs), ways_out)
 }
 

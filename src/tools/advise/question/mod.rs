@@ -21,7 +21,7 @@ use self::parsed::Question;
 use self::routing::Doubt;
 use self::steps::{Step, both, say};
 use crate::model::text::shorten;
-use crate::model::{ErrorKind, Job, Result, number};
+use crate::model::{ErrorKind, Job, Result, number, signed_percent};
 use crate::online::claude::Claude;
 use crate::tools::advising::study;
 use crate::tools::registry::render;
@@ -216,7 +216,12 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
             };
             rows("measures").find(|row| row["name"] == name).and_then(said).unwrap_or_default()
         }
-        "get_stat_weights" => first(rows("results").collect()),
+        "get_stat_weights" => {
+            let said = |row: &Value| {
+                Some(format!("{}: {}.", row["stat"].as_str()?, signed_percent(row["gain_percent"].as_f64()?)))
+            };
+            rows("results").filter_map(said).take(ROWS_IN_A_HEADLINE).collect::<Vec<_>>().join(" ")
+        }
         "evaluate_scenarios" => {
             let brief = |row: &Value| json!({ "name": row["name"], "dps": row["dps"], "ehp": row["ehp"] });
             first(rows("scenarios").skip(1).map(brief).collect::<Vec<_>>().iter().collect())

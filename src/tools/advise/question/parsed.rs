@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::stats::{CONDITIONS, SLOTS, STATS, Stat};
 use super::things::{self, Ascendancy, Kind, Known, Sense, Thing};
-use super::words::{BOSSES, TWISTS, any_of, is_everyday, is_filler, pattern, plain, respelt};
+use super::words::{BOSSES, any_of, is_everyday, is_filler, pattern, plain, respelt};
 use crate::judge::Playstyle;
 use crate::model::{DAMAGE_TYPES, Game, Revision};
 
@@ -18,6 +18,12 @@ pub const MINIONS: &str =
     "minions?|zombies?|spectres?|skeletons?|golems?|sentinels?|wol(?:f|ves)|pets?|summons?|companions?";
 
 const MOST_WORDS_OF_A_NAME_ALONE: usize = 4;
+const FEWEST_WORDS_WITH_AN_ASIDE: usize = 8;
+#[rustfmt::skip]
+const BEFORE_A_NOUN: [&str; 22] = [
+    "my", "the", "a", "an", "each", "per", "these", "this", "of", "or", "than", "many", "much", "more", "with", "without",
+    "for", "on", "in", "to", "i", "is",
+];
 /// They read like a twist, and are none: the guards keep the rest of the build anyway.
 const NO_TWISTS: &str = "or (?:not|nah|no|what|fine|something|smth|so|bad|worse|nothing)\
     |without (?:losing|hurting|wrecking|ruining|killing|tanking|giving up|sacrificing|dropping)(?: \\w+){1,5}$";
@@ -53,7 +59,7 @@ impl<'a> Question<'a> {
         let classes: Vec<_> = known.ascendancies.iter().map(|one| plain(&one.name)).collect();
         let classes = classes.join("|");
         let others: Vec<&str> = tables.chain(topics).chain([TYPES, MINIONS]).collect();
-        let spelt = STATS.iter().map(|stat| stat.0).chain(SLOTS.map(|slot| slot.0)).collect::<Vec<_>>().join("|");
+        let spelt = STATS.iter().map(|stat| stat.0).chain(others.iter().copied()).collect::<Vec<_>>().join("|");
         let others: Vec<_> = others.into_iter().chain([classes.as_str()]).map(any_of).collect();
         let stats: Vec<_> = STATS.iter().map(|stat| any_of(stat.0)).collect();
         let gem_levels = pattern(
@@ -109,7 +115,7 @@ impl<'a> Question<'a> {
     }
 
     /// The words that matter, and that none of these patterns has. A twist needs one of `own`.
-    pub fn words_beyond(&self, own: &[&str], general: &[&str]) -> Vec<&str> {
+    pub fn words_beyond(&self, own: &[&str], general: &[&str], twists: &[&str]) -> Vec<&str> {
         let spans = |patterns: &[&str]| -> Vec<_> {
             let found = |words: &&str| any_of(words).find_iter(&self.text).map(|one| one.range()).collect::<Vec<_>>();
             patterns.iter().flat_map(found).collect()
@@ -117,7 +123,7 @@ impl<'a> Question<'a> {
         let (takes_stats, takes_names) = (own.contains(&STAT), own.contains(&NAME) || self.things.is_empty());
         let slots = SLOTS.iter().map(|slot| slot.0).filter(|_| own.contains(&SLOT));
         let own: Vec<_> = own.iter().copied().chain(slots).collect();
-        let (own, general, twists, mut end) = (spans(&own), spans(general), spans(&[TWISTS]), 0);
+        let (own, general, twists, mut end) = (spans(&own), spans(general), spans(twists), 0);
         let is_left = |&(word, sense): &(&str, &Sense)| {
             let start = end;
             end += word.len() + 1;
@@ -130,6 +136,16 @@ impl<'a> Question<'a> {
             }
         };
         self.text.split(' ').zip(&self.senses).filter(is_left).map(|(word, _)| word).collect()
+    }
+
+    /// An unknown word in a long sentence, where it is not what the sentence is about.
+    pub fn is_an_aside(&self, word: &str) -> bool {
+        let words: Vec<_> = self.text.split(' ').collect();
+        let is_a_noun = words.windows(2).any(|pair| {
+            let is_counted = pair[0].starts_with(|first: char| !first.is_alphabetic());
+            pair[1] == word && (is_counted || BEFORE_A_NOUN.contains(&pair[0])) || pair == [word, "or"]
+        });
+        words.len() >= FEWEST_WORDS_WITH_AN_ASIDE && self.unknown == [word] && !is_a_noun
     }
 
     /// Whether minions or totems are the ones that live or die in it.

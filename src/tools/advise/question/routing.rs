@@ -12,7 +12,9 @@ use super::facts::{
 use super::parsed::{MINIONS, NAME, Question, SLOT, STAT, TYPES};
 use super::steps::{Step, both, call, call_with, compare, for_each_goal, say};
 use super::trials::without_conditions;
-use super::what_ifs::{conditions, crit, flasks, gem_upgrades, jewels, named, rolls, settings, variants_of_a_unique};
+use super::what_ifs::{
+    conditions, crit, flasks, gem_upgrades, handicapped, jewels, named, rolls, settings, variants_of_a_unique,
+};
 use super::words::{
     ANY_BOSS, BETTER, BOSSES, CHOOSING, DEFENSIVE, GEM_UPGRADES, LACKING, MONEY, OFFENSIVE, OVER_TIME, TREE, TRYING,
     TWISTS, WHY, is_everyday, plain,
@@ -67,14 +69,15 @@ const RULES: &[Rule] = &[
         |_| call_with("optimize_build", json!({ "given": [{ "op": "allocate_node", "node": "Pain Attunement" }] }))),
     rule("Why do I run out of mana?", &["oom|(?:out of|no) mana|mana (?:\\w+ ){0,2}(?:sustain|issues?|problems?|starv\\w*|drain\\w*|empty|gone|runs? out|sucks|holds? up|last)|mana (?:\\w+ ){0,5}sustain\\w*|sustain\\w* (?:\\w+ ){0,2}(?:mana|costs?)"], &[NAME, STAT, TWISTS, "casts?|casting|channel\\w*|flasks?"], mana),
     rule("Do I outregenerate my degeneration?", &["sustain\\w*|costs? life|life costs? (?:\\w+ ){0,2}kill\\w*|degen\\w*|burn\\w* (?:myself|to death)|out ?regen\\w*|(?:life|energy shield) (?:\\w+ )?(?:drop|drain|go\\w* down|tick)\\w*"], &[NAME, STAT, DEFENSIVE, "casts?|casting|on|net"], sustain),
-    rule("Which of my passives are wasted?", &["respec\\w*|refund\\w*|unallocate|points? back|free up|(?:wasted?|useless|least|worst|weakest|dead|cut|save|drop|spare) (?:\\w+ ){0,2}(?:points?|nodes?|passives?|notables?)|(?:points?|nodes?|passives?) (?:\\w+ ){0,6}(?:wast\\w+|useless|nothing|drop|cut|least)"], &[TREE, STAT, DEFENSIVE], refunds),
+    rule("Which of my passives are wasted?", &["respec\\w*|refund\\w*|unallocate|points? back|free up|(?:wasted?|useless|least|worst|weakest|dead|cut|save|drop|spare) (?:\\w+ ){0,2}(?:points?|nodes?|passives?|notables?)|(?:points?|nodes?|passives?) (?:\\w+ ){0,6}(?:wast\\w+|useless|nothing|drop|cut|least)"], &[TREE, STAT, DEFENSIVE, "for an? (?:\\w+ )?(?:jewel|cluster)(?: socket)?"], refunds),
     rule("How often does my trigger fire?", &["procs?|procc?ing|trigger\\w*", "often|rate|per second|many|fast|cap\\w*|breakpoints?"], &[NAME, TWISTS], playstyle),
+    rule("", &["without|no|down|off", "flasks?|charges?"], &[NAME, STAT, BOSSES, DEFENSIVE, "or|(?:power|frenzy|endurance) charges?|onslaught|fortify|honest|buffs?"], handicapped),
     rule("What do my flasks give, and how long are they up?", &["flasks?|charms?", "down|off|without|no|uptime|run out|rel(?:y|iant)"], &[STAT, DEFENSIVE], flasks),
-    rule("Which supports are best?", &["supports?|links?|linked|[456]l|[456] link|sixth|6th|(?:which|what|real|better|weakest|worst|best) gems?"], &[NAME, "lineage|awakened|than"], supports),
+    rule("Which supports are best?", &["supports?|links?|linked|[456]l|[456] link|sixth|6th|(?:which|what|real|better|weakest|worst|best) gems?"], &[NAME, "lineage|awakened|than|or is there"], supports),
     rule("Which of my jewels gives the least?", &["jewels?", "free|useless|worst|weakest|least|drop|carrying"], &[], jewels),
     rule("", &["stacks?|assum\\w*|sit at|set to"], &[ANYTHING], settings),
     rule("", &[NAME, "mods|versions?|variants?", "best|which|better"], &[AURAS], variants_of_a_unique),
-    rule("Is Inspiration better than Spell Echo?", &["_"], &[STAT, TYPES, SLOT, GEAR, TREE, AURAS, DEFENSIVE, MINIONS, "or|than|without|supports?|links?|anoint\\w*|instil\\w*|flasks?|jewels?|quality|foulborn|fit|immun\\w*|buffs?"], named),
+    rule("What does NAME, a gem, unique or passive, do for me?", &["_"], &[STAT, TYPES, SLOT, GEAR, TREE, AURAS, DEFENSIVE, MINIONS, "or|than|without|supports?|links?|anoint\\w*|instil\\w*|flasks?|jewels?|quality|foulborn|fit|immun\\w*|buffs?"], named),
     rule("What should I anoint?", &["anoint\\w*|oils?|instil\\w*"], &[SLOT, NAME, STAT, DEFENSIVE, TREE, GEAR], |q| for_each_goal(q, "rank_anoints", &json!({}))),
     rule("Which gem should I level or give quality first?", &[GEM_UPGRADES], &[NAME, "or"], gem_upgrades),
     rule("What do power charges give me?", &["charges?|frenzies|onslaught|shocked|fortify", "with|without|or|gives?|worth|add|lose|from|off|down|do i have|counted"], &[STAT, DEFENSIVE, "(?:power|frenzy|endurance) charges?|or|without"], conditions),
@@ -121,19 +124,28 @@ pub struct Doubt {
 }
 
 pub fn route(question: &Question) -> Result<Vec<Step>, Doubt> {
-    let mut fitting = Vec::new();
+    let (mut fitting, mut twists) = (Vec::new(), vec![TWISTS]);
     for rule in RULES.iter().filter(|rule| rule.needs.iter().all(|words| question.has(words))) {
-        let (steps, left) =
-            ((rule.steps)(question), question.words_beyond(&[rule.needs, rule.allows].concat(), &GENERAL));
-        let is_unsure = matches!(steps[..], [Step::Unsure, ..]);
-        if !steps.is_empty() && !is_unsure && left.is_empty() {
-            return Ok(steps);
+        let steps = (rule.steps)(question);
+        let left = question.words_beyond(&[rule.needs, rule.allows].concat(), &GENERAL, &twists);
+        match steps[..] {
+            [] => continue,
+            [Step::Unsure, ..] if left.is_empty() => {
+                fitting = vec![(rule, left)];
+                break;
+            }
+            [Step::Unsure, ..] => {}
+            _ if left.is_empty() => return Ok(steps),
+            _ if let [word] = left[..]
+                && question.is_an_aside(word) =>
+            {
+                return Ok(both(say(&format!("Leaving aside the word \"{word}\":")), steps));
+            }
+            _ => {}
         }
-        let is_settled = is_unsure && left.is_empty();
-        fitting.extend((!steps.is_empty()).then_some((rule, left)));
-        if is_settled {
-            break;
-        }
+        fitting.push((rule, left));
+        // What made this rule fit is what the question is about, whichever rule answers.
+        twists.extend(rule.needs.iter().take(1));
     }
     fitting.sort_by_key(|(_, left)| left.len());
     let shared =

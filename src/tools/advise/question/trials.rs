@@ -16,7 +16,7 @@ pub fn is_gear(slot: &str) -> bool {
     !["Jewel", "Flask", "Charm", "Socket"].iter().any(|kind| slot.contains(kind))
 }
 
-fn removal(thing: &Thing) -> Option<Value> {
+pub fn removal(thing: &Thing) -> Option<Value> {
     Some(match thing.place.as_ref()? {
         Place::Group(group) => json!({ "op": "set_gem", "group": group, "gem": thing.name, "enabled": false }),
         // An empty slot would take its gems with it.
@@ -120,8 +120,11 @@ pub fn variants(question: &Question) -> Vec<Value> {
         thing.kind == Kind::Support
             && matches!(thing.place, Some(Place::Group(group)) if Some(u64::from(group)) == link)
     };
-    let mut variants =
-        if question.things.len() == 1 || question.has(LACKING) { without_conditions(question) } else { Vec::new() };
+    let mut variants = if question.things.len() == 1 && own.is_empty() || question.has(LACKING) {
+        without_conditions(question)
+    } else {
+        Vec::new()
+    };
     if own.is_empty() && question.has(&format!("(?:{LACKING}) _")) {
         return variants;
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::parsed::Question;
 use super::stats::CONDITIONS;
-use super::steps::{Step, both, call, call_with, compare, figures, say};
+use super::steps::{Step, both, call, call_with, compare, figures, say, stats};
 use super::things::{Kind, Place, Thing};
 use super::trials::{self, variant};
 use super::words::{CHOOSING, DEFENSIVE, OFFENSIVE, REMOVING, TRYING, WHY, any_of};
@@ -284,6 +284,25 @@ pub fn crit(question: &Question) -> Vec<Step> {
         plan(json!({ "targets": { chance: CRIT_BUILD.1 } })),
     );
     both(with_crit, both(say("The best respec of that size, of any kind:"), plan(json!({}))))
+}
+
+/// The build without all that the question names at once, and against uber bosses if it names those.
+pub fn handicapped(question: &Question) -> Vec<Step> {
+    let is_named =
+        |words: &str| question.has(words) || words.contains("charges") && question.has("(?:no|or|and|without) charges");
+    let off = |key: &str| json!({ "op": "set_config", "key": key });
+    let ticks: Vec<_> = CONDITIONS.iter().filter(|(words, _)| is_named(words)).map(|(_, key)| off(key)).collect();
+    let flasks = if question.has("flasks?") { trials::flasks_down(question) } else { Vec::new() };
+    let things: Vec<_> = question.things.iter().filter_map(|thing| trials::removal(thing)).collect();
+    let ubers = Vec::from_iter(
+        question.has("ubers?").then(|| json!({ "op": "set_config", "key": "enemyIsBoss", "value": "Uber" })),
+    );
+    let label = if ubers.is_empty() { "Without all of that" } else { "Against an uber boss, without all of that" };
+    let parts = [ticks, flasks, things, ubers];
+    match parts.iter().filter(|edits| !edits.is_empty()).count() {
+        0 | 1 => Vec::new(),
+        _ => both(stats(question, DPS), compare(question, vec![variant(label.into(), parts.concat())])),
+    }
 }
 
 pub fn flasks(question: &Question) -> Vec<Step> {

@@ -49,7 +49,7 @@ const EVERYDAY: &str = "a able about absolutely actual actually add after again 
     whole whos why will wise with within without wondering wont worse worth would wtf y ya yall yay yeah yeet yes \
     yet you your youre zero";
 /// They say nothing of what is asked, but may be part of a name.
-const IDLE: &str = "accident accurate advice afford affect ahead allow amazing annoy answer apparently applied apply attempt \
+const IDLE: &str = "accident accurate advice af afford affect ahead allow amazing annoy answer apparently applied apply attempt \
     aware badly bang beginner behind benefit besides between bigger bonus boost bought brand break bring buck buy care \
     case cause certain choice choose clear clue compare comparison confuse consider constant contribute cool correctly couple \
     decide decision depend deserve different double drop early effect effective effectively either em \
@@ -57,7 +57,7 @@ const IDLE: &str = "accident accurate advice afford affect ahead allow amazing a
     friend function fund gain gap garbage general glass guide guy hand hate heard hello hi hope horrible hundred hurt \
     ideal imagine impact important improve increase info interest junk kept kick kind lack large lately learn leave legit \
     lil little live load loss love luck main major manage massive meant meh mention mind minor miss nuts obvious \
-    obviously option overall own percent perform perhaps pick player plenty plus poor position possibly prefer priority \
+    obviously option overall own percent perform perhaps pick piece player plenty plus poor position possibly prefer pricey priority \
     proper properly purpose question quite raw reach read realistically reasonable recently reduce regular rely remove \
     result rough safe save sell sense serious side significant similar simple slightly slot sold solid sort split stand \
     stat stay step stick straight strong struggle suck suddenly suggest suppose swap switch therefore thought tiny told \
@@ -84,7 +84,7 @@ pub fn plain(question: &str) -> String {
 pub fn respelt(word: &str, patterns: &str) -> Option<String> {
     let known = SLANG
         .split([' ', ':', '_'])
-        .chain(EVERYDAY.split(' '))
+        .chain([EVERYDAY, IDLE].into_iter().flat_map(|words| words.split(' ')))
         .chain(patterns.split(|letter: char| !letter.is_ascii_lowercase()));
     let mut near = known
         .filter(|known| known.len() > 4 && known.get(..1) == word.get(..1) && strsim::osa_distance(word, known) == 1);
