@@ -108,6 +108,8 @@ pub enum Helper {
     Golem,
     Guard,
     Offering,
+    /// More damage over time, beside a skill that needs none of the player's time.
+    Second,
     Travel,
 }
 

@@ -62,6 +62,8 @@ pub struct Socketed {
     /// Why no other support can take its place.
     pub fixed: Option<String>,
     pub grants_skill: bool,
+    /// It supports the skill, with no line that raises damage.
+    pub is_not_for_damage: bool,
     pub awaits: Vec<Setting>,
 }
 

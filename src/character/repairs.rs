@@ -237,8 +237,8 @@ pub async fn travel_attributes(study: &Study<'_>, judge: &Judge) -> Result<Vec<P
 }
 
 fn on_the_tree(change: Move, price: f64) -> (Move, Repair, f64) {
-    let (place, points) =
-        (format!("{} ({})", change.name, change.details.node.unwrap_or_default()), change.points.abs());
+    let (node, points) = (change.details.node.unwrap_or_default(), change.points.abs());
+    let place = format!("{} ({node}){}", change.name, if change.points < -1 { " and all that hang on it" } else { "" });
     let is_a_refund = change.points < 0;
     let how =
         format!("{}{points} point{}", if is_a_refund { "refund " } else { "" }, if points == 1 { "" } else { "s" });

@@ -193,7 +193,7 @@ impl Wardrobe {
     pub fn change(&self, set: &[usize]) -> Move {
         let named = |one| Some(format!("{} in {}", self.piece(one)?.0.name, self.slots[one.slot].name));
         let name = self.moves(set).into_iter().filter_map(named).collect::<Vec<_>>().join("; ");
-        Move { name, edits: self.edits(set), ..self.plan(set) }
+        Move { family: Some(name.clone()), name, edits: self.edits(set), ..self.plan(set) }
     }
 
     /// How many of the slots that must change a set leaves as they are.

@@ -12,9 +12,12 @@ use crate::evaluate::{Outcome, Study};
 use crate::judge::{Aim, Depth, Judge, Playstyle};
 use crate::means::Means;
 use crate::model::{
-    AddGem, Details, Edit, Error, Grade, Metric, Move, RemoveGem, ReplaceGem, Result, Tweak, Variant, rounded,
+    AddGem, Details, Edit, Error, Grade, Metric, Move, RemoveGem, ReplaceGem, Result, Tweak, Variant, names, rounded,
 };
 use crate::search::{Estimator, Request};
+
+/// A support that gives less than this was not chosen for it.
+const LEAST_WORTH_SHOWN: f64 = 0.01;
 
 /// What one of the link's supports gives.
 pub struct Present<'a> {
@@ -23,6 +26,8 @@ pub struct Present<'a> {
     /// The shown metric without it.
     pub without: f64,
     pub waits: Option<Worth>,
+    /// The player has it for how the skill plays, as with a shorter duration or returning projectiles.
+    pub is_a_comfort: bool,
 }
 
 /// A link whose supports have been measured.
@@ -93,7 +98,10 @@ impl<'a> Appraised<'a> {
         for (gem, outcome) in supports.into_iter().zip(outcomes) {
             let (values, off) = (outcome.values().unwrap_or(judge.now()), [Tweak::gem_off(this.group, gem.index)]);
             let waits = unset::worth(study, [&[], &off], &gem.awaits, judge.shown()).await?;
-            this.present.push(Present { gem, worth: -judge.gain(values), without: judge.shown_value(values), waits });
+            let (worth, loss) = (-judge.gain(values), judge.verdict(values, &Move::default()));
+            let shows = worth >= LEAST_WORTH_SHOWN || waits.is_some() || !loss.is_safe();
+            let is_a_comfort = gem.is_not_for_damage && !shows && !names::is_among(&gem.name, &request.exclude);
+            this.present.push(Present { gem, worth, without: judge.shown_value(values), waits, is_a_comfort });
         }
         Ok(this)
     }
@@ -124,13 +132,16 @@ impl<'a> Appraised<'a> {
         for old in self.present.iter().filter(|one| removed.iter().any(|old| old.index == one.gem.index)) {
             let name = &old.gem.name;
             change.breaks.extend(old.waits.iter().map(|worth| format!("gives up {name}, worth {}", worth.phrase())));
+            let is_succeeded = added.iter().any(|new| new.rival == Some(old.gem.index));
+            let unseen = || format!("gives up {name}, whose use PoB's numbers do not show");
+            change.breaks.extend((old.is_a_comfort && !is_succeeded).then(unseen));
             change.unmeasured_lost.extend((rounded(old.worth) == 0).then(|| format!("what {name} does")));
             let orphans = self.link.conditions.iter().filter(|condition| condition.source.as_ref() == Some(name));
             orphans.for_each(|condition| untick(&mut change, &condition.key));
         }
-        let names = |names: Vec<&str>| Some(names.join(" + ")).filter(|names| !names.is_empty());
-        let replaces = names(removed.iter().map(|old| old.name.as_str()).collect());
-        let name = names(added.iter().map(|new| new.name.as_str()).collect()).unwrap_or(self.link.name.clone());
+        let joined = |names: Vec<&str>| Some(names.join(" + ")).filter(|names| !names.is_empty());
+        let replaces = joined(removed.iter().map(|old| old.name.as_str()).collect());
+        let name = joined(added.iter().map(|new| new.name.as_str()).collect()).unwrap_or(self.link.name.clone());
         let places: Vec<_> = removed.iter().map(|old| old.index).collect();
         Move {
             id: format!("{name}|{places:?}|{}", upgrades.len()),

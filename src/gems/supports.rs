@@ -41,6 +41,9 @@ impl Appraised<'_> {
                 _ if let Some(reason) = &gem.fixed => Some(format!("{reason}, so it is kept")),
                 _ if holding.is_some() => Some("feeds a trigger or is named in `keep`, so it is kept".into()),
                 Some(worth) => Some(format!("waits for a setting: it gives {}", worth.phrase())),
+                None if one.is_a_comfort => {
+                    Some("unmeasured: it is there for how the skill plays, so it is kept".into())
+                }
                 None => is_idle.then(|| "unmeasured: what it does is not in this figure".into()),
             };
             let gives_percent = (!is_idle && one.worth < 5.0).then(|| one.worth.exp_m1() * 100.0);

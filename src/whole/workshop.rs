@@ -13,7 +13,7 @@ use crate::bridge::character::{Helper, OptionKind};
 use crate::character::refit::OF_BOOTS;
 use crate::evaluate::Study;
 use crate::gear::rares;
-use crate::judge::{Aim, Goal, USUAL_CAP, plans};
+use crate::judge::{Aim, Goal, Playstyle, USUAL_CAP, plans};
 use crate::model::profile::{Group, Worn};
 use crate::model::{DPS, EHP, ELEMENTS, Edit, Game, Grade, Move, Result, SPEED, SetGem, max_hit};
 use crate::review::score::Reference;
@@ -21,6 +21,7 @@ use crate::search::{Listing, Request, rank};
 
 /// Of life and energy shield, what returns each second in Path of Exile 1. In the second game that is the flask's job.
 const LEAST_RECOVERY: f64 = 0.04;
+const NET_REGENERATION: &str = "TotalNetRegen";
 /// What auras leave of the mana, for the skills that are not used over and over.
 const SPARE_MANA: f64 = 0.06;
 /// Of the defences, what is there with the tree and the loans, and before flasks, auras and a guard skill.
@@ -35,6 +36,8 @@ const WEIGHING: (f64, f64) = (0.5, 3.0);
 const EAGERNESS: f64 = 1.5;
 /// In refining, the weight is set so many times.
 const ROUNDS: u32 = 2;
+/// As a helmet has.
+const SECOND_LINKS: usize = 4;
 const MOST_PASSIVES_FOR_CONDITIONS: usize = 3;
 /// The shares of the time for the first tree, and for the last touches.
 const FOR_THE_TREE: f64 = 0.13;
@@ -163,7 +166,7 @@ impl Workshop<'_> {
             plans::require_recovery(Arc::make_mut(&mut self.draft.anchor), LEAST_RECOVERY * pool);
         }
         if self.draft.revision.stat("TotalBuildDegen") > 0.0 {
-            self.require("TotalNetRegen", LEAST_RECOVERY * pool);
+            self.require(NET_REGENERATION, LEAST_RECOVERY * pool);
         }
         self.run(Pass::Tree).await?;
         self.weigh_defence(self.parts_so_far()[0]).await?;
@@ -179,6 +182,7 @@ impl Workshop<'_> {
         if !self.planner.terms.allow(Area::Tree) {
             self.run(self.main_link()).await?;
         }
+        self.add_a_second_skill().await?;
         let mut changes = self.study().read(bridge::character::first_flasks(self.drinks_mana)).await?;
         changes.push(making(self.army()));
         for role in [Helper::Curse, Helper::Travel] {
@@ -219,6 +223,34 @@ impl Workshop<'_> {
         self.settle().await
     }
 
+    /// A skill that burns by itself, as Righteous Fire does, leaves the player's hands free for another.
+    async fn add_a_second_skill(&mut self) -> Result<()> {
+        let (build, study) = (self.draft.revision.clone(), self.study());
+        let has_free_hands = Playstyle::of(&build).lead().is_some_and(|lead| {
+            let own = |stat| build.stat(&lead.skill.metric(stat));
+            !lead.figure.by_minion && own("AverageDamage") == 0.0 && own("Duration") == 0.0 && own("ManaCost") == 0.0
+        });
+        if !has_free_hands || build.summary.stage.act.is_some() {
+            return Ok(());
+        }
+        let mut best: Option<(f64, String, u32, Draft)> = None;
+        for change in study.read(bridge::character::helpers(Helper::Second)).await? {
+            let Some(next) = self.draft.after(&study, std::slice::from_ref(&change)).await? else { continue };
+            let Some(skill) = next.revision.skills.iter().find(|skill| skill.name == change.name) else { continue };
+            let (dps, label, group) = (next.revision.stat(&skill.metric(DPS)), skill.label.clone(), skill.group);
+            if best.as_ref().is_none_or(|best| dps > best.0) {
+                best = Some((dps, label, group, next));
+            }
+        }
+        let Some((_, label, group, next)) = best else { return Ok(()) };
+        let usual = (self.planner.terms.aim.clone(), self.planner.links.replace(SECOND_LINKS));
+        (self.draft, self.planner.terms.aim) = (next, Aim { skill: Some(label), goal: None, ..usual.0.clone() });
+        self.run(Pass::Link(group)).await?;
+        (self.planner.terms.aim, self.planner.links) = usual;
+        Arc::make_mut(&mut self.draft.anchor).weights.clear();
+        Ok(())
+    }
+
     /// In Path of Exile 2 every skill has sockets of its own.
     async fn support_the_helpers(&mut self) -> Result<()> {
         let Draft { revision, profile, .. } = self.draft.clone();
@@ -257,6 +289,10 @@ impl Workshop<'_> {
             if added > 0.0 {
                 self.planner.terms.aim.targets.insert(name, USUAL_CAP + added);
             }
+        }
+        // Nor may it burn once they have run out.
+        if let Some(least) = Arc::make_mut(&mut self.draft.anchor).floors.get_mut(NET_REGENERATION) {
+            *least += (self.draft.revision.stat(NET_REGENERATION) - before.stat(NET_REGENERATION)).max(0.0);
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ local ROLES = {
 	offering = { "Offering" },
 	travel = { "Travel" },
 }
+local DAMAGE_TAGS = { "physical", "fire", "cold", "lightning", "chaos" }
 local UNFIT = { "Vaal", "HasReservation", "Trapped", "RemoteMined", "HasUsageCondition", "Channel" }
 ---The support that players give such a skill, by the first type of it that is here. PoB has no number for its worth.
 local COMFORTS = {
@@ -35,15 +36,30 @@ local function is_fit_for(build, gem, role)
 	local is_of_minions = skills.has_type(effect, { "Minion" }) and role ~= "golem" and role ~= "offering"
 	-- PoB counts the buff of a mark that only an ailment sets off as always up.
 	local awaits_an_ailment = (effect.description or ""):find("When the Marked target is %a+,")
-	-- Without them, such a guard is over in a moment, and PoB counts it as always up.
-	local lacks_charges = role == "guard"
-		and (effect.description or ""):find("Endurance Charge")
-		and (build.calcsTab.mainOutput.EnduranceCharges or 0) == 0
+	-- PoB counts such a guard as always up, and the charges that it spends too.
+	local spends_charges = role == "guard" and (effect.description or ""):find("Endurance Charge")
 	return supports.is_a_skill_gem(effect)
 		and skills.has_type(effect, ROLES[role])
-		and not (skills.has_type(effect, UNFIT) or is_of_minions or awaits_an_ailment or lacks_charges)
+		and not (skills.has_type(effect, UNFIT) or is_of_minions or awaits_an_ailment or spends_charges)
 		and not ((effect.levels[1] or {}).cost or {}).ManaPercent
 		and supports.suits_hands(build, gem)
+end
+
+---Whether the gem's spell deals the main skill's kind of damage over time, so that all which scales the one scales both.
+---@param build Build
+---@param gem table
+---@return boolean
+local function burns_alike(build, gem)
+	local effect, own = gem.grantedEffect, build.calcsTab.mainEnv.player.mainSkill.activeEffect.gemData
+	local shared = core.filter(own and own ~= gem and DAMAGE_TAGS or {}, function(tag)
+		return own.tags[tag] and gem.tags[tag]
+	end)
+	return shared[1] ~= nil
+		and gem.tags.spell
+		and supports.is_a_skill_gem(effect)
+		and supports.can_carry_a_build(effect)
+		and skills.has_type(effect, { "DamageOverTime" })
+		and not skills.has_type(effect, { "Vaal", "HasReservation", "Minion", "Channel", "SummonsTotem" })
 end
 
 ---The gem at the highest level that the character can pay for, with its support if that can be paid for too.
@@ -91,11 +107,13 @@ end
 function M.moves(build, args)
 	local groups, level_limit = build.skillsTab.socketGroupList, moves.level_limit(build)
 	local has_one = core.filter(build.calcsTab.mainEnv.player.activeSkillList, function(skill)
-		return skill.socketGroup and skills.has_type(skill.activeEffect.grantedEffect, ROLES[args.role])
+		return skill.socketGroup and skills.has_type(skill.activeEffect.grantedEffect, ROLES[args.role] or {})
 	end)[1]
 	---@type Move[]
 	local found = core.map(has_one and {} or core.values(data.gems), function(gem)
-		local link = is_fit_for(build, gem, args.role) and link_of(build, gem, args.role) or {}
+		local is_fit = ROLES[args.role] and is_fit_for(build, gem, args.role)
+			or args.role == "second" and burns_alike(build, gem)
+		local link = is_fit and link_of(build, gem, args.role) or {}
 		local ware = link[1] and supports.ware(gem, link[1].level, level_limit)
 		local probe = core.map(link, function(one)
 			return { kind = "gem", group = #groups + 1, gem = one.name, level = one.level }

@@ -74,6 +74,9 @@ local function socketed(build, group, level_limit)
 					or is_support and (supports.changes_delivery(effect) or effect.hidden) and "decides how the skill is used"
 					or nil,
 				grants_skill = is_support and supports.grants_skill(known),
+				is_not_for_damage = is_support
+					and not gem_mods.raises_damage(build.calcsTab.mainEnv, effect)
+					and not skills.gem_problem(group, gem),
 				awaits = is_support and gem_mods.awaited(build, effect) or {},
 			}
 	end)

@@ -123,7 +123,7 @@ fn notes(of_bosses: &Bosses, has_flasks: bool) -> Vec<String> {
     let uptime = "Uptime is PoB's, from the charges that come without kills, as against a lone boss.";
     let untried =
         (of_bosses.untried > 0).then(|| format!("Time ran out with {} boss skills untried.", of_bosses.untried));
-    [worst_day, of_bosses.note]
+    [worst_day, of_bosses.note, "PoB has figures for no other hit or beam of a boss than those listed."]
         .into_iter()
         .chain(has_flasks.then_some(uptime))
         .map(String::from)

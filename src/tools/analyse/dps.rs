@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::bridge;
 use crate::bridge::review::FullDpsPart;
+use crate::judge::Playstyle;
 use crate::model::{DAMAGE_TYPES, DPS, Result, Skill, Stats, Variant, names, number, stat, union};
 use crate::tools::Context;
 use crate::tools::advising::{basis, study};
@@ -142,11 +143,13 @@ pub async fn calculate_dps(context: &Context, args: Args) -> Result<Report> {
     }
     rows.sort_by(|a, b| b.main.cmp(&a.main).then(b.dps.total_cmp(&a.dps)));
     rows.dedup_by(|a, b| (&a.name, a.group, a.dps) == (&b.name, b.group, b.dps));
-    let dps = revision.stat(DPS);
+    let (dps, total) = (revision.stat(DPS), Playstyle::of(revision).damage.iter().map(|one| one.total()).sum::<f64>());
+    let together = format!(" Its damage skills add up to {}, with every totem and minion.", number(total));
     Ok(Report {
         answer: format!(
-            "The build's DPS is {}. Each row is that skill alone, on the part that it is played for.",
-            number(dps)
+            "The build's DPS is {}.{} Each row is that skill alone, on the part that it is played for.",
+            number(dps),
+            if number(total) == number(dps) { "" } else { &together }
         ),
         dps,
         skills: rows,

@@ -11,6 +11,7 @@ tests![
     with_full_dps_each_row_has_its_own_figure,
     a_small_search_finds_what_trying_every_pair_finds,
     a_condition_that_the_link_stops_causing_is_unticked,
+    a_support_for_how_the_skill_plays_stays_and_a_dead_one_goes,
     a_support_that_the_mana_cannot_pay_for_is_named_and_not_added,
     kept_and_excluded_supports_are_obeyed,
     ; shared:
@@ -122,4 +123,18 @@ async fn a_support_for_coverage_is_not_traded_for_damage() {
             && plan["trade_offs"][0]["breaks"] == json!(["pierces 4 to 0"]),
         "{plan}"
     );
+}
+
+async fn a_support_for_how_the_skill_plays_stays_and_a_dead_one_goes() {
+    let session = Session::on(sample("poe1")).await;
+    let edits = json!([
+        { "op": "create_socket_group", "gems": ["Storm Call", "Item Rarity", "Added Fire Damage"] },
+        { "op": "add_custom_mod", "text": "Regenerate 500 Mana per second" },
+    ]);
+    apply(&session, edits).await;
+    let only = ["Added Lightning Damage", "Concentrated Effect", "Faster Casting", "Lightning Penetration"];
+    let mut arguments = json!({ "group": "Storm Call", "links": 3, "only": only });
+    assert_eq!(optimise(&session, arguments.clone()).await["remove"], json!(["Added Fire Damage"]));
+    arguments["guards"] = json!(false);
+    assert!(rows(&optimise(&session, arguments).await, "remove").contains(&json!("Item Rarity")));
 }

@@ -21,7 +21,7 @@ use self::parsed::Question;
 use self::routing::Doubt;
 use self::steps::{Step, both, say};
 use crate::model::text::shorten;
-use crate::model::{ErrorKind, Job, Result, number, signed_percent};
+use crate::model::{DPS, ErrorKind, Job, Result, number, signed_percent};
 use crate::online::claude::Claude;
 use crate::tools::advising::study;
 use crate::tools::registry::render;
@@ -179,6 +179,21 @@ fn survival(row: &Value) -> Option<String> {
     Some(format!("{} {}{}.", row["name"].as_str()?, verdict("survived")?, uber.unwrap_or_default()))
 }
 
+/// What a single what-if does to the stats that the question is about. Its own answer has only DPS and EHP.
+fn named_changes(result: &Value, question: &Question) -> String {
+    let Some([variant]) = result["variants"].as_array().map(Vec::as_slice) else { return String::new() };
+    let named = question.metrics();
+    let said = |row: &Value| {
+        let (stat, [before, after]) =
+            (row["stat"].as_str()?, [row["before"].as_f64()?, row["after"].as_f64()?].map(number));
+        let is_of_room = stat.ends_with("Unreserved") && question.things.iter().any(|thing| thing.reserves());
+        (stat != DPS && (is_of_room || named.iter().any(|name| name == stat)))
+            .then(|| format!("{stat} {before} to {after}."))
+    };
+    let rows = variant["changes"].as_array().into_iter().flatten();
+    rows.filter_map(said).take(ROWS_IN_A_HEADLINE).collect::<Vec<_>>().join(" ")
+}
+
 /// A result's own answer, or else the part of it that says the most; after the bosses that the question names.
 fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String {
     let own = result.as_object_mut().and_then(|fields| fields.shift_remove("answer"));
@@ -240,6 +255,7 @@ fn take_headline(tool: &str, result: &mut Value, question: &Question) -> String 
         }
         _ => String::new(),
     };
-    let headline = [part.as_str(), own.as_ref().and_then(Value::as_str).unwrap_or_default()].join(" ");
+    let named = if tool == "compare_changes" { named_changes(result, question) } else { String::new() };
+    let headline = [part.as_str(), own.as_ref().and_then(Value::as_str).unwrap_or_default(), &named].join(" ");
     if headline.trim().is_empty() { format!("See the result of {tool}.") } else { headline.trim().to_owned() }
 }

@@ -7,7 +7,7 @@ use super::stats::{CONDITIONS, SLOTS, STATS, Stat};
 use super::things::{self, Ascendancy, Kind, Known, Sense, Thing};
 use super::words::{BOSSES, any_of, is_everyday, is_filler, pattern, plain, respelt};
 use crate::judge::Playstyle;
-use crate::model::{DAMAGE_TYPES, Game, Revision};
+use crate::model::{DAMAGE_TYPES, Game, Revision, Skill};
 
 /// In place of a pattern: any stat, any thing's name, and any slot.
 pub const STAT: &str = "#";
@@ -203,6 +203,13 @@ impl<'a> Question<'a> {
             .unwrap_or(DAMAGE_TYPES.into())
     }
 
+    /// The one skill besides the main one whose own figures the question is about.
+    pub fn other_skill(&self) -> Option<&Skill> {
+        let [named] = self.things[..] else { return None };
+        let is_of_it = self.has("(?:on|of|does|my) _|^_") && !self.has("with _|or|without");
+        self.build.skills.iter().find(|skill| is_of_it && skill.name == named.name)
+    }
+
     /// PoB's names for a stat, as far as it has them for this build.
     pub fn metrics_of(&self, stat: &Stat) -> Vec<String> {
         let is_of_others = self.has("they|their|totems?");
@@ -218,6 +225,13 @@ impl<'a> Question<'a> {
                 () => name,
             }
         };
+        let of_the_skill = |skill: &Skill| {
+            let both = names.clone().flat_map(|name| [format!("Minion.{name}"), name].map(|stat| skill.metric(&stat)));
+            both.filter(|metric| self.build.stats.contains_key(metric)).collect::<Vec<_>>()
+        };
+        if let Some(found) = self.other_skill().map(of_the_skill).filter(|found| !found.is_empty()) {
+            return found;
+        }
         let names: indexmap::IndexSet<_> = names.map(own).filter(|name| self.build.stats.contains_key(name)).collect();
         names.into_iter().filter(|name| !name.ends_with("PhysicalResist")).collect()
     }

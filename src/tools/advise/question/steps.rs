@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::parsed::Question;
 use super::words::{DEFENSIVE, OFFENSIVE};
-use crate::model::{DPS, EHP, HEADLINES};
+use crate::model::{DPS, EHP, Game};
 
 pub enum Step {
     /// A tool and its arguments.
@@ -32,7 +32,9 @@ pub fn both(first: Vec<Step>, second: Vec<Step>) -> Vec<Step> {
 
 /// With the stats that the question names, or else whichever change.
 pub fn compare(question: &Question, variants: Vec<Value>) -> Vec<Step> {
-    let named = Some(question.metrics()).filter(|named| named.iter().any(|name| !HEADLINES.contains(&name.as_str())));
+    let room = if question.build.game == Game::Poe1 { "ManaUnreserved" } else { "SpiritUnreserved" };
+    let room = question.things.iter().any(|thing| thing.reserves()).then(|| room.to_owned());
+    let named = Some(question.metrics().into_iter().chain(room).collect::<Vec<_>>()).filter(|named| !named.is_empty());
     let stats = named.map(|named| [vec![DPS.to_owned(), EHP.to_owned()], named].concat());
     if variants.is_empty() {
         Vec::new()

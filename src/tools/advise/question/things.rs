@@ -240,7 +240,8 @@ pub fn ascendancies<'a>(words: &[(&str, Sense)], known: &'a Known, build: &Revis
 pub fn find<'a>(words: &[(&str, Sense)], all: &'a [Thing]) -> (Vec<&'a Thing>, String) {
     let [sure, eager] = [false, true].map(|are_gems| find_with(words, all, are_gems));
     let is_of_a_stat = |word: &str| {
-        word.starts_with(|first: char| first == '+' || first.is_ascii_digit()) || words.contains(&(word, Sense::Stat))
+        word.starts_with(|first: char| first == '+' || first.is_ascii_digit()) && !word.ends_with('l')
+            || words.contains(&(word, Sense::Stat))
     };
     let is_all_gems = eager.0.iter().any(|thing| thing.place.is_some()) && !eager.1.split(' ').any(is_of_a_stat);
     let is_of_a_link =

@@ -60,6 +60,8 @@ pub fn named(question: &Question) -> Vec<Step> {
         {
             vec![Step::Unsure]
         }
+        // Its own figures are asked for, and not its worth.
+        () if question.other_skill().is_some() && !question.stats.is_empty() && !question.has(TRYING) => Vec::new(),
         () if question.stats.is_empty() && question.has("how (?:long|often|many|(?:\\w+ ){1,3}more _)") => {
             vec![Step::Unsure]
         }
@@ -292,13 +294,14 @@ pub fn handicapped(question: &Question) -> Vec<Step> {
         |words: &str| question.has(words) || words.contains("charges") && question.has("(?:no|or|and|without) charges");
     let off = |key: &str| json!({ "op": "set_config", "key": key });
     let ticks: Vec<_> = CONDITIONS.iter().filter(|(words, _)| is_named(words)).map(|(_, key)| off(key)).collect();
+    let settings = trials::conditions_in(question).into_iter().map(|one| off(&one.key)).collect();
     let flasks = if question.has("flasks?") { trials::flasks_down(question) } else { Vec::new() };
     let things: Vec<_> = question.things.iter().filter_map(|thing| trials::removal(thing)).collect();
     let ubers = Vec::from_iter(
         question.has("ubers?").then(|| json!({ "op": "set_config", "key": "enemyIsBoss", "value": "Uber" })),
     );
     let label = if ubers.is_empty() { "Without all of that" } else { "Against an uber boss, without all of that" };
-    let parts = [ticks, flasks, things, ubers];
+    let parts = [ticks, settings, flasks, things, ubers];
     match parts.iter().filter(|edits| !edits.is_empty()).count() {
         0 | 1 => Vec::new(),
         _ => both(stats(question, DPS), compare(question, vec![variant(label.into(), parts.concat())])),
@@ -309,7 +312,8 @@ pub fn flasks(question: &Question) -> Vec<Step> {
     let off = trials::flasks_down(question);
     let down = (!off.is_empty() && !question.has("uptime")).then(|| variant("With flasks down".into(), off));
     if question.things.is_empty() {
-        both(compare(question, Vec::from_iter(down)), call("explain_defences"))
+        let is_of_defence = question.stats.is_empty() && !question.has(OFFENSIVE) || down.is_none();
+        both(compare(question, Vec::from_iter(down)), if is_of_defence { call("explain_defences") } else { Vec::new() })
     } else {
         Vec::new()
     }

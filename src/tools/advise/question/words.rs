@@ -145,6 +145,6 @@ pub const WHY: &str = "where|why|breakdown|break down|explain|sources?|comes? fr
 pub const TREE: &str = "passives?|notables?|nodes?|keystones?|master(?:y|ies)|tree|points?|path\\w*";
 /// Each turns a question into another one, so only a rule that allows for it may answer.
 pub const TWISTS: &str = "or|than|without|uptime|procs?|procc?ing|trigger\\w*|how (?:often|long|fast|quick\\w*)|versions?|variants?\
-    |mods?|seeds?|stack(?:s|ed)|clear\\w*|per (?:\\d+|sec\\w*)|tak\\w* extra|(?:what|which) (?:_ )?level|slow\\w*|fast\\w*";
+    |mods?|seeds?|stack(?:s|ed)|clear\\w*|per (?:[\\d.]+k?|sec\\w*)|tak\\w* extra|(?:what|which) (?:_ )?level|slow\\w*|fast\\w*";
 pub const MONEY: &str = "[\\d.]+ ?(?:div\\w*|chaos|c|ex\\w*|mirrors?)";
 pub const GEM_UPGRADES: &str = "(?:gems?|_|level|to) 21|21 20|quality|gcps?|gemcutters?|level up|corrupt\\w* gems?";
