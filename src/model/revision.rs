@@ -262,6 +262,7 @@ impl Readout {
             "points": { "used": 0, "available": 0, "ascendancy_used": 0, "ascendancy_available": 8 },
             "main_skill": { "name": "", "supports": [] }, "dps": { "metric": "", "meaning": "", "per_use": false },
             "stage": { "level": 1, "contradictions": [] }, "other_weapon_set": [], "imbued": [], "has_flasks_on": false,
+            "unmeasured_ascendancy": [],
             "shortfalls": [], "assumptions": [], "loadouts": [],
         });
         let (skills, warnings, lacks) = Default::default();

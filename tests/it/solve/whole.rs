@@ -14,6 +14,7 @@ tests![
     a_created_character_is_whole_however_short_the_time,
     a_created_juggernaut_has_its_charges_its_armour_and_its_freeze,
     a_created_stormweaver_shocks_and_supports_its_curse,
+    a_created_righteous_fire_has_a_second_skill_and_regenerates_without_flasks,
     the_pair_of_forbidden_jewels_is_the_best_of_all,
     the_spectre_is_chosen_as_its_edit_gives,
     a_keystone_is_bought_with_the_best_refund_of_all,
@@ -299,4 +300,14 @@ async fn auras_on_life_go_with_chaos_inoculation() {
     let all = json!([given.as_array().unwrap().as_slice(), rows(&plan, "edits")].concat());
     assert!(after(&session, &given, "LifeUnreserved").await < 0.0 && plan["unmet"] == json!([]), "{plan}");
     assert_eq!(after(&session, &all, "LifeUnreserved").await, 1.0, "{plan}");
+}
+
+async fn a_created_righteous_fire_has_a_second_skill_and_regenerates_without_flasks() {
+    let session = Session::warm();
+    let brief = json!({ "game": "poe1", "skill": "Righteous Fire", "ascendancy": "Juggernaut", "time_limit_s": 1 });
+    let made = session.call("create_build", brief).await;
+    assert_eq!(rows(&made["playstyle"], "damage_skills").len(), 2, "{made}");
+    assert!(!made["links"].to_string().contains("Immortal Call"), "{made}");
+    let off = |number| json!({ "op": "set_flask_active", "slot": format!("Flask {number}"), "active": false });
+    assert!(after(&session, &(1..=5).map(off).collect(), "TotalNetRegen").await > 0.0, "{made}");
 }
