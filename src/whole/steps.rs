@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Agenda, Draft, Planner, parts};
 use crate::bridge;
 use crate::evaluate::Study;
-use crate::judge::{Depth, Judge};
+use crate::judge::{Depth, Judge, Topic};
 use crate::model::{Advice, Details, EHP, Grade, Move, Result, change_percent, signed_percent};
 use crate::search::order::{self, Stride, joined};
 use crate::search::{Estimator, Optimum, Ranking, Row};
@@ -92,8 +92,10 @@ pub async fn conclude(planner: &Planner<'_>, agenda: &Agenda, others: [Option<Dr
     let mut steps: Vec<_> = strides.iter().map(|stride| Step::new(planner, &judge, &parts, stride)).collect();
 
     let made = Draft { revision: change.after.clone(), ..draft.clone() };
-    let (mut row, as_loaded) = (row_of(planner, &judge, &made, whole), planner.verdict(&strict, &made));
+    let (mut row, mut as_loaded) = (row_of(planner, &judge, &made, whole), planner.verdict(&strict, &made));
     row.advice.waives = as_loaded.waives();
+    // Lost damage is the price of an exchange, and no part of it.
+    as_loaded.breaches.retain(|breach| !breach.floor().is_some_and(|lost| matches!(lost.topic, Topic::Headline(_))));
     let mut exchanged = keystones(start, draft);
     exchanged.extend(as_loaded.breaks().into_iter().filter(|words| !row.breaks.contains(words)));
     let [safer, bolder] = others;

@@ -153,6 +153,7 @@ impl Workshop<'_> {
         self.run(Pass::Weapon).await?;
         self.run(Pass::Options(OptionKind::Ascendancy)).await?;
         self.run(self.main_link()).await?;
+        self.add_a_second_skill().await?;
         let ticks = boons::settings(&self.study(), &self.request().await?).await?;
         self.make(&ticks).await?;
         if is_poe1_endgame {
@@ -182,7 +183,6 @@ impl Workshop<'_> {
         if !self.planner.terms.allow(Area::Tree) {
             self.run(self.main_link()).await?;
         }
-        self.add_a_second_skill().await?;
         let mut changes = self.study().read(bridge::character::first_flasks(self.drinks_mana)).await?;
         changes.push(making(self.army()));
         for role in [Helper::Curse, Helper::Travel] {

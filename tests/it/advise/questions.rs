@@ -156,6 +156,9 @@ const ROUTES: &str = r#"
     does proj speed scale arc -> "text":"20% increased Projectile Speed"
     need to free up 3 pts for a jewel socket, what nodes are the worst -> "mode":"remove"
     which peice of gear should i upgrade first -> optimize_gear
+    got 1 spare point where do i put it -> "points":1
+    enough mana left to squeeze in herald of ice -> "gems":["Herald of Ice"]
+    what should i swap spell echo for -> "enabled":false then rank_support_gems
     how do i craft the elder helm ->
     mageblood uptime ->
     am i taking extra from crits ->

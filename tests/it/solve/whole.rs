@@ -300,6 +300,7 @@ async fn auras_on_life_go_with_chaos_inoculation() {
     let all = json!([given.as_array().unwrap().as_slice(), rows(&plan, "edits")].concat());
     assert!(after(&session, &given, "LifeUnreserved").await < 0.0 && plan["unmet"] == json!([]), "{plan}");
     assert_eq!(after(&session, &all, "LifeUnreserved").await, 1.0, "{plan}");
+    assert!(!plan["exchanged"].to_string().contains("DPS"), "{plan}");
 }
 
 async fn a_created_righteous_fire_has_a_second_skill_and_regenerates_without_flasks() {

@@ -18,7 +18,7 @@ const OPTIONS: [(&str, &str); 13] = [
     ("clusters?(?: jewels?)?", "cluster_notable"), ("jewels?", "jewel"), ("tattoos?", "tattoo"), ("bandits?|alira|kraityn|oak", "bandit"),
     (GODS, "pantheon"), ("ascendanc\\w*|lab", "ascendancy"), ("runes?|soul cores?", "rune"),
     ("implicits?|eldritch|corrupt\\w*|enchant\\w*", "implicit"), ("flasks?|charms?", "flask"),
-    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on|spare|free|to spare|left\\w*)|(?:spare|free|unused|leftover|extra) spirit", "aura"), ("spectres?|companions?", "minion"),
+    ("auras?|heralds?|reservation|spirit (?:gems?|skills?|on|unused|spare|free|to spare|left\\w*)|(?:spare|free|unused|leftover|extra) spirit", "aura"), ("spectres?|companions?", "minion"),
     ("curses?|marks?", "curse"),
 ];
 
@@ -50,8 +50,8 @@ pub fn supports(question: &Question) -> Vec<Step> {
 
 pub fn passives(question: &Question) -> Vec<Step> {
     let kinds = [("master(?:y|ies)", "mastery"), ("keystones?", "keystone")];
-    let counted =
-        any_of(r"(last|one|single|final|\d\d?) (?:more |new |passive )?(?:points?|levels?)").captures(&question.text);
+    let counted = any_of(r"(last|one|single|final|\d\d?) (?:more |new |passive |spare |skill )?(?:points?|levels?)")
+        .captures(&question.text);
     let points_to_come = counted.map(|found| found[1].parse().unwrap_or(1_u32)).filter(|count| *count > 0);
     match () {
         () if question.has("how many|unspent") && !question.has("where|spend") && question.stats.is_empty() => {

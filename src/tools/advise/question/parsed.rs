@@ -205,9 +205,11 @@ impl<'a> Question<'a> {
 
     /// The one skill besides the main one whose own figures the question is about.
     pub fn other_skill(&self) -> Option<&Skill> {
-        let [named] = self.things[..] else { return None };
+        let [named] = (if self.things.is_empty() { &self.damage_skills } else { &self.things })[..] else {
+            return None;
+        };
         let is_of_it = self.has("(?:on|of|does|my) _|^_") && !self.has("with _|or|without");
-        self.build.skills.iter().find(|skill| is_of_it && skill.name == named.name)
+        self.build.skills.iter().find(|skill| is_of_it && !skill.is_main && skill.name == named.name)
     }
 
     /// PoB's names for a stat, as far as it has them for this build.

@@ -56,7 +56,7 @@ pub fn named(question: &Question) -> Vec<Step> {
             && !question.has(CHOOSING)
             && !question.has(TRYING)
             && !question.has(TAKING)
-            && !question.has("go|try\\w*|use|using|about|get|have|room|compar\\w*") =>
+            && !question.has("go|try\\w*|use|using|about|get|have|room|squeeze|compar\\w*") =>
         {
             vec![Step::Unsure]
         }
@@ -203,8 +203,8 @@ pub fn gem_upgrades(question: &Question) -> Vec<Step> {
 
 /// What else could take its place, if that is asked; and a keystone that changes how a build works, with its repairs.
 fn others_like(question: &Question, thing: &Thing) -> Vec<Step> {
-    let is_asked =
-        question.things.len() == 1 && question.has("or|better|best|replace\\w*|instead|alternatives?|upgrade|which");
+    let is_asked = question.things.len() == 1
+        && question.has("or|better|best|replace\\w*|swap|instead|alternatives?|upgrade|which");
     match (&thing.place, thing.kind) {
         (None, Kind::Keystone) if NEED_REPAIRS.contains(&thing.name.as_str()) => {
             let given = json!({ "given": [{ "op": "allocate_node", "node": thing.detail }], "goal": "balanced" });
